@@ -1,0 +1,56 @@
+"""An arena: a folder with its settings, and the boards that its games make."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from placings.board.board import Board
+from placings.board.making import make_board, make_boards
+from placings.games.pricing import read_pricing
+from placings.games.reading import read_games
+from placings.games.table import Games
+from placings.report import Report
+from placings.settings import Settings, read_settings, with_overrides
+
+SETTINGS_FILE = "placings.yml"
+PRICING_FILE = "pricing.json"
+
+
+@dataclass(frozen=True)
+class Arena:
+    folder: Path
+    settings_file: Path | None
+    settings: Settings
+    games_folder: Path  # what relative paths in `settings.games` start from
+
+    @classmethod
+    def open(
+        cls,
+        config: Path | None = None,
+        games: Sequence[str] = (),
+        overrides: Mapping[str, Any] | None = None,
+    ) -> "Arena":
+        """`config` is a settings file or an arena's folder; by default, the current folder.
+
+        `games` replaces the setting, and is relative to the current folder.
+        """
+        config = config or Path()
+        folder, file = (
+            (config, config / SETTINGS_FILE) if config.is_dir() else (config.parent, config)
+        )
+        found = file.exists() or not config.is_dir()
+        replaced = {**(overrides or {}), **({"games": list(games)} if games else {})}
+        settings = with_overrides(read_settings(file) if found else Settings(), replaced)
+        return cls(folder, file if found else None, settings, Path() if games else folder)
+
+    def read_games(self, report: Report) -> Games:
+        return read_games(self.settings.games, self.settings, self.games_folder, report)
+
+    def board(self, games: Games, report: Report) -> Board:
+        """The main board alone."""
+        return make_board(games, self.settings, report, read_pricing(self.folder / PRICING_FILE))
+
+    def boards(self, games: Games, report: Report) -> list[Board]:
+        """The main board, then each season and category, ready to publish: games have ids."""
+        return make_boards(games, self.settings, report, read_pricing(self.folder / PRICING_FILE))

@@ -1,0 +1,1 @@
+"""Games joined with their ratings: everything that is published, before it is drawn."""

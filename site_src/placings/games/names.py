@@ -1,0 +1,66 @@
+"""One name for each player, however the input spells it."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from placings import limits
+from placings.errors import PlacingsError, Problem, listed, quoted
+from placings.games.table import Games
+from placings.report import Report
+
+# Zero-width space, direction marks, word joiner, byte-order mark and soft hyphen.
+_INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xAD])
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    return tidy(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def alias_targets(aliases: Mapping[str, list[str]]) -> dict[str, str]:
+    """The final name for the key of each name that `aliases` mentions."""
+    targets: dict[str, str] = {}
+    for target, others in aliases.items():
+        for name in (target, *others):
+            if (first := targets.setdefault(name_key(name), tidy(target))) != tidy(target):
+                message = f"{quoted(name)} stands for both {quoted(first)} and {quoted(target)}"
+                fix = "List each spelling once, under the name that the board should show."
+                raise PlacingsError(Problem(message, field="aliases", fix=fix))
+    return targets
+
+
+def with_final_names(games: Games, aliases: Mapping[str, list[str]], report: Report) -> Games:
+    """Merge spellings and apply aliases. `names` comes out sorted, with no unused entry."""
+    targets = alias_targets(aliases)
+    seats = np.bincount(games.player, minlength=len(games.names)).tolist()
+    keys = [name_key(name) for name in games.names]
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for name, key, count in zip(games.names, keys, seats, strict=True):
+        if count:
+            spellings[key][name] += count
+
+    final = {key: targets.get(key) or _usual(counts) for key, counts in spellings.items()}
+    for key, counts in sorted(spellings.items()):
+        if len(counts) > 1:
+            report.note(f"Merged {listed(sorted(counts))} as {quoted(final[key])}.")
+    names = sorted(set(final.values()))
+    if len(names) > limits.PLAYERS:
+        message = f"{len(names):,} different names is past the limit of {limits.PLAYERS:,} players"
+        fix = "Check that `player` is the right field; `player_pattern` can trim per-game suffixes."
+        raise PlacingsError(Problem(message, field="player", fix=fix))
+    code_of = {name: code for code, name in enumerate(names)}
+    codes = np.array([code_of[final[key]] if key in final else -1 for key in keys], np.int64)
+    return replace(games, player=codes[games.player], names=names)
+
+
+def _usual(spellings: Counter[str]) -> str:
+    """The most common spelling; among equals, mixed case first. Never decided by line order."""
+    return tidy(min(spellings, key=lambda s: (-spellings[s], s.isupper(), s.islower(), tidy(s))))

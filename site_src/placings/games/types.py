@@ -1,0 +1,76 @@
+"""One game as it is stored and published: a line of `games.jsonl`."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Exclusion = Literal["void", "before_since", "one_player", "no_result"]
+Scalar = str | int | float | bool
+
+
+class Record(Struct, omit_defaults=True, gc=False):
+    pass
+
+
+class Usage(Record):
+    """Token counts. `input_tokens` excludes those read from or written to a cache."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+class Rates(Record):
+    """A model's prices in USD per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+
+
+class Turn(Record):
+    """One turn of a civilization, for `scoring: civ3`."""
+
+    land: float = 0
+    happy: float = 0
+    content: float = 0
+    specialists: float = 0
+
+
+class Seat(Record):
+    player: str
+    place: float | None = None
+    score: float | None = None
+    won: bool | None = None
+    round_wins: float | None = None
+    eliminated_turn: float | None = None
+    dropped_turn: float | None = None
+    seat: str | None = None
+    faction: str | None = None
+    stats: dict[str, float] | None = None
+    history: list[Turn] | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    cost: float | None = None
+    rates: Rates | None = None
+    reported_cost: float | None = None
+    elo_before: float | None = None
+    elo_after: float | None = None
+
+
+class Game(Record):
+    id: str | None = None
+    finished_at: datetime | None = None
+    turns: float | None = None
+    turn_cap: float | None = None
+    victory: str | None = None
+    map: str | None = None
+    seed: str | None = None
+    url: str | None = None
+    tags: dict[str, Scalar] | None = None
+    void: bool | str | None = None
+    excluded: Exclusion | None = None
+    seats: list[Seat] = []

@@ -1,0 +1,106 @@
+"""Every setting, with its type and default."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from placings import limits
+
+# Bounds on numbers also keep out NaN and infinity, which YAML and Python can both spell.
+Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Attribute = Literal["seat", "faction"]
+PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Moment(str):
+    """An ISO day or time as the operator wrote it. A day means 00:00 UTC."""
+
+    @classmethod
+    def parse(cls, value: object) -> "Moment":
+        moment = cls(value.isoformat() if isinstance(value, date) else value)
+        try:
+            moment.utc()
+        except (ValueError, OverflowError):
+            raise ValueError("Expected a date such as 2026-09-23") from None
+        return moment
+
+    def utc(self) -> datetime:
+        """The time in UTC, without a zone, as numpy wants it."""
+        time = datetime.fromisoformat(self)
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+class EloSettings(Section, frozen=True):
+    start: Number = 1000.0
+    k: Annotated[float, Meta(gt=0, le=400)] = 24.0
+
+
+class Scoring(Section, frozen=True):
+    """Either `weights` for the seats' stats, or the civ3 rule with its `bonus_per_turn`."""
+
+    weights: dict[str, Number] | None = None
+    bonus_per_turn: Number | None = None
+
+    def __post_init__(self) -> None:
+        if (self.weights is None) == (self.bonus_per_turn is None):
+            raise ValueError("Expected either `weights`, or `bonus_per_turn` for the civ3 rule")
+
+
+class HarvestSettings(Section, frozen=True):
+    publish: Literal["all", "none"] | PrivatePart | list[PrivatePart] = "none"
+
+
+class BoardSettings(Section, frozen=True):
+    """A season or category: the games from `since` up to, not including, `until`."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    since: Moment | None = None
+    until: Moment | None = None
+    where: dict[str, str | list[str]] = {}
+
+
+class Settings(Section, frozen=True):
+    # The site
+    title: str = "Leaderboard"
+    description: str = ""
+    url: Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")] | None = None
+    noun: str = "player"
+    simulated: bool = False
+    accent: Annotated[str, Meta(pattern="^#([0-9a-fA-F]{3}){1,2}$")] | None = None
+    logo: str | None = None
+    css: str | None = None
+    game_pages: Annotated[int, Meta(ge=0)] = 1000
+    boards: list[BoardSettings] = []
+
+    # Reading games
+    games: str | list[str] = "games.jsonl"
+    headers: dict[str, str] = {}
+    fields: dict[str, str | list[str] | None] = {}
+    ignore: list[str] = []
+    player_pattern: str | None = None
+    absent: list[str] = []
+    date_order: Literal["ymd", "dmy", "mdy"] | None = None
+
+    # Results
+    aliases: dict[str, list[str]] = {}
+    void: dict[str, str] = {}
+    since: Moment | None = None
+    scoring: Literal["civ3"] | Scoring | None = None
+    lower_is_better: bool = False
+
+    # Ratings
+    rating: Literal["plackett-luce", "elo"] = "plackett-luce"
+    anchor: str | None = None
+    anchor_rating: Number = 1500.0
+    provisional_below: Annotated[int, Meta(ge=0)] = 5
+    bootstrap: Annotated[int, Meta(ge=0, le=limits.BOOTSTRAP)] = 1000
+    prior: Annotated[float, Meta(ge=0, le=1000)] | Literal["auto"] = 1.0
+    adjust_for: list[Attribute] = []
+    elo: EloSettings = EloSettings()
+
+    harvest: HarvestSettings = HarvestSettings()
