@@ -1,0 +1,112 @@
+"""What each seat's tokens cost, at the rates in `pricing.json`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from placings.errors import PlacingsError, Problem, listed, quoted
+from placings.games.table import Games
+from placings.games.types import Rates, Usage
+from placings.report import Report, counted
+from placings.text import read_text
+
+Pricing = dict[str, Rates | None]  # None: the model is in use, and its price is not known yet
+
+_Price = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+_FIX = 'Give USD per million tokens, as in {"vendor/model": {"input": 3.0, "output": 15.0}}.'
+
+
+class PriceEntry(msgspec.Struct, forbid_unknown_fields=True):
+    """A model's prices in USD per million tokens. Cached tokens default to the input price."""
+
+    input: _Price
+    output: _Price
+    cache_read: _Price | None = None
+    cache_write: _Price | None = None
+    note: str | None = None
+
+
+def read_pricing(path: Path) -> Pricing:
+    """Empty when there is no file."""
+    pricing: Pricing = {}
+    problems = []
+    for model, raw in read_price_entries(path).items():
+        try:
+            entry = msgspec.convert(raw, PriceEntry | None, strict=False)
+        except msgspec.ValidationError as error:
+            problems.append(Problem(str(error), str(path), field=quoted(model), fix=_FIX))
+            continue
+        pricing[model] = entry and Rates(
+            entry.input, entry.output, entry.cache_read, entry.cache_write
+        )
+    if problems:
+        raise PlacingsError(*problems)
+    return pricing
+
+
+def read_price_entries(path: Path) -> dict[str, Any]:
+    """The file's entries as the operator wrote them."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if repeated := [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]:
+            message = f"{listed(repeated)} is there twice"
+            raise PlacingsError(Problem(message, str(path), fix="Keep the right one."))
+        return dict(pairs)
+
+    if not path.exists() or not (text := read_text(path)).strip():
+        return {}
+    try:
+        entries = json.loads(text, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        message = f"not valid JSON ({getattr(error, 'msg', error)})"
+        line = getattr(error, "lineno", None)
+        raise PlacingsError(Problem(message, str(path), line, fix=_FIX)) from None
+    if not isinstance(entries, dict):
+        raise PlacingsError(Problem("expected an object of models", str(path), fix=_FIX))
+    return entries
+
+
+def cost_of(usage: Usage, rates: Rates) -> float:
+    read = rates.input if rates.cache_read is None else rates.cache_read
+    write = rates.input if rates.cache_write is None else rates.cache_write
+    millionths = (
+        usage.input_tokens * rates.input
+        + usage.output_tokens * rates.output
+        + usage.cache_read_tokens * read
+        + usage.cache_write_tokens * write
+    )
+    return round(millionths / 1e6, 10)
+
+
+def priced(games: Games, pricing: Pricing, report: Report) -> Games:
+    """Fill `cost` and `rates` for each seat that has token counts and no cost yet."""
+    if "usage" not in games.columns:
+        return games
+    costs, rates = games.column("cost").copy(), games.column("rates").copy()
+    seats = np.flatnonzero(np.isnan(costs))
+    usages, models = games.column("usage")[seats], games.column("model")[seats]
+    unpriced: Counter[str | None] = Counter()
+    no_tokens = Usage()
+    for seat, usage, model in zip(seats.tolist(), usages.tolist(), models.tolist(), strict=True):
+        if usage is None or usage == no_tokens:
+            continue
+        if (rate := pricing.get(model)) is None:
+            unpriced[model] += 1
+        else:
+            costs[seat], rates[seat] = cost_of(usage, rate), rate
+    _report_unpriced(unpriced, report)
+    return games if np.isnan(costs).all() else games.with_columns(cost=costs, rates=rates)
+
+
+def _report_unpriced(seats: Counter[str | None], report: Report) -> None:
+    if nameless := seats.pop(None, 0):
+        report.note(f"No cost for {counted(nameless, 'seat')} with `usage` but no `model`.")
+    if seats:
+        report.note(
+            f"No cost for {counted(seats.total(), 'seat')}: pricing.json has no price for "
+            f"{listed(sorted(map(str, seats)))}. Add it by hand or with `placings prices --write`."
+        )
