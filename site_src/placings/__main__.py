@@ -1,0 +1,3 @@
+from placings.cli import main
+
+main(prog_name="placings")

@@ -1,0 +1,45 @@
+"""The command line. Each command is `command` in the module of its name, imported on demand."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from placings.cli import terminal
+from placings.errors import PlacingsError
+from placings.version import __version__
+
+COMMANDS = ("build", "rate", "check", "init", "serve", "verify", "harvest", "prices", "next")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with terminal.progress_bars():
+                return super().invoke(ctx)
+        except PlacingsError as error:
+            terminal.show_error(error)
+            ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="placings", message="%(prog)s %(version)s")
+def main() -> None:
+    """Turn a file of finished games into ratings and a leaderboard site.
+
+    \b
+    Examples:
+      placings rate results.csv     Show the board in the terminal
+      placings build results.csv    Write the site to _site
+      placings init my-arena        Start an arena that publishes on each push
+    """

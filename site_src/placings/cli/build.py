@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from placings.cli import terminal
+from placings.cli.options import arena_options
+
+if TYPE_CHECKING:
+    from placings.arena import Arena
+
+
+@click.command("build")
+@arena_options
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Where the site goes.  [default: _site, beside the settings]",
+)
+@click.option("--url", metavar="URL", help="The address that the site will have.")
+@click.option("--strict", is_flag=True, help="Treat warnings as errors.")
+@click.option(
+    "--previous",
+    metavar="SITE",
+    help="The live site (URL or folder), to check that no games have gone missing.",
+)
+@click.option("--allow-shrink", is_flag=True, help="Publish even with fewer games than before.")
+def command(
+    arena: "Arena", out: Path | None, strict: bool, previous: str | None, allow_shrink: bool
+) -> None:
+    """Pull the games, refit the ratings and write the site.
+
+    GAMES are files, globs, folders or URLs, and replace the `games` setting.
+
+    \b
+    Examples:
+      placings build
+      placings build results.csv --anchor baseline -o public
+      placings build https://example.org/games.jsonl --strict
+    """
+    from placings.building import build_arena
+
+    with terminal.reporting() as report:
+        built = build_arena(
+            arena, out, report, strict=strict, allow_shrink=allow_shrink, previous=previous
+        )
+    terminal.say(f"The site is in {built.out}")

@@ -1,0 +1,1 @@
+"""What an operator does around a build: start an arena, preview it, verify it."""
