@@ -1,0 +1,1 @@
+"""Boards drawn as pages and flat files."""

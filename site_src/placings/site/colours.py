@@ -1,0 +1,46 @@
+"""An operator's accent colour, made readable on each theme's paper."""
+
+Rgb = tuple[int, int, int]
+
+DEFAULT_ACCENT = "#1c3fd1"
+# The darkest light background and the lightest dark one that accent text sits on in site.css.
+_LIGHT_WASH, _DARK_WASH = "#e4e4e2", "#292c33"
+_READABLE = 4.6  # WCAG AA, with room for rounding
+
+
+def rgb(colour: str) -> Rgb:
+    digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
+    red, green, blue = bytes.fromhex(digits)
+    return red, green, blue
+
+
+def mixed(start: Rgb, end: Rgb, share: float) -> Rgb:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(start, end, strict=True))
+    return red, green, blue
+
+
+def on_light(accent: str | None) -> str:
+    return _readable(accent or DEFAULT_ACCENT, _LIGHT_WASH, toward="#000")
+
+
+def on_dark(accent: str | None) -> str:
+    return _readable(accent or "#8ea6ff", _DARK_WASH, toward="#fff")
+
+
+def _readable(colour: str, background: str, toward: str) -> str:
+    shades = (mixed(rgb(colour), rgb(toward), step / 50) for step in range(51))
+    shade = next(s for s in shades if _contrast(s, rgb(background)) >= _READABLE)
+    return f"#{bytes(shade).hex()}"
+
+
+def _contrast(first: Rgb, second: Rgb) -> float:
+    darker, lighter = sorted([_luminance(first), _luminance(second)])
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(colour: Rgb) -> float:
+    red, green, blue = (
+        value / 3294.6 if value <= 10 else ((value / 255 + 0.055) / 1.055) ** 2.4
+        for value in colour
+    )
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

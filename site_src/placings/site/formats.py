@@ -1,0 +1,83 @@
+"""Figures as pages write them. A missing figure is a dash, never a zero."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+
+MISSING = "—"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def number(value: float | None) -> str:
+    """A count, score or setting: thousands apart, and no more digits than tell values apart."""
+    if value is None:
+        return MISSING
+    if value == int(value):
+        text = f"{int(value):,}"
+    elif abs(value) < 1:
+        text = f"{value:.3g}"
+    else:
+        text = f"{value:,.2f}".rstrip("0").rstrip(".")
+    return text.replace("-", "−")
+
+
+def points(value: float | None, digits: int = 0) -> str:
+    """A rating, written like a year, without a separator."""
+    return MISSING if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def signed(value: float | None, digits: int = 0) -> str:
+    text = points(value, digits)
+    return f"+{text}" if value is not None and round(value, digits) > 0 else text
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Rounding never turns "almost" into "always" or "never"."""
+    if share is None:
+        return MISSING
+    value, step = round(share * 100, digits), 10**-digits
+    if value == 0 and share > 0:
+        return f"<{step:.{digits}f}%"
+    if value == 100 and share < 1:
+        return f">{100 - step:.{digits}f}%"
+    return f"{value:.{digits}f}%"
+
+
+def money(dollars: float | None) -> str:
+    """Cents, or two significant digits of a small sum, so that cheap never reads as free."""
+    if dollars is None:
+        return MISSING
+    digits = 1 - math.floor(math.log10(dollars)) if 0 < dollars < 0.1 else 2
+    return f"${dollars:,.{digits}f}"
+
+
+def ordinal(place: float) -> str:
+    whole = int(place)
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(whole % 10, "th")
+    return f"{whole}{'th' if 11 <= whole % 100 <= 13 else ending}"
+
+
+def day(time: datetime | None) -> str:
+    """In English, whatever the locale of the machine that builds."""
+    return MISSING if time is None else f"{time.day} {_MONTHS[time.month - 1]} {time.year}"
+
+
+def moment(time: datetime) -> str:
+    return f"{day(time)}, {time:%H:%M} UTC"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith(("s", "x", "ch", "sh")):
+        return f"{noun}es"
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{noun[:-1]}ies"
+    return f"{noun}s"
+
+
+def in_words(items: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"

@@ -1,0 +1,55 @@
+"""Strangers' Markdown, as HTML that runs nothing and loads nothing."""
+
+import re
+from functools import cache
+
+import nh3
+from markdown import Markdown
+from markupsafe import Markup
+
+# Python-Markdown slows quadratically on long runs of brackets and backticks.
+_MOST_MARKS = 600
+_HEADING = re.compile(r"<(/?)h[1-6]>")
+_TAGS = {"p", "br", "hr", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li"}
+_TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
+
+
+def prose(text: str, heading: int = 4) -> Markup:
+    """HTML in `text` stays text. Every heading gets one level, to fit the page's outline."""
+    if sum(map(text.count, "[`")) > _MOST_MARKS:
+        return _verbatim(text)
+    try:
+        html = _converter().reset().convert(text)
+    except RecursionError:
+        _converter.cache_clear()
+        return _verbatim(text)
+    html = nh3.clean(
+        _HEADING.sub(rf"<\1h{heading}>", html),
+        tags=_TAGS | _TABLE_TAGS | {f"h{heading}"},
+        attributes={"a": {"href"}, "th": {"align"}, "td": {"align"}},
+        attribute_filter=lambda tag, name, value: web_link(value) if name == "href" else value,
+        link_rel="nofollow noopener ugc",
+    )
+    return Markup(html)
+
+
+def web_link(url: str | None) -> str | None:
+    """The address if it is http(s); anything else must not become a link."""
+    return url if url and re.match(r"https?://[^\s/]", url, re.IGNORECASE) else None
+
+
+def _verbatim(text: str) -> Markup:
+    return Markup('<p class="verbatim">{}</p>').format(text)
+
+
+@cache
+def _converter() -> Markdown:
+    from markdown.extensions.fenced_code import FencedCodeExtension
+    from markdown.extensions.tables import TableExtension
+
+    converter = Markdown(
+        extensions=[FencedCodeExtension(), TableExtension(use_align_attribute=True)]
+    )
+    converter.preprocessors.deregister("html_block")
+    converter.inlinePatterns.deregister("html")
+    return converter
