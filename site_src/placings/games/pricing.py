@@ -40,9 +40,7 @@ def read_pricing(path: Path) -> Pricing:
         except msgspec.ValidationError as error:
             problems.append(Problem(str(error), str(path), field=quoted(model), fix=_FIX))
             continue
-        pricing[model] = entry and Rates(
-            entry.input, entry.output, entry.cache_read, entry.cache_write
-        )
+        pricing[model] = msgspec.convert(entry, Rates | None, from_attributes=True)
     if problems:
         raise PlacingsError(*problems)
     return pricing
