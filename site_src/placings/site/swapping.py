@@ -1,0 +1,141 @@
+"""Putting a finished site in place of the old one, around the files that are not ours."""
+
+import ctypes
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+MANIFEST = ".placings-site.json"
+WORK = ".placings-work"
+_READY = "ready"
+
+
+class Manifest(msgspec.Struct):
+    """The files that a build wrote, and a digest of where its games came from."""
+
+    files: list[str]
+    source: str = ""
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        return None
+
+
+def swap_in(new: Path, out: Path) -> list[str]:
+    """Make `out` hold the site in `new`. If others' files are in the way, only return their paths.
+
+    Shells, servers and container mounts hold on to the folder itself, so it must stay the same
+    folder. A linked twin of the new site takes its place, in one step, while it is refilled.
+    """
+    if not out.exists():
+        new.rename(out)
+        return []
+    work, entries = new.parent, {path.name for path in new.iterdir()}
+    foreign = list(_foreign(str(out), "", _files(out) | {MANIFEST}, _folders(out) | _folders(new)))
+    if clashes := [path for path in foreign if os.path.lexists(new / path)]:
+        return sorted(clashes)
+    inside = {path for path in foreign if path.partition("/")[0] in entries}
+    _link_all(inside, out, new)
+    twin = work / "twin"
+    if work.parent != out and sys.platform in ("linux", "darwin"):
+        _link(str(new), str(twin))
+        _link_all(set(foreign) - inside, out, twin)
+        shutil.copymode(out, twin)
+        if _exchange(twin, out):
+            _move_in(new, twin)
+            _exchange(twin, out)
+            return []
+    new.rename(work / _READY)
+    finish_swap(work, out)
+    return []
+
+
+def finish_swap(work: Path, out: Path) -> None:
+    """Where folders cannot be exchanged, entries move one by one. A later build can resume that."""
+    if (work / _READY / MANIFEST).exists():
+        out.mkdir(exist_ok=True)
+        _move_in(work / _READY, out)
+
+
+def _move_in(new: Path, out: Path) -> None:
+    old, files = new.with_name("old"), _files(new)
+    old.mkdir(exist_ok=True)
+    for entry in sorted(path.name for path in new.iterdir() if path.name != MANIFEST):
+        if os.path.lexists(out / entry):
+            shutil.move(out / entry, old / entry)
+        shutil.move(new / entry, out / entry)
+    if stale := _files(out) - files:
+        _prune(str(out), "", stale, _folders(out))
+    shutil.move(new / MANIFEST, out / MANIFEST)
+
+
+def _prune(root: str, prefix: str, stale: set[str], folders: set[str]) -> None:
+    """Delete by walking, not by the manifest's paths, which could lead out of the folder."""
+    for entry in list(os.scandir(f"{root}/{prefix}")):
+        path = prefix + entry.name
+        if path in stale and entry.is_file(follow_symlinks=False):
+            Path(entry).unlink()
+        elif path in folders and entry.is_dir(follow_symlinks=False):
+            _prune(root, f"{path}/", stale, folders)
+            with suppress(OSError):
+                Path(entry).rmdir()
+
+
+def _foreign(root: str, prefix: str, files: set[str], folders: set[str]) -> Iterator[str]:
+    """The files, links and whole folders under `root` that no build wrote."""
+    for entry in list(os.scandir(f"{root}/{prefix}")):
+        path = prefix + entry.name
+        if path in folders and entry.is_dir(follow_symlinks=False):
+            yield from _foreign(root, f"{path}/", files, folders)
+        elif not (path in files and entry.is_file(follow_symlinks=False)):
+            yield path
+
+
+def _files(site: Path) -> set[str]:
+    manifest = read_manifest(site)
+    return set(manifest.files if manifest else ())
+
+
+def _folders(site: Path) -> set[str]:
+    folders = set()
+    for path in _files(site):
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def _link_all(paths: set[str], source: Path, target: Path) -> None:
+    for path in paths:
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        _link(str(source / path), str(target / path))
+
+
+def _link(source: str, target: str) -> None:
+    """Give a file, or every file in a folder, a second name; or a copy, where links fail."""
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except (OSError, NotImplementedError):
+        if os.path.islink(source) or not os.path.isdir(source):  # noqa: PTH112, PTH114
+            shutil.copy2(source, target, follow_symlinks=False)
+            return
+        os.mkdir(target)  # noqa: PTH102
+        for name in os.listdir(source):  # noqa: PTH208
+            _link(f"{source}/{name}", f"{target}/{name}")
+        shutil.copymode(source, target)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two folders in one step, if the system and the file system can."""
+    libc, first, second = ctypes.CDLL(None), bytes(one), bytes(other)
+    current_folder, swap = -100, 2
+    if hasattr(libc, "renameat2"):
+        return not libc.renameat2(current_folder, first, current_folder, second, swap)
+    return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, swap)
