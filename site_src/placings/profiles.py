@@ -1,0 +1,153 @@
+"""Players' profiles: `players/*.md`, which people write, and `players/*.json`, from a harvest.
+
+Keeping the two in separate files means that a harvest never has to touch hand-written text.
+"""
+
+import datetime
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from placings.board.slugs import name_slug
+from placings.errors import PlacingsError, Problem, listed, quoted
+from placings.games.names import alias_targets, name_key
+from placings.report import Report
+from placings.settings import Settings
+from placings.settings.types import PrivatePart
+from placings.settings.yaml_text import parse_yaml
+from placings.stored import read_stored
+from placings.text import read_text
+
+FOLDER = "players"
+PARTS = ("soul", "core", "skills", "evolution")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_KEYS = ("name", "model", "owner", "link", "avatar")
+
+
+class Skill(Struct, omit_defaults=True):
+    title: str
+    text: str
+
+
+class Evolution(Struct, omit_defaults=True):
+    """The opening of a note on how a commander changed."""
+
+    title: str
+    text: str
+    date: datetime.date | None = None
+
+
+class Harvested(Struct, omit_defaults=True, kw_only=True):
+    """The format of `players/<slug>.json`. Every later release must read this version."""
+
+    version: Literal[1]
+    player: str
+    soul: str | None = None
+    core: str | None = None
+    skills: list[Skill] = []
+    evolution: list[Evolution] = []  # oldest first, undated last
+
+
+class Profile(Struct, omit_defaults=True):
+    """All of it is strangers' text. `about`, `soul`, `core` and each `text` are raw Markdown."""
+
+    name: str | None = None
+    model: str | None = None
+    owner: str | None = None
+    link: str | None = None
+    avatar: str | None = None
+    about: str | None = None
+    soul: str | None = None
+    core: str | None = None
+    skills: list[Skill] = []
+    evolution: list[Evolution] = []
+
+
+def published_parts(settings: Settings) -> frozenset[str]:
+    """The private parts that `harvest.publish` lets out."""
+    publish = settings.harvest.publish
+    if isinstance(publish, list):
+        return frozenset(publish)
+    return frozenset(part for part in get_args(PrivatePart) if publish in ("all", part))
+
+
+def read_profiles(
+    data: Path, players: Iterable[str], settings: Settings, report: Report
+) -> dict[str, Profile]:
+    """The profiles of those `players` (final names) that have one."""
+    if not (folder := data / FOLDER).is_dir():
+        return {}
+    known = {name_key(player): player for player in players}
+    known |= {
+        key: known[name_key(target)]
+        for key, target in alias_targets(settings.aliases).items()
+        if name_key(target) in known
+    }
+    profiles = _hand_written(folder, known, report)
+    parts = published_parts(settings)
+    # A player's own file comes last, so that it wins over those of its aliases.
+    stored = [read_harvested(path) for path in sorted(folder.glob("[!.]*.json"))]
+    for harvested in sorted(stored, key=lambda h: known.get(name_key(h.player)) == h.player):
+        if player := known.get(name_key(harvested.player)):
+            for part in parts.intersection(PARTS):
+                if value := getattr(harvested, part):
+                    setattr(profiles.setdefault(player, Profile()), part, value)
+    return profiles
+
+
+def read_harvested(path: Path) -> Harvested:
+    return read_stored(path, Harvested, "Restore it, or delete it and harvest again.")
+
+
+def split_front_matter(text: str) -> tuple[str, str]:
+    """The YAML between the opening `---` lines, if any, and the Markdown after it."""
+    text = re.sub(r"\r\n?", "\n", text)
+    match = _FRONT_MATTER.match(text)
+    return (match[1], text[match.end() :].strip()) if match else ("", text.strip())
+
+
+def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[str, Profile]:
+    by_slug = {name_slug(player): player for player in known.values()}
+    profiles: dict[str, Profile] = {}
+    files: dict[str, Path] = {}
+    strays = []
+    for path in sorted(folder.glob("[!.]*.[mM][dD]")):
+        profile = _read_markdown(path, report)
+        player = (
+            known.get(name_key(path.stem))
+            or by_slug.get(path.stem)
+            or known.get(name_key(profile.name or ""))
+        )
+        if player is None:
+            strays.append(path.name)
+        elif (first := files.setdefault(player, path)) != path:
+            report.warn(f"{first} and {path} both describe {quoted(player)}: used the first.")
+        else:
+            profiles[player] = profile
+    if strays:
+        report.note(
+            f"No player matches {listed(strays)} in {folder}. "
+            "Name the file after the player, or set `name` in its front matter."
+        )
+    return profiles
+
+
+def _read_markdown(path: Path, report: Report) -> Profile:
+    front, about = split_front_matter(read_text(path))
+    # The blank line stands for the opening `---`, so that errors give the file's own line.
+    fields, lines = parse_yaml(f"\n{front}", str(path))
+    fields = fields or {}
+    fix = f"Between the `---` lines, give any of {', '.join(_KEYS)}, as in `owner: Ada`."
+    if not isinstance(fields, dict):
+        raise PlacingsError(Problem("expected `key: value` lines", str(path), 2, fix=fix))
+    if unknown := [key for key in fields if key not in _KEYS]:
+        report.note(f"Left out {listed(unknown)} in the front matter of {path}.")
+    values = {key: fields[key] for key in _KEYS if key in fields}
+    for key, value in values.items():
+        if not isinstance(value, str | None):
+            raise PlacingsError(Problem("expected text", str(path), lines[key,], key, fix))
+    return msgspec.convert({**values, "about": about or None}, Profile)

@@ -1,0 +1,1 @@
+"""Distilled replays, as a harvest stores them and a build reads them."""

@@ -1,0 +1,46 @@
+"""Finding and opening the stored replays."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from placings.board.slugs import slug
+from placings.errors import PlacingsError, Problem
+from placings.replays.types import Replay
+from placings.stored import read_stored
+
+FOLDER = "replays"
+_FIX = "Restore it, or delete it and harvest again."
+
+
+def replay_path(data: Path, game_id: str) -> Path:
+    return data / FOLDER / f"{slug(game_id)}.json"
+
+
+def read_replay(path: Path) -> Replay:
+    replay = read_stored(path, Replay, _FIX)
+    if not _is_consistent(replay):
+        message = "its seats, objectives and series do not agree"
+        raise PlacingsError(Problem(message, str(path), fix=_FIX))
+    return replay
+
+
+def _is_consistent(replay: Replay) -> bool:
+    seats = len(replay.players)
+    return (
+        all(seat is None or seat < seats for seat in _seats_named(replay))
+        and all(len(frame.owners) == len(replay.objectives) for frame in replay.frames)
+        and all(
+            [len(line) for line in lines] == [len(replay.frames)] * seats
+            for lines in replay.series.values()
+        )
+    )
+
+
+def _seats_named(replay: Replay) -> Iterator[int | None]:
+    for frame in replay.frames:
+        yield from frame.owners
+        yield from (unit.seat for unit in frame.units)
+    for entry in replay.log:
+        yield from (entry.seat, entry.target_seat)
+    for note in replay.war_room or []:
+        yield from (note.seat, note.to)
