@@ -14,6 +14,7 @@ from placings.report import Report
 from placings.settings import Settings, read_settings, with_overrides
 
 SETTINGS_FILE = "placings.yml"
+GAMES_FILE = "games.jsonl"
 PRICING_FILE = "pricing.json"
 
 
@@ -22,7 +23,7 @@ class Arena:
     folder: Path
     settings_file: Path | None
     settings: Settings
-    games_folder: Path  # what relative paths in `settings.games` start from
+    games_folder: Path  # what relative paths in `source` start from
 
     @classmethod
     def open(
@@ -44,13 +45,23 @@ class Arena:
         settings = with_overrides(read_settings(file) if found else Settings(), replaced)
         return cls(folder, file if found else None, settings, Path() if games else folder)
 
+    @property
+    def data(self) -> Path:
+        """The folder of `pricing.json`, `players/`, `replays/` and, by default, the games."""
+        return self.folder / self.settings.data
+
+    @property
+    def source(self) -> str | list[str]:
+        """The `games` setting, or its default."""
+        return self.settings.games or str(Path(self.settings.data, GAMES_FILE))
+
     def read_games(self, report: Report) -> Games:
-        return read_games(self.settings.games, self.settings, self.games_folder, report)
+        return read_games(self.source, self.settings, self.games_folder, report)
 
     def board(self, games: Games, report: Report) -> Board:
         """The main board alone."""
-        return make_board(games, self.settings, report, read_pricing(self.folder / PRICING_FILE))
+        return make_board(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
 
     def boards(self, games: Games, report: Report) -> list[Board]:
         """The main board, then each season and category, ready to publish: games have ids."""
-        return make_boards(games, self.settings, report, read_pricing(self.folder / PRICING_FILE))
+        return make_boards(games, self.settings, report, read_pricing(self.data / PRICING_FILE))

@@ -1,7 +1,7 @@
 """Array types, and operations on rows that are stored end to end with offsets."""
 
 from collections.abc import Hashable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ Bools = NDArray[np.bool_]
 Label = TypeVar("Label", bound=Hashable)
 
 
-def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
+def offsets_of(sizes: NDArray[Any] | Sequence[int]) -> Ints:
     """Where each row starts, and then where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])
@@ -23,6 +23,31 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     """`range(start, start + size)` for each row, end to end."""
     offsets = offsets_of(sizes)
     return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+
+
+def row_of_entry(offsets: Ints) -> Ints:
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def pairs_within(offsets: Ints) -> tuple[Ints, Ints]:
+    """Every two entries that share a row, the earlier one first."""
+    entries = np.arange(offsets[-1])
+    later = np.repeat(offsets[1:], np.diff(offsets)) - entries - 1
+    return np.repeat(entries, later), spans(entries + 1, later)
+
+
+def sorted_within(values: Ints, offsets: Ints) -> Ints:
+    """Each row's values, which must not be negative, in rising order."""
+    row_starts = row_of_entry(offsets) * (int(values.max(initial=0)) + 1)
+    return np.sort(row_starts + values) - row_starts
+
+
+def places_within(keys: Sequence[NDArray[Any]], offsets: Ints) -> Ints:
+    """Each entry's place in its row (1, 1, 3 for a tie), lowest keys first, first key foremost."""
+    row = row_of_entry(offsets)
+    codes = [np.unique(key, return_inverse=True)[1] for key in keys if (key != key[:1]).any()]
+    _, which = distinct_rows(np.column_stack([row, *codes]))
+    return offsets_of(np.bincount(which))[which] - offsets[row] + 1
 
 
 def factorize(values: Sequence[Label]) -> tuple[Ints, list[Label]]:
@@ -47,3 +72,15 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     example = np.empty(len(distinct), np.int64)
     example[which] = np.arange(len(rows))
     return example, which
+
+
+def distinct_ragged_rows(values: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    """`distinct_rows` for rows of different lengths, which sort by length first."""
+    sizes = np.diff(offsets)
+    examples, which = [np.zeros(0, np.int64)], np.empty(len(sizes), np.int64)
+    for size in np.flatnonzero(np.bincount(sizes)):
+        rows = np.flatnonzero(sizes == size)
+        example, local = distinct_rows(values[offsets[rows] + np.arange(size)[:, None]].T)
+        which[rows] = local + sum(map(len, examples))
+        examples.append(rows[example])
+    return np.concatenate(examples), which

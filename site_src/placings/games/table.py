@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from placings.arrays import Bools, Ints, factorize, offsets_of, spans
+from placings.arrays import Bools, Ints, factorize, offsets_of, row_of_entry, spans
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.games.types import Game, Seat
 
@@ -68,7 +68,7 @@ class Games:
 
     @cached_property
     def game_of_seat(self) -> Ints:
-        return np.repeat(np.arange(len(self)), self.sizes)
+        return row_of_entry(self.offsets)
 
     def column(self, field: str) -> Column:
         if field in self.columns:

@@ -78,7 +78,8 @@ class Settings(Section, frozen=True):
     boards: list[BoardSettings] = []
 
     # Reading games
-    games: str | list[str] = "games.jsonl"
+    data: str = "."
+    games: str | list[str] | None = None
     headers: dict[str, str] = {}
     fields: dict[str, str | list[str] | None] = {}
     ignore: list[str] = []

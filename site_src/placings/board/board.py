@@ -1,0 +1,118 @@
+"""One leaderboard: its games, their ratings, and the figures that only the pages need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from placings.arrays import Floats
+from placings.board import timeline
+from placings.board.balance import adjusted_balance, unadjusted_balance
+from placings.board.documents import Balance, HistoryPoint, Movement, RatingsDocument, Standing
+from placings.board.rated import Fitted, Rated
+from placings.board.slugs import name_slug
+from placings.games.outcomes import Outcomes
+from placings.games.table import Games
+from placings.rating.elo import Elo
+from placings.rating.history import Snapshot, history
+from placings.rating.ranges import games_to_separate
+from placings.rating.results import POINTS
+from placings.rating.threads import steady_arithmetic
+from placings.settings import Settings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Board:
+    name: str | None  # None for the main board
+    settings: Settings  # as given; `document.run.settings` has the anchor and prior in effect
+    document: RatingsDocument
+    entries: Games  # every game, in Elo's order, with final names, scores and costs
+    outcomes: Outcomes
+    rated: Rated
+    fitted: Fitted | None  # None when no game is rated
+    elo: Elo  # of the rated seats
+
+    def __repr__(self) -> str:
+        return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
+
+    @property
+    def players(self) -> list[Standing]:
+        return self.document.players
+
+    @property
+    def slug(self) -> str | None:
+        return None if self.name is None else name_slug(self.name)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `ratings.json` document."""
+        document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.document))
+        return document
+
+    @cached_property
+    def standing_of(self) -> dict[str, Standing]:
+        return {standing.player: standing for standing in self.players}
+
+    @cached_property
+    def games(self) -> Games:
+        """The games as they are published: with places, exclusions and Elo stamps."""
+        return self.entries.with_columns(
+            place=np.where(self.outcomes.place > 0, self.outcomes.place, np.nan),
+            excluded=self.outcomes.excluded_column(),
+            elo_before=self._on_all_seats(self.elo.before),
+            elo_after=self._on_all_seats(self.elo.after),
+        )
+
+    @cached_property
+    def seat_ratings(self) -> Floats:
+        """Each seat's rating with its seat and faction effects; NaN in games that are not rated."""
+        if self.fitted is None:
+            return self._on_all_seats(np.zeros(0))
+        fit, model = self.fitted.fit, self.fitted.fit.model
+        strength = model.design.spread(fit.parameters)
+        ratings = self.fitted.points(strength, fit.scale.group[model.design.player])
+        return self._on_all_seats(ratings[model.tally.input_unit])
+
+    @cached_property
+    @steady_arithmetic()
+    def gap_errors(self) -> Floats:
+        """The standard error in points of each gap, by `rated.index_of`; NaN if not linked."""
+        return self.fitted.uncertainty.gap_errors * POINTS if self.fitted else np.zeros((0, 0))
+
+    @cached_property
+    def games_to_separate(self) -> int | None:
+        """The games each that put players 150 points apart in order nine times in ten."""
+        return games_to_separate(self.fitted.fit) if self.fitted else None
+
+    @cached_property
+    @steady_arithmetic()
+    def history(self) -> dict[str, list[HistoryPoint]]:
+        if self.fitted is None:
+            return {}
+        return timeline.histories(self.entries, self.rated, self.fitted, self._snapshots)
+
+    @cached_property
+    @steady_arithmetic()
+    def movements(self) -> dict[str, Movement]:
+        if self.fitted is None:
+            return {}
+        return timeline.movements(self.entries, self.rated, self.fitted, self._snapshots)
+
+    @cached_property
+    @steady_arithmetic()
+    def balance(self) -> list[Balance]:
+        """Each of seat and faction that takes two or more values in the rated games."""
+        if self.fitted is None:
+            return []
+        others = unadjusted_balance(self.entries, self.rated, self.fitted)
+        return adjusted_balance(self.fitted) + others
+
+    @cached_property
+    def _snapshots(self) -> list[Snapshot]:
+        return history(self.fitted.fit) if self.fitted else []
+
+    def _on_all_seats(self, per_rated_seat: Floats) -> Floats:
+        column = np.full(len(self.entries.player), np.nan)
+        column[self.rated.seats] = per_rated_seat
+        return column

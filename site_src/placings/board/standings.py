@@ -1,0 +1,94 @@
+"""Each player's row: rating, range, status, rank, record and costs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from placings.arrays import Floats, Ints, distinct_rows
+from placings.board.documents import Standing, Status
+from placings.board.rated import Fitted, Rated
+from placings.board.slugs import name_slug
+from placings.games.outcomes import Outcomes
+from placings.games.table import Games
+from placings.settings import Settings
+
+
+def standings(
+    games: Games, outcomes: Outcomes, rated: Rated, fitted: Fitted, elo: Floats, settings: Settings
+) -> list[Standing]:
+    """Ranked players, then provisional ones, then each unlinked group; best first in each."""
+    scale, ranges = fitted.fit.scale, fitted.uncertainty.ratings()
+    rating, low, high = (
+        tenths(fitted.points(strength, scale.group))
+        for strength in (ranges.value, ranges.low, ranges.high)
+    )
+    provisional = (scale.played < settings.provisional_below) & (scale.group == 0)
+    ranked = np.flatnonzero(~provisional & (scale.group == 0))
+    headline = elo if settings.rating == "elo" else rating
+    ranks = _ranks(headline, ranked, fitted if settings.rating == "plackett-luce" else None)
+    winner = outcomes.winner[rated.seats]
+    wins = np.bincount(rated.results.player[winner], minlength=len(rated.names))
+    costs = list(_costs(games, rated, winner))
+
+    def row(player: int) -> Standing:
+        status: Status = "provisional" if provisional[player] else "ranked"
+        return Standing(
+            rated.names[player],
+            name_slug(rated.names[player]),
+            "unlinked" if scale.group[player] else status,
+            int(scale.group[player]),
+            *ranks.get(player, (None, None, None)),
+            rating=float(rating[player]),
+            low=float(low[player]),
+            high=float(high[player]),
+            games=round(scale.played[player]),
+            wins=int(wins[player]),
+            elo=float(elo[player]),
+            **costs[player],
+        )
+
+    return [row(player) for player in np.lexsort((-headline, provisional, scale.group)).tolist()]
+
+
+def tenths(points: Floats) -> Floats:
+    """To one decimal, with equal ratings kept equal and no negative zero."""
+    return np.round(np.round(points, 6), 1) + 0.0
+
+
+def _ranks(
+    headline: Floats, ranked: Ints, ranges: Fitted | None
+) -> dict[int, tuple[int | None, int | None, int | None]]:
+    rank = 1 + np.searchsorted(np.sort(-headline[ranked]), -headline[ranked])
+    best = worst = [None] * len(ranked)
+    if ranges:
+        best, worst = (side.tolist() for side in ranges.uncertainty.rank_ranges(ranked))
+    return dict(zip(ranked.tolist(), zip(rank.tolist(), best, worst, strict=True), strict=True))
+
+
+def _costs(games: Games, rated: Rated, winner: Any) -> Iterator[dict[str, Any]]:
+    """Totals over each player's priced games: those in which all its seats have a cost."""
+    results = rated.results
+    totals = np.zeros((3, results.players))
+    if "cost" in games.columns:
+        example, visit = distinct_rows(np.column_stack([results.game, results.player]))
+        cost, won = (
+            np.bincount(visit, games.column("cost")[rated.seats]),
+            np.bincount(visit, winner),
+        )
+        priced = ~np.isnan(cost)
+        player = results.player[example][priced]
+        for total, values in zip(totals, (None, cost[priced], won[priced]), strict=True):
+            total += np.bincount(player, values, results.players)
+    for priced_games, spent, wins in totals.T.tolist():
+        yield {
+            "priced_games": round(priced_games),
+            "cost": _dollars(spent) if priced_games else None,
+            "cost_per_game": _dollars(spent / priced_games) if priced_games else None,
+            "cost_per_win": _dollars(spent / wins) if wins else None,
+        }
+
+
+def _dollars(amount: float) -> float:
+    """To a millionth, or to four significant figures where that is finer."""
+    return round(amount, 6) if amount >= 0.001 else float(f"{amount:.4g}")

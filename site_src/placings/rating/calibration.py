@@ -1,0 +1,103 @@
+"""How often the higher-rated seat of a pair finished above, against how often it should."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.arrays import Floats, Ints, offsets_of, spans
+from placings.rating.model import Model
+from placings.rating.ranges import Z95
+from placings.rating.refits import Refitter
+from placings.rating.results import POINTS
+
+GAP_EDGES = (0, 50, 150, 300)
+
+_FOLD_POINTS = 0.1
+# Closer than this, neither seat is the higher-rated one: only rounding tells them apart.
+_LEVEL = 0.005 / POINTS
+
+
+@dataclass(frozen=True)
+class Reliability:
+    pairs: int
+    games: int
+    predicted: float
+    actual: float
+    low: float
+    high: float
+
+
+class Forecasts(NamedTuple):
+    """Pairs of seats, by case: a distinct game under one column of parameters."""
+
+    repeats: Floats  # (cases,)
+    case: Ints  # (pairs,)
+    gap: Floats  # (pairs,) log-strength of the seat that finished above, less the other's
+    drawn: Floats  # (pairs,) 1 in a draw
+
+    def losses(self) -> Floats:
+        """(cases,) the log-loss of each, summed over its pairs."""
+        loss = np.logaddexp(0, -self.gap) + self.drawn * self.gap / 2
+        return np.bincount(self.case, loss, len(self.repeats)).astype(float)
+
+
+def forecasts(model: Model, parameters: Floats, counts: Floats) -> Forecasts:
+    """Each column of `parameters`, put to the games in the same column of `counts`."""
+    games, unit = model.games, model.tally.unit
+    upper, lower = games.rivals
+    compared = (games.place[upper] != games.place[lower]) | games.draw[games.game[upper]]
+    upper, lower = upper[compared], lower[compared]
+    sizes = np.bincount(games.game[upper], minlength=len(games))
+
+    game, column = np.nonzero(counts)
+    pair = spans(offsets_of(sizes)[game], sizes[game])
+    case = np.repeat(np.arange(len(game)), sizes[game])
+    strength = model.design.spread(parameters)
+    gap = strength[unit[upper[pair]], column[case]] - strength[unit[lower[pair]], column[case]]
+    return Forecasts(counts[game, column], case, gap, games.draw[game][case].astype(float))
+
+
+def held_out_forecasts(refitter: Refitter, folds: Floats) -> Forecasts:
+    """Each fold's games, predicted from a fit on the other folds."""
+    parameters = refitter.solve(refitter.fit.counts[:, None] - folds, _FOLD_POINTS)
+    return forecasts(refitter.model, parameters, folds)
+
+
+def reliability(pairs: Forecasts) -> list[Reliability | None]:
+    """A row for each bucket of rating gap; None where it is empty."""
+    distance = np.abs(pairs.gap)
+    bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
+    result = np.where((pairs.drawn > 0) | (distance < _LEVEL), 0.5, pairs.gap > 0)
+    cases = len(pairs.repeats)
+    cell = bucket * cases + pairs.case
+    sums = [
+        np.bincount(cell, values, len(GAP_EDGES) * cases).reshape(len(GAP_EDGES), cases)
+        for values in (None, 1 / (1 + np.exp(-distance)), result)
+    ]
+    return [_row(pairs.repeats, *row) for row in zip(*sums, strict=True)]
+
+
+def _row(repeats: Floats, pairs: Floats, predicted: Floats, actual: Floats) -> Reliability | None:
+    total, games = float(repeats @ pairs), float(repeats @ (pairs > 0))
+    if total == 0:
+        return None
+    share = float(repeats @ actual) / total
+    # Pairs from one game rise and fall together, so the variance is taken between games.
+    between = float(repeats @ (actual - share * pairs) ** 2) / total**2
+    between *= games / max(games - 1, 1)
+    effective = share * (1 - share) / between if between > 1e-15 else games
+    low, high = _wilson(share, effective)
+    return Reliability(
+        round(total), round(games), float(repeats @ predicted) / total, share, low, high
+    )
+
+
+def _wilson(share: float, trials: float) -> tuple[float, float]:
+    """Wilson's (1927) score interval, which keeps its width near 0 and 1."""
+    pull = Z95**2 / trials
+    reach = sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0, (share + pull / 2 - reach) / (1 + pull)), min(
+        1, (share + pull / 2 + reach) / (1 + pull)
+    )

@@ -1,0 +1,90 @@
+"""The linear map from the fit's parameters to each seat's log-strength.
+
+A *unit* is a player with one combination of attribute values. The first units are the players
+with none. The parameters are the players' log-strengths, then each attribute's effects but the
+last, which is whatever makes them sum to zero.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from placings.arrays import Floats, Ints, distinct_rows, offsets_of
+from placings.rating.results import Results
+
+Sparse = Any  # scipy.sparse publishes no types
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    players: int
+    player: Ints  # (units,)
+    values: Ints  # (units, attributes)
+
+    @property
+    def units(self) -> int:
+        return len(self.player)
+
+    @cached_property
+    def value_offsets(self) -> Ints:
+        """Where each attribute's effects start among all effects."""
+        return offsets_of(self.values.max(axis=0, initial=0))
+
+    @cached_property
+    def parameters(self) -> int:
+        return self.players + int(self.value_offsets[-1] - self.values.shape[1])
+
+    @cached_property
+    def contrasts(self) -> Floats:
+        """(effects, parameters after the players')."""
+        contrasts = np.zeros((self.value_offsets[-1], self.parameters - self.players))
+        for n, (start, size) in enumerate(
+            zip(self.value_offsets, np.diff(self.value_offsets), strict=False)
+        ):
+            block = np.vstack([np.eye(size - 1), -np.ones(size - 1)])
+            contrasts[start : start + size, start - n : start - n + size - 1] = block
+        return contrasts
+
+    @cached_property
+    def shrinkage(self) -> Floats:
+        """The curvature of half the sum of the squared effects."""
+        return self.contrasts.T @ self.contrasts
+
+    @cached_property
+    def matrix(self) -> Sparse | None:
+        """(units, parameters), or None when the units are just the players."""
+        if self.units == self.players:
+            return None
+        unit, attribute = np.nonzero(self.values)
+        effect = self.value_offsets[attribute] + self.values[unit, attribute] - 1
+        effects = incidence(unit, effect, (self.units, len(self.contrasts)))
+        own = incidence(np.arange(self.units), self.player, (self.units, self.players))
+        return sparse.hstack([own, effects @ sparse.csr_array(self.contrasts)], format="csr")
+
+    def spread(self, parameters: Floats) -> Floats:
+        """(parameters, ...) to the units' log-strengths."""
+        return parameters if self.matrix is None else self.matrix @ parameters
+
+    def gather(self, per_unit: Any) -> Any:
+        """(units, ...) to (parameters, ...): the transpose of `spread`."""
+        return per_unit if self.matrix is None else self.matrix.T @ per_unit
+
+
+def design_of(results: Results) -> tuple[Design, Ints]:
+    """The design, and the unit of each seat."""
+    players, attributes = results.players, results.values.shape[1]
+    bare = np.column_stack([np.zeros((players, attributes), np.int64), np.arange(players)])
+    if attributes == 0:
+        return Design(players, bare[:, -1], bare[:, :-1]), results.player
+    rows = np.vstack([bare, np.column_stack([results.values, results.player])])
+    example, unit = distinct_rows(rows)
+    return Design(players, rows[example, -1], rows[example, :-1]), unit[players:]
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int], values: Any = None) -> Sparse:
+    """A sparse matrix with `values`, by default ones, summed at the given positions."""
+    values = np.ones(len(rows)) if values is None else values
+    return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape)

@@ -1,0 +1,63 @@
+"""Which seat and faction effects the games can tell apart from the players, and which are clear."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import eigh, lapack
+from scipy.sparse import hstack
+from scipy.sparse.csgraph import connected_components
+
+from placings.arrays import Bools, Floats, Ints, distinct_rows
+from placings.rating.design import incidence
+from placings.rating.fit import Fit, held_factor
+from placings.rating.results import Results
+
+_Z99_ONE_SIDED = 2.326
+
+
+def separable(results: Results, values: Ints) -> Bools:
+    """Which of an attribute's values can be compared, given the players and earlier attributes.
+
+    `values` is per seat, with 0 for none. Values fall into classes within which the games fix
+    every difference. The class with the most seats is kept, if it has at least two values.
+    """
+    seats = np.bincount(values)[1:]
+    earlier = int(results.values.max(axis=0, initial=0).sum())
+    free = _free_directions(replace(results, values=np.column_stack([results.values, values])))
+    signature = np.unique(np.round(free[earlier:], 5), return_inverse=True)[1]
+    _, kind = distinct_rows(signature.reshape(len(seats), -1))
+    weight = np.bincount(kind, seats) * (np.bincount(kind) > 1)
+    kept: Bools = (kind == np.argmax(weight)) & (weight.max() > 0)
+    return kept
+
+
+def is_clear(fit: Fit, attribute: int) -> bool:
+    """Whether a Wald test at the 1% level finds that an attribute's effects are not all zero."""
+    design = fit.model.design
+    start, stop = design.players + design.value_offsets[attribute : attribute + 2] - attribute
+    own = slice(start, stop - 1)
+    effects = fit.parameters[own]
+    statistic = effects @ np.linalg.solve(fit.covariance[own, own], effects)
+    # Wilson and Hilferty's (1931) chi-square quantile, which spares the import of scipy.special.
+    spread = 2 / (9 * len(effects))
+    return bool(statistic > len(effects) * (1 - spread + _Z99_ONE_SIDED * spread**0.5) ** 3)
+
+
+def _free_directions(results: Results) -> Floats:
+    """(all values, directions): changes to the effects that changes to the players can cancel."""
+    seats, players = np.arange(len(results.player)), results.players
+    blocks = [incidence(seats, results.player, (len(seats), players))]
+    for values in results.values.T:
+        blocks.append(incidence(seats, values, (len(seats), values.max() + 1))[:, 1:])
+    design = hstack(blocks, format="csr")
+    totals = incidence(results.game, seats, (len(results), len(seats))) @ design
+    within_games = design.T @ design - totals.T @ (totals / results.sizes[:, None])
+
+    _, group = connected_components((totals.T @ totals)[:players, :players], directed=False)
+    gram = within_games.toarray()
+    factor = held_factor(gram[:players, :players].copy("F"), group)
+    mixed = gram[:players, players:]
+    remaining = gram[players:, players:] - mixed.T @ lapack.dpotrs(factor, mixed)[0]
+    size, direction = eigh(remaining)
+    free: Floats = direction[:, size < 1e-6]
+    return free

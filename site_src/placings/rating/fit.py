@@ -1,0 +1,155 @@
+"""The point fit: damped Newton steps on a concave log-likelihood."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from placings.arrays import Floats, Ints
+from placings.rating.likelihood import Likelihood
+from placings.rating.model import Model
+from placings.rating.results import POINTS
+from placings.rating.scale import Scale, scale_of, unbounded_players
+
+_TOLERANCE = 0.002 / POINTS
+_MOST_STEPS = 200
+_LONGEST_STEP = 4.0  # in the gap between two players who met
+_FLAT_VARIANCE = 1e7
+
+
+class NoFit(Exception):
+    """The likelihood has no maximum, or it was not reached."""
+
+
+class Unbounded(NoFit):
+    def __init__(self, players: Ints) -> None:
+        self.players = players
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    model: Model
+    coefficients: Floats  # (rows,)
+    shrinkage: float  # of the effects
+    group: Ints  # (players,)
+
+    def at(self, parameters: Floats) -> Likelihood:
+        return Likelihood(self.model.terms, self.model.design.spread(parameters))
+
+    def value(self, parameters: Floats, likelihood: Likelihood) -> float:
+        effects = self.model.design.contrasts @ parameters[self.model.players :]
+        return float(self.coefficients @ likelihood.values - self.shrinkage * effects @ effects / 2)
+
+    def gradient(self, parameters: Floats, likelihood: Likelihood) -> Floats:
+        design = self.model.design
+        gradient: Floats = design.gather(likelihood.gradient(self.coefficients))
+        gradient[design.players :] -= (
+            self.shrinkage * design.shrinkage @ parameters[design.players :]
+        )
+        return gradient
+
+    def curvature(self, likelihood: Likelihood) -> Floats:
+        design = self.model.design
+        by_unit = likelihood.curvature(self.coefficients)
+        curvature: Floats = design.gather(design.gather(by_unit).T).toarray(order="F")
+        curvature[design.players :, design.players :] += self.shrinkage * design.shrinkage
+        return curvature
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """An objective's maximum. Each group's level is arbitrary until a `Scale` is applied."""
+
+    parameters: Floats
+    likelihood: Likelihood
+    diagonal: Floats  # of the curvature
+    factor: Floats  # its Cholesky factor, with one player of each group held still
+
+    @cached_property
+    def inverse(self) -> Floats:
+        upper: Floats = lapack.dpotri(self.factor)[0]
+        return upper + np.triu(upper, 1).T
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    counts: Floats
+    prior: float
+    scale: Scale
+    peak: Peak
+
+    @cached_property
+    def parameters(self) -> Floats:
+        return self.scale.apply(self.peak.parameters)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """From the curvature, on the same scale as the parameters."""
+        return self.scale.apply(self.scale.apply(self.peak.inverse).T)
+
+    @cached_property
+    def errors(self) -> Floats:
+        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+
+
+def fit(
+    model: Model, prior: float, counts: Floats | None = None, start: Floats | None = None
+) -> Fit:
+    """Fit all the games, or each distinct game `counts` times."""
+    counts = model.counts if counts is None else counts
+    scale = scale_of(model, counts)
+    if prior == 0 and len(players := unbounded_players(model, counts, scale)):
+        raise Unbounded(players)
+    coefficients = model.real @ counts + prior * model.prior_coefficients(counts)
+    start = np.zeros(model.design.parameters) if start is None else start
+    peak = maximise(Objective(model, coefficients, prior, scale.group), start)
+    # Unshrunk effects can run off until rounding hides their slope, which looks like a peak.
+    if prior == 0 and model.design.matrix is not None and peak.inverse.max() > _FLAT_VARIANCE:
+        raise NoFit
+    return Fit(model, counts, prior, scale, peak)
+
+
+def maximise(objective: Objective, parameters: Floats) -> Peak:
+    likelihood = objective.at(parameters)
+    for _ in range(_MOST_STEPS):
+        curvature = objective.curvature(likelihood)
+        diagonal = np.diag(curvature).copy()
+        factor = held_factor(curvature, objective.group)
+        step = lapack.dpotrs(factor, objective.gradient(parameters, likelihood))[0]
+        if np.abs(step).max() < _TOLERANCE:
+            return Peak(parameters + step, likelihood, diagonal, factor)
+        parameters, likelihood = _damped(objective, parameters, likelihood, step)
+    raise NoFit
+
+
+def held_factor(curvature: Floats, group: Ints) -> Floats:
+    """Factor in place, holding each group's best-measured player: a group can slide as one."""
+    diagonal = np.diag(curvature)[: len(group)]
+    by_precision = np.argsort(diagonal, kind="stable")
+    held = np.zeros(group.max() + 1, np.int64)
+    held[group[by_precision]] = by_precision
+    curvature[held, held] += np.maximum(diagonal[held], 1)
+    factor: Floats
+    factor, failure = lapack.dpotrf(curvature, overwrite_a=True)
+    if failure:
+        raise NoFit
+    return factor
+
+
+def _damped(
+    objective: Objective, parameters: Floats, likelihood: Likelihood, step: Floats
+) -> tuple[Floats, Likelihood]:
+    """Take as much of the step as keeps the model of it sound, and does not go downhill."""
+    pairs = objective.model.pairs
+    widest = np.abs(step[pairs[:, 0]] - step[pairs[:, 1]]).max()
+    step = step * min(1, _LONGEST_STEP / max(widest, _TOLERANCE))
+    before = objective.value(parameters, likelihood)
+    rounding = 1e-7 * np.abs(objective.coefficients).sum()
+    for _ in range(_MOST_STEPS):
+        moved = objective.at(parameters + step)
+        if objective.value(parameters + step, moved) >= before - rounding:
+            return parameters + step, moved
+        step = step / 2
+    raise NoFit

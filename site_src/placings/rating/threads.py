@@ -1,0 +1,43 @@
+"""Parallel work whose results do not depend on the number of threads."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from placings.progress import track
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+# Each thread holds a block of its own in memory.
+_MOST_THREADS = 8
+
+
+@contextmanager
+def steady_arithmetic() -> Iterator[None]:
+    """Keep BLAS to one thread: how it splits a sum changes the rounding."""
+    with _libraries().limit(limits=1):
+        yield
+
+
+def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], label: str) -> list[Done]:
+    threads = min(len(jobs), _cores(), _MOST_THREADS)
+    if threads < 2:
+        return [work(job) for job in track(jobs, label, len(jobs))]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(track(pool.map(work, jobs), label, len(jobs)))
+
+
+def _cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+@cache
+def _libraries() -> Any:
+    return ThreadpoolController()

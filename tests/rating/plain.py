@@ -1,0 +1,146 @@
+"""The method in its plainest form, sharing no code with the package, to hold the fast one against."""
+
+from collections import Counter
+from itertools import combinations, permutations
+from math import inf, log
+
+import numpy as np
+
+POINTS = 400 / log(10)
+
+
+def forfeited(seat):
+    return "dropped_turn" in seat and seat.get("eliminated_turn", inf) > seat["dropped_turn"]
+
+
+def places(game):
+    seats = game["seats"]
+    played = [seat for seat in seats if not forfeited(seat)]
+    survivors = [seat for seat in played if "eliminated_turn" not in seat]
+    by_rounds = any("round_wins" in seat for seat in seats)
+    by_place = any("place" in seat for seat in played)
+    measure = "score" if any("score" in seat for seat in survivors) else "round_wins"
+
+    def played_key(seat):
+        if "place" in seat:
+            return 2, seat["place"]
+        if seat.get("won") and not by_rounds:
+            return 1, 0
+        if "eliminated_turn" in seat:
+            return 4, -seat["eliminated_turn"]
+        return (2, -seat[measure]) if measure in seat and not by_place else (3, 0)
+
+    def full_key(seat):
+        if not forfeited(seat):
+            return played_key(seat), 0, 0
+        turn = seat["dropped_turn"]
+        still_in = [played_key(s) for s in played if s.get("eliminated_turn", inf) >= turn]
+        return max(still_in, default=(0, 0)), 1, -turn
+
+    keys = [full_key(seat) for seat in seats]
+    return [1 + sum(other < key for other in keys) for key in keys]
+
+
+def events(game):
+    """(weight, those who finished ahead in any order, those behind them), as seats."""
+    ranked = list(zip(places(game), game["seats"], strict=True))
+    if all(place == 1 for place, _ in ranked):
+        for _, seat in ranked:
+            yield 0.5, [seat], [other for _, other in ranked if other is not seat]
+        return
+    played = [(place, seat) for place, seat in ranked if not forfeited(seat)]
+    drops = [seat["dropped_turn"] for _, seat in ranked if forfeited(seat)]
+    weight = min(1, min(drops) / game["turns"]) if drops else 1
+    for place in sorted({place for place, _ in played})[:-1]:
+        yield weight, [s for p, s in played if p == place], [s for p, s in played if p > place]
+    for place, seat in ranked:
+        if forfeited(seat):
+            yield from ((1, [other], [seat]) for p, other in ranked if p < place)
+            yield 1, [seat], [s for p, s in played if p > place]
+
+
+def prior_events(games, prior):
+    shared = Counter()
+    for game in games:
+        shared.update(permutations({seat["player"] for seat in game["seats"]}, 2))
+    for (a, b), count in shared.items():
+        weight = prior * count / sum(n for (first, _), n in shared.items() if first == a)
+        yield weight / 2, [{"player": a}], [{"player": b}]
+        yield weight / 2, [{"player": b}], [{"player": a}]
+
+
+def chance(ahead, behind):
+    """That all of `ahead` are chosen before any of the rest, summed over who goes first."""
+    if not ahead:
+        return 1
+    total = sum(ahead) + behind
+    return sum(s / total * chance(ahead[:i] + ahead[i + 1 :], behind) for i, s in enumerate(ahead))
+
+
+def fit(games, prior=1, anchor=None, attribute=None, counted=None):
+    """Ratings, curvature errors and effects for one linked group, in points.
+
+    `counted` replaces the games in the likelihood, while the prior and the scale stay.
+    """
+    names = sorted({seat["player"] for game in games for seat in game["seats"]})
+    values = sorted({s[attribute] for game in games for s in game["seats"] if attribute in s})
+    terms = [event for game in (games if counted is None else counted) for event in events(game)]
+    terms += prior_events(games, prior)
+    size = len(names) - 1 + max(len(values) - 1, 0)
+
+    def unpack(x):
+        effects = x[len(names) - 1 :]
+        effects = dict(zip(values, [*effects, -effects.sum(axis=0)], strict=False))
+        return dict(zip(names, [0 * x[0], *x], strict=False)), effects
+
+    def log_likelihood(x):
+        theta, effects = unpack(x)
+
+        def strengths(seats):
+            return [np.exp(theta[s["player"]] + effects.get(s.get(attribute), 0)) for s in seats]
+
+        total = sum(w * np.log(chance(strengths(a), sum(strengths(b)))) for w, a, b in terms)
+        return total - prior * sum(effect**2 for effect in effects.values()) / 2
+
+    def gradients(points):
+        # Complex steps give derivatives that are exact to rounding.
+        nudged = points[:, :, None] + 1e-20j * np.eye(size)[:, None, :]
+        return log_likelihood(nudged).imag * 1e20
+
+    x = np.zeros(size)
+    for _ in range(200):
+        slopes = gradients(x[:, None] + 1e-6 * np.hstack([np.zeros((size, 1)), np.eye(size)]))
+        curvature = (slopes[0] - slopes[1:]) / 1e-6
+        step = np.linalg.solve(curvature, slopes[0])
+        x += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    else:
+        raise AssertionError("the plain fit did not converge")
+
+    played = Counter(name for game in games for name in {s["player"] for s in game["seats"]})
+    weights = np.array([name == anchor if anchor else played[name] for name in names], float)
+    onto_scale = (np.eye(len(names)) - weights / weights.sum())[:, 1:]
+    own = slice(len(names) - 1)
+    ratings = 1500 + POINTS * onto_scale @ x[own]
+    variances = np.diag(onto_scale @ np.linalg.inv(curvature)[own, own] @ onto_scale.T)
+    return (
+        dict(zip(names, ratings, strict=True)),
+        dict(zip(names, POINTS * np.sqrt(np.abs(variances)), strict=True)),
+        {value: POINTS * effect for value, effect in unpack(x)[1].items()},
+    )
+
+
+def elo(games, start=1000.0, k=24):
+    rating = {}
+    for game in games:
+        seats = [(s["player"], p) for s, p in zip(game["seats"], places(game), strict=True)]
+        change = Counter()
+        for (a, place_a), (b, place_b) in combinations(seats, 2):
+            if a != b:
+                expected = 1 / (1 + 10 ** ((rating.get(b, start) - rating.get(a, start)) / 400))
+                result = (place_a < place_b) + (place_a == place_b) / 2
+                change[a] += k / (len(seats) - 1) * (result - expected)
+                change[b] -= k / (len(seats) - 1) * (result - expected)
+        rating |= {name: round(rating.get(name, start) + gain, 1) for name, gain in change.items()}
+    return rating

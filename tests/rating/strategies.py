@@ -1,0 +1,48 @@
+"""Small random arenas with every kind of result."""
+
+from hypothesis import strategies as st
+
+NAMES = ["ash", "birch", "cedar", "elm", "fir", "oak"]
+
+_turn = st.integers(0, 4).map(lambda step: step * 25)
+_rare_turn = st.one_of(st.none(), st.none(), st.none(), _turn)
+
+
+@st.composite
+def _game(draw, number):
+    # Everyone meets ash, so the arena is one linked group.
+    others = [draw(st.sampled_from(NAMES[1:])), *draw(st.lists(st.sampled_from(NAMES), max_size=4))]
+    measures = draw(st.sets(st.sampled_from(["place", "score", "round_wins"]), min_size=1))
+    seats = []
+    for player in ["ash", *others]:
+        seat = {measure: draw(st.sampled_from([1, 2, 3, None])) for measure in sorted(measures)}
+        seat |= {"eliminated_turn": draw(_rare_turn), "dropped_turn": draw(_rare_turn)}
+        seat |= {"won": draw(st.sampled_from([None, None, None, True])), "player": player}
+        seats.append({field: value for field, value in seat.items() if value is not None})
+    # One seat plays on and has a result, so the game is rated.
+    seats[1].pop("dropped_turn", None)
+    seats[1].setdefault(min(measures), 2)
+    return {"id": f"g{number}", "turns": draw(st.sampled_from([50, 100])), "seats": seats}
+
+
+@st.composite
+def arenas(draw, most=8):
+    return [draw(_game(number)) for number in range(draw(st.integers(1, most)))]
+
+
+def orders(*lines):
+    """Games from lines such as "a b=c d", where `=` ties."""
+    return [
+        {
+            "seats": [
+                {"player": player, "place": place}
+                for place, group in enumerate(line.split(), 1)
+                for player in group.split("=")
+            ]
+        }
+        for line in lines
+    ]
+
+
+def ratings(board):
+    return {row.player: row.rating for row in board.players}
