@@ -1,7 +1,7 @@
 """An arena: a folder with its settings, and the boards that its games make."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,10 @@ class Arena:
     def source(self) -> str | list[str]:
         """The `games` setting, or its default."""
         return self.settings.games or str(Path(self.settings.data, GAMES_FILE))
+
+    def without_bootstrap(self) -> "Arena":
+        """For commands that need no ranges."""
+        return replace(self, settings=with_overrides(self.settings, {"bootstrap": 0}))
 
     def read_games(self, report: Report) -> Games:
         return read_games(self.source, self.settings, self.games_folder, report)

@@ -1,4 +1,4 @@
-"""The method in its plainest form, sharing no code with the package, to hold the fast one against."""
+"""The method in its plainest form, sharing no code with the package."""
 
 from collections import Counter
 from itertools import combinations, permutations

@@ -78,6 +78,7 @@ class Fit:
     counts: Floats
     prior: float
     scale: Scale
+    objective: Objective
     peak: Peak
 
     @cached_property
@@ -104,11 +105,12 @@ def fit(
         raise Unbounded(players)
     coefficients = model.real @ counts + prior * model.prior_coefficients(counts)
     start = np.zeros(model.design.parameters) if start is None else start
-    peak = maximise(Objective(model, coefficients, prior, scale.group), start)
+    objective = Objective(model, coefficients, prior, scale.group)
+    peak = maximise(objective, start)
     # Unshrunk effects can run off until rounding hides their slope, which looks like a peak.
     if prior == 0 and model.design.matrix is not None and peak.inverse.max() > _FLAT_VARIANCE:
         raise NoFit
-    return Fit(model, counts, prior, scale, peak)
+    return Fit(model, counts, prior, scale, objective, peak)
 
 
 def maximise(objective: Objective, parameters: Floats) -> Peak:

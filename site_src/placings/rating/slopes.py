@@ -43,7 +43,7 @@ class Slopes:
         return self._per_player(self._present.T @ sets + own)
 
     def at(self, moves: Floats, coefficients: Floats, shrinkage: float) -> tuple[Floats, Floats]:
-        """The gradient after `moves` from the fit, and how often each player expects to be chosen."""
+        """The gradient after `moves` from the fit, and each player's expected times chosen."""
         design = self.design
         factor = np.exp(design.spread(moves)).astype(self.dtype, copy=False)
         totals, sets = self._shares @ factor, coefficients[self.terms.set_rows]

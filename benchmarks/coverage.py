@@ -1,0 +1,71 @@
+"""How often the 95% ranges hold the true value, in simulated arenas."""
+
+from collections import defaultdict
+
+import numpy as np
+
+import placings
+from benchmarks import simulation as sim
+
+RECORDS = {"1-4 games": range(1, 5), "5-9 games": range(5, 10), "10+ games": range(10, 10**9)}
+
+
+def held(board, ratings):
+    """(games played, whether the range holds the truth) for each player linked to the anchor."""
+    return [
+        (row.games, row.low <= ratings[int(row.player[1:])] <= row.high)
+        for row in board.players
+        if row.status != "unlinked" and row.player != sim.name(0)
+    ]
+
+
+def rating_coverage(matchmaking, arenas, seed):
+    """By length of record: 40 players of very different activity in 150 four-seat games."""
+    rng, hits = np.random.default_rng(seed), defaultdict(list)
+    for _ in range(arenas):
+        ratings, activity = sim.true_ratings(rng, 40), rng.lognormal(0, 1.2, 40)
+        activity[0] = activity.max()
+        if matchmaking == "random":
+            tables = sim.random_tables(rng, 40, 150, 4, activity)
+        else:
+            tables = sim.skill_tables(rng, ratings, 150, 4, activity)
+        board = placings.rate(sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0))
+        for games, hit in held(board, ratings):
+            hits[next(label for label, span in RECORDS.items() if games in span)].append(hit)
+    return {label: hits[label] for label in RECORDS}
+
+
+def effect_coverage(arenas, seed):
+    """12 players in 200 four-seat games, where the stronger players favour the better factions."""
+    rng, hits = np.random.default_rng(seed), defaultdict(list)
+    for _ in range(arenas):
+        ratings = sim.true_ratings(rng, 12)
+        effects = {"seat": rng.normal(0, 50, 4), "faction": rng.normal(0, 80, 8)}
+        effects = {attribute: values - values.mean() for attribute, values in effects.items()}
+        tables = rng.permuted(sim.random_tables(rng, 12, 200, 4), axis=1)
+        taste = (ratings[tables, None] - 1500) / 200 * effects["faction"] / 160
+        values = {
+            "seat": np.broadcast_to(np.arange(4), tables.shape),
+            "faction": np.argmax(taste + rng.gumbel(size=taste.shape), axis=2),
+        }
+        places = sim.finish(rng, ratings[tables] + sum(effects[a][values[a]] for a in values))
+        games = sim.as_games(tables, place=places, **{a: v.astype(str) for a, v in values.items()})
+        board = placings.rate(games, anchor=sim.name(0), adjust_for=list(values))
+        hits["players"] += [hit for _, hit in held(board, ratings)]
+        for attribute, found in board.document.effects.items():
+            hits[attribute] += [
+                e.low <= effects[attribute][int(v)] <= e.high for v, e in found.items()
+            ]
+    return dict(hits)
+
+
+def main():
+    results = {f"{kind} matchmaking": rating_coverage(kind, 500, 1) for kind in ("random", "skill")}
+    results["seat and faction effects"] = effect_coverage(500, 1)
+    for arena, groups in results.items():
+        for label, hits in groups.items():
+            print(f"| {arena} | {label} | {np.mean(hits):.1%} | {len(hits):,} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""The games that would teach a board most, with who sits where and why."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from placings.arrays import Bools, Floats, Ints
+from placings.board.board import Board
+from placings.errors import PlacingsError, Problem, listed, nearest, quoted
+from placings.games.names import alias_targets, name_key, tidy
+from placings.progress import track
+from placings.rating.matchmaking import Matchmaker
+from placings.rating.results import POINTS
+from placings.rating.threads import steady_arithmetic
+from placings.report import counted
+
+ANCHOR_EVERY = 10
+MIXING_EVERY = 4
+
+
+class Table(Struct, frozen=True):
+    """`players` are in seat order. `cost` is for those who are not `unpriced`."""
+
+    players: list[str]
+    seats: list[str] | None
+    why: str
+    cost: float | None
+    unpriced: list[str]
+
+
+class Schedule(Struct, frozen=True):
+    tables: list[Table]
+
+
+@steady_arithmetic()
+def schedule(
+    board: Board,
+    tables: int,
+    seats: int | None = None,
+    only: Sequence[str] = (),
+    without: Sequence[str] = (),
+    newcomers: Sequence[str] = (),
+) -> Schedule:
+    """By default every player with a rated game is available, at the arena's usual table size."""
+    names, available = _field(board, only, without, newcomers)
+    sizes = board.rated.results.sizes
+    if seats is None and len(sizes) == 0:
+        raise PlacingsError(
+            Problem("no game is rated yet", fix="Give the table size with --seats.")
+        )
+    seats = seats or min(int(np.argmax(np.bincount(sizes))), max(int(available.sum()), 2))
+    if available.sum() < seats:
+        message = f"{counted(int(available.sum()), 'player')} cannot fill {seats} seats"
+        raise PlacingsError(Problem(message, fix="Lower --seats, or name newcomers with --add."))
+    planner, seating = _Planner(board, names, available, seats), _Seating(board, len(names), seats)
+
+    def next_table() -> Table:
+        table, why = planner.next_table()
+        players = [names[player] for player in seating.arrange(table)]
+        costs = {p: row.cost_per_game for p in players if (row := board.standing_of.get(p))}
+        known = [cost for cost in costs.values() if cost is not None]
+        unpriced = [player for player in players if costs.get(player) is None]
+        return Table(
+            players, seating.labels, why, round(sum(known), 6) if known else None, unpriced
+        )
+
+    return Schedule([next_table() for _ in track(range(tables), "Choosing tables", tables)])
+
+
+class _Planner:
+    """Seats those who must play, and lets the matchmaker fill each table."""
+
+    def __init__(self, board: Board, names: list[str], available: Bools, seats: int) -> None:
+        fit = board.fitted.fit if board.fitted else None
+        self.names, self.available, self.enough = names, available, board.settings.provisional_below
+        self.matchmaker = Matchmaker(fit, available, seats)
+        self.games, self.group = len(board.rated.games), len(names) + np.arange(len(names))
+        self.anchor, self.anchor_idle = None, 0
+        if fit:
+            results = board.rated.results
+            self.group[: results.players] = fit.scale.group
+            if (anchor := fit.model.anchor) is not None and available[anchor]:
+                last_game = results.game[results.player == anchor][-1]
+                self.anchor, self.anchor_idle = anchor, len(results) - 1 - int(last_game)
+
+    @property
+    def played(self) -> Floats:
+        """Each player's games, counting those planned."""
+        return np.diag(self.matchmaker.met)
+
+    def next_table(self) -> tuple[Ints, str]:
+        seated, reasons = [], []
+        if self.anchor is not None and self.anchor_idle + 1 >= ANCHOR_EVERY:
+            seated.append(self.anchor)
+            reasons.append(f"keeps the anchor {self.names[self.anchor]} playing")
+        linked = self.available & (self.group == self.group[self.available].min())
+        if (needy := self._neediest(linked)) is not None and needy not in seated:
+            seated.append(needy)
+            reasons.insert(0, self._need(needy, bool(linked[needy])))
+        self.games += 1
+        partners = None if needy is None else linked
+        if self.games % MIXING_EVERY == 0:
+            table = self.matchmaker.mixing_table(seated, partners)
+            reasons.append("mixes those who have met least, to keep the scale true")
+        else:
+            table = self.matchmaker.best_table(seated, partners)
+        why = "; ".join(reasons or [self._closest_call(table)])
+
+        self.matchmaker.assume_played(table)
+        self.group[np.isin(self.group, self.group[table])] = self.group[table].min()
+        self.anchor_idle = 0 if self.anchor in table.tolist() else self.anchor_idle + 1
+        return table, f"{why[0].upper()}{why[1:]}."
+
+    def _neediest(self, linked: Bools) -> int | None:
+        """Unlinked before provisional, and then whoever has played least."""
+        waiting = np.flatnonzero(self.available & (~linked | (self.played < self.enough)))
+        order = np.lexsort((self.played[waiting], linked[waiting]))
+        return int(waiting[order[0]]) if len(waiting) else None
+
+    def _need(self, player: int, linked: bool) -> str:
+        name, played = self.names[player], round(self.played[player])
+        if played == 0:
+            return f"gives {name} a first game"
+        if not linked:
+            return f"links {name}'s group to the rest"
+        return f"gives {name} game {played + 1} of the {self.enough} needed for a rank"
+
+    def _closest_call(self, table: Ints) -> str:
+        doubt = self.matchmaker.doubt[np.ix_(table, table)] - np.eye(len(table))
+        a, b = table[list(np.unravel_index(np.argmax(doubt), doubt.shape))]
+        gap = abs(self.matchmaker.strength[a] - self.matchmaker.strength[b]) * POINTS
+        apart = counted(round(gap), "point")
+        return f"tests the order of {self.names[a]} and {self.names[b]}, {apart} apart"
+
+
+class _Seating:
+    """Puts each player in the seat that it has had least."""
+
+    def __init__(self, board: Board, players: int, seats: int) -> None:
+        results = board.rated.results
+        held = board.entries.column("seat")[board.rated.seats]
+        usual = Counter(filter(None, held.tolist())).most_common(seats)
+        labels = sorted((label for label, _ in usual), key=lambda label: (len(label), label))
+        self.labels = labels if len(labels) == seats else None
+        self.times = np.zeros((players, seats))
+        for index, label in enumerate(self.labels or ()):
+            self.times[:, index] = np.bincount(results.player[held == label], minlength=players)
+        self.played = np.bincount(results.player, minlength=players)
+
+    def arrange(self, table: Ints) -> list[int]:
+        # Among equals, go round with the games played, so that separate runs also rotate.
+        seats = len(table)
+        wait = (np.arange(seats) - (self.played[table] + table)[:, None]) % seats
+        strain = (1 + self.times[table]) * seats**2 + wait
+        _, seat = min_weight_full_bipartite_matching(csr_array(strain))
+        self.times[table, seat] += 1
+        self.played[table] += 1
+        return list(table[np.argsort(seat)].tolist())
+
+
+def _field(
+    board: Board, only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
+) -> tuple[list[str], Bools]:
+    """The rated players and then the newcomers, and which of them can play."""
+    targets = alias_targets(board.settings.aliases)
+
+    def final(name: str) -> str:
+        return targets.get(name_key(name), tidy(name))
+
+    name_of = {name_key(name): name for name in board.rated.names}
+    added = [name_of.setdefault(name_key(final(n)), final(n)) for n in newcomers if tidy(n)]
+
+    def known(name: str) -> str:
+        if found := name_of.get(name_key(final(name))):
+            return found
+        near = nearest(name, name_of.values(), 3)
+        fix = f"Did you mean {listed(near)}? " if near else ""
+        raise PlacingsError(
+            Problem(f"{quoted(name)} has no rated game", fix=f"{fix}Name a newcomer with --add.")
+        )
+
+    names = list(name_of.values())
+    wanted = {*map(known, only), *added} if only else set(names)
+    wanted -= set(map(known, without))
+    return names, np.array([name in wanted for name in names], bool)

@@ -1,0 +1,85 @@
+"""The board and the schedule as plain text."""
+
+from collections.abc import Callable
+
+from rich.cells import cell_len
+
+from placings.board.board import Board
+from placings.board.documents import Standing
+from placings.board.schedule import Schedule, Table
+from placings.cli.terminal import harmless
+
+_WIDEST_PADDED = 40
+
+
+def board_text(board: Board) -> str:
+    if not board.players:
+        return "No rated games yet."
+    cells: dict[str, Callable[[Standing], str]] = {
+        "Rank": lambda row: str(row.rank or row.status),
+        "Could be": _rank_range,
+        "Player": lambda row: harmless(row.player),
+        "Rating": lambda row: f"{row.rating:.1f}",
+        "95% range": lambda row: f"{row.low:.0f} to {row.high:.0f}",
+        "Games": lambda row: f"{row.games:,}",
+        "Wins": lambda row: f"{row.wins:,}",
+        "Elo": lambda row: f"{row.elo:.1f}",
+        "Cost a game": lambda row: _dollars(row.cost_per_game),
+        "Group": lambda row: str(row.group or ""),
+    }
+    columns = {head: list(map(cell, board.players)) for head, cell in cells.items()}
+    blocks = [_aligned(columns, left={"Player"})]
+    for attribute, effects in board.document.effects.items():
+        head = attribute.capitalize()
+        columns = {
+            head: [harmless(value) for value in effects],
+            "Effect": [f"{e.effect:+.1f}" for e in effects.values()],
+            "95% range": [f"{e.low:+.0f} to {e.high:+.0f}" for e in effects.values()],
+        }
+        blocks.append(_aligned(columns, left={head}))
+    return "\n\n".join(blocks)
+
+
+def schedule_text(schedule: Schedule) -> str:
+    width = len(str(len(schedule.tables)))
+    return "\n".join(
+        f"{number:>{width}}. {_seating(table)}\n{'':{width}}  {harmless(table.why)}{_cost(table)}"
+        for number, table in enumerate(schedule.tables, 1)
+    )
+
+
+def _seating(table: Table) -> str:
+    if table.seats is None:
+        return harmless(", ".join(table.players))
+    seated = zip(table.seats, table.players, strict=True)
+    return harmless(", ".join(f"{player} ({seat})" for seat, player in seated))
+
+
+def _cost(table: Table) -> str:
+    if table.cost is None:
+        return ""
+    unknown = f", not counting {harmless(', '.join(table.unpriced))}" if table.unpriced else ""
+    return f" About {_dollars(table.cost)}{unknown}."
+
+
+def _rank_range(row: Standing) -> str:
+    if row.rank_low == row.rank_high:
+        return str(row.rank_low or "")
+    return f"{row.rank_low}-{row.rank_high}"
+
+
+def _dollars(amount: float | None) -> str:
+    if amount is None:
+        return ""
+    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.2g}"
+
+
+def _aligned(columns: dict[str, list[str]], left: set[str]) -> str:
+    """A table without its empty columns."""
+    padded = []
+    for head, cells in columns.items():
+        if any(cells):
+            width = min(max(map(cell_len, [head, *cells])), _WIDEST_PADDED)
+            gaps = [(cell, " " * (width - cell_len(cell))) for cell in (head, *cells)]
+            padded.append([cell + gap if head in left else gap + cell for cell, gap in gaps])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))

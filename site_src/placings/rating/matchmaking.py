@@ -1,0 +1,116 @@
+"""The tables that most reduce the expected number of pairs of players in the wrong order.
+
+A greedy Bayesian design (Chaloner and Verdinelli 1995, Statistical Science 10(3)): each pair's
+variance is weighted by how likely its order is to be wrong, and each table is chosen to remove
+the most of that weighted sum, given the tables before it.
+"""
+
+from math import pi
+
+import numpy as np
+from scipy.linalg import inv
+
+from placings.arrays import Bools, Floats, Ints
+from placings.rating.fit import Fit
+from placings.rating.ranges import gap_variances
+from placings.rating.results import POINTS
+
+# What is assumed of a player's distance from the field when the games say nothing about it.
+_LEAST_SPREAD = 200 / POINTS
+_OPENERS = 8
+
+
+class Matchmaker:
+    """Players after those of the fit are newcomers."""
+
+    def __init__(self, fit: Fit | None, available: Bools, seats: int) -> None:
+        self.available, self.seats = available, seats
+        self.strength, self.covariance = _beliefs(fit, len(available))
+        self.met = _meetings(fit, len(available))
+        variance = gap_variances(self.covariance)
+        np.fill_diagonal(variance, 1)
+        gap = self.strength[:, None] - self.strength
+        self.doubt = np.exp(-(gap**2) / variance / 2) / variance
+        np.fill_diagonal(self.doubt, 0)
+        self._stakes = np.diag(self.doubt.sum(axis=1)) - self.doubt
+        self._leverage = self.covariance @ self._stakes @ self.covariance
+
+        # An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
+        per_rival = (seats - (1 / np.arange(1, seats + 1)).sum()) / (seats * (seats - 1))
+        softened_gap = gap / np.sqrt(1 + pi * variance / 8)
+        self._information = per_rival * (1 - np.tanh(softened_gap / 2) ** 2)
+        np.fill_diagonal(self._information, 0)
+
+    def best_table(self, seated: list[int], partners: Bools | None) -> Ints:
+        """A table that has the `seated` players and, if given, at least one of `partners`."""
+        saturation = 1 + self._information * gap_variances(self.covariance) * self.seats / 2
+        worth = self._allowed(self._information * gap_variances(self._leverage) / saturation)
+        openers = np.argsort(-worth.max(axis=1), kind="stable")[: self.available.sum()]
+        starts = [seated] if seated else [[player] for player in openers[:_OPENERS].tolist()]
+        return max((self._filled(start, partners, worth) for start in starts), key=self._gain)
+
+    def mixing_table(self, seated: list[int], partners: Bools | None) -> Ints:
+        """As `best_table`, but of those who have met least, whatever their ratings.
+
+        Matching by rating alone never retests a gap that luck has widened, so it stretches the
+        scale, and the ranges stop covering.
+        """
+        played = np.where(self.available, np.diag(self.met), np.inf)
+        worth = self._allowed(-self.met - played / (2 * self.seats * (1 + self.met.max())))
+        return self._filled(seated or [int(np.argmin(played))], partners, worth)
+
+    def assume_played(self, table: Ints) -> None:
+        """Shrink the covariance by what the table is expected to show."""
+        reach = self.covariance[:, table]
+        update = reach @ self._precision(table)
+        staked = self._stakes @ reach
+        cross = self.covariance @ staked - update @ (reach.T @ staked) / 2
+        self._leverage -= update @ cross.T + cross @ update.T
+        self.covariance -= update @ reach.T
+        self.met[np.ix_(table, table)] += 1
+
+    def _allowed(self, worth: Floats) -> Floats:
+        worth[~self.available] = worth[:, ~self.available] = -np.inf
+        np.fill_diagonal(worth, -np.inf)
+        return worth
+
+    def _filled(self, seated: list[int], partners: Bools | None, worth: Floats) -> Ints:
+        table = list(seated)
+        while len(table) < self.seats:
+            added = worth[table].sum(axis=0)
+            if partners is not None and not partners[table].any():
+                added[~partners] = -np.inf
+            table.append(int(np.argmax(added)))
+        return np.array(table)
+
+    def _gain(self, table: Ints) -> float:
+        return float((self._leverage[np.ix_(table, table)] * self._precision(table)).sum())
+
+    def _precision(self, table: Ints) -> Floats:
+        links = self._information[np.ix_(table, table)]
+        information = np.diag(links.sum(axis=1)) - links
+        known = self.covariance[np.ix_(table, table)]
+        return np.linalg.solve(np.eye(len(table)) + information @ known, information)
+
+
+def _beliefs(fit: Fit | None, players: int) -> tuple[Floats, Floats]:
+    """Log-strengths and their covariance, on one scale for the linked, unlinked and new alike."""
+    strength, curvature = np.zeros(players), np.zeros((players, players))
+    if fit is not None:
+        known, group = fit.model.players, fit.scale.group
+        fitted = fit.parameters[:known]
+        strength[:known] = fitted - (np.bincount(group, fitted) / np.bincount(group))[group]
+        curvature[:known, :known] = fit.objective.curvature(fit.peak.likelihood)[:known, :known]
+    spread = max(_LEAST_SPREAD, float(strength.std()))
+    return strength, inv(curvature + np.eye(players) / spread**2)
+
+
+def _meetings(fit: Fit | None, players: int) -> Floats:
+    """The games that each two have shared, with each one's games on the diagonal."""
+    met = np.zeros((players, players))
+    if fit is not None:
+        a, b = fit.model.pairs.T
+        met[a, b] = met[b, a] = fit.model.shared_games(fit.counts)
+        known = np.arange(fit.model.players)
+        met[known, known] = fit.scale.played
+    return met

@@ -1,0 +1,113 @@
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import placings
+from benchmarks import simulation as sim
+from benchmarks.matchmaking import compare
+from placings.cli import main
+from tests.rating.strategies import orders
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def next_games(games, *options):
+        (tmp_path / "games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
+        return CliRunner().invoke(main, ["next", *options], catch_exceptions=False)
+
+    return next_games
+
+
+@pytest.fixture
+def tables(run):
+    return lambda games, *options: json.loads(run(games, "--json", *options).stdout)["tables"]
+
+
+def field(players=12, games=200, **per_seat):
+    rng = np.random.default_rng(1)
+    seated = sim.random_tables(rng, players, games, 3)
+    places = sim.finish(rng, sim.true_ratings(rng, players)[seated])
+    columns = {name: np.broadcast_to(values, seated.shape) for name, values in per_seat.items()}
+    return sim.as_games(seated, place=places, **columns)
+
+
+def test_it_picks_the_pair_whose_order_is_in_doubt(tables):
+    games = orders(*["a b", "a c", "b d", "c d"] * 20, "b a", "c a", "d b", "d c")
+    (table,) = tables(games, "-n", "1")
+    assert sorted(table["players"]) == ["b", "c"]
+    assert "0 points apart" in table["why"]
+
+
+@pytest.mark.parametrize("seats", [None, 2, 12])
+def test_tables_are_full_and_seat_nobody_twice(tables, seats):
+    planned = tables(field(), "-n", "9", *(["--seats", str(seats)] if seats else []))
+    assert [len(set(table["players"])) for table in planned] == [seats or 3] * 9
+
+
+def test_following_it_ranks_the_provisional_the_unlinked_and_the_new(tables):
+    games = field() + orders(f"fresh {sim.name(1)} {sim.name(2)}", *["x y z"] * 6)
+    planned = tables(games, "-n", "12", "--add", "new")
+    assert any("links" in table["why"] for table in planned)
+    board = placings.rate(games + orders(*(" ".join(t["players"]) for t in planned)), bootstrap=0)
+    assert [row.status for row in board.players] == ["ranked"] * 17
+
+
+def test_a_hopeless_anchor_keeps_playing(tables):
+    games = orders(*[f"{sim.name(1)} {sim.name(2)} zero"] * 100) + field(30, 300)
+    planned = tables(games, "-n", "30", "--anchor", "zero")
+    seated = ["zero" in table["players"] for table in planned]
+    assert seated[0]
+    assert all(any(seated[start : start + 10]) for start in range(21))
+
+
+def test_seats_rotate(tables):
+    games = [
+        {"seats": [s | {"seat": str(s["place"])} for s in g["seats"]]} for g in orders("a b c")
+    ]
+    planned = tables(games, "-n", "8")
+    assert {tuple(table["seats"]) for table in planned} == {("1", "2", "3")}
+    held = Counter(pair for t in [{"players": "abc"}, *planned] for pair in enumerate(t["players"]))
+    assert set(held.values()) == {3}
+    unlabelled = Counter(
+        pair for t in tables(orders("a b c"), "-n", "6") for pair in enumerate(t["players"])
+    )
+    assert set(unlabelled.values()) == {2}
+
+
+def test_only_available_players_are_seated(tables):
+    only = [option for player in range(5) for option in ("--only", sim.name(player).upper())]
+    planned = tables(field(), *only, "--without", sim.name(0))
+    assert {p for table in planned for p in table["players"]} == set(map(sim.name, range(1, 5)))
+
+
+def test_expected_cost_says_whom_it_leaves_out(run, tables):
+    games = field(cost=[0.5, 0.5, 0.5])
+    (table,) = tables(games, "-n", "1", "--add", "new")
+    assert (table["cost"], table["unpriced"]) == (1, ["new"])
+    assert "About $1.00, not counting new." in run(games, "-n", "1", "--add", "new").stdout
+    assert tables(field(), "-n", "1")[0]["cost"] is None
+
+
+def test_an_arena_with_no_games_can_be_started(tables):
+    planned = tables([], "-n", "2", "--seats", "2", "--add", "a", "--add", "b", "--add", "c")
+    assert {player for table in planned for player in table["players"]} == set("abc")
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [(["--seats", "13"], "12 players cannot fill 13 seats"), (["--without", "p0001"], "'p00001'")],
+)
+def test_an_impossible_request_is_refused(run, options, said):
+    result = run(field(), *options)
+    assert result.exit_code == 1
+    assert said in result.stderr
+
+
+def test_newcomers_are_placed_in_fewer_games_than_at_random():
+    at_random, with_next, _ = compare(16, 1, earlier_games=200, games=20, arenas=12, seed=3)
+    assert with_next[2] > at_random[4]

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import placings
+from benchmarks import simulation as sim
+from placings.rating import threads
+from placings.rating.resampling import Resampler
+from tests.rating import plain
+from tests.rating.strategies import arenas, orders, ratings
+
+
+def assert_refits_match_the_plain_fit(games, refits, **chosen):
+    board = placings.rate(games, bootstrap=refits, **chosen)
+    tally = board.fitted.fit.model.tally
+    example = dict(zip(tally.which.tolist(), games, strict=True))
+    counts = Resampler(tally.count).bootstrap(range(refits)).astype(int)
+    assert (counts.sum(axis=0) == len(games)).all()
+    for count, draw in zip(counts.T, board.fitted.uncertainty.draws.T, strict=True):
+        resample = [example[game] for game in np.repeat(np.arange(len(count)), count)]
+        expected, _, _ = plain.fit(games, counted=resample, **chosen)
+        found = dict(zip(board.rated.names, 1500 + plain.POINTS * draw, strict=True))
+        assert found == pytest.approx(expected, abs=0.5)
+
+
+@settings(max_examples=15)
+@given(arenas())
+def test_each_refit_is_within_half_a_point(games):
+    assert_refits_match_the_plain_fit(games, 4)
+
+
+@pytest.mark.parametrize("prior", [0.02, 1])
+def test_refits_of_short_records_and_large_ties(prior):
+    games = orders("a=b=c=d e f", "f=e=g a", "a b", "a b", "b c h", "g=h=c d=e", "i a", "c=d=e b")
+    assert_refits_match_the_plain_fit(games, 12, prior=prior, anchor="a")
+
+
+def test_the_range_of_a_long_record_is_the_binomial_one():
+    board = placings.rate([["a", "b"]] * 600 + [["b", "a"]] * 400, anchor="b", anchor_rating=1000)
+    a, b = board.players
+    reach = 1.96 * plain.POINTS * (1 / 600 + 1 / 400) ** 0.5
+    assert (a.rating - a.low, a.high - a.rating) == pytest.approx((reach, reach), rel=0.08)
+    assert (b.low, b.rating, b.high) == (1000, 1000, 1000)
+
+
+@given(arenas())
+def test_a_reach_is_never_below_the_floor_or_above_twice_the_other(games):
+    floor = {p.player: p.high - p.rating for p in placings.rate(games, bootstrap=0).players}
+    for row in placings.rate(games, bootstrap=200, prior=1).players:
+        shorter, longer = sorted([row.rating - row.low, row.high - row.rating])
+        assert shorter >= floor[row.player] - 0.21
+        assert longer <= 2 * shorter + 0.31
+
+
+def test_the_cap_cuts_the_long_side_of_a_nearly_perfect_record():
+    a, _ = placings.rate([["a", "b"]] * 99 + [["b", "a"]], anchor="b", prior=0.01).players
+    assert a.high - a.rating == pytest.approx(2 * (a.rating - a.low), abs=0.3)
+
+
+def test_rank_ranges_stay_sharp_when_the_anchor_is_poorly_measured():
+    games = orders(*["a b=c d"] * 40, *["a b c d", "a c b d", "b a d c", "c a d b"] * 10, "d z")
+    board = placings.rate(games, anchor="z")
+    a, b, c, d, z = board.players
+    assert a.low < d.high
+    assert [(p.rank, p.rank_low, p.rank_high) for p in (a, b, c, d, z)] == [
+        (1, 1, 1),
+        (2, 2, 3),
+        (2, 2, 3),
+        (4, 4, 4),
+        (None, None, None),
+    ]
+
+
+def test_a_ladder_too_long_for_any_float_to_hold_its_strengths():
+    rungs = [(f"p{n:04}", f"p{n + 1:04}") for n in range(400)]
+    games = [order for low, high in rungs for order in [[high, low]] * 9 + [[low, high]]]
+    found = ratings(placings.rate(games, anchor="p0000", prior=0, bootstrap=0))
+    assert found["p0400"] == pytest.approx(1500 + 400 * 400 * np.log10(9), abs=0.06)
+
+
+def test_results_do_not_depend_on_the_number_of_threads(monkeypatch):
+    rng = np.random.default_rng(3)
+    games = sim.as_orders(
+        sim.play(rng, sim.true_ratings(rng, 30), sim.random_tables(rng, 30, 300, 4))
+    )
+    draws = []
+    for cores in (1, 3):
+        monkeypatch.setattr(threads, "_cores", lambda cores=cores: cores)
+        draws.append(placings.rate(games).fitted.uncertainty.draws)
+    assert np.array_equal(*draws)
+
+
+@pytest.mark.parametrize("ratio", [1e-4, 0.05, 1, 30, 1e4])
+@pytest.mark.parametrize("tied", [3, 10, 60, 400])
+def test_a_large_tie_of_equals_has_its_closed_form_chance(tied, ratio):
+    from placings.rating.ties import integrate
+
+    steps = np.arange(1, tied + 1) * ratio
+    integrals = integrate(np.full((tied, 1), np.log(ratio)))
+    assert integrals.log_chance[0] == pytest.approx(np.log(steps / (1 + steps)).sum(), abs=2e-6)
+    assert integrals.slopes.sum() == pytest.approx((1 / (1 + steps)).sum(), abs=2e-5)
