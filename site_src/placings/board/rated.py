@@ -12,7 +12,8 @@ from placings.board.attributes import Coding, with_attributes
 from placings.errors import PlacingsError, Problem, listed
 from placings.games.outcomes import Outcomes
 from placings.games.table import Games
-from placings.rating.fit import Fit, NoFit, Unbounded, fit
+from placings.rating.curvature import NoFit
+from placings.rating.fit import Fit, Unbounded, fit
 from placings.rating.model import Model
 from placings.rating.prior import best_prior
 from placings.rating.ranges import Uncertainty, bootstrap

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import eigh, lapack
+from scipy.linalg import eigh
 from scipy.sparse import hstack
 from scipy.sparse.csgraph import connected_components
 
 from placings.arrays import Bools, Floats, Ints, distinct_rows
+from placings.rating.curvature import Curvature
 from placings.rating.design import incidence
-from placings.rating.fit import Fit, held_factor
+from placings.rating.fit import Fit
 from placings.rating.results import Results
 
 _Z99_ONE_SIDED = 2.326
@@ -55,9 +56,9 @@ def _free_directions(results: Results) -> Floats:
 
     _, group = connected_components((totals.T @ totals)[:players, :players], directed=False)
     gram = within_games.toarray()
-    factor = held_factor(gram[:players, :players].copy("F"), group)
+    among_players = Curvature(gram[:players, :players], group)
     mixed = gram[:players, players:]
-    remaining = gram[players:, players:] - mixed.T @ lapack.dpotrs(factor, mixed)[0]
+    remaining = gram[players:, players:] - mixed.T @ among_players.solve(mixed)
     size, direction = eigh(remaining)
     free: Floats = direction[:, size < 1e-6]
     return free

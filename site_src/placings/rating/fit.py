@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
 from placings.arrays import Floats, Ints
+from placings.rating.curvature import Curvature, NoFit, dense
 from placings.rating.likelihood import Likelihood
 from placings.rating.model import Model
 from placings.rating.results import POINTS
@@ -16,10 +16,6 @@ _TOLERANCE = 0.002 / POINTS
 _MOST_STEPS = 200
 _LONGEST_STEP = 4.0  # in the gap between two players who met
 _FLAT_VARIANCE = 1e7
-
-
-class NoFit(Exception):
-    """The likelihood has no maximum, or it was not reached."""
 
 
 class Unbounded(NoFit):
@@ -49,12 +45,13 @@ class Objective:
         )
         return gradient
 
-    def curvature(self, likelihood: Likelihood) -> Floats:
+    def curvature(self, likelihood: Likelihood) -> Curvature:
         design = self.model.design
-        by_unit = likelihood.curvature(self.coefficients)
-        curvature: Floats = design.gather(design.gather(by_unit).T).toarray(order="F")
-        curvature[design.players :, design.players :] += self.shrinkage * design.shrinkage
-        return curvature
+        matrix = design.gather(design.gather(likelihood.curvature(self.coefficients)).T)
+        if design.matrix is not None:
+            matrix = dense(matrix)
+            matrix[design.players :, design.players :] += self.shrinkage * design.shrinkage
+        return Curvature(matrix, self.group)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +60,7 @@ class Peak:
 
     parameters: Floats
     likelihood: Likelihood
-    diagonal: Floats  # of the curvature
-    factor: Floats  # its Cholesky factor, with one player of each group held still
-
-    @cached_property
-    def inverse(self) -> Floats:
-        upper: Floats = lapack.dpotri(self.factor)[0]
-        return upper + np.triu(upper, 1).T
+    curvature: Curvature
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +69,6 @@ class Fit:
     counts: Floats
     prior: float
     scale: Scale
-    objective: Objective
     peak: Peak
 
     @cached_property
@@ -88,11 +78,13 @@ class Fit:
     @cached_property
     def covariance(self) -> Floats:
         """From the curvature, on the same scale as the parameters."""
-        return self.scale.apply(self.scale.apply(self.peak.inverse).T)
+        return self.scale.apply(self.scale.apply(self.peak.curvature.inverse).T)
 
     @cached_property
     def errors(self) -> Floats:
-        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+        """(players,) the roots of the diagonal of `covariance`, at half its cost."""
+        root = self.scale.apply(self.peak.curvature.root())[: self.model.players]
+        return np.sqrt(np.einsum("ij,ij->i", root, root))
 
 
 def fit(
@@ -108,36 +100,24 @@ def fit(
     objective = Objective(model, coefficients, prior, scale.group)
     peak = maximise(objective, start)
     # Unshrunk effects can run off until rounding hides their slope, which looks like a peak.
-    if prior == 0 and model.design.matrix is not None and peak.inverse.max() > _FLAT_VARIANCE:
+    if (
+        prior == 0
+        and model.design.matrix is not None
+        and peak.curvature.inverse.max() > _FLAT_VARIANCE
+    ):
         raise NoFit
-    return Fit(model, counts, prior, scale, objective, peak)
+    return Fit(model, counts, prior, scale, peak)
 
 
 def maximise(objective: Objective, parameters: Floats) -> Peak:
     likelihood = objective.at(parameters)
     for _ in range(_MOST_STEPS):
         curvature = objective.curvature(likelihood)
-        diagonal = np.diag(curvature).copy()
-        factor = held_factor(curvature, objective.group)
-        step = lapack.dpotrs(factor, objective.gradient(parameters, likelihood))[0]
+        step = curvature.solve(objective.gradient(parameters, likelihood))
         if np.abs(step).max() < _TOLERANCE:
-            return Peak(parameters + step, likelihood, diagonal, factor)
+            return Peak(parameters + step, likelihood, curvature)
         parameters, likelihood = _damped(objective, parameters, likelihood, step)
     raise NoFit
-
-
-def held_factor(curvature: Floats, group: Ints) -> Floats:
-    """Factor in place, holding each group's best-measured player: a group can slide as one."""
-    diagonal = np.diag(curvature)[: len(group)]
-    by_precision = np.argsort(diagonal, kind="stable")
-    held = np.zeros(group.max() + 1, np.int64)
-    held[group[by_precision]] = by_precision
-    curvature[held, held] += np.maximum(diagonal[held], 1)
-    factor: Floats
-    factor, failure = lapack.dpotrf(curvature, overwrite_a=True)
-    if failure:
-        raise NoFit
-    return factor
 
 
 def _damped(

@@ -6,7 +6,8 @@ import numpy as np
 
 from placings.arrays import Floats, Ints
 from placings.progress import track
-from placings.rating.fit import Fit, NoFit, fit
+from placings.rating.curvature import NoFit
+from placings.rating.fit import Fit, fit
 
 MOST_POINTS = 30
 
@@ -28,9 +29,9 @@ def history(full: Fit) -> list[Snapshot]:
     for games in track(earlier, "Rating history", len(earlier)):
         try:
             latest = fit(model, full.prior, counts_up_to(full, games), latest.parameters)
+            snapshots.append(_snapshot(latest))
         except NoFit:
             continue
-        snapshots.append(_snapshot(latest))
     return snapshots[::-1]
 
 
@@ -50,5 +51,5 @@ def _points(full: Fit) -> list[int]:
 
 def _snapshot(fitted: Fit) -> Snapshot:
     players, scale = fitted.model.players, fitted.scale
-    strength, errors = fitted.parameters[:players], fitted.errors[:players]
+    strength, errors = fitted.parameters[:players], fitted.errors
     return Snapshot(round(fitted.counts.sum()), scale.played, scale.group, strength, errors)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import inv
 
 from placings.arrays import Bools, Floats, Ints
+from placings.rating.curvature import dense
 from placings.rating.fit import Fit
 from placings.rating.ranges import gap_variances
 from placings.rating.results import POINTS
@@ -37,7 +38,8 @@ class Matchmaker:
 
         # An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
         per_rival = (seats - (1 / np.arange(1, seats + 1)).sum()) / (seats * (seats - 1))
-        softened_gap = gap / np.sqrt(1 + pi * variance / 8)
+        # Gaps count at half their estimate: taken in full, they stop lucky ones being retested.
+        softened_gap = gap / 2 / np.sqrt(1 + pi * variance / 8)
         self._information = per_rival * (1 - np.tanh(softened_gap / 2) ** 2)
         np.fill_diagonal(self._information, 0)
 
@@ -100,7 +102,7 @@ def _beliefs(fit: Fit | None, players: int) -> tuple[Floats, Floats]:
         known, group = fit.model.players, fit.scale.group
         fitted = fit.parameters[:known]
         strength[:known] = fitted - (np.bincount(group, fitted) / np.bincount(group))[group]
-        curvature[:known, :known] = fit.objective.curvature(fit.peak.likelihood)[:known, :known]
+        curvature[:known, :known] = dense(fit.peak.curvature.matrix)[:known, :known]
     spread = max(_LEAST_SPREAD, float(strength.std()))
     return strength, inv(curvature + np.eye(players) / spread**2)
 

@@ -31,8 +31,7 @@ class Uncertainty:
 
     def ratings(self) -> Ranges:
         players = self.fit.model.players
-        value, errors = self.fit.parameters[:players], self.fit.errors[:players]
-        return _ranges(value, errors, self.draws[:players])
+        return _ranges(self.fit.parameters[:players], self.fit.errors, self.draws[:players])
 
     def effects(self) -> Ranges:
         players, contrasts = self.fit.model.players, self.fit.model.design.contrasts
@@ -44,7 +43,7 @@ class Uncertainty:
     def gap_errors(self) -> Floats:
         """(players, players): the standard error of each gap; NaN between unlinked players."""
         players, group = self.fit.model.players, self.fit.scale.group
-        variance = gap_variances(self.fit.peak.inverse[:players, :players])
+        variance = gap_variances(self.fit.peak.curvature.inverse[:players, :players])
         if self.draws.shape[1] > 1:
             np.maximum(variance, gap_variances(np.cov(self.draws[:players])), out=variance)
         variance[group[:, None] != group] = np.nan

@@ -1,60 +1,65 @@
 """The gradient for many game weights at once, near a fit. Arrays have a column for each refit."""
 
+from math import log
 from typing import Any
 
 import numpy as np
 
 from placings.arrays import Floats
-from placings.rating.design import Sparse, incidence
 from placings.rating.fit import Fit
-from placings.rating.ties import moved_slopes
-
-# BLAS multiplies a matrix this full faster than a sparse routine does.
-_DENSE_FROM = 0.07
+from placings.rating.moved_ties import MovedTies
 
 
 class Slopes:
-    def __init__(self, fit: Fit, dtype: Any) -> None:
+    def __init__(self, fit: Fit, dtype: Any, tie_error: float) -> None:
         self.dtype, self.design, self.terms = dtype, fit.model.design, fit.model.terms
         likelihood = fit.peak.likelihood
         self._effects = fit.peak.parameters[self.design.players :, None]
-        self._shares = self._fastest(likelihood.shares)
-        present = likelihood.shares.copy()
-        present.sum_duplicates()
-        present.data[:] = 1
-        self._present = self._fastest(present)
-        self._ties = [
-            (
-                batch,
-                integrals,
-                self._adder(batch.units.T, self.terms.units),
-                self._adder(batch.below, self.terms.sets),
+        self._shares = likelihood.shares.astype(dtype)
+        self._present = (likelihood.shares > 0).astype(dtype)
+        self._gather_shares, self._gather_present = self._shares.T, self._present.T
+
+        variances = np.diag(fit.peak.curvature.inverse)
+        if self.design.matrix is not None:
+            variances = abs(self.design.matrix) @ variances
+        # A record that a refit makes perfect runs on until the prior holds it.
+        errors = np.sqrt(variances) * (1 - log(min(1, max(fit.prior, 0.01))) / 2)
+        set_errors = likelihood.shares @ errors
+        self._ties = []
+        for batch, integrals in likelihood.ties:
+            reach = np.maximum(errors[batch.units].max(axis=1), set_errors[batch.below])
+            self._ties.append(
+                MovedTies(self.terms, batch, integrals, reach, dtype, -log(tie_error))
             )
-            for batch, integrals in likelihood.ties
-        ]
 
     def chances(self, coefficients: Floats) -> Floats:
-        """(players, columns): how often each would be chosen, were it infinitely strong."""
+        """(players, refits): how often each would be chosen, were it infinitely strong."""
         sets, own = coefficients[self.terms.set_rows], 0
-        for batch, _, to_units, to_sets in self._ties:
-            size = batch.units.shape[1]
-            sets = sets + to_sets @ (size * coefficients[batch.rows])
-            own += to_units @ np.tile(coefficients[batch.rows], (size, 1))
-        return self._per_player(self._present.T @ sets + own)
+        for ties in self._ties:
+            weight = coefficients[ties.rows]
+            sets = sets + ties.to_sets @ (len(ties.units) * weight)
+            own += ties.to_units @ np.tile(weight, (len(ties.units), 1))
+        return self._per_player(self._gather_present @ sets + own)
 
     def at(self, moves: Floats, coefficients: Floats, shrinkage: float) -> tuple[Floats, Floats]:
-        """The gradient after `moves` from the fit, and each player's expected times chosen."""
-        design = self.design
+        """The gradient after `moves` from the fit, and each player's expected times chosen.
+
+        One column of `moves` serves all refits, which spares most of the first step's work.
+        """
+        design, refits = self.design, coefficients.shape[1]
         factor = np.exp(design.spread(moves)).astype(self.dtype, copy=False)
         totals, sets = self._shares @ factor, coefficients[self.terms.set_rows]
-        chosen, expected = coefficients[: self.terms.units], np.zeros_like(factor)
-        for batch, integrals, to_units, to_sets in self._ties:
-            weight = coefficients[batch.rows]
-            slopes = moved_slopes(integrals, factor[batch.units.T] / totals[batch.below])
-            sets = sets + to_sets @ (slopes.sum(axis=0) * weight)
-            chosen = chosen + to_units @ np.tile(weight, (len(slopes), 1))
-            expected += to_units @ ((1 - slopes) * weight).reshape(-1, factor.shape[1])
-        expected += factor * (self._shares.T @ np.divide(sets, totals, out=totals))
+        chosen = coefficients[: self.terms.units]
+        expected = np.zeros_like(chosen)
+        for ties in self._ties:
+            weight = coefficients[ties.rows]
+            pulls = ties.slopes(factor, totals) * weight
+            sets = sets + ties.to_sets @ pulls.sum(axis=0)
+            chosen = chosen + ties.to_units @ np.tile(weight, (len(pulls), 1))
+            expected += ties.to_units @ np.subtract(weight, pulls, out=pulls).reshape(-1, refits)
+        if moves.any():
+            sets = np.divide(sets, totals, out=totals)
+        expected += factor * (self._gather_shares @ sets)
 
         gradient = design.gather(chosen - expected).astype(self.dtype, copy=False)
         if design.matrix is not None:
@@ -65,13 +70,3 @@ class Slopes:
     def _per_player(self, per_unit: Floats) -> Floats:
         summed: Floats = self.design.gather(per_unit)[: self.design.players]
         return summed.astype(self.dtype, copy=False)
-
-    def _fastest(self, matrix: Sparse) -> Any:
-        matrix = matrix.astype(self.dtype)
-        full = matrix.nnz > _DENSE_FROM * matrix.shape[0] * matrix.shape[1]
-        return matrix.toarray() if full else matrix
-
-    def _adder(self, target: Any, targets: int) -> Sparse:
-        """Sums rows into their targets."""
-        ones = np.ones(target.size, self.dtype)
-        return incidence(target.ravel(), np.arange(target.size), (targets, target.size), ones)

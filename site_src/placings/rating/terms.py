@@ -13,11 +13,15 @@ from placings.arrays import (
     distinct_ragged_rows,
     distinct_rows,
     offsets_of,
+    row_of_entry,
     sorted_within,
     spans,
 )
 from placings.rating.choices import Choices, Ties
 from placings.rating.design import Sparse, incidence
+
+# BLAS multiplies a matrix this small or this full faster than a sparse routine does.
+_ALWAYS_DENSE, _DENSE_FROM = 5_000, 0.07
 
 
 class TieBatch(NamedTuple):
@@ -51,12 +55,24 @@ class Terms:
         return np.diff(self.offsets)
 
     @cached_property
+    def dense(self) -> bool:
+        cells = self.sets * self.units
+        return cells < _ALWAYS_DENSE or len(self.members) > _DENSE_FROM * cells
+
+    @cached_property
+    def _cells(self) -> Ints:
+        return row_of_entry(self.offsets) * self.units + self.members
+
+    @cached_property
     def _indices(self) -> tuple[Ints, Ints]:
         return self.members.astype(np.int32), self.offsets.astype(np.int32)
 
-    def matrix(self, per_member: Floats) -> Sparse:
+    def matrix(self, per_member: Floats) -> Sparse | Floats:
         """(sets, units), with a value for each member of each set."""
-        return sparse.csr_array((per_member, *self._indices), (self.sets, self.units))
+        shape = (self.sets, self.units)
+        if self.dense:
+            return np.bincount(self._cells, per_member, self.sets * self.units).reshape(shape)
+        return sparse.csr_array((per_member, *(a.copy() for a in self._indices)), shape)
 
 
 def terms_of(choices: Choices, units: int, games: int) -> Terms:

@@ -6,78 +6,88 @@ rule converges geometrically (Trefethen and Weideman 2014, SIAM Review 56(3)).
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from math import log, sqrt
+from math import log, pi, sqrt
 
 import numpy as np
 
-from placings.arrays import Floats
+from placings.arrays import Floats, Ints
 
 # Past this a member is certain to be ahead or behind, and exp() would only overflow.
 _LARGEST_LOG_RATIO = 200.0
+_TAIL = 17.0
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class TieIntegrals:
     """Ties of one size. Derivatives are by the members' log ratios."""
 
-    log_chance: Floats  # (ties,)
+    log_ratios: Floats  # (members, ties)
+    log_t: Floats  # (nodes,)
     mass: Floats  # (nodes, ties): each node's share of the integral
-    exposure: Floats  # (nodes, members, ties): t r
-
-    @cached_property
-    def _node_slopes(self) -> Floats:
-        return self.exposure * np.exp(-self.exposure) / -np.expm1(-self.exposure)
-
-    @cached_property
-    def slopes(self) -> Floats:
-        """(members, ties)."""
-        slopes: Floats = np.einsum("kt,kit->it", self.mass, self._node_slopes)
-        return slopes
+    log_chance: Floats  # (ties,)
+    slopes: Floats  # (members, ties)
 
     def second_derivatives(self) -> Floats:
         """(ties, members, members)."""
-        slopes = self._node_slopes
-        spread = ((slopes - self.slopes) * np.sqrt(self.mass)[:, None]).transpose(2, 1, 0)
-        second: Floats = spread @ spread.transpose(0, 2, 1)
-        member = np.arange(slopes.shape[1])
-        own = slopes * (1 - self.exposure - slopes)
-        second[:, member, member] += np.einsum("kt,kit->ti", self.mass, own)
+        members, ties = self.slopes.shape
+        second, own = np.empty((ties, members, members)), np.arange(members)
+        for part in in_parts(ties, members * len(self.log_t)):
+            exposure = np.exp(self.log_t)[:, None, None] * np.exp(self.log_ratios[:, part])
+            (_, slopes), mass = factors(exposure), self.mass[:, part]
+            spread = (slopes - self.slopes[:, part]) * np.sqrt(mass)[:, None]
+            spread = np.ascontiguousarray(spread.transpose(2, 1, 0))
+            second[part] = spread @ spread.transpose(0, 2, 1)
+            second[part, own, own] += np.einsum(
+                "kt,kit->ti", mass, slopes * (1 - exposure - slopes)
+            )
         return second
 
 
 def integrate(log_ratios: Floats) -> TieIntegrals:
     """`log_ratios` is (members, ties)."""
     log_ratios = np.clip(log_ratios, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO)
-    log_t, step = _nodes(log_ratios)
-    exposure = np.exp(log_t[:, None, None] + log_ratios)
-    log_height = np.log(-np.expm1(-exposure)).sum(axis=1) + (log_t - np.exp(log_t))[:, None]
-    peak = log_height.max(axis=0)
-    height = np.exp(log_height - peak)
-    total = height.sum(axis=0)
-    return TieIntegrals(peak + np.log(total * step), height / total, exposure)
+    (members, ties), (log_t, _) = log_ratios.shape, grid(log_ratios, _TAIL)
+    step = log_t[0] - log_t[1]
+    mass, log_chance = np.empty((len(log_t), ties)), np.empty(ties)
+    slopes = np.empty_like(log_ratios)
+    for part in in_parts(ties, members * len(log_t)):
+        ahead, node_slopes = factors(np.exp(log_t)[:, None, None] * np.exp(log_ratios[:, part]))
+        log_height = np.log(ahead).sum(axis=1) + (log_t - np.exp(log_t))[:, None]
+        peak = log_height.max(axis=0)
+        height = np.exp(log_height - peak)
+        total = height.sum(axis=0)
+        mass[:, part], log_chance[part] = height / total, peak + np.log(total * step)
+        slopes[:, part] = np.einsum("kt,kit->it", mass[:, part], node_slopes)
+    return TieIntegrals(log_ratios, log_t, mass, log_chance, slopes)
 
 
-def moved_slopes(integrals: TieIntegrals, factor: Floats) -> Floats:
-    """`slopes` once each ratio is multiplied by `factor`: (members, ties, columns)."""
-    dtype = factor.dtype
-    total, weighted = np.zeros(factor.shape[1:], dtype), np.zeros_like(factor)
-    for mass, exposure in zip(integrals.mass, integrals.exposure, strict=True):
-        moved = factor * -exposure.astype(dtype)[:, :, None]
-        behind = np.expm1(moved)
-        height = (behind * (1 / np.expm1(-exposure)).astype(dtype)[:, :, None]).prod(axis=0)
-        height *= mass.astype(dtype)[:, None]
-        total += height
-        weighted += moved * (1 + behind) / behind * height
-    return weighted / total
+def factors(exposure: Floats) -> tuple[Floats, Floats]:
+    """1 - exp(-x), and the slope of its log by log x. Through tanh, which numpy vectorises."""
+    half = exposure * 0.5
+    tanh = np.tanh(half)
+    slopes = half / tanh
+    slopes -= half
+    tanh /= np.multiply(np.add(tanh, 1, out=half), 0.5, out=half)
+    return tanh, slopes
 
 
-def _nodes(log_ratios: Floats) -> tuple[Floats, float]:
-    """Points in log t that hold all but about 1e-7 of every tie's integral."""
+def in_parts(ties: int, cells_each: int) -> list[slice]:
+    """Runs of ties whose working arrays stay in the processor's cache."""
+    step = max(1, _CELLS_AT_ONCE // cells_each)
+    return [slice(start, start + step) for start in range(0, ties, step)]
+
+
+def grid(log_ratios: Floats, tail: float) -> tuple[Floats, Ints]:
+    """Evenly falling points in log t, and how many of them each tie needs.
+
+    The error of the spacing, and what lies beyond either end, are each about exp(-tail).
+    """
     shape = len(log_ratios) + 1
-    step = min(0.4, 0.85 / sqrt(shape))
-    # Below t = 1/r a member's factor falls like t, so the left tail is short unless r is large.
-    lowest = max(-17.0, -(17 + float(np.maximum(log_ratios, 0).sum(axis=0).max())) / shape)
-    lowest = min(lowest, -min(17.0, 17 / shape + float(np.median(log_ratios, axis=0).max())))
-    highest = log(shape + 6 * sqrt(shape) + 12)
-    return np.arange(highest, lowest - step, -step), step
+    step = pi * sqrt(2 / (shape * tail)) / (1 + tail / shape / 10)
+    highest = log(shape + sqrt(2 * tail * shape) + tail / 2)
+    # Towards 0 the integrand falls like t, and like t again for each member with t r below 1.
+    weakest_first = np.sort(np.maximum(log_ratios + 0.5, 0), axis=0).cumsum(axis=0)
+    reach = ((tail + weakest_first) / np.arange(2, shape + 1)[:, None]).min(axis=0)
+    nodes = np.ceil((highest + np.minimum(reach, tail)) / step).astype(np.int64) + 1
+    return highest - step * np.arange(nodes.max()), nodes
