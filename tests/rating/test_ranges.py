@@ -99,3 +99,14 @@ def test_a_large_tie_of_equals_has_its_closed_form_chance(tied, ratio):
     integrals = integrate(np.full((tied, 1), np.log(ratio)))
     assert integrals.log_chance[0] == pytest.approx(np.log(steps / (1 + steps)).sum(), abs=2e-6)
     assert integrals.slopes.sum() == pytest.approx((1 / (1 + steps)).sum(), abs=2e-5)
+
+
+@pytest.mark.parametrize("count", [[1, 2, 3], [1] * 30, [1, 6, 37, 500, 20_000]])
+def test_a_resample_is_a_draw_of_whole_games_with_replacement(count):
+    count = np.array(count)
+    drawn = Resampler(count).bootstrap(range(40_000)).astype(float)
+    assert (drawn.sum(axis=0) == count.sum()).all()
+    multinomial = np.diag(count) - np.outer(count, count) / count.sum()
+    spread = np.sqrt(np.diag(multinomial))
+    assert np.abs((drawn.mean(axis=1) - count) / spread).max() < 0.02
+    assert np.abs((np.cov(drawn) - multinomial) / np.outer(spread, spread)).max() < 0.04

@@ -11,7 +11,7 @@ from placings.rating.calibration import (
     held_out_forecasts,
     reliability,
 )
-from placings.rating.resampling import Resampler
+from placings.rating.resampling import folds
 
 FEWEST_GAMES_FOR_A_VERDICT = 20
 
@@ -22,8 +22,7 @@ def calibration_table(fitted: Fitted | None) -> list[Bucket]:
     if fitted:
         fit, model = fitted.fit, fitted.fit.model
         own = reliability(forecasts(model, fit.parameters[:, None], fit.counts[:, None]))
-        folds = Resampler(model.tally.count).folds()
-        held_out = reliability(held_out_forecasts(fitted.refitter, folds))
+        held_out = reliability(held_out_forecasts(fitted.refitter, folds(model.tally.count)))
     gaps = zip(GAP_EDGES, (*GAP_EDGES[1:], None), strict=True)
     return [
         Bucket(**asdict(_check(row)), gap=gap, held_out=_check(unseen))

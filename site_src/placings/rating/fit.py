@@ -84,7 +84,8 @@ class Fit:
     def errors(self) -> Floats:
         """(players,) the roots of the diagonal of `covariance`, at half its cost."""
         root = self.scale.apply(self.peak.curvature.root())[: self.model.players]
-        return np.sqrt(np.einsum("ij,ij->i", root, root))
+        variances: Floats = np.einsum("ij,ij->i", root, root)
+        return np.sqrt(variances)
 
 
 def fit(

@@ -59,7 +59,7 @@ class Likelihood:
         terms, shape = self.terms, (self.terms.units, self.terms.units)
         _, sets = self._pulls(coefficients)
         diagonal = sets @ self.shares
-        parts = [np.diag(diagonal) if terms.dense else sparse.diags_array(diagonal)]
+        parts: list[Sparse] = [np.diag(diagonal) if terms.dense else sparse.diags_array(diagonal)]
         for batch, integrals in self.ties:
             second = integrals.second_derivatives() * coefficients[batch.rows, None, None]
             size, by_member = batch.units.shape[1], second.sum(axis=2)

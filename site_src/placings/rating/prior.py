@@ -7,22 +7,22 @@ from placings.rating.calibration import held_out_forecasts
 from placings.rating.fit import Fit, fit
 from placings.rating.model import Model
 from placings.rating.refits import Refitter
-from placings.rating.resampling import Resampler
+from placings.rating.resampling import folds
 
 GRID = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 _DEFAULT = 1.0
 
 
 def best_prior(model: Model) -> float:
-    folds = Resampler(model.tally.count).folds()
+    held_out = folds(model.tally.count)
     start: Floats | None = None
     losses = {}
     for prior in GRID:
         fitted = fit(model, prior, start=start)
-        start, losses[prior] = fitted.parameters, round(_held_out_loss(fitted, folds), 6)
+        start, losses[prior] = fitted.parameters, round(_held_out_loss(fitted, held_out), 6)
     return min(GRID, key=lambda prior: (losses[prior], abs(np.log(prior / _DEFAULT))))
 
 
-def _held_out_loss(fitted: Fit, folds: Floats) -> float:
-    pairs = held_out_forecasts(Refitter(fitted), folds)
+def _held_out_loss(fitted: Fit, held_out: Floats) -> float:
+    pairs = held_out_forecasts(Refitter(fitted), held_out)
     return float(pairs.repeats @ pairs.losses() / pairs.repeats.sum())

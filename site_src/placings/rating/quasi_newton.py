@@ -93,7 +93,7 @@ def last_step(fit: Fit, tolerance: float, prior: float) -> float:
     error = _largest_error(fit)
     if error <= _FRAGILE_FROM:
         return tolerance * min(4, 0.4 / error)
-    return tolerance * min(0.2, 0.3 / error) * min(1, 3 * prior)
+    return tolerance * min(0.2, 0.3 / error) * min(1, prior)
 
 
 def single_precision_noise(fit: Fit) -> float:

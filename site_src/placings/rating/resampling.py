@@ -1,4 +1,9 @@
-"""Fixed random streams over the games in their canonical order."""
+"""Fixed random streams over the games in their canonical order.
+
+They use only the generator's raw bits, which numpy keeps the same from one version to the next.
+"""
+
+from math import sqrt
 
 import numpy as np
 
@@ -7,46 +12,55 @@ from placings.arrays import Floats, Ints
 FOLDS = 10
 
 _BOOTSTRAP_STREAM, _FOLD_STREAM = 1, 2
-_PICKS_AT_ONCE = 1 << 15
-# One binomial draw for each distinct game costs about as much as this many single picks.
-_MULTINOMIAL_FROM = 16
+_QUANTILES = 1 << 16
+_DRAWS_AT_ONCE = 1 << 16
 
 
 class Resampler:
+    """Draws as many games as there are, with replacement.
+
+    Poisson counts are such a draw of however many games they add up to, and are far cheaper than
+    one pick for each game. So they are aimed a little short, and single picks make up the rest.
+    """
+
     def __init__(self, count: Ints) -> None:
-        self.count, self.games = count, int(count.sum())
-        self.distinct_game = np.repeat(np.arange(len(count)), count)
+        self._distinct, self._games = len(count), int(count.sum())
+        self._distinct_game = np.repeat(np.arange(len(count)), count)
+        rate = max(0, 1 - 4 / sqrt(self._games))
+        # Poisson counts add, so a table for each binary digit serves every count.
+        self._digits = [
+            (np.flatnonzero(count >> digit & 1), _poisson_quantiles(rate * 2**digit))
+            for digit in range(int(count.max()).bit_length() if rate else 0)
+        ]
 
     def bootstrap(self, refits: range) -> Floats:
-        """(distinct games, refits): how often each is drawn when as many games are drawn anew."""
-        stream = np.random.PCG64([_BOOTSTRAP_STREAM, refits.start])
-        distinct = len(self.count)
-        counts = np.empty((len(refits), distinct), np.float32)
-        if self.games > _MULTINOMIAL_FROM * distinct:
-            draw = np.random.Generator(stream).multinomial
-            counts[:] = draw(self.games, self.count / self.games, len(refits))
-        else:
-            rows = max(1, _PICKS_AT_ONCE // self.games)
-            for start in range(0, len(refits), rows):
-                self._pick(stream, counts[start : start + rows])
-        return np.ascontiguousarray(counts.T)
+        """(distinct games, refits): how often each is drawn."""
+        stream, width = np.random.PCG64([_BOOTSTRAP_STREAM, refits.start]), len(refits)
+        counts = np.zeros((self._distinct, width), np.float32)
+        for games, quantiles in self._digits:
+            for part in np.array_split(games, 1 + len(games) * width // _DRAWS_AT_ONCE):
+                bits = stream.random_raw(-(-len(part) * width // 4)).view(np.uint16)
+                counts[part] += quantiles.take(bits[: len(part) * width]).reshape(-1, width)
+        lacking = self._games - counts.sum(axis=0).astype(np.int64)
+        counts[:, lacking < 0], lacking[lacking < 0] = 0, self._games
+        picks = self._distinct_game[stream.random_raw(lacking.sum()) % np.uint64(self._games)]
+        cells = picks * width + np.repeat(np.arange(width), lacking)
+        np.add.at(counts.reshape(-1), cells, np.float32(1))
+        return counts
 
-    def folds(self) -> Floats:
-        """(distinct games, folds): how many of each are held out in each fold."""
-        shuffled = np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(self.games))
-        cells = self.distinct_game[shuffled] * FOLDS + np.arange(self.games) % FOLDS
-        return (
-            np.bincount(cells, minlength=len(self.count) * FOLDS).reshape(-1, FOLDS).astype(float)
-        )
 
-    def _pick(self, stream: np.random.PCG64, counts: Floats) -> None:
-        # Raw bits, because numpy promises that they stay the same from one version to the next.
-        rows, distinct = counts.shape
-        bits = stream.random_raw(-(-rows * self.games // 2)).view(np.uint32)[: rows * self.games]
-        picks = np.multiply(bits, self.games, dtype=np.int64)
-        picks >>= 32
-        if distinct < self.games:
-            picks = self.distinct_game.take(picks)
-        if rows > 1:
-            picks = (picks.reshape(rows, -1) + np.arange(rows)[:, None] * distinct).ravel()
-        counts[:] = np.bincount(picks, minlength=counts.size).reshape(counts.shape)
+def folds(count: Ints) -> Floats:
+    """(distinct games, folds): how many of each are held out in each fold."""
+    distinct_game = np.repeat(np.arange(len(count)), count)
+    shuffled = distinct_game[np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(count.sum()))]
+    cells = shuffled * FOLDS + np.arange(len(shuffled)) % FOLDS
+    return np.bincount(cells, minlength=len(count) * FOLDS).reshape(-1, FOLDS).astype(float)
+
+
+def _poisson_quantiles(mean: float) -> Floats:
+    reach = 6 * sqrt(mean) + 10
+    values = np.arange(max(0, int(mean - reach)), int(mean + reach))
+    log_chance = np.cumsum(np.log(mean / np.maximum(values, 1)))
+    below = np.cumsum(np.exp(log_chance - log_chance.max()))
+    edges = np.rint(below / below[-1] * _QUANTILES).astype(np.int64)
+    return np.repeat(values.astype(np.float32), np.diff(edges, prepend=0))

@@ -67,8 +67,8 @@ class Terms:
     def _indices(self) -> tuple[Ints, Ints]:
         return self.members.astype(np.int32), self.offsets.astype(np.int32)
 
-    def matrix(self, per_member: Floats) -> Sparse | Floats:
-        """(sets, units), with a value for each member of each set."""
+    def matrix(self, per_member: Floats) -> Sparse:
+        """(sets, units), with a value for each member of each set. An array if `dense`."""
         shape = (self.sets, self.units)
         if self.dense:
             return np.bincount(self._cells, per_member, self.sets * self.units).reshape(shape)
