@@ -6,6 +6,7 @@ import numpy as np
 
 import placings
 from benchmarks import simulation as sim
+from benchmarks.measuring import header, row
 
 RECORDS = {"1-4 games": range(1, 5), "5-9 games": range(5, 10), "10+ games": range(10, 10**9)}
 
@@ -13,9 +14,9 @@ RECORDS = {"1-4 games": range(1, 5), "5-9 games": range(5, 10), "10+ games": ran
 def held(board, ratings):
     """(games played, whether the range holds the truth) for each player linked to the anchor."""
     return [
-        (row.games, row.low <= ratings[int(row.player[1:])] <= row.high)
-        for row in board.players
-        if row.status != "unlinked" and row.player != sim.name(0)
+        (p.games, p.low <= ratings[int(p.player[1:])] <= p.high)
+        for p in board.players
+        if p.status != "unlinked" and p.player != sim.name(0)
     ]
 
 
@@ -62,10 +63,7 @@ def effect_coverage(arenas, seed):
 def main():
     results = {f"{kind} matchmaking": rating_coverage(kind, 500, 1) for kind in ("random", "skill")}
     results["seat and faction effects"] = effect_coverage(500, 1)
+    header("Arena", "Ranges of", "Hold the truth", "Ranges checked")
     for arena, groups in results.items():
         for label, hits in groups.items():
-            print(f"| {arena} | {label} | {np.mean(hits):.1%} | {len(hits):,} |")
-
-
-if __name__ == "__main__":
-    main()
+            row(arena, label, f"{np.mean(hits):.1%}", f"{len(hits):,}")

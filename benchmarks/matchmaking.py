@@ -5,6 +5,7 @@ import numpy as np
 import placings
 from benchmarks import simulation as sim
 from benchmarks.coverage import held
+from benchmarks.measuring import header, row
 from placings.board.schedule import schedule
 
 SEATS, BATCH = 4, 5
@@ -13,8 +14,8 @@ SEATS, BATCH = 4, 5
 def accuracy(board, ratings, judged):
     """The share in the right order, of the pairs that include one of the `judged` players."""
     found = np.full(len(ratings), 1500.0)
-    for row in board.players:
-        found[int(row.player[1:])] = row.rating
+    for standing in board.players:
+        found[int(standing.player[1:])] = standing.rating
     agreement = np.sign(found[judged, None] - found) * np.sign(ratings[judged, None] - ratings)
     different = judged[:, None] != np.arange(len(ratings))
     return (agreement[different].mean() + 1) / 2
@@ -53,21 +54,17 @@ def compare(established, newcomers, earlier_games, games, arenas, seed):
     return np.mean(curves[False], axis=0), np.mean(curves[True], axis=0), np.mean(hits)
 
 
-def main(arenas=60):
+def main(arenas=150):
     scenarios = {
         "Fresh field of 24": (0, 24, 0, 400),
         "3 newcomers join 24 with 600 games": (24, 3, 600, 200),
     }
-    print("| Arena | Random games | Pairs in order | Games with next | Share | Coverage |")
+    header("Arena", "Random games", "Pairs in order", "Games with `next`", "Share", "Coverage")
     for label, scenario in scenarios.items():
         at_random, with_next, coverage = compare(*scenario, arenas, seed=1)
         games = BATCH * np.arange(len(at_random))
         for budget in (games[-1] // 4, games[-1] // 2, games[-1]):
             target = at_random[budget // BATCH]
             needed = np.interp(target, np.maximum.accumulate(with_next), games, right=np.nan)
-            figures = f"{budget} | {target:.1%} | {needed:.0f} | {needed / budget:.0%}"
-            print(f"| {label} | {figures} | {coverage:.1%} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            covered = f"{coverage:.1%}" if budget == games[-1] else ""
+            row(label, budget, f"{target:.1%}", f"{needed:.0f}", f"{needed / budget:.0%}", covered)

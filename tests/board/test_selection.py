@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+import placings
+from tests.rating.strategies import orders
+
+
+@pytest.fixture
+def build(tmp_path):
+    details = [
+        {"finished_at": "2026-08-31T23:59:59Z", "map": "Pangaea"},
+        {"finished_at": "2026-09-01T00:00:00Z", "map": "islands", "tags": {"ranked": True}},
+        {"finished_at": "2026-09-30T12:00:00Z", "map": "pangaea", "tags": {"ranked": False}},
+        {"finished_at": "2026-10-01T00:00:00Z"},
+    ]
+    results = orders("a b", "b c", "c b a", "a c")
+    games = [r | d | {"id": n} for n, r, d in zip("wxyz", results, details, strict=True)]
+    (tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, games)))
+    return lambda **settings: placings.build(tmp_path, bootstrap=0, **settings).boards
+
+
+@pytest.mark.parametrize(
+    ("board", "ids"),
+    [
+        ({"since": "2026-09-01", "until": "2026-10-01"}, "xy"),
+        ({"where": {"map": "pangaea"}}, "wy"),
+        ({"where": {"map": ["islands", "pangaea"], "seats": 2}}, "wx"),
+        ({"where": {"ranked": "true"}}, "x"),
+        ({"where": {"tags.league": "new"}}, ""),
+    ],
+)
+def test_a_board_holds_only_its_own_games(build, board, ids):
+    main, own = build(boards=[{"name": "Own", **board}])
+    assert ("".join(game.id for game in own.games), len(main.games)) == (ids, 4)
+
+
+def test_a_season_may_predate_the_main_board_and_lack_the_anchor(build):
+    seasons = [{"name": "Old", "since": "2026-01-01", "until": "2026-09-02"}]
+    main, old, islands = build(
+        anchor="a",
+        since="2026-09-01",
+        boards=[*seasons, {"name": "I", "where": {"map": "islands"}}],
+    )
+    assert (main.document.run.games, old.document.run.games) == (3, 2)
+    assert [b.document.run.settings.anchor for b in (main, old, islands)] == ["a", "a", None]
+
+
+@pytest.mark.parametrize(
+    ("boards", "said"),
+    [
+        ([{"name": "A", "where": {"mpa": "x"}}], "'mpa' is neither a game field nor a tag"),
+        ([{"name": "Cup"}, {"name": "CUP"}], "two boards are named"),
+    ],
+)
+def test_a_mistaken_board_is_refused(build, boards, said):
+    with pytest.raises(placings.PlacingsError, match=said):
+        build(boards=boards)
