@@ -1,0 +1,74 @@
+"""Values with their ranges, row by row on one shared axis."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from markupsafe import Markup
+
+from placings.board.documents import Standing
+from placings.site.charts.axes import dot, line, linear_axis, text
+from placings.site.formats import points
+
+_EDGE = 9.5  # percent of the width, kept at each end for a range's figures
+
+
+class RangeAxis:
+    def __init__(
+        self, values: Iterable[float], mark: float | None, write: Callable[..., str] = points
+    ) -> None:
+        """`mark` is a value that gets a line of its own, such as the anchor's rating."""
+        covered = [*values, *([] if mark is None else [mark])]
+        self._axis = linear_axis(covered, ticks=7, margin=0.125, least_step=1)
+        self._mark, self._write = mark, write
+        self._ticks = [tick for tick in self._axis.ticks if 3 < self._axis.at(tick) < 97]
+
+    def heading(self) -> Markup:
+        labels = (text(self._axis.at(t), 50, self._write(t), "tick") for t in self._ticks)
+        return Markup(f'<svg aria-hidden="true">{"".join(labels)}</svg>')
+
+    def grid(self) -> str:
+        """CSS backgrounds that draw the rules down a column of cells."""
+        rules = [(tick, "rule") for tick in self._ticks]
+        marked = [] if self._mark is None else [(self._mark, "muted")]
+        return ",".join(
+            f"linear-gradient(var(--{colour}) 0 0) {self._axis.at(value)}%/1px 100% no-repeat"
+            for value, colour in marked + rules
+        )
+
+    def row(self, value: float, low: float, high: float) -> Markup:
+        """A range that runs off the axis is cut short, with an arrow by its figure."""
+        point = f'<circle cx="{self._axis.at(value)}%" cy="12" r="5"/>'
+        if low == high:
+            return Markup(f'<svg>{point}</svg><span class="sr">fixed</span>')
+        start, stop = self._axis.at(low), self._axis.at(high)
+        left, right = "‹" * (start < _EDGE), "›" * (stop > 100 - _EDGE)
+        start, stop = max(start, _EDGE), min(stop, 100 - _EDGE)
+        return Markup(
+            f'<svg><line x1="{start}%" x2="{stop}%" y1="12" y2="12"/>{point}'
+            f'<text x="{start}%" y="16" dx="-7">{left}{self._write(low)}</text>'
+            f'<text x="{stop}%" y="16" dx="7">{self._write(high)}{right}</text></svg>'
+        )
+
+
+class FieldStrip:
+    """One player's range against a tick for each of its peers."""
+
+    def __init__(self, peers: Sequence[Standing]) -> None:
+        step = 1 + len(peers) // 120
+        self._ratings = [peer.rating for peer in (*peers[::step], peers[-1])]
+
+    def draw(self, standing: Standing) -> Markup:
+        axis = linear_axis([*self._ratings, standing.low, standing.high], ticks=7, least_step=1)
+        title = "This rating and its 95% range, among the ratings on the board"
+        ticks = "".join(f"M{axis.at(rating)} 0v1" for rating in self._ratings)
+        marks = [
+            '<svg viewBox="0 0 100 1" preserveAspectRatio="none" y="20%">'
+            f'<path class="peer" d="{ticks}"/></svg>',
+            line(0, 120, 100, 120, "grid"),
+            *(text(axis.at(t), 120, points(t), "tick middle", dy=15) for t in axis.ticks),
+            line(axis.at(standing.low), 70, axis.at(standing.high), 70, "whisker"),
+            dot(axis.at(standing.rating), 70, "point", radius=8),
+        ]
+        return Markup(
+            f'<div class="chart field"><svg role="img" aria-label="{title}">'
+            f"<title>{title}</title>{''.join(marks)}</svg></div>"
+        )

@@ -1,0 +1,62 @@
+"""The Atom feed of results, and the sitemap."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from uuid import NAMESPACE_URL, uuid5
+
+from placings.board.views import Lineup
+from placings.site.formats import in_words
+from placings.site.pages import REASONS, Pages
+
+_ENTRIES = 50
+_SITEMAP_LIMIT = 50_000
+_PROLOGUE = '<?xml version="1.0" encoding="utf-8"?>\n'
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def feed(pages: Pages) -> bytes:
+    home = f"{pages.url}{pages.path}" if pages.url else "./"
+    refit_at = pages.board.document.run.refit_at
+    title = pages.title + " (simulated)" * pages.board.settings.simulated
+    entries = []
+    for game in pages.archive[:_ENTRIES]:
+        link = home + (f"games/{game.slug}/" if game.id in pages.with_page else "games/")
+        entries.append(
+            f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
+            f'<title>{_text(_headline(game))}</title><link href="{_text(link)}"/>'
+            f"<updated>{(game.finished_at or refit_at).isoformat()}</updated>"
+            f"<summary>{_text(_summary(game))}</summary></entry>\n"
+        )
+    return (
+        f'{_PROLOGUE}<feed xmlns="http://www.w3.org/2005/Atom">\n'
+        f"<id>{uuid5(NAMESPACE_URL, home + pages.title).urn}</id><title>{_text(title)}</title>"
+        f'<link href="{_text(home)}"/><link rel="self" href="{_text(home)}feed.xml"/>'
+        f"<updated>{refit_at.isoformat()}</updated>"
+        f"<author><name>{_text(pages.title)}</name></author>\n{''.join(entries)}</feed>\n"
+    ).encode()
+
+
+def sitemap(url: str, addresses: Iterable[str]) -> bytes:
+    shallowest = sorted(addresses, key=lambda address: address.count("/"))[:_SITEMAP_LIMIT]
+    urls = "".join(f"<url><loc>{_text(url + address)}</loc></url>\n" for address in shallowest)
+    namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
+    return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()
+
+
+def _headline(game: Lineup) -> str:
+    if game.excluded:
+        return f"{game.id}: not rated ({REASONS[game.excluded].lower()})"
+    if winners := [finish.player for finish in game.order if finish.won]:
+        return f"{game.id}: {winners[0]} wins"
+    return f"{game.id}: {'a draw' if game.draw else 'no outright winner'}"
+
+
+def _summary(game: Lineup) -> str:
+    seats = [f"{f.place}. {f.player}" if f.place else f.player for f in game.order]
+    more = game.seats - len(seats)
+    return in_words(seats + [f"{more} more"] * (more > 0))
+
+
+def _text(words: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", words))

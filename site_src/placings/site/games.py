@@ -1,0 +1,91 @@
+"""The archive of games, and a page for each of the newest."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any
+
+import msgspec
+from markupsafe import Markup, escape
+
+from placings.board.lineups import game_views
+from placings.games.types import Game, Usage
+from placings.progress import track
+from placings.site.flat import File
+from placings.site.formats import MISSING, money, number
+from placings.site.pages import Pages, page_name, pager
+
+GAMES_PER_PAGE = 100
+_MOST_STATS = 30
+
+
+def game_files(pages: Pages) -> Iterator[File]:
+    archive = pages.archive
+    count = max(1, ceil(len(archive) / GAMES_PER_PAGE))
+    for page in range(1, count + 1):
+        yield pages.page(
+            f"games/{page_name(page)}",
+            "games.html",
+            games=archive[(page - 1) * GAMES_PER_PAGE : page * GAMES_PER_PAGE],
+            listed=len(archive),
+            page_number=page,
+            pager=pager(page, count),
+        )
+    newest = pages.newest(pages.board.settings.game_pages)
+    views = track(game_views(pages.board, newest), "Drawing games", len(newest))
+    for index, game in enumerate(views):
+        yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
+        if replay := pages.replays.view(game.record):
+            yield f"api/replays/{game.slug}.json", replay.json
+        yield pages.page(
+            f"games/{game.slug}/",
+            "game.html",
+            game=game,
+            replay=replay,
+            winner=next((finish for finish in game.order if finish.won), None),
+            forfeit=any(finish.forfeited for finish in game.order),
+            scored=any(seat.score is not None for seat in game.record.seats),
+            about=_about(game.record),
+            details=_details(game.record),
+            newer=archive[index - 1] if index else None,
+            older=archive[index + 1] if index + 1 < len(newest) else None,
+        )
+
+
+def _about(game: Game) -> list[tuple[str, Any]]:
+    turns = game.turns is not None and number(game.turns)
+    if turns and game.turn_cap is not None:
+        turns = f"{turns} of {number(game.turn_cap)}"
+    known = {"Map": game.map, "Turns": turns, "Victory": game.victory, "Seed": game.seed}
+    tags = [(_heading(key), value) for key, value in (game.tags or {}).items()]
+    return [(label, value) for label, value in known.items() if value] + tags
+
+
+def _details(game: Game) -> tuple[Markup, list[Markup]] | None:
+    """The cells of the seat-by-seat table, for the columns that this game has."""
+    seats = game.seats
+    stats = list(dict.fromkeys(key for seat in seats for key in seat.stats or ()))[:_MOST_STATS]
+    columns: list[tuple[str, list[Any], Any]] = [
+        ("Seat", [seat.seat for seat in seats], None),
+        ("Faction", [seat.faction for seat in seats], None),
+        ("Rounds won", [seat.round_wins for seat in seats], number),
+        *((_heading(key), [(s.stats or {}).get(key) for s in seats], number) for key in stats),
+        ("Model", [seat.model for seat in seats], None),
+        ("Tokens", [_tokens(seat.usage) for seat in seats], number),
+        ("Cost", [seat.cost for seat in seats], money),
+    ]
+    headings, rows = "", [""] * len(seats)
+    for label, values, write in columns:
+        if values.count(None) < len(values):
+            kind = ' class="n"' if write else ""
+            headings += f"<th{kind}>{escape(label)}</th>"
+            cells = [write(value) if write else escape(value or MISSING) for value in values]
+            rows = [f"{row}<td{kind}>{cell}</td>" for row, cell in zip(rows, cells, strict=True)]
+    return (Markup(headings), list(map(Markup, rows))) if headings else None
+
+
+def _tokens(usage: Usage | None) -> int | None:
+    return (usage and sum(msgspec.structs.astuple(usage))) or None
+
+
+def _heading(key: str) -> str:
+    return key[:1].upper() + key[1:].replace("_", " ")

@@ -1,0 +1,95 @@
+"""Each player's card, with its JSON, badge and preview."""
+
+from collections.abc import Iterator
+from math import ceil
+from urllib.parse import quote
+
+import msgspec
+
+from placings.board.board import Board
+from placings.board.views import Card, Meeting
+from placings.profiles import Profile
+from placings.progress import track
+from placings.site.charts.history import history_chart
+from placings.site.charts.ranges import FieldStrip
+from placings.site.colours import on_light
+from placings.site.flat import File, badge, player_json
+from placings.site.formats import ordinal
+from placings.site.leaderboard import FORM_GAMES, anchor_rating, form
+from placings.site.pages import Pages
+from placings.site.previews import Previews
+
+PLAYERS_WITH_PREVIEWS = 500
+_OPPONENTS_SHOWN = 15
+_SPREAD_ROWS = 10
+
+
+def player_files(pages: Pages) -> Iterator[File]:
+    board, settings, ranked = pages.board, pages.board.settings, pages.facts.ranked
+    previews = Previews(pages.title, settings.accent, settings.simulated, settings.rating == "elo")
+    yield "preview.png", previews.board(ranked, board.document.run.games)
+    strip = FieldStrip(ranked) if len(ranked) > 1 else None
+    models, colour = _latest_models(board), on_light(settings.accent)
+    position = {standing.player: index for index, standing in enumerate(board.players)}
+    for card in track(pages.cards, "Drawing cards", len(pages.cards)):
+        standing, name = card.standing, card.standing.player
+        address, badge_path = f"players/{standing.slug}/", f"api/badges/{standing.slug}.json"
+        profile = pages.people.profiles.get(name)
+        own_badge = badge(board, standing, pages.title, colour)
+        if has_preview := card.position < PLAYERS_WITH_PREVIEWS:
+            yield f"{address}preview.png", previews.player(standing, ranked)
+        yield f"api/players/{standing.slug}.json", player_json(card, profile)
+        yield badge_path, msgspec.json.encode(own_badge)
+        yield pages.page(
+            address,
+            "player.html",
+            card=card,
+            player=standing,
+            profile=profile or Profile(),
+            model=(profile and profile.model) or models.get(name),
+            picture=pages.people.picture(name, pages.context(2)["root"]),
+            strip=strip.draw(standing) if strip and not standing.group else None,
+            history=_history(board, card),
+            form=form(card.recent[:FORM_GAMES], pages.facts.seats[1]),
+            spread=_spread(card, pages.facts.seats[1]),
+            opponents=_rivals(card, position),
+            has_preview=has_preview,
+            badge=own_badge,
+            badge_url=quote(f"{pages.url or 'SITE_URL/'}{pages.path}{badge_path}", safe=""),
+        )
+
+
+def _history(board: Board, card: Card) -> str | None:
+    standing = card.standing
+    if len(card.history) < 2 or standing.player == board.document.run.settings.anchor:
+        return None
+    return history_chart(card.history, None if standing.group else anchor_rating(board))
+
+
+def _rivals(card: Card, position: dict[str, int]) -> list[Meeting]:
+    """The most often met, in the board's order."""
+    compared = [meeting for meeting in card.opponents if meeting.actual is not None]
+    return sorted(compared[:_OPPONENTS_SHOWN], key=lambda meeting: position[meeting.opponent])
+
+
+def _spread(card: Card, most_seats: int) -> list[tuple[str, int]]:
+    """Games by place, in bands where the field is large."""
+    drawn = [("Drawn", card.draws)] if card.draws else []
+    if most_seats == 2:
+        return [("1st", card.places.get(1, 0)), *drawn, ("2nd", card.places.get(2, 0))]
+    width = ceil(most_seats / _SPREAD_ROWS)
+    rows = []
+    for first in range(1, most_seats + 1, width):
+        last = min(first + width - 1, most_seats)
+        label = ordinal(first) if first == last else f"{first}–{ordinal(last)}"
+        rows.append((label, sum(card.places.get(place, 0) for place in range(first, last + 1))))
+    return rows + drawn
+
+
+def _latest_models(board: Board) -> dict[str, str]:
+    games = board.games
+    if "model" not in games.columns:
+        return {}
+    known = games.column("model").astype(bool)
+    latest = dict(zip(games.player[known].tolist(), games.column("model")[known], strict=True))
+    return {games.names[player]: model for player, model in latest.items()}

@@ -1,0 +1,59 @@
+"""Every file of a site, one at a time."""
+
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
+
+import msgspec
+
+from placings.arena import Arena
+from placings.board.board import Board
+from placings.report import Report
+from placings.site.analysis import analysis_pages
+from placings.site.feeds import feed, sitemap
+from placings.site.flat import File, board_entry, figure_files
+from placings.site.games import game_files
+from placings.site.leaderboard import leaderboard_pages
+from placings.site.method import method_pages
+from placings.site.pages import Pages
+from placings.site.people import People
+from placings.site.players import player_files
+from placings.site.replay import Replays
+from placings.site.schemas import schema_files
+from placings.site.theme import Theme
+
+
+def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
+    """Each file's path from the site's root, and its content. The main board comes first."""
+    theme, replays = Theme(arena), Replays(arena, report)
+    people = People(arena, boards[0], theme, report)
+    addresses = []
+    for board in boards:
+        pages = Pages(board, list(boards), theme, people, replays)
+        for path, content in _board_files(pages):
+            yield pages.path + path, content
+        addresses += pages.addresses
+        if board is boards[0]:
+            yield "404.html", _not_found(pages)
+    entries = list(map(board_entry, boards[1:], arena.settings.boards))
+    yield "api/boards.json", msgspec.json.encode(entries)
+    yield from schema_files()
+    yield "favicon.svg", theme.render("favicon.svg", {})
+    if pages.url:
+        yield "sitemap.xml", sitemap(pages.url, addresses)
+    yield from theme.files()
+
+
+def _board_files(pages: Pages) -> Iterator[File]:
+    yield from leaderboard_pages(pages)
+    yield from method_pages(pages)
+    yield from analysis_pages(pages)
+    yield from player_files(pages)
+    yield from game_files(pages)
+    yield from figure_files(pages.board)
+    yield "feed.xml", feed(pages)
+
+
+def _not_found(pages: Pages) -> bytes:
+    """It is served at any depth, so its links alone cannot be relative."""
+    root = urlsplit(pages.url or "/").path
+    return pages.theme.render("404.html", {**pages.context(0), "root": root, "base": root})

@@ -1,0 +1,128 @@
+"""Templates and static files: the arena's own first, then the built-in ones."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from placings.arena import Arena
+from placings.errors import PlacingsError, Problem, quoted
+from placings.report import counted
+from placings.site import colours, formats
+from placings.site.emblems import emblem
+from placings.site.flat import File
+from placings.site.prose import prose, web_link
+from placings.text import read_text
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel has the folders inside the package; a checkout has them at its root.
+BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+_FORMATS = ("number", "points", "signed", "percent", "money", "ordinal", "day", "moment", "plural")
+
+
+class Theme:
+    def __init__(self, arena: Arena) -> None:
+        self.folders = list(dict.fromkeys([arena.folder.resolve(), BUILT_IN]))
+        self._assets: dict[str, bytes] = {}
+        self._asset_paths: dict[str, str] = {}
+        self.environment = jinja2.Environment(
+            loader=jinja2.FunctionLoader(self._source),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            optimized=False,  # folding constants costs more than it saves
+        )
+        filters = {name: getattr(formats, name) for name in _FORMATS}
+        self.environment.filters.update(filters, counted=counted, prose=prose, web_link=web_link)
+        settings = arena.settings
+        self.environment.globals.update(
+            asset=self.asset,
+            inline=lambda name: Markup(self._source(name)[0]),
+            emblem=emblem,
+            isolated=Markup("<bdi>{}</bdi>").format,
+            accent_light=colours.on_light(settings.accent),
+            accent_dark=colours.on_dark(settings.accent),
+            logo=self._setting_file(arena, "logo", settings.logo),
+            extra_css=self._setting_file(arena, "css", settings.css),
+        )
+
+    def render(self, template: str, context: dict[str, Any]) -> bytes:
+        with self.located_errors():
+            return self.environment.get_template(template).render(context).encode()
+
+    def asset(self, name: str) -> str:
+        """Publish a file from `templates/`, and give its path from the site's root."""
+        if name not in self._asset_paths:
+            self._asset_paths[name] = self.publish(name, self._find(name).read_bytes())
+        return self._asset_paths[name]
+
+    def publish(self, name: str, data: bytes) -> str:
+        """The content's hash is in the name, so a browser's cache never serves a stale copy."""
+        file = PurePosixPath(name)
+        stem = "".join(filter(str.isalnum, file.stem.encode("ascii", "ignore").decode()))
+        path = f"assets/{stem}-{sha256(data).hexdigest()[:10]}{file.suffix.lower()}"
+        self._assets[path] = data
+        return path
+
+    def files(self) -> Iterator[File]:
+        """The assets that pages asked for, and the arena's other static files as they are named."""
+        yield from sorted(self._assets.items())
+        static = self.folders[0] / "templates" / "static"
+        for path in sorted(static.rglob("[!.]*")):
+            name = path.relative_to(static).as_posix()
+            built_in = (BUILT_IN / "templates" / "static" / name).exists()
+            if path.is_file() and not built_in and "/." not in f"/{name}":
+                yield f"assets/{name}", path.read_bytes()
+
+    @contextmanager
+    def located_errors(self) -> Iterator[None]:
+        """A mistake in an arena's template, reported with its file and line."""
+        try:
+            yield
+        except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            templates = [frame for frame in frames if not frame.filename.endswith(".py")]
+            if not templates or len(self.folders) == 1:
+                raise
+            file, line = templates[-1].filename, templates[-1].lineno
+            fix = (
+                "Correct the template. To show braces as text, wrap them in {% raw %}…{% endraw %}."
+            )
+            raise PlacingsError(Problem(str(error), file, line, fix=fix)) from None
+        except RecursionError:
+            fix = 'To build on a built-in template, write {% extends "placings/NAME" %}.'
+            file = str(self.folders[0] / "templates")
+            raise PlacingsError(Problem("a template extends itself", file, fix=fix)) from None
+
+    def _source(self, name: str) -> tuple[str, str, None]:
+        path = self._find(name)
+        own = path.is_relative_to(BUILT_IN / "templates") or path.parent == BUILT_IN / "content"
+        return path.read_text("utf-8") if own else read_text(path), str(path), None
+
+    def _find(self, name: str) -> Path:
+        """`placings/NAME` is the built-in file, even where the arena replaces it."""
+        folders = [BUILT_IN] if name.startswith("placings/") else self.folders
+        inside = name.removeprefix("placings/")
+        inside = inside if inside.startswith("content/") else f"templates/{inside}"
+        for folder in folders:
+            if (folder / inside).is_file():
+                return folder / inside
+        raise jinja2.TemplateNotFound(name, f"there is no {inside}")
+
+    def _setting_file(self, arena: Arena, setting: str, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            return self.publish(name, (arena.folder / name).read_bytes())
+        except OSError as error:
+            message = f"{quoted(name)} cannot be read ({error.strerror})"
+            fix = "Give the path of a file, from the settings file's folder."
+            file = arena.settings_file and str(arena.settings_file)
+            raise PlacingsError(Problem(message, file, field=setting, fix=fix)) from None
