@@ -100,7 +100,7 @@ def read_profiles(
 
 
 def read_harvested(path: Path) -> Harvested:
-    return read_stored(path, Harvested, "Restore it, or delete it and harvest again.")
+    return read_stored(path, Harvested)
 
 
 def split_front_matter(text: str) -> tuple[str, str]:

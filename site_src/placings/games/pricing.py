@@ -16,7 +16,8 @@ from placings.text import read_text
 
 Pricing = dict[str, Rates | None]  # None: the model is in use, and its price is not known yet
 
-_Price = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+DEAREST = 10**9
+_Price = Annotated[float, msgspec.Meta(ge=0, le=DEAREST)]
 _FIX = 'Give USD per million tokens, as in {"vendor/model": {"input": 3.0, "output": 15.0}}.'
 
 
@@ -68,12 +69,18 @@ def read_price_entries(path: Path) -> dict[str, Any]:
     return entries
 
 
-def cost_of(usage: Usage, rates: Rates) -> float:
+def in_full(rates: Rates) -> tuple[float, float, float, float]:
+    """Cached tokens with no price of their own cost what any input does."""
     read = rates.input if rates.cache_read is None else rates.cache_read
     write = rates.input if rates.cache_write is None else rates.cache_write
+    return rates.input, rates.output, read, write
+
+
+def cost_of(usage: Usage, rates: Rates) -> float:
+    fresh, output, read, write = in_full(rates)
     millionths = (
-        usage.input_tokens * rates.input
-        + usage.output_tokens * rates.output
+        usage.input_tokens * fresh
+        + usage.output_tokens * output
         + usage.cache_read_tokens * read
         + usage.cache_write_tokens * write
     )

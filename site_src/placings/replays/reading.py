@@ -6,10 +6,9 @@ from pathlib import Path
 from placings.board.slugs import slug
 from placings.errors import PlacingsError, Problem
 from placings.replays.types import Replay
-from placings.stored import read_stored
+from placings.stored import FIX, read_stored
 
 FOLDER = "replays"
-_FIX = "Restore it, or delete it and harvest again."
 
 
 def replay_path(data: Path, game_id: str) -> Path:
@@ -17,10 +16,10 @@ def replay_path(data: Path, game_id: str) -> Path:
 
 
 def read_replay(path: Path) -> Replay:
-    replay = read_stored(path, Replay, _FIX)
+    replay = read_stored(path, Replay)
     if not _is_consistent(replay):
         message = "its seats, objectives and series do not agree"
-        raise PlacingsError(Problem(message, str(path), fix=_FIX))
+        raise PlacingsError(Problem(message, str(path), fix=FIX))
     return replay
 
 
