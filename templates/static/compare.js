@@ -64,7 +64,7 @@ function odds(a, b) {
   if (error === Infinity) return ["", `${named(high)} is rated ${points(gap)} points higher.`];
   const chance = normal(gap && gap / error);
   const bound = exact == null ? "or more " : "";
-  const lead = `At ${points(gap)} points apart, it should finish above`;
+  const lead = `A lead of ${points(gap)} points should mean finishing above`;
   return [
     percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +

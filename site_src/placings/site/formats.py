@@ -21,6 +21,15 @@ def number(value: float | None) -> str:
     return text.replace("-", "−")
 
 
+def column(values: Sequence[float | None]) -> list[str]:
+    """Numbers with the same decimals, so that they line up."""
+    texts = list(map(number, values))
+    digits = max(len(text.partition(".")[2]) for text in texts)
+    if not digits or any("e" in text for text in texts):
+        return texts
+    return [MISSING if v is None else f"{v:,.{digits}f}".replace("-", "−") for v in values]
+
+
 def points(value: float | None, digits: int = 0) -> str:
     """A rating, written like a year, without a separator."""
     return MISSING if value is None else f"{value:z.{digits}f}".replace("-", "−")
@@ -60,6 +69,13 @@ def ordinal(place: float) -> str:
 def day(time: datetime | None) -> str:
     """In English, whatever the locale of the machine that builds."""
     return MISSING if time is None else f"{time.day} {_MONTHS[time.month - 1]} {time.year}"
+
+
+def period(ends: tuple[datetime, datetime]) -> str:
+    first, last = map(day, ends)
+    if first == last:
+        return f"on {last}"
+    return f"{first.removesuffix(f' {ends[1].year}')} to {last}"
 
 
 def moment(time: datetime) -> str:

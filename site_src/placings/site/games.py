@@ -1,17 +1,19 @@
 """The archive of games, and a page for each of the newest."""
 
 from collections.abc import Iterator
+from functools import partial
+from html import escape
 from math import ceil
 from typing import Any
 
 import msgspec
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from placings.board.lineups import game_views
 from placings.games.types import Game, Usage
 from placings.progress import track
 from placings.site.flat import File
-from placings.site.formats import MISSING, money, number
+from placings.site.formats import MISSING, column, money, number
 from placings.site.pages import Pages, page_name, pager
 
 GAMES_PER_PAGE = 100
@@ -36,6 +38,7 @@ def game_files(pages: Pages) -> Iterator[File]:
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
         if replay := pages.replays.view(game.record):
             yield f"api/replays/{game.slug}.json", replay.json
+        scores = [seat.score for seat in game.record.seats]
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",
@@ -43,7 +46,7 @@ def game_files(pages: Pages) -> Iterator[File]:
             replay=replay,
             winner=next((finish for finish in game.order if finish.won), None),
             forfeit=any(finish.forfeited for finish in game.order),
-            scored=any(seat.score is not None for seat in game.record.seats),
+            scores=column(scores) if scores.count(None) < len(scores) else None,
             about=_about(game.record),
             details=_details(game.record),
             newer=archive[index - 1] if index else None,
@@ -65,22 +68,26 @@ def _details(game: Game) -> tuple[Markup, list[Markup]] | None:
     seats = game.seats
     stats = list(dict.fromkeys(key for seat in seats for key in seat.stats or ()))[:_MOST_STATS]
     columns: list[tuple[str, list[Any], Any]] = [
-        ("Seat", [seat.seat for seat in seats], None),
-        ("Faction", [seat.faction for seat in seats], None),
-        ("Rounds won", [seat.round_wins for seat in seats], number),
-        *((_heading(key), [(s.stats or {}).get(key) for s in seats], number) for key in stats),
-        ("Model", [seat.model for seat in seats], None),
-        ("Tokens", [_tokens(seat.usage) for seat in seats], number),
-        ("Cost", [seat.cost for seat in seats], money),
+        ("Seat", [seat.seat for seat in seats], _words),
+        ("Faction", [seat.faction for seat in seats], _words),
+        ("Model", [seat.model for seat in seats], _words),
+        ("Rounds won", [seat.round_wins for seat in seats], column),
+        *((_heading(key), [(s.stats or {}).get(key) for s in seats], column) for key in stats),
+        ("Tokens", [_tokens(seat.usage) for seat in seats], column),
+        ("Cost", [seat.cost for seat in seats], partial(map, money)),
     ]
     headings, rows = "", [""] * len(seats)
     for label, values, write in columns:
         if values.count(None) < len(values):
-            kind = ' class="n"' if write else ""
+            kind = "" if write is _words else ' class="n"'
             headings += f"<th{kind}>{escape(label)}</th>"
-            cells = [write(value) if write else escape(value or MISSING) for value in values]
-            rows = [f"{row}<td{kind}>{cell}</td>" for row, cell in zip(rows, cells, strict=True)]
+            cells = zip(rows, write(values), strict=True)
+            rows = [f"{row}<td{kind}>{cell}</td>" for row, cell in cells]
     return (Markup(headings), list(map(Markup, rows))) if headings else None
+
+
+def _words(values: list[str | None]) -> list[str]:
+    return [escape(value or MISSING) for value in values]
 
 
 def _tokens(usage: Usage | None) -> int | None:

@@ -1,10 +1,12 @@
 """Each player's card, with its JSON, badge and preview."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 from urllib.parse import quote
 
 import msgspec
+from markupsafe import Markup
 
 from placings.board.board import Board
 from placings.board.views import Card, Meeting
@@ -14,7 +16,7 @@ from placings.site.charts.history import history_chart
 from placings.site.charts.ranges import FieldStrip
 from placings.site.colours import on_light
 from placings.site.flat import File, badge, player_json
-from placings.site.formats import ordinal
+from placings.site.formats import ordinal, plural
 from placings.site.leaderboard import FORM_GAMES, anchor_rating, form
 from placings.site.pages import Pages
 from placings.site.previews import Previews
@@ -28,7 +30,7 @@ def player_files(pages: Pages) -> Iterator[File]:
     board, settings, ranked = pages.board, pages.board.settings, pages.facts.ranked
     previews = Previews(pages.title, settings.accent, settings.simulated, settings.rating == "elo")
     yield "preview.png", previews.board(ranked, board.document.run.games)
-    strip = FieldStrip(ranked) if len(ranked) > 1 else None
+    strip = FieldStrip(ranked, plural(settings.noun)) if len(ranked) > 1 else None
     models, colour = _latest_models(board), on_light(settings.accent)
     position = {standing.player: index for index, standing in enumerate(board.players)}
     for card in track(pages.cards, "Drawing cards", len(pages.cards)):
@@ -53,10 +55,18 @@ def player_files(pages: Pages) -> Iterator[File]:
             form=form(card.recent[:FORM_GAMES], pages.facts.seats[1]),
             spread=_spread(card, pages.facts.seats[1]),
             opponents=_rivals(card, position),
+            own_cells=partial(_own_cells, pages, Markup("<bdi>{}</bdi>").format(name)),
             has_preview=has_preview,
             badge=own_badge,
             badge_url=quote(f"{pages.url or 'SITE_URL/'}{pages.path}{badge_path}", safe=""),
         )
+
+
+def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:
+    """A game's shared cells, with this player's name picked out."""
+    return Markup(
+        str.replace(pages.context(2)["game_cells"](game_id), name, f"<mark>{name}</mark>")
+    )
 
 
 def _history(board: Board, card: Card) -> str | None:

@@ -22,7 +22,7 @@ from placings.text import read_text
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
-_FORMATS = ("number", "points", "signed", "percent", "money", "ordinal", "day", "moment", "plural")
+_FORMATS = ("number", "points", "signed", "percent", "money", "ordinal", "day", "period", "moment")
 
 
 class Theme:

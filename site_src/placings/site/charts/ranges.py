@@ -52,9 +52,10 @@ class RangeAxis:
 class FieldStrip:
     """One player's range against a tick for each of its peers."""
 
-    def __init__(self, peers: Sequence[Standing]) -> None:
+    def __init__(self, peers: Sequence[Standing], nouns: str) -> None:
         step = 1 + len(peers) // 120
         self._ratings = [peer.rating for peer in (*peers[::step], peers[-1])]
+        self._caption = f"Among {'a sample of ' * (step > 1)}the {len(peers):,} ranked {nouns}"
 
     def draw(self, standing: Standing) -> Markup:
         axis = linear_axis([*self._ratings, standing.low, standing.high], ticks=7, least_step=1)
@@ -63,7 +64,8 @@ class FieldStrip:
         marks = [
             '<svg viewBox="0 0 100 1" preserveAspectRatio="none" y="20%">'
             f'<path class="peer" d="{ticks}"/></svg>',
-            line(0, 120, 100, 120, "grid"),
+            text(0, 0, self._caption, "axis-title", dy=-6),
+            line(0, 120, 100, 120, "baseline"),
             *(text(axis.at(t), 120, points(t), "tick middle", dy=15) for t in axis.ticks),
             line(axis.at(standing.low), 70, axis.at(standing.high), 70, "whisker"),
             dot(axis.at(standing.rating), 70, "point", radius=8),

@@ -38,7 +38,8 @@ def value_chart(players: Sequence[Standing]) -> Markup:
     for player in players:
         across, down = at[player.player]
         tone = "" if player in best else " quiet"
-        tip = f"{shortened(player.player, 60)}: {points(player.rating)}, {money(player.cost_per_game)}"
+        figures = f"{points(player.rating)}, {money(player.cost_per_game)}"
+        tip = f"{shortened(player.player, 60)}: {figures}"
         marks.append(
             line(across, y.down(player.low), across, y.down(player.high), f"whisker{tone}")
         )
