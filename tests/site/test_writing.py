@@ -9,7 +9,7 @@ from itertools import count
 
 import pytest
 
-from placings import PlacingsError
+from placings import PlacingsError, locking
 from placings.site import swapping, writing
 from placings.site.writing import claim, write_site
 from tests.folders import contents, fill
@@ -141,7 +141,7 @@ def test_builds_take_turns(tmp_path):
 
 
 def test_a_build_does_not_wait_for_ever(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(locking, "WAIT_SECONDS", 0.1)
     out = old_site(tmp_path)
     with claim(out, []), pytest.raises(PlacingsError, match="another build"):
         write_site(NEW.items(), out, [])

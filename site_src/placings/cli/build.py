@@ -27,8 +27,19 @@ if TYPE_CHECKING:
     help="The live site (URL or folder), to check that no games have gone missing.",
 )
 @click.option("--allow-shrink", is_flag=True, help="Publish even with fewer games than before.")
+@click.option(
+    "--summary",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Add the top of the board and its changes to this Markdown file.",
+)
 def command(
-    arena: "Arena", out: Path | None, strict: bool, previous: str | None, allow_shrink: bool
+    arena: "Arena",
+    out: Path | None,
+    strict: bool,
+    previous: str | None,
+    allow_shrink: bool,
+    summary: Path | None,
 ) -> None:
     """Pull the games, refit the ratings and write the site.
 
@@ -41,9 +52,13 @@ def command(
       placings build https://example.org/games.jsonl --strict
     """
     from placings.building import build_arena
+    from placings.operate.summary import append_summary, board_lines
 
     with terminal.reporting() as report:
         built = build_arena(
             arena, out, report, strict=strict, allow_shrink=allow_shrink, previous=previous
         )
+        if summary:
+            append_summary(summary, built, report)
+    terminal.say(board_lines(built.boards[0]))
     terminal.say(f"The site is in {built.out}")

@@ -45,6 +45,7 @@ def show_error(error: PlacingsError) -> None:
 
 
 def show_report(report: Report) -> None:
+    _clear_bars()
     for note in report.notes:
         _labelled("Note", "blue", note)
     for warning in report.warnings:
@@ -58,7 +59,6 @@ def reporting() -> Iterator[Report]:
     try:
         yield report
     finally:
-        _clear_bars()
         show_report(report)
 
 

@@ -13,12 +13,12 @@ from pathlib import Path
 import msgspec
 
 from placings.errors import PlacingsError, Problem, listed
+from placings.locking import locked
 from placings.site.swapping import MANIFEST, WORK, Manifest, finish_swap, read_manifest, swap_in
 
 Files = Iterable[tuple[str, bytes | Iterable[bytes]]]
 
 MOST_BYTES = 1_000_000_000
-WAIT_SECONDS = 600
 # What a folder that was set up for GitHub Pages, or by an operating system, holds while "empty".
 _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+found"}
 _LOCK = ".placings-lock"
@@ -50,7 +50,10 @@ def claim(out: Path, inputs: Iterable[Path]) -> Iterator[Callable[[Files, str], 
             _refuse_inputs(out, folder, inputs)
             stack.enter_context(_parents_of(folder))
             work = _beside(folder, WORK)
-            stack.enter_context(_locked(_beside(folder, _LOCK), out))
+            busy = Problem(
+                "another build is still writing", str(out), fix="Let it end, or stop it."
+            )
+            stack.enter_context(locked(_beside(folder, _LOCK), busy))
             _tidy(work, folder, out)
             stack.callback(_tidy, work, folder, out)
             _refuse_strangers(out, folder)
@@ -96,24 +99,6 @@ def _parents_of(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             for parent in missing:
                 parent.rmdir()
-
-
-@contextmanager
-def _locked(path: Path, out: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    try:
-        held = FileLock(path).acquire(WAIT_SECONDS)
-    except Timeout:
-        fix = "Let it finish or stop it, then build again."
-        raise PlacingsError(Problem("another build is still writing", str(out), fix=fix)) from None
-    with held:
-        try:
-            yield
-        finally:
-            # Before the release: a waiting build then sees that its file is gone, and retries.
-            with suppress(OSError):
-                path.unlink()
 
 
 def _tidy(work: Path, folder: Path, out: Path) -> None:
