@@ -1,0 +1,23 @@
+# Your arena's settings. A line that starts with # is switched off; paths start from this file.
+title: @TITLE@
+# description: One sentence on who plays what
+# noun: commander               # what pages call a player
+
+# A file, glob, folder or URL, or a list of them. `placings check` shows how they are read.
+games: @GAMES@
+# headers: {Authorization: "Bearer ${GAMES_TOKEN}"}   # sent with URLs; ${...} is an environment variable
+# fields: {player: agent, place: final_rank}          # ours: theirs, for unusual column names
+
+# anchor: baseline              # this player is always rated 1500, so ratings compare over time
+# since: 2026-09-23             # earlier games are published, but not rated
+# provisional_below: 5          # a player with fewer games is rated, but not ranked
+# rating: elo                   # headline sequential Elo instead of plackett-luce
+# lower_is_better: true         # for scores such as times
+# aliases: {gpt-5: [gpt5, openai/gpt-5]}
+# void: {g-17: provider outage}
+
+# Seasons and categories, each a full board of its own.
+# boards: [{name: Season 1, since: 2026-09-23, until: 2026-12-01}]
+
+# url: https://example.org/arena/   # the workflow supplies this on GitHub Pages
+# accent: "#0b6e4f"
