@@ -1,0 +1,72 @@
+name: placings
+description: Refit an arena's ratings, build its leaderboard and deploy it to GitHub Pages.
+branding:
+  icon: bar-chart-2
+  color: green
+
+inputs:
+  config:
+    description: The settings file, or the arena's folder.
+    default: .
+  games:
+    description: Files, globs, folders or URLs, one a line, in place of the `games` setting.
+    default: ""
+  out:
+    description: Where the site is written.
+    default: _site
+  url:
+    description: The site's address. By default, the repository's Pages address.
+    default: ""
+  strict:
+    description: Treat warnings as errors.
+    default: "false"
+  allow-shrink:
+    description: Publish even with fewer games than the live site.
+    default: "false"
+  deploy:
+    description: Deploy to GitHub Pages. A pull request is built and summarised, never deployed.
+    default: "true"
+
+outputs:
+  url:
+    description: The address of the deployed site; empty if nothing was deployed.
+    value: ${{ steps.deploy.outputs.page_url }}
+
+runs:
+  using: composite
+  steps:
+    - id: pages
+      if: inputs.url == ''
+      uses: actions/configure-pages@v6
+      # A run that does not deploy can do without the address.
+      continue-on-error: ${{ inputs.deploy != 'true' || startsWith(github.event_name, 'pull_request') }}
+    - uses: astral-sh/setup-uv@v10.0.1
+      with:
+        enable-cache: false
+    - name: Build the site
+      shell: bash
+      # Inputs reach the script as variables, so that none can be read as shell code.
+      env:
+        CONFIG: ${{ inputs.config }}
+        GAMES: ${{ inputs.games }}
+        OUT: ${{ inputs.out }}
+        SITE: ${{ inputs.url || steps.pages.outputs.base_url }}
+        STRICT: ${{ inputs.strict }}
+        ALLOW_SHRINK: ${{ inputs.allow-shrink }}
+      run: |
+        args=(-c "$CONFIG" -o "$OUT" --url "$SITE" --previous "$SITE" --summary "$GITHUB_STEP_SUMMARY")
+        if [ "$STRICT" = true ]; then args+=(--strict); fi
+        if [ "$ALLOW_SHRINK" = true ]; then args+=(--allow-shrink); fi
+        args+=(--)
+        while read -r source; do
+          if [ -n "$source" ]; then args+=("$source"); fi
+        done <<<"$GAMES"
+        uv tool run --python ">=3.11" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
+          --from "placings[parquet] @ $GITHUB_ACTION_PATH" placings build "${args[@]}"
+    - if: inputs.deploy == 'true' && !startsWith(github.event_name, 'pull_request')
+      uses: actions/upload-pages-artifact@v5
+      with:
+        path: ${{ inputs.out }}
+    - id: deploy
+      if: inputs.deploy == 'true' && !startsWith(github.event_name, 'pull_request')
+      uses: actions/deploy-pages@v5
