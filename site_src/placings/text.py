@@ -5,7 +5,8 @@ from pathlib import Path
 from placings.errors import PlacingsError, Problem
 
 
-def decode(data: bytes, name: str) -> str:
+def encoding_of(data: bytes, name: str) -> str:
+    """The codec that reads `data` and drops its byte-order mark."""
     from charset_normalizer import from_bytes
 
     # Unrestricted, the detector takes short Western names for Chinese.
@@ -15,7 +16,11 @@ def decode(data: bytes, name: str) -> str:
     ).best()
     if match is None:
         raise PlacingsError(Problem("not a text file", name, fix="Save it as UTF-8."))
-    return str(match)
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def decode(data: bytes, name: str) -> str:
+    return data.decode(encoding_of(data, name))
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,151 @@
+"""A row per game, with a group of columns for each seat: `home_team, home_score, away_team, ...`"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from placings.games.reading import values
+from placings.games.reading.cells import Cells
+from placings.games.reading.draft import Draft
+from placings.games.reading.layout import Layout, Shape, as_yaml, setting
+from placings.games.reading.rows import Rows
+from placings.games.reading.vocabulary import PLAYER_WORDS, RESULTS, SIDES, USUAL, plain
+
+_STEMS = [*PLAYER_WORDS.split(), "p", "seat"]
+_FORMS = [form for stem in _STEMS for form in (f"{stem}{{}}", f"{{}}{stem}", f"{stem}{{}}name")]
+_ORDINALS = ["1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 21))]
+_WORDS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_PLACES = [
+    _ORDINALS,
+    _WORDS,
+    [f"{word}place" for word in _ORDINALS],
+    [f"{word}place" for word in _WORDS],
+    ["winner", *_ORDINALS[1:]],
+    ["winner", *_WORDS[1:]],
+    ["winner", "loser"],
+    ["winnername", "losername"],
+]
+_FIRST_COLUMNS = [
+    (form.format(sides[0]), form, sides)
+    for sides in SIDES
+    for form in [*_FORMS, *(["{}"] if len(sides[0]) > 1 else [])]
+]
+
+
+def mapped_groups(rows: Rows, layout: Layout) -> Draft | None:
+    for field in ("player", "order"):
+        if len(keys := layout.mapping(field, rows)) > 1:
+            return _grouped(rows, field, keys, layout)
+    return None
+
+
+def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
+    """Columns named for sides (`model_a`, `home`) or for places (`1st`, `winner` and `loser`)."""
+    sided = (map(f.format, sides) for first, f, sides in _FIRST_COLUMNS if rows.named([first]))
+    for field, runs in (("player", sided), ("order", _PLACES)):
+        found = [keys for names in runs if len(keys := _present(names, rows, layout)) > 1]
+        # `player1, player2` is only the tail of `player0, player1, player2`.
+        found = [keys for keys in found if not any(set(keys) < set(other) for other in found)]
+        if len(found) > 1:
+            layout.ask(field, found)
+        if found and field not in layout.settings.fields:
+            return _grouped(rows, field, found[0], layout)
+    return None
+
+
+def _present(names: Iterable[str], rows: Rows, layout: Layout) -> list[str]:
+    matches = (rows.named({name} - layout.spoken_for) for name in names)
+    return [keys[0] for keys in takewhile(bool, matches)]
+
+
+def _sides(keys: Sequence[str]) -> list[str]:
+    """What tells the columns apart: `home` and `away` for `home_team` and `away_team`."""
+    words = [re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+", key) for key in keys]
+    shared = set.intersection(*({word.lower() for word in name} for name in words))
+    sides = [" ".join(word for word in name if word.lower() not in shared) for name in words]
+    for usual in SIDES:
+        if all(side in plain(key) for side, key in zip(usual, keys, strict=False)):
+            rest = {plain(k).replace(s, "", 1) for s, k in zip(usual, keys, strict=False)}
+            if len(rest) == 1 and len(keys) <= len(usual):
+                return list(usual[: len(keys)])
+    return sides if all(sides) and len(set(sides)) == len(keys) else list(keys)
+
+
+def _grouped(rows: Rows, by: str, keys: list[str], layout: Layout) -> Draft:
+    layout.shapes[Shape.GROUPS] = None
+    sides, games = _sides(keys), len(rows.lines)
+    layout.use(by, keys)
+    columns = {"player": interleaved([Cells.of(rows.column(key)) for key in keys])}
+    for field in layout.seat_fields(rows):
+        if group := _group(field, keys, sides, rows, layout):
+            layout.use(field, group)
+            columns[field] = interleaved([Cells.of(rows.column(key)) for key in group])
+    seated = ~_empty_seats(columns) if len(keys) > 2 else None
+    position = np.tile(np.arange(len(keys)), games)
+    if by == "order":
+        columns["place"] = Cells(position, list(range(1, len(keys) + 1)))
+    else:
+        if "seat" not in layout.settings.fields:
+            columns["seat"] = Cells(position, sides)
+        for key, side in zip(keys, sides, strict=True):
+            names = [key, side, f"player{side}", f"p{side}", f"model{side}", f"team{side}"]
+            initials = [side[0]] if len({one[0] for one in sides}) == len(sides) else []
+            layout.sides |= dict.fromkeys(map(plain, names + initials), side)
+    columns |= layout.game_columns(rows, skip=["winner"] if by == "order" else [])
+    draft = Draft(np.full(games, len(keys)), rows.lines, columns)
+    return draft if seated is None else without_empty_seats(draft, seated, layout)
+
+
+def interleaved(columns: Sequence[Cells]) -> Cells:
+    """One cell from each column in turn."""
+    cells = Cells.joined(columns)
+    return Cells(cells.codes.reshape(len(columns), -1).T.ravel(), cells.values)
+
+
+def _empty_seats(columns: dict[str, Cells]) -> np.ndarray:
+    empty = columns["player"].where(values.is_nothing)
+    for field in columns.keys() & RESULTS:
+        empty &= columns[field].where(values.is_nothing)
+    return empty
+
+
+def without_empty_seats(draft: Draft, seated: np.ndarray, layout: Layout) -> Draft:
+    for line in draft.lines[draft.count(seated) == 0].tolist():
+        layout.report.warn(f"{layout.faults.where(line)} has no players and is passed over.")
+    return draft.with_seats(seated)
+
+
+def _group(field: str, keys: list[str], sides: list[str], rows: Rows, layout: Layout) -> list[str]:
+    """A field's column for each seat."""
+    if field in layout.settings.fields or field not in USUAL:
+        group = layout.mapping(field, rows)
+        if group and len(group) != len(keys):
+            message = f"needs a column for each of {as_yaml(keys)}"
+            layout.faults.stop(None, f"fields.{field}", message, "List them in the same order.")
+        return group
+    marks = [
+        {plain(key), plain(side), *(stem + plain(side) for stem in ("p", "player", "team"))}
+        for key, side in zip(keys, sides, strict=True)
+    ]
+    free = [key for key in rows.keys if key not in keys and plain(key) not in layout.spoken_for]
+    words = [{_without(mark, plain(key)): key for key in free for mark in seat} for seat in marks]
+    for tier in USUAL[field]:
+        shared = sorted(word for word in tier if sum(word in seat for seat in words) > 1)
+        groups = [[seat[word] for seat in words if word in seat] for word in shared]
+        if len(groups) > 1:
+            layout.ask(field, groups)
+        if groups and len(groups[0]) < len(keys):
+            message = f"{as_yaml(groups[0])} lacks a column for some of {as_yaml(keys)}"
+            fix = f"List one for each seat under `fields`, or set `{setting(field, None)}`."
+            layout.faults.stop(None, field, message, fix)
+        if groups:
+            return groups[0]
+    return []
+
+
+def _without(mark: str, name: str) -> str | None:
+    if name.endswith(mark):
+        return name.removesuffix(mark)
+    return name.removeprefix(mark) if name.startswith(mark) else None

@@ -1,0 +1,51 @@
+"""Which container a file is. Its content decides, because URLs and pipes have no extension."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO, TextIOWrapper
+
+import msgspec
+
+from placings.games.reading import limits
+from placings.games.reading.delimited import delimited_rows
+from placings.games.reading.frames import parquet_rows
+from placings.games.reading.json_text import json_batches
+from placings.games.reading.layout import Layout
+from placings.games.reading.packing import unpacked
+from placings.games.reading.pgn import TAG, pgn_rows
+from placings.games.reading.records import record_rows
+from placings.games.reading.rows import Rows
+from placings.games.reading.workbooks import workbook_rows
+from placings.text import encoding_of
+
+_JSON = re.compile(r'\{\s*(["\'}]|$)|\[\s*([\[{"\]\d]|$)')
+_HARVESTED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
+_COMMENTS = re.compile(r"(\s*(#|//|%|;).*)*\s*")
+
+
+def container_rows(data: bytes, layout: Layout, sheet: str | None = None) -> Iterator[Rows]:
+    name = layout.faults.name
+    if len(data) > limits.BYTES:
+        raise limits.too_large(name)
+    data = unpacked(data, name)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return workbook_rows(data, sheet, layout)
+    if data.startswith(b"PAR1"):
+        return parquet_rows(data, layout)
+    # In an arena that is harvested, `fields` describes the engine's file and not the harvest's.
+    if layout.settings.fields and _HARVESTED.search(data):
+        layout.settings = msgspec.structs.replace(layout.settings, fields={})
+    text = TextIOWrapper(BytesIO(data), encoding_of(data, name))
+    top = _COMMENTS.sub("", text.read(16_384), count=1)
+    text.seek(0)
+    if re.match(TAG, top):
+        return pgn_rows(text.read(), layout)
+    if _JSON.match(top) or (re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name) and top[:1] != "<"):
+        return record_rows(json_batches(text, layout), layout)
+    if re.match(r"(?i)<(!doctype|!--|\?xml|html|head|body|meta|title|div|h1|p|script)\b", top):
+        fix = "Use the address of the raw file, and check that it needs no signing in."
+        layout.faults.stop(None, None, "is a web page (HTML or XML), not a file of games", fix)
+    if top.startswith("version https://git-lfs"):
+        fix = "Run `git lfs pull`; in a workflow, check out with `lfs: true`."
+        layout.faults.stop(None, None, "is a Git LFS pointer, not the file itself", fix)
+    return delimited_rows(text, not data.rstrip(b"\0 \x1a").endswith((b"\n", b"\r")), layout)

@@ -1,0 +1,14 @@
+"""The largest files that are read. `placings.limits` has the limits on games, seats and players."""
+
+from placings.errors import PlacingsError, Problem
+
+BYTES = 2 * 1024**3  # of one file, unpacked
+LINE = 32 * 1024**2  # characters
+SHEET_CELLS = 50_000_000
+SEATS = 25_000_000  # in one file
+TEXT = 1_000  # characters in a name, id or label
+
+
+def too_large(name: str) -> PlacingsError:
+    message = f"is past the limit of {BYTES:,} bytes, unpacked"
+    return PlacingsError(Problem(message, name, fix="Split it, or leave out fields such as logs."))

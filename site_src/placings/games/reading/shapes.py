@@ -1,0 +1,38 @@
+"""Rows in any shape, to a draft."""
+
+from placings.games.reading import vocabulary
+from placings.games.reading.column_groups import mapped_groups, usual_groups
+from placings.games.reading.draft import Draft
+from placings.games.reading.layout import Layout
+from placings.games.reading.listed_seats import listed_players, nested_seats, seats_under
+from placings.games.reading.orders import finishing_orders
+from placings.games.reading.player_columns import player_columns
+from placings.games.reading.rows import Rows
+from placings.games.reading.seat_rows import seat_rows
+from placings.games.reading.suggestion import stop_with_suggestion
+
+
+def drafted(rows: Rows, layout: Layout) -> Draft:
+    layout.see(rows)
+    layout.first_rows = layout.first_rows or rows
+    shapes = [player_columns, mapped_groups, nested_seats, listed_players, finishing_orders]
+    if layout.mapping("order", rows) and not layout.mapping("player", rows):
+        shapes = [mapped_groups, finishing_orders]
+    # Where `player` is spelled out, columns such as `home` and `away` are about something else.
+    has_own_names = rows.named(["player"]) and rows.named(vocabulary.GAME_OF_ROW[0])
+    if not (has_own_names or layout.mapping("player", rows)):
+        shapes.append(usual_groups)
+    draft = next(filter(None, (shape(rows, layout) for shape in shapes)), None)
+    if draft is None and (player := layout.find("player", rows)):
+        draft = (seats_under if player == "seats" else _seat_rows)(player, rows, layout)
+    if draft is None or "player" not in draft.columns:
+        layout.faults.stop_if_any()
+        stop_with_suggestion("player", "cannot tell which field names the players", layout)
+    return draft
+
+
+def _seat_rows(player: str, rows: Rows, layout: Layout) -> Draft:
+    draft = seat_rows(rows, player, layout)
+    if "id" not in draft.columns:
+        stop_with_suggestion("id", "cannot tell which rows belong to the same game", layout)
+    return draft

@@ -1,0 +1,146 @@
+"""Each kind of source, to games: files, folders, URLs, standard input and Python objects."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from placings import progress
+from placings.errors import PlacingsError, Problem, quoted
+from placings.games.chronology import oldest_first
+from placings.games.reading import addresses, limits, paths
+from placings.games.reading.containers import container_rows
+from placings.games.reading.faults import Faults
+from placings.games.reading.fetching import fetch
+from placings.games.reading.frames import frame_rows, is_frame
+from placings.games.reading.json_text import unwrapped
+from placings.games.reading.layout import Layout
+from placings.games.reading.records import batched, record_rows
+from placings.games.reading.rows import Rows
+from placings.games.reading.validator import validated
+from placings.games.table import Games, concatenate
+from placings.report import Report
+from placings.settings import Settings
+
+_IN_MEMORY = "<games>"
+
+
+@dataclass
+class Reader:
+    settings: Settings
+    folder: Path
+    report: Report
+    layouts: list[Layout] = field(default_factory=list)
+    _opened: set[tuple[str, str | None]] = field(default_factory=set)
+
+    def read(self, source: Any) -> Games:
+        if isinstance(source, Games):
+            return source
+        if isinstance(source, str | os.PathLike):
+            return self._named(os.fspath(source))
+        if is_frame(source):
+            layout = self._layout(_IN_MEMORY)
+            return self._ordered(frame_rows(source, layout), layout)
+        if isinstance(source, Mapping | msgspec.Struct):
+            source = unwrapped(source) or [source]
+        if not isinstance(source, Iterable) or isinstance(source, bytes):
+            fix = "Pass a path, a URL, a list of games or a data frame."
+            raise PlacingsError(Problem(f"{quoted(source)} is not a source of games", fix=fix))
+        items = iter(source.tolist() if isinstance(source, np.ndarray) else source)
+        first = [item for _, item in zip(range(1), items, strict=False)]
+        if first and (isinstance(first[0], str | os.PathLike | Games) or is_frame(first[0])):
+            return concatenate([self.read(one) for one in chain(first, items)])
+        layout = self._layout(_IN_MEMORY, "Python objects")
+        return self._ordered(record_rows(batched(chain(first, items), size=16_384), layout), layout)
+
+    def from_bytes(self, data: bytes, name: str, sheet: str | None = None) -> Games:
+        layout = self._layout(f"{name}#{sheet}" if sheet else name)
+        return self._ordered(container_rows(data, layout, sheet), layout)
+
+    def _layout(self, name: str, container: str = "") -> Layout:
+        self.layouts.append(Layout(Faults(name), self.settings, self.report, container))
+        return self.layouts[-1]
+
+    def _ordered(self, rows: Iterable[Rows], layout: Layout) -> Games:
+        rows = progress.track(rows, f"Reading {layout.faults.name}")
+        return oldest_first(validated(rows, layout), self.report)
+
+    def _named(self, source: str) -> Games:
+        if source == paths.STANDARD_INPUT:
+            return self.from_bytes(sys.stdin.buffer.read(limits.BYTES + 1), "standard input")
+        if addresses.is_url(source):
+            return self._pulled(source)
+        if "://" in source:
+            fix = "Use a path, or an address that starts with https:// or http://."
+            raise PlacingsError(Problem("cannot be pulled", addresses.shown(source), fix=fix))
+        source, sheet = paths.split_sheet(source)
+        found = paths.expand(source, self.folder)
+        if not found and paths.is_pattern(source, self.folder):
+            raise PlacingsError(Problem("no file matches", source, fix="Check the pattern."))
+        files = [path for path in found if self._is_new(path, sheet)]
+        if found == [paths.located(source, self.folder)] and files:
+            return self._file(files[0], sheet)
+        return self._files(files, source, sheet)
+
+    def _is_new(self, path: Path, sheet: str | None) -> bool:
+        """Sources can overlap, and games with no id would then count twice."""
+        count = len(self._opened)
+        self._opened.add((os.path.realpath(path), sheet))
+        return len(self._opened) > count
+
+    def _file(self, path: Path, sheet: str | None) -> Games:
+        return self.from_bytes(paths.read_bytes(path), str(path), sheet)
+
+    def _pulled(self, url: str) -> Games:
+        name = addresses.shown(url)
+        headers = {
+            key: addresses.filled_in(text, name) for key, text in self.settings.headers.items()
+        }
+        data = fetch(addresses.as_download(addresses.filled_in(url, name)), headers, name)
+        try:
+            return self.from_bytes(data, name)
+        except PlacingsError as error:
+            raise addresses.without_secrets(error, url, self.settings.headers) from None
+
+    def _files(self, files: list[Path], source: str, sheet: str | None) -> Games:
+        """One-game JSON files are read as one, so that guesses are checked on all of them."""
+        pooled: list[str] = []
+        others: list[Path] = []
+
+        def single_games() -> Iterator[dict[str, Any]]:
+            for path in progress.track(files, f"Reading {source}", len(files)):
+                if (game := _single_game(path)) is None:
+                    others.append(path)
+                else:
+                    pooled.append(str(path))
+                    yield game
+
+        layout = self._layout(source, "one-game JSON files")
+        layout.faults.pooled = pooled
+        singles = validated(record_rows(batched(single_games(), 0, 256), layout), layout)
+        games = concatenate([singles, *(self._file(path, sheet) for path in others)])
+        return _by_date_then_path(games)
+
+
+def _single_game(path: Path) -> dict[str, Any] | None:
+    if path.suffix.lower() != ".json":
+        return None
+    try:
+        game = msgspec.json.decode(paths.read_bytes(path), type=dict[str, Any])
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+    return game if unwrapped(game) is None else None
+
+
+def _by_date_then_path(games: Games) -> Games:
+    """Whole files, by their earliest date. Files with no date come last."""
+    earliest = np.full(len(games.files), np.datetime64("NaT", "us"))
+    np.fmin.at(earliest, games.file, games.column("finished_at"))
+    by_path = np.argsort(np.argsort(games.files))
+    return games.take(np.lexsort((by_path[games.file], earliest[games.file])))

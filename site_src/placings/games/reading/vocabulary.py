@@ -1,0 +1,113 @@
+"""Our fields, and the names that other people's files usually give them."""
+
+import re
+from functools import lru_cache
+
+from placings.games.table import GAME_FIELDS, SEAT_FIELDS
+from placings.games.types import Usage
+
+RECOMPUTED = ("excluded", "elo_before", "elo_after", "harvested")
+TOKENS = Usage.__struct_fields__
+PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner", "draw")
+PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS, "team")
+MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT)
+RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
+
+PLAYER_WORDS = "player agent bot model name team engine participant competitor user driver"
+
+# A `|` separates tiers. The first tier with a match is used; two matches in it are a question.
+# Our own name for a field comes before them all.
+_USUAL = {
+    "seats": "players participants agents results standings entries competitors",
+    "player": "players player_name name names agent agents agent_name bot bots bot_name roster"
+    " participant participants competitor competitors entrant driver username engine commander"
+    " | model models model_name user team seats",
+    "order": "finishing_order finish_order ranking rankings standings placings placements places"
+    " result results",
+    "place": "places rank ranks ranking position positions pos placement placements placing"
+    " placings finish finish_position finishing_position final_rank final_ranks final_place"
+    " final_position rk",
+    "score": "scores points pts final_score final_scores total_score total_points goals vp"
+    " victory_points",
+    "won": "is_winner winner win is_win | result outcome",
+    "winner": "winners winner_name winning_player won_by | result outcome",
+    "draw": "is_draw tie is_tie tied drawn winner_tie",
+    "id": "game_id match_id battle_id | game game_no game_number match match_no uuid",
+    "finished_at": "ended_at | end_time | completed_at | finished | timestamp | datetime | date"
+    " | played_at | game_date | match_date | utc_date | tstamp | created_at | started_at",
+    "void": "voided aborted cancelled canceled",
+    "victory": "victory_type",
+    "map": "map_name",
+    "faction": "factions civilization civ",
+    "seat": "start_position turn_order",
+}
+# In a table with a row per seat, a bare `id` is more likely to number the rows.
+_GAME_OF_ROW = (
+    "game game_id match_id battle_id race_id game_no game_number match_no | match race | id | round"
+)
+_REPEAT_MARK = re.compile(r" \[\d+\]$")
+
+
+@lru_cache(maxsize=4096)
+def plain(name: object) -> str:
+    """A column's name without case, spacing, punctuation, or the mark of a repeated header."""
+    text = _REPEAT_MARK.sub("", str(name)).casefold()
+    return re.sub(r"[\W_]+", "", text) or text.strip()
+
+
+def _tiers(words: str) -> list[frozenset[str]]:
+    return [frozenset(map(plain, tier.split())) for tier in words.split("|")]
+
+
+USUAL = {field: _tiers(f"{field} | {_USUAL.get(field, '')}") for field in MAPPABLE}
+GAME_OF_ROW = _tiers(_GAME_OF_ROW)
+KNOWN = frozenset().union(*GAME_OF_ROW, *(tier for tiers in USUAL.values() for tier in tiers))
+
+SIDES = (
+    ("home", "away"),
+    ("white", "black"),
+    ("left", "right"),
+    ("red", "blue"),
+    ("east", "south", "west", "north"),
+    tuple("abcdefgh"),
+    tuple(map(str, range(101))),
+    tuple(map(str, range(1, 101))),
+)
+_SIDE = "|".join(side for sides in SIDES[:5] for side in sides)
+_SIDED = re.compile(
+    rf"({_SIDE}|loser)\w*|({'|'.join(PLAYER_WORDS.split())}|p)([a-h]|\d+)|\d+(st|nd|rd|th)"
+)
+
+
+def is_usual(field: str, name: object) -> bool:
+    return any(plain(name) in tier for tier in USUAL[field])
+
+
+def is_heading(cell: object) -> bool:
+    """Whether a cell reads like the name of a column of results."""
+    return isinstance(cell, str) and (plain(cell) in KNOWN or bool(_SIDED.fullmatch(plain(cell))))
+
+
+def is_per_game(field: str) -> bool:
+    return field in PER_GAME or field.startswith("tags.")
+
+
+@lru_cache(maxsize=4096)
+def misspelled(key: str) -> str | None:
+    """The field that changes results and is one or two edits from `key`, if there is one."""
+    for field in ("eliminated_turn", "dropped_turn", "round_wins"):
+        ours, theirs = plain(field), plain(key)
+        # A side after the name, as in `round_wins_a`, is no slip.
+        is_sided = re.fullmatch(rf"{ours}([a-h]|p?\d+)|([a-h]|p?\d+){ours}", theirs)
+        if theirs != ours and not is_sided and _within_edits(ours, theirs, 2):
+            return field
+    return None
+
+
+def _within_edits(a: str, b: str, edits: int) -> bool:
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    if not (a and b and edits) or abs(len(a) - len(b)) > edits:
+        return max(len(a), len(b)) <= edits
+    rests = ((a[1:], b), (a, b[1:]), (a[1:], b[1:]))
+    return any(_within_edits(*rest, edits - 1) for rest in rests)
