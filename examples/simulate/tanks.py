@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+import placings
 from examples.simulate.battle import ROUNDS, TURNS, Battle
 from examples.simulate.battlefield import QUARTERS, battlefield
 from examples.simulate.commanders import COMMANDERS, PRICES, write_notes
@@ -10,6 +11,7 @@ from examples.simulate.files import timestamp, write_json, write_lines
 MATCHES = 160
 REPLAYS_KEPT = 20
 FIRST_DAY = datetime(2026, 10, 1)
+SCORING = {"weights": {"round_points": 1, "damage": 0.1, "kills": 25, "objectives": 5}}
 
 
 def write(folder, rng):
@@ -21,6 +23,7 @@ def write(folder, rng):
         if number >= MATCHES - REPLAYS_KEPT:
             write_lines(engine / "replays" / f"{match['id']}.jsonl", events)
     write_lines(engine / "matches.jsonl", matches)
+    write_json(engine / "standings.json", standings(matches))
     write_notes(engine / "commanders", FIRST_DAY, rng)
     write_json(folder / "pricing.json", PRICES)
 
@@ -65,3 +68,8 @@ def usage(commander, seats, rng):
     if "cache_read" in PRICES.get(commander.model, {}):
         counts["prompt_tokens_details"] = {"cached_tokens": round(prompt * rng.uniform(0.3, 0.5))}
     return counts
+
+
+def standings(matches):
+    board = placings.rate(matches, scoring=SCORING, rating="elo", bootstrap=0)
+    return {standing.player: {"elo": standing.elo} for standing in board.players}

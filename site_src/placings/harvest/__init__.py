@@ -1,0 +1,1 @@
+"""From the folder that a game engine leaves behind to an arena's data."""

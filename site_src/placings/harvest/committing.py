@@ -1,0 +1,73 @@
+"""The git commit of a harvest."""
+
+import os
+import subprocess
+from hashlib import sha256
+from pathlib import Path
+
+from placings.errors import PlacingsError, Problem
+
+_DUE = b"due"
+
+
+class Commit:
+    """Notes each file in git's own folder before it is written.
+
+    So a run that is killed, or that has no new match to commit, leaves its files to the next.
+    """
+
+    def __init__(self, data: Path) -> None:
+        fix = "Run `git init` in the arena, or leave out --commit."
+        self._root = _path(_git(data, "rev-parse", "--show-toplevel", fix=fix)).resolve()
+        _git(data, "var", "GIT_COMMITTER_IDENT", fix="Set git's user.name and user.email.")
+        arena = sha256(os.fsencode(data.resolve())).hexdigest()[:12]
+        git_folder = _path(_git(data, "rev-parse", "--absolute-git-dir", fix=fix))
+        self._journal = git_folder / f"placings-harvest-{arena}"
+
+    def include(self, path: Path) -> None:
+        self._note(os.fsencode(path))
+
+    def call_for(self) -> None:
+        self._note(_DUE)
+
+    def make(self, subject: str) -> int:
+        """Commit the noted files, if that was called for. Gives their number."""
+        noted = self._journal.read_bytes().split(b"\0") if self._journal.exists() else []
+        if _DUE not in noted:
+            return 0
+        ours = set(map(_path, noted))
+        fix = "The files are written. Put that right, then harvest with --commit again."
+        status = _git(self._root, "status", "--porcelain", "-z", "-uall", "--no-renames", fix=fix)
+        changed = [entry for entry in status.split(b"\0") if self._root / _path(entry[3:]) in ours]
+        if changed:
+            paths = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            # A deletion that is already staged is no longer a path that `git add` knows.
+            if unstaged := [entry for entry in changed if not entry.startswith(b"D ")]:
+                _git(self._root, "add", *paths, stdin=_pathspec(unstaged), fix=fix)
+            commit = ("commit", "--only", "--message", subject, *paths)
+            _git(self._root, *commit, stdin=_pathspec(changed), fix=fix)
+        self._journal.unlink()
+        return len(changed)
+
+    def _note(self, entry: bytes) -> None:
+        with self._journal.open("ab") as journal:
+            journal.write(b"\0" + entry)
+
+
+def _pathspec(status_entries: list[bytes]) -> bytes:
+    return b"\0".join(b":(literal)" + entry[3:] for entry in status_entries)
+
+
+def _path(output: bytes) -> Path:
+    return Path(os.fsdecode(output.removesuffix(b"\n")))
+
+
+def _git(folder: Path, *arguments: str, fix: str, stdin: bytes = b"") -> bytes:
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, input=stdin, capture_output=True)
+    except FileNotFoundError:
+        raise PlacingsError(Problem("--commit needs git", fix="Install it.")) from None
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip().rpartition("\n")[2]
+        raise PlacingsError(Problem(f"git {arguments[0]} failed: {said}", str(folder), fix=fix))
+    return done.stdout

@@ -1,0 +1,87 @@
+"""Elo for the seats' stamps, and the cross-check of the engine's own standings."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from placings.arrays import Floats
+from placings.board.making import prepared
+from placings.board.rated import rated_games
+from placings.errors import PlacingsError, quoted
+from placings.games.chronology import oldest_first
+from placings.games.names import name_key
+from placings.games.outcomes import outcomes_of
+from placings.games.table import Games
+from placings.harvest.engine import Engine
+from placings.harvest.matches import Matches
+from placings.rating.elo import sequential_elo
+from placings.replays.seats import player_key
+from placings.report import Report
+from placings.settings import Settings
+from placings.text import read_text
+
+TOLERANCE = 0.05
+
+
+class EngineStanding(msgspec.Struct):
+    """A player's entry in the engine's standings.json."""
+
+    elo: float
+
+
+@dataclass(frozen=True, eq=False)
+class Stamps:
+    before: Floats  # per seat; NaN in games that are not rated
+    after: Floats
+    final: dict[str, float]  # by final name
+
+
+def elo_stamps(games: Games, settings: Settings, report: Report) -> Stamps:
+    """As the main board would have them, without the cost of its fit."""
+    before, after = np.full((2, len(games.player)), np.nan)
+    games = prepared(games, settings, report, None)
+    # The seats' positions ride along in a column, because the games may be turned round.
+    games = oldest_first(games.with_columns(position=np.arange(len(before))), report)
+    rated = rated_games(games, outcomes_of(games, settings.since, settings.lower_is_better))
+    results, rule = rated.results, settings.elo
+    elo = sequential_elo(
+        results.offsets, results.player, results.place, results.players, rule.start, rule.k
+    )
+    seats = games.column("position")[rated.seats]
+    before[seats], after[seats] = elo.before, elo.after
+    return Stamps(before, after, dict(zip(rated.names, elo.final.tolist(), strict=True)))
+
+
+def cross_check(engine: Engine, matches: Matches) -> int | None:
+    """Warn where `standings.json` differs from our replay of every match. Gives how many agree."""
+    if (path := engine.file(engine.folder / "standings.json")) is None:
+        return None
+    try:
+        standings = msgspec.json.decode(read_text(path), type=dict[str, EngineStanding])
+        ours = _engine_view(matches)
+    except (msgspec.DecodeError, PlacingsError) as error:
+        expected = '{"name": {"elo": 1012.0}}'
+        engine.report.warn(f"Could not check {path}, which should be like {expected}: {error}")
+        return None
+    agreeing = 0
+    for name, theirs in standings.items():
+        elo = ours.get(player_key(name, matches.settings), matches.settings.elo.start)
+        if round(abs(theirs.elo - elo), 6) <= TOLERANCE:
+            agreeing += 1
+        else:
+            engine.report.warn(
+                f"{path} gives {quoted(name)} an Elo of {theirs.elo}, "
+                f"but replaying {matches.name} gives {elo}."
+            )
+    return agreeing
+
+
+def _engine_view(matches: Matches) -> dict[str, float]:
+    """The engine knows nothing of voids, `since` or aliases, and Elo needs no forfeit's weight."""
+    games = matches.every_row()
+    columns = {name: column for name, column in games.columns.items() if name != "void"}
+    columns["turn_cap"] = np.nan_to_num(games.column("turn_cap"))
+    settings = msgspec.structs.replace(matches.settings, void={}, since=None, aliases={})
+    final = elo_stamps(replace(games, columns=columns), settings, Report()).final
+    return {name_key(name): elo for name, elo in final.items()}

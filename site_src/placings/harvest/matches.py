@@ -1,0 +1,101 @@
+"""The engine's `matches.jsonl`."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from placings.errors import PlacingsError, Problem
+from placings.games.identity import with_ids
+from placings.games.reading import games_from_bytes
+from placings.games.table import Games
+from placings.games.types import Game
+from placings.harvest.engine import Engine
+from placings.report import Report
+from placings.settings import Settings
+from placings.text import decode
+
+FILE = "matches.jsonl"
+_CANONICAL = msgspec.json.Encoder(order="sorted")
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    name: str
+    text: str
+    settings: Settings
+    games: Games  # oldest first, each id once; with no id where the engine gave none
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(with_ids(self.games).column("id").tolist())
+
+    def row(self, index: int) -> dict[str, Any]:
+        """A match as the engine wrote it."""
+        line = int(self.games.line[index])
+        if not line or (row := _object(self.lines[line - 1])) is None:
+            fix = "Write each match as one JSON object on a line of its own."
+            raise PlacingsError(Problem("is not JSON Lines", self.name, line, fix=fix))
+        return row
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """A hash of each row, which knows it again even after `fields` has changed its id."""
+        seen: Counter[bytes] = Counter()
+        marks = []
+        for index in range(len(self.games)):
+            digest = sha256(_CANONICAL.encode(self.row(index))).digest()
+            seen[digest] += 1
+            marks.append(sha256(b"%b%d" % (digest, seen[digest])).hexdigest()[:16])
+        return marks
+
+    def as_spelled(self, indices: list[int]) -> list[Game]:
+        """Records to store. A build applies `player_pattern`, so it must not be applied twice."""
+        games = self._read(player_pattern=None) if self.settings.player_pattern else self.games
+        return games.take(np.array(indices, np.int64)).records()
+
+    def every_row(self) -> Games:
+        """With the repeats of an id, which an engine has counted each time."""
+        if len(self.games) == sum(not line.isspace() for line in self.lines if line):
+            return self.games
+        repeats = Counter(self.lines)
+        if max(repeats[self.lines[line - 1]] for line in self.games.line.tolist()) == 1:
+            return self.games
+        return self._read(fields={**self.settings.fields, "id": None})
+
+    def _read(self, **changes: Any) -> Games:
+        settings = replace(self.settings, **changes)
+        return games_from_bytes(self.text.encode(), self.name, settings, Report())
+
+
+def read_matches(engine: Engine, settings: Settings) -> Matches:
+    if (path := engine.file(engine.folder / FILE)) is None:
+        fix = f"Give the folder in which the engine writes {FILE}."
+        raise PlacingsError(Problem(f"holds no {FILE}", str(engine.folder), fix=fix))
+    data = path.read_bytes()
+    # Cut before decoding: half a character would pass the whole file off as another encoding.
+    whole, newline, last = data.rpartition(b"\n")
+    if last.strip(b"\0 \t\r") and _object(last.replace(b"\0", b"")) is None:
+        engine.report.note(f"The last line of {path} is half written: it waits for the next run.")
+        data = whole + newline
+    text = decode(data, str(path))
+    games = games_from_bytes(text.encode(), str(path), settings, engine.report)
+    return Matches(str(path), text, settings, games)
+
+
+def _object(line: str | bytes) -> dict[str, Any] | None:
+    try:
+        value = json.loads(line if isinstance(line, str) else line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

@@ -1,0 +1,93 @@
+"""The arena's prices beside OpenRouter's."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from placings.arena import PRICING_FILE, Arena
+from placings.errors import PlacingsError, nearest
+from placings.games.pricing import Pricing, in_full, read_price_entries, read_pricing
+from placings.games.types import Rates
+from placings.harvest.costs import pricing_file, unlisted_models
+from placings.harvest.saving import saving
+from placings.report import Report, counted
+
+
+class Comparison(NamedTuple):
+    model: str
+    ours: Rates | None
+    listed: Rates | None
+    similar: str | None  # a listed name, where the model's own is not in the list
+
+    @property
+    def fillable(self) -> bool:
+        return self.ours is None and self.listed is not None
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.ours and self.listed and in_full(self.ours) != in_full(self.listed))
+
+
+def compare_prices(arena: Arena, listed: Pricing, report: Report) -> list[Comparison]:
+    """For each model in `pricing.json`, and each other one that the games use."""
+    pricing = read_pricing(arena.data / PRICING_FILE)
+    try:
+        pricing |= dict.fromkeys(unlisted_models(arena.read_games(Report()), pricing))
+    except PlacingsError as error:
+        report.note(f"Only the models in {PRICING_FILE} are compared. {error.problems[0]}")
+    return [
+        Comparison(model, ours, listed.get(model), _similar(model, listed))
+        for model, ours in pricing.items()
+    ]
+
+
+def fill_prices(arena: Arena, comparisons: Sequence[Comparison]) -> None:
+    """Give a price only to models that have none."""
+    path = arena.data / PRICING_FILE
+    with saving(arena.data) as saver:
+        entries = read_price_entries(path)
+        if gaps := [c for c in comparisons if c.fillable and entries.get(c.model) is None]:
+            filled = {gap.model: msgspec.to_builtins(gap.listed) for gap in gaps}
+            saver.write(path, pricing_file(entries | filled))
+
+
+def table(comparisons: Sequence[Comparison], written: bool) -> Iterator[tuple[str, ...]]:
+    yield "Model", PRICING_FILE, "OpenRouter", ""
+    for row in comparisons:
+        yield row.model, _written_out(row.ours), _written_out(row.listed), _verdict(row, written)
+
+
+def summary(comparisons: Sequence[Comparison], written: bool) -> Iterator[str]:
+    yield "Prices are USD per million tokens: input / output / cache read / cache write."
+    if differing := sum(row.differs for row in comparisons):
+        yield f"Kept {counted(differing, 'price')} of yours that the list gives otherwise."
+    if gaps := sum(row.fillable for row in comparisons):
+        prices = counted(gaps, "price")
+        yield f"Filled in {prices}." if written else f"--write would fill in {prices}."
+
+
+def _similar(model: str, listed: Pricing) -> str | None:
+    if model in listed:
+        return None
+    with_vendor = [name for name in listed if name.partition("/")[2] == model.lower()]
+    return next(iter(with_vendor or nearest(model, listed)), None)
+
+
+def _verdict(row: Comparison, written: bool) -> str:
+    if row.fillable:
+        return "filled in" if written else "can be filled in"
+    if row.listed:
+        return "differs" if row.differs else "same"
+    return (
+        f"not listed; the nearest is {row.similar}"
+        if row.similar and not row.ours
+        else "not listed"
+    )
+
+
+def _written_out(rates: Rates | None) -> str:
+    if rates is None:
+        return "—"
+    prices = ("—" if price is None else f"{price:.10g}" for price in msgspec.structs.astuple(rates))
+    return " / ".join(prices).rstrip(" /—")
