@@ -52,7 +52,7 @@ def test_tables_are_full_and_seat_nobody_twice(tables, seats):
 def test_following_it_ranks_the_provisional_the_unlinked_and_the_new(tables):
     games = field() + orders(f"fresh {sim.name(1)} {sim.name(2)}", *["x y z"] * 6)
     planned = tables(games, "-n", "12", "--add", "new")
-    assert any("links" in table["why"] for table in planned)
+    assert any("Links" in table["why"] for table in planned)
     board = placings.rate(games + orders(*(" ".join(t["players"]) for t in planned)), bootstrap=0)
     assert [row.status for row in board.players] == ["ranked"] * 17
 

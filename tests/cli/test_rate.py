@@ -42,8 +42,8 @@ def test_an_unknown_anchor_is_an_error_without_a_traceback(games):
     assert "Did you mean 'kit'?" in result.stderr
 
 
-def test_a_name_cannot_command_the_terminal():
-    lines = json.dumps(["\x1b[2Jx", "b"])
+def test_a_name_cannot_reorder_the_terminals_text():
+    lines = json.dumps(["\u202ex", "b"])
     result = CliRunner().invoke(main, ["rate", "-"], input=lines, color=True)
-    assert "\x1b" not in result.stdout
-    assert "\\x1b[2Jx" in result.stdout
+    assert "\u202e" not in result.stdout
+    assert "\\u202ex" in result.stdout

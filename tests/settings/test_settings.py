@@ -56,7 +56,7 @@ def test_published_settings_are_a_settings_file(rate):
         ("anchor_rating: nan", ["line 1: anchor_rating"]),
         ("bootstrap: 1000000", ["line 1: bootstrap", "20000"]),
         ("since: 03/04/2026", ["line 1: since", "2026-09-23"]),
-        ("adjust_for: [seat, colour]", ["line 1: adjust_for", "faction, seat"]),
+        ("adjust_for: [seat, colour]", ["line 1: adjust_for", "seat, faction"]),
         ("accent: #0b6e4f", ["line 1: accent", "quotes"]),
         ("title: [x\nprior: 1", ["line 2", "not valid YAML"]),
         ("- a\n- b", ["not a settings file"]),

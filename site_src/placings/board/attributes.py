@@ -29,7 +29,7 @@ def with_attributes(
     """Add each column of per-seat values that varies and can be told apart from the players."""
     codings = []
     for attribute, column in columns:
-        codes, labels = _coded(column)
+        codes, labels = coded_values(column)
         if len(labels) > limits.EFFECT_VALUES and attribute in required:
             message = f"has {len(labels):,} values, past the limit of {limits.EFFECT_VALUES:,}"
             fix = "Check that it is the right field, or take it out of `adjust_for`."
@@ -45,7 +45,7 @@ def with_attributes(
     return results, codings
 
 
-def _coded(column: Column) -> tuple[Ints, list[str]]:
+def coded_values(column: Column) -> tuple[Ints, list[str]]:
     """0 for no value, else 1 + its index. Spellings merge as players' names do."""
     codes, spellings = factorize(column.tolist())
     label_of: dict[str, str] = {}

@@ -116,9 +116,10 @@ class _Planner:
         return table, f"{why[0].upper()}{why[1:]}."
 
     def _neediest(self, linked: Bools) -> int | None:
-        """Unlinked before provisional, and then whoever has played least."""
+        """The unlinked, then the new, then the provisional; and whoever has played least."""
         waiting = np.flatnonzero(self.available & (~linked | (self.played < self.enough)))
-        order = np.lexsort((self.played[waiting], linked[waiting]))
+        played = self.played[waiting]
+        order = np.lexsort((played, played == 0, linked[waiting]))
         return int(waiting[order[0]]) if len(waiting) else None
 
     def _need(self, player: int, linked: bool) -> str:
