@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,9 @@ class Cells:
             return parts[0]
         starts = offsets_of([len(part.values) for part in parts])
         codes = np.concatenate([p.codes + start for p, start in zip(parts, starts, strict=False)])
-        return cls(codes, [value for part in parts for value in part.values]).merged()
+        cells = cls(codes, list(chain.from_iterable(part.values for part in parts)))
+        # Ids and scores hardly repeat, and merging them would cost more than it saves.
+        return cells.merged() if 2 * len(cells.values) < len(codes) else cells
 
     def __getitem__(self, index: int) -> Any:
         return self.values[self.codes[index]]

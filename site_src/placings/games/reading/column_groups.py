@@ -43,7 +43,8 @@ def mapped_groups(rows: Rows, layout: Layout) -> Draft | None:
 
 def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
     """Columns named for sides (`model_a`, `home`) or for places (`1st`, `winner` and `loser`)."""
-    sided = (map(f.format, sides) for first, f, sides in _FIRST_COLUMNS if rows.named([first]))
+    present = rows.by_plain_name
+    sided = (map(f.format, sides) for first, f, sides in _FIRST_COLUMNS if first in present)
     for field, runs in (("player", sided), ("order", _PLACES)):
         found = [keys for names in runs if len(keys := _present(names, rows, layout)) > 1]
         # `player1, player2` is only the tail of `player0, player1, player2`.
@@ -131,7 +132,7 @@ def _group(field: str, keys: list[str], sides: list[str], rows: Rows, layout: La
     ]
     free = [key for key in rows.keys if key not in keys and plain(key) not in layout.spoken_for]
     words = [{_without(mark, plain(key)): key for key in free for mark in seat} for seat in marks]
-    for tier in USUAL[field]:
+    for tier in USUAL[field] if free else ():
         shared = sorted(word for word in tier if sum(word in seat for seat in words) > 1)
         groups = [[seat[word] for seat in words if word in seat] for word in shared]
         if len(groups) > 1:

@@ -63,6 +63,8 @@ def _parser(field: str, cells: Cells, layout: Layout) -> Parser | None:
         return lambda cell: column if (why := values.void(cell)) is True else why
     if field in _PARSERS:
         return _PARSERS[field]
+    if values.is_plain_text(cells.values):
+        return None
     return values.text if layout.is_own else values.identifier if field == "id" else values.label
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -16,6 +17,7 @@ from placings.games.reading.vocabulary import is_heading, plain
 
 Row = list[Any]
 HEADER_WITHIN = 50
+_ODD_STARTS = frozenset(["", "#", "\ufeff"])
 
 
 def _filled(row: Row) -> int:
@@ -84,11 +86,13 @@ def _tidied(
     """Rows as wide as the header, without blank rows, comments and repeats of the header."""
     width = len(header)
     if set(map(len, rows)) == {width}:
-        firsts = set(map(str, set(map(itemgetter(0), rows)))) if _is_flat(rows) else {""}
-        if not any(
-            c.strip()[:1] in ("", "#", "\ufeff") or c in (header[0], "None") for c in firsts
-        ):
-            return rows, lines
+        # Each of those starts in its own way, so most runs of rows need no closer look.
+        with suppress(TypeError):
+            firsts = set(map(str, set(map(itemgetter(0), rows))))
+            if firsts.isdisjoint([header[0], "None"]) and _ODD_STARTS.isdisjoint(
+                first.lstrip()[:1] for first in firsts
+            ):
+                return rows, lines
     kept, tidy = [], []
     for index, row in enumerate(rows):
         first = str(row[0]).lstrip("\ufeff") if row else ""
@@ -104,10 +108,6 @@ def _tidied(
         kept.append(index)
         tidy.append(row if len(row) >= width else row + [None] * (width - len(row)))
     return tidy, lines[np.array(kept, np.int64)]
-
-
-def _is_flat(rows: Sequence[Row]) -> bool:
-    return set(map(type, map(itemgetter(0), rows))).isdisjoint({list, dict})
 
 
 def _is_aside(first: str, row: Row) -> bool:

@@ -22,6 +22,7 @@ _YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "✔", "✅", "wahr"
 _NO = frozenset({"false", "f", "no", "n", "0", "✗", "❌", "falsch", "faux"})
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_PLAIN = re.compile(r"[\w:/-]*")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -54,6 +55,13 @@ def text(value: Any) -> str | None:
     if isinstance(value, bool) or not isinstance(value, int | Decimal | date | time | None):
         raise BadCellError(f"expected text, found {quoted(value)}", "Write text or a whole number.")
     return None if value is None else text(str(value))
+
+
+def is_plain_text(cells: list[Any]) -> bool:
+    """Whether every cell is a short word that each parser of text would leave as it is."""
+    if set(map(type, cells)) != {str} or not all(cells) or max(map(len, cells)) > limits.TEXT:
+        return False
+    return _PLAIN.fullmatch("".join(cells)) is not None
 
 
 def encodable(value: str) -> str:
