@@ -1,7 +1,6 @@
 """The command line. Each command is `command` in the module of its name, imported on demand."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -15,7 +14,7 @@ COMMANDS = ("build", "rate", "check", "init", "serve", "verify", "harvest", "pri
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

@@ -3,11 +3,13 @@
 import json
 import re
 import subprocess
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import url2pathname
 
+from placings.errors import PlacingsError, Problem
 from placings.report import Report
 
 # `.invalid` can never be registered, so a forgotten placeholder installs nobody's code.
@@ -36,6 +38,16 @@ def git(folder: Path, *arguments: str) -> str:
     return done.stdout.strip() if done.returncode == 0 else ""
 
 
+def split_url(address: str) -> SplitResult:
+    """Refuses an address in which a login cannot be told from the host, and so left out."""
+    with suppress(ValueError):
+        url = urlsplit(address)
+        if url.scheme and re.fullmatch(r"(.*@)?(\[.*\]|[^:]*)(:\d+|:\$\{\w+\})?", url.netloc):
+            return url
+    fix = "Check its form, and percent-encode any / ? or # in a password."
+    raise PlacingsError(Problem("The address is not a valid URL", fix=fix))
+
+
 def _given(source: str, report: Report) -> str | None:
     if Path(source).is_dir():
         return _checkout(Path(source).resolve(), None, report)
@@ -43,7 +55,7 @@ def _given(source: str, report: Report) -> str | None:
         return Path(source).resolve().as_uri()
     if "://" not in source and not _SCP.fullmatch(source):
         return source
-    url = _public(source.removeprefix("git+"), report)
+    url = _public(re.sub(r"^(placings(\[.*?\])?\s*@\s*)?(git\+)?", "", source), report)
     return url if urlsplit(url).path.endswith(_ARCHIVES) else f"git+{url}"
 
 
@@ -57,7 +69,7 @@ def _own(report: Report) -> str | None:
     if url.scheme == "file":
         folder = Path(url2pathname(url.path))
         return _checkout(folder, commit, report) if folder.is_dir() else None
-    if not url.scheme:
+    if "url" not in record:
         return None
     address = _public(record["url"], report)
     return f"git+{address}@{commit}" if commit else address
@@ -82,7 +94,7 @@ def _public(address: str, report: Report) -> str:
     """The address as anyone can use it: a runner has no SSH key, and a workflow keeps no token."""
     if scp := _SCP.fullmatch(address):
         return f"https://{scp[1]}/{scp[2]}"
-    url = urlsplit(address)
+    url = split_url(address)
     if url.scheme == "ssh":
         return f"https://{url.hostname}{url.path}"
     if "@" in url.netloc or url.query:

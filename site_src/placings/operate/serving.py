@@ -45,6 +45,7 @@ class Preview:
 
 class PreviewServer(ThreadingHTTPServer):
     preview = Preview()
+    request_queue_size = 128  # past the default of 5, a connection waits a second
 
     def __init__(self, port: int) -> None:
         try:

@@ -8,14 +8,13 @@ import shlex
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from placings.arena import GAMES_FILE, SETTINGS_FILE
 from placings.building import OUT
 from placings.errors import PlacingsError, Problem
 from placings.games.reading import local_files
 from placings.games.reading.addresses import is_url
-from placings.operate.origin import git, install_source
+from placings.operate.origin import git, install_source, split_url
 from placings.report import Report
 from placings.shrinkage import SAMPLE_ID
 
@@ -59,7 +58,7 @@ def start_arena(folder: Path, games: str | None, source: str | None, report: Rep
     contents |= {
         SETTINGS_FILE: _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(setting)),
         _IGNORE: f"{OUT}/\n.venv/\n".encode(),
-        WORKFLOW: _workflow(install_source(source, report), is_url(setting), secrets),
+        WORKFLOW: _workflow(install_source(source, report), setting, secrets),
     }
     written = _write_missing(folder, contents)
     kept = [folder / name for name in contents if folder / name not in written]
@@ -92,7 +91,9 @@ def _games(folder: Path, games: str | None, report: Report) -> tuple[str, dict[s
 
 def _without_credentials(address: str, report: Report) -> str:
     """The settings are committed, so what could be secret becomes an environment variable."""
-    url = urlsplit(address)
+    if re.match(_VARIABLE, address):
+        return address
+    url = split_url(address)
     user, _, host = url.netloc.rpartition("@")
 
     def variable(value: str, name: str, part: str) -> str:
@@ -134,10 +135,12 @@ def _title(folder: Path) -> str:
     return _scalar(words[0].upper() + words[1:])
 
 
-def _workflow(source: str, remote_games: bool, secrets: list[str]) -> bytes:
+def _workflow(source: str, games: str, secrets: list[str]) -> bytes:
+    if ".parquet" in games.lower() and "://" in source:
+        source = f"placings[parquet] @ {source}"
     variables = "".join(f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in secrets)
     hint = "          # GAMES_TOKEN: ${{ secrets.GAMES_TOKEN }}   # if the settings use it\n"
-    schedule = _SCHEDULE if remote_games else ""
+    schedule = _SCHEDULE if is_url(games) else ""
     return _starter(
         "pages.yml", SOURCE=_scalar(source), SCHEDULE=schedule, SECRETS=variables or hint
     )

@@ -53,10 +53,12 @@ class Verified:
     def __str__(self) -> str:
         run, players = self.board.document.run, counted(len(self.board.players), "player")
         what = "the board" if self.name is None else quoted(self.name)
-        rounding = f", {self.rounded:,} of them to within rounding" if self.rounded else ""
+        rounding = (
+            f" Off by rounding alone: {counted(self.rounded, 'figure')}." if self.rounded else ""
+        )
         return (
             f"Verified {what}: {counted(run.games, 'rated game')} (hash {run.input_hash}) and "
-            f"{players} give the figures in {counted(self.files, 'API file')}{rounding}."
+            f"{players} give the figures in {counted(self.files, 'API file')}.{rounding}"
         )
 
 
@@ -80,8 +82,7 @@ def _verify_board(site: Published, name: str | None, report: Report) -> Verified
         raise other_method(site, version.schema, version.run)
     document, lines = site.decode(data, RATINGS, RatingsDocument), site.read(GAMES)
     settings = with_overrides(Settings(), msgspec.to_builtins(document.run.settings))
-    games = games_from_bytes(lines, site.name(GAMES), Settings(), Report())
-    board = make_board(games, settings, Report())
+    board = _refit(site, lines, settings)
     refit = board.to_dict()
     refit["run"] |= {"refit_at": msgspec.to_builtins(document.run.refit_at)}
     refit["run"] |= {"version": document.run.version}
@@ -101,6 +102,17 @@ def _verify_board(site: Published, name: str | None, report: Report) -> Verified
     # The other files repeat the published figures, and must do so exactly.
     files = _check_other_files(site, replace(board, document=document))
     return Verified(name, board, 2 + files, len(found))
+
+
+def _refit(site: Published, lines: bytes, settings: Settings) -> Board:
+    try:
+        games = games_from_bytes(lines, site.name(GAMES), Settings(), Report())
+        return make_board(games, settings, Report())
+    except PlacingsError as error:
+        # The fixes are for an arena's operator, not for its reader.
+        problems = [problem._replace(fix=None) for problem in error.problems]
+        verdict = f"{site.name(GAMES)} cannot be refit with the published settings."
+        raise Mismatch(site, verdict, problems) from None
 
 
 def _check_other_files(site: Published, board: Board) -> int:
