@@ -1,4 +1,4 @@
-// The theme switch, and the leaderboard's sorting and filtering. Both live in the URL or storage.
+// The theme switch, and the leaderboard's sorting and filtering, which are kept in the URL.
 
 const page = document.documentElement;
 
@@ -71,8 +71,10 @@ async function wholeBoard(standings) {
       if (first) first.querySelector("tbody").append(...section.querySelectorAll("tbody tr"));
       else sections.set(section.id, section);
     }
+    const focused = document.activeElement.closest("[data-sort]")?.dataset.sort;
     standings.replaceChildren(...sections.values());
     addSortButtons(standings);
+    standings.querySelector(`[data-sort="${focused}"] button`)?.focus();
   }
   return [...standings.querySelectorAll("table")].map((table) => ({
     table,

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from placings.arrays import Bools, Ints, distinct_rows, offsets_of
-from placings.board.attributes import _coded as coded
+from placings.board.attributes import coded_values as coded
 from placings.board.board import Board
 from placings.board.documents import SCHEMA
 from placings.board.meetings import Meetings

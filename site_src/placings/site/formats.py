@@ -57,7 +57,8 @@ def money(dollars: float | None) -> str:
     if dollars is None:
         return MISSING
     digits = 1 - math.floor(math.log10(dollars)) if 0 < dollars < 0.1 else 2
-    return f"${dollars:,.{digits}f}"
+    text = f"${dollars:,.{digits}f}"
+    return text.removesuffix("0") if digits > 2 else text
 
 
 def ordinal(place: float) -> str:

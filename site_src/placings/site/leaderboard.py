@@ -28,6 +28,7 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         "axis": _axis(board, pages.facts.ranked),
         "form": lambda name: form(pages.cards.recent(name, FORM_GAMES), pages.facts.seats[1]),
         "priced": any(standing.cost is not None for standing in board.players),
+        "letters": max((len(s.player) + 8 * (s.low == s.high) for s in board.players), default=0),
         "page_count": count,
         "latest": pages.archive[:_LATEST_GAMES],
         "value": _value(pages.facts.ranked),
@@ -55,9 +56,12 @@ def anchor_rating(board: Board) -> float | None:
 
 
 def _axis(board: Board, ranked: list[Standing]) -> RangeAxis:
-    """A newcomer's vast range may run off the axis; it must not squeeze the ranked players'."""
+    """A newcomer's vast range may run off the axis; it must not squeeze everyone else's."""
     linked = [standing for standing in board.players if standing.group == 0]
-    ends = [end for s in (ranked if len(ranked) > 1 else linked) for end in (s.low, s.high)]
+    spanned = ranked if len(ranked) > 1 else linked
+    widths = sorted(standing.high - standing.low for standing in spanned)
+    most = widths[len(widths) // 2] if widths else 0
+    ends = [e for s in spanned for e in (max(s.low, s.rating - most), min(s.high, s.rating + most))]
     return RangeAxis(ends + [standing.rating for standing in linked], anchor_rating(board))
 
 

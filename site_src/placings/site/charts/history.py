@@ -15,7 +15,7 @@ def history_chart(history: Sequence[HistoryPoint], anchor_rating: float | None) 
     # The first few ranges are vast, and would flatten the line: the band may run off the chart.
     settled = history[len(history) // 4 :]
     heights = [p.rating for p in history] + [v for p in settled for v in (p.low, p.high)]
-    y = linear_axis(heights, "Rating", points, margin=0.06, least_step=1)
+    y = linear_axis(heights, "Rating", points, ticks=7, margin=0.06, least_step=1)
 
     def corner(point: HistoryPoint, value: float) -> tuple[float, float]:
         return x.at(point.games), min(max(y.down(value), 0), 100)

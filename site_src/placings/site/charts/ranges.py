@@ -71,6 +71,6 @@ class FieldStrip:
             dot(axis.at(standing.rating), 70, "point", radius=8),
         ]
         return Markup(
-            f'<div class="chart field"><svg role="img" aria-label="{title}">'
+            f'<div class="chart strip"><svg role="img" aria-label="{title}">'
             f"<title>{title}</title>{''.join(marks)}</svg></div>"
         )

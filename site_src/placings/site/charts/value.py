@@ -12,7 +12,7 @@ Box = tuple[float, float, float, float]
 Spot = tuple[str, float, float, bool]  # a name, its point in percent, and whether it is emphasised
 
 # The plot's size in pixels on wide and on narrow screens, for keeping labels apart.
-_SCREENS = {"roomy": (700, 372), "narrow": (285, 372)}
+_SCREENS = {"roomy": (740, 372), "narrow": (285, 308)}
 _LETTER = 6.6
 
 
@@ -31,7 +31,9 @@ def value_chart(players: Sequence[Standing]) -> Markup:
         x = log_axis(costs, "Cost per game (log scale)", money)
     else:
         x = linear_axis([0, max(costs) * 1.1 or 1], "Cost per game", money)
-    y = linear_axis([v for p in players for v in (p.low, p.high)], "Rating", points, margin=0.04)
+    y = linear_axis(
+        [v for p in players for v in (p.low, p.high)], "Rating", points, ticks=8, margin=0.04
+    )
     at = {p.player: (x.at(c), y.down(p.rating)) for p, c in zip(players, costs, strict=True)}
     best = frontier(players)
     marks = [path([at[player.player] for player in best], "trace thin")]

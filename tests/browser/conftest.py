@@ -1,0 +1,68 @@
+"""Built sites in a real browser, served from under a sub-path as GitHub Pages serves them."""
+
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.programs import program
+
+PREFIX = "/sub/path/"
+
+
+class UnderPrefix(SimpleHTTPRequestHandler):
+    def translate_path(self, path):
+        inside = path.removeprefix(PREFIX) if path.startswith(PREFIX) else "outside-the-site"
+        return super().translate_path(f"/{inside}")
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page of a built site. The test fails on a console error or a request elsewhere."""
+    servers, contexts, faults = {}, [], []
+
+    def visit(site, address="", *, width=1280, theme="light", javascript=True):
+        if site not in servers:
+            handler = partial(UnderPrefix, directory=site)
+            servers[site] = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+            threading.Thread(target=servers[site].serve_forever, args=[0.01], daemon=True).start()
+        home = f"http://127.0.0.1:{servers[site].server_port}{PREFIX}"
+        context = browser.new_context(
+            viewport={"width": width, "height": 800},
+            color_scheme=theme,
+            java_script_enabled=javascript,
+            base_url=home,
+        )
+        contexts.append(context)
+        context.route(lambda url: not url.startswith(home), refuse)
+        page = context.new_page()
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append("a dialog opened"), dialog.dismiss()))
+        assert page.goto(home + address).ok
+        return page
+
+    def refuse(route):
+        faults.append(f"a request left the site: {route.request.url}")
+        route.abort()
+
+    yield visit
+    for context in contexts:
+        context.close()
+    for server in servers.values():
+        server.shutdown()
+        server.server_close()
+    assert faults == []

@@ -1,0 +1,71 @@
+"""Each kind of page loads cleanly, is accessible in both themes, and fits a phone."""
+
+import pytest
+
+from tests.browser.checks import assert_accessible, assert_fits
+from tests.site.built import AWKWARD_NAMES, build, build_full, read_json, simulated
+
+KINDS = [
+    "",
+    "players/p0/",
+    "games/page-2.html",
+    "games/g109/",
+    "compare/",
+    "calibration/",
+    "balance/",
+    "method/elo/",
+    "data/",
+    "boards/next/",
+    "404.html",
+]
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    return build_full(tmp_path_factory.mktemp("full"))
+
+
+@pytest.mark.parametrize("address", KINDS)
+def test_a_page_is_accessible_on_a_desk_and_on_a_phone(visit, full, address):
+    page = visit(full, address)
+    assert_accessible(page)
+    assert_fits(page)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    assert_accessible(page)
+    assert_fits(page)
+
+
+def test_awkward_names_run_nothing_and_break_no_layout(visit, tmp_path):
+    site = build(tmp_path, simulated(30, AWKWARD_NAMES, details=True), anchor="W" * 200)
+    players = read_json(site / "api/ratings.json")["players"]
+    page = visit(site, width=375)
+    for player in players:
+        page.goto(f"players/{player['slug']}/")
+        assert page.inner_text("h1") == player["player"]
+        assert_fits(page)
+    long_name = next(player["slug"] for player in players if len(player["player"]) == 200)
+    others = ["./", "games/", f"compare/?b={long_name}", "method/", "method/elo/", "method/refits/"]
+    for address in others + [f"games/g{number}/" for number in range(6)]:
+        page.goto(address)
+        if address.startswith("compare"):
+            page.wait_for_selector(".duel")
+        assert_fits(page)
+
+
+@pytest.mark.parametrize("accent", ["#ff0", "#001"])
+def test_any_accent_is_made_readable_in_both_themes(visit, tmp_path, accent):
+    page = visit(build(tmp_path, simulated(12, 4), accent=accent), "compare/")
+    assert_accessible(page)
+    page.emulate_media(color_scheme="dark")
+    assert_accessible(page)
+
+
+def test_the_chosen_theme_follows_the_reader(visit, full):
+    page = visit(full)
+    paper = "getComputedStyle(document.documentElement).backgroundColor"
+    light = page.evaluate(paper)
+    page.get_by_role("button", name="themes").press("Enter")
+    dark = page.evaluate(paper)
+    page.goto("method/")
+    assert page.evaluate(paper) == dark != light

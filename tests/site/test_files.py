@@ -1,0 +1,159 @@
+"""The published files: links, schemas, feeds, size and repeatability."""
+
+import csv
+import json
+import re
+from functools import cache
+from urllib.parse import urljoin, urlsplit
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+from PIL import Image
+
+from tests.folders import contents
+from tests.site.built import Page, build, build_full, finish, read_json, simulated
+
+HOME = "https://arena.invalid/sub/path/"
+ATOM = "{http://www.w3.org/2005/Atom}"
+SCHEMA_OF = {"players": "player", "games": "game-page", "badges": "badge"}
+ALL_DRAWN = [{"seats": [{"player": name, "place": 1} for name in "abc"]}]
+
+
+def broken_links(site):
+    page_at = cache(Page)
+    for file in site.rglob("*.html"):
+        for link in page_at(file).values("href", "src"):
+            url = urljoin(HOME + file.relative_to(site).as_posix(), link)
+            if not url.startswith("https://arena.invalid/"):
+                continue
+            address, _, anchor = url.removeprefix(HOME).partition("#")
+            target = site / address.partition("?")[0]
+            target = target / "index.html" if target.is_dir() else target
+            if not target.is_file() or (anchor and anchor not in page_at(target).values("id")):
+                yield file, link
+
+
+def test_every_link_and_anchor_resolves(full):
+    assert list(broken_links(full)) == []
+
+
+@pytest.mark.parametrize(
+    ("games", "finding"),
+    [
+        ([], "No games yet."),
+        ([finish("a", "b", void=True)], "No game has counted yet."),
+        ([finish("a", "b")], "It is too early to rank anyone."),
+        (ALL_DRAWN, "It is too early to rank anyone."),
+        (ALL_DRAWN * 5, "3 players share the lead."),
+    ],
+)
+def test_the_smallest_arenas_make_whole_sites(tmp_path, games, finding):
+    site = build(tmp_path, games, url=HOME)
+    assert finding in Page(site).text
+    assert list(broken_links(site)) == []
+    for file in site.rglob("*.html"):
+        assert not re.search(r"\b(None|nan|inf)\b", Page(file).text), file
+
+
+def test_links_are_relative_except_on_the_404_page(full):
+    rooted = {
+        file.name
+        for file in full.rglob("*.html")
+        if any(link.startswith("/") for link in Page(file).values("href", "src"))
+    }
+    assert rooted == {"404.html"}
+    assert "/sub/path/games/" in Page(full / "404.html").values("href")
+
+
+def test_no_two_sentences_run_together(full):
+    for file in full.rglob("*.html"):
+        assert not re.findall(r"[a-z0-9%][.,][A-Z][a-z ]", Page(file).text), file
+
+
+def test_every_json_file_fits_its_schema(full):
+    @cache
+    def validator(name):
+        return jsonschema.Draft202012Validator(read_json(full / f"api/schema/{name}.json"))
+
+    files = [path for path in full.rglob("[!.]*.json") if path.parent.name != "schema"]
+    for path in files:
+        validator(SCHEMA_OF.get(path.parent.name, path.stem)).validate(read_json(path))
+    for line in (full / "api/games.jsonl").read_text().splitlines():
+        validator("game").validate(json.loads(line))
+    validator("settings").validate(read_json(full / "api/ratings.json")["run"]["settings"])
+    assert len(files) > 50
+    assert not validator("game").is_valid({"id": "no seats"})
+    assert not validator("settings").is_valid({"ancor": "p0"})
+
+
+def test_the_csv_holds_the_rows_of_ratings_json(full):
+    with (full / "api/ratings.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for row, player in zip(rows, read_json(full / "api/ratings.json")["players"], strict=True):
+        assert {key: row[key] for key in player} == {
+            key: "" if value is None else str(value) for key, value in player.items()
+        }
+
+
+def test_the_elo_standings_are_the_last_stamps(full):
+    last = {}
+    for line in (full / "api/games.jsonl").read_text().splitlines():
+        last |= {s["player"]: s["elo_after"] for s in json.loads(line)["seats"] if "elo_after" in s}
+    players = read_json(full / "api/standings.json")["players"]
+    assert {player["player"]: player["elo"] for player in players} == last
+    assert [player["elo"] for player in players] == sorted(last.values(), reverse=True)
+
+
+def test_the_feed_has_the_newest_results(full):
+    entries = ElementTree.parse(full / "feed.xml").findall(f"{ATOM}entry")
+    titles = [entry.findtext(f"{ATOM}title") for entry in entries]
+    assert titles[:3] == ["forfeit: p0 wins", "drawn: a draw", "broken: not rated (void)"]
+    assert entries[0].find(f"{ATOM}link").get("href") == f"{HOME}games/forfeit/"
+    assert len({entry.findtext(f"{ATOM}id") for entry in entries}) == 50
+
+
+def test_the_sitemap_lists_every_page(full):
+    listed = {url[0].text for url in ElementTree.parse(full / "sitemap.xml").getroot()}
+    pages = {path.relative_to(full).as_posix() for path in full.rglob("*.html")} - {"404.html"}
+    assert listed == {HOME + page.removesuffix("index.html") for page in pages}
+
+
+def test_a_card_has_a_preview_and_a_badge(full):
+    image = next(
+        a["content"]
+        for _, a in Page(full / "players/p0").elements
+        if a.get("property") == "og:image"
+    )
+    with Image.open(full / image.removeprefix(HOME)) as preview:
+        assert preview.size == (1200, 630)
+    player = read_json(full / "api/players/p0.json")["standing"]
+    badge = read_json(full / "api/badges/p0.json")
+    assert list(badge) == ["schemaVersion", "label", "message", "color"]
+    assert badge["message"] == f"#{player['rank']} · {player['rating']:.0f}"
+
+
+def test_each_board_has_its_own_pages_and_api(full):
+    assert [entry["path"] for entry in read_json(full / "api/boards.json")] == [
+        "boards/delta/",
+        "boards/next/",
+    ]
+    lines = (full / "boards/delta/api/games.jsonl").read_text().splitlines()
+    assert {json.loads(line)["map"] for line in lines} == {"Delta"}
+    assert f"{len(lines)} rated games between 8 players" in Page(full / "boards/delta").text
+    assert "No games yet." in Page(full / "boards/next").text
+    assert "../../../../boards/next/" in Page(full / "boards/delta/players/p0").values("href")
+
+
+def test_the_landing_page_is_under_100_kb_at_50_players(tmp_path):
+    names = [f"vendor/a-typical-model-name-{n}" for n in range(50)]
+    site = build(tmp_path, simulated(400, names, details=True), game_pages=6)
+    assets = [link for link in Page(site).values("href", "src") if link.endswith((".css", ".js"))]
+    assert len(assets) == 2
+    assert not any(urlsplit(link).netloc for link in assets)
+    assert sum((site / path).stat().st_size for path in ["index.html", *assets]) < 100_000
+
+
+def test_the_same_input_gives_the_same_bytes(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1790000000")
+    assert contents(build_full(tmp_path / "one")) == contents(build_full(tmp_path / "two"))

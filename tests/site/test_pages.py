@@ -1,0 +1,106 @@
+"""Pages say what is true of their arena, and leave out what it does not use."""
+
+from tests.site.built import Page, build, finish, read_json, simulated
+
+
+def test_a_plain_arena_has_no_sections_for_what_it_lacks(tmp_path):
+    site = build(tmp_path, simulated(40))
+    pages = [site, site / "players/p0", site / "games/g0", *site.glob("method/*")]
+    text = " ".join(Page(page).text for page in pages).lower()
+    for word in ("$", "faction", "forfeit", "harvest", "simulated", "a draw", "profile"):
+        assert word not in text
+    assert not (site / "balance").exists()
+
+
+def test_unranked_players_stand_apart(full):
+    ranked, rest = Page(full).text.split("Provisional")
+    provisional, unlinked = rest.split("Latest games")[0].split("Unlinked")
+    assert "newcomer" not in ranked
+    assert "4 more games newcomer" in provisional
+    assert "far" in unlinked
+    assert not (full / "players/ghost").exists()
+
+
+def test_excluded_games_and_forfeits_are_explained(full):
+    assert "It is void: engine crash." in Page(full / "games/broken").text
+    assert "ghost" in Page(full / "games/broken").text
+    assert "115 games, 114 of them rated." in Page(full / "games").text
+    assert "counts at 25% of a full game" in Page(full / "games/forfeit").text
+    assert "Forfeit on turn 25" in Page(full / "games/forfeit").text
+
+
+def test_only_the_newest_games_have_pages_but_all_are_listed(full):
+    assert len(list(full.glob("games/*/index.html"))) == 20
+    assert not (full / "games/g0").exists()
+    assert " g0 " in Page(full / "games/page-2.html").text
+
+
+def test_a_card_shows_the_profile_and_why_the_rating_moved(full):
+    text = Page(full / "players/p0").text
+    for part in (
+        "Hold the centre.",
+        "Patient.",
+        "Scout first",
+        "Flanking",
+        "Fewer rushes 1 Feb 2026",
+    ):
+        assert part in text
+    change = read_json(full / "api/players/p0.json")["movement"]["change"]
+    assert f"between others {change['others']:+.1f}".replace("-", "−") in text
+
+
+def test_method_pages_use_the_arenas_settings(tmp_path):
+    settings = {
+        "noun": "bot",
+        "prior": "auto",
+        "bootstrap": 70,
+        "anchor": "p1",
+        "anchor_rating": 900,
+    }
+    site = build(tmp_path, simulated(40), elo={"start": 1200, "k": 30}, **settings)
+    prior = read_json(site / "api/ratings.json")["run"]["settings"]["prior"]
+    assert f"each bot is also credited with {prior:g} imaginary" in Page(site / "method").text
+    assert "chosen at each refit" in Page(site / "method").text
+    assert "fixed at 900" in Page(site / "method").text
+    assert "70 times" in Page(site / "method/ranges").text
+    assert "starts at 1200" in Page(site / "method/elo").text
+
+
+def test_the_elo_example_is_worked_from_the_latest_game(tmp_path):
+    text = Page(build(tmp_path, [finish("a", "b", "c", "d")]) / "method/elo").text
+    assert "b 1000.0 0.500 1 +4.00" in text
+    assert "That comes to +12.00, for a new Elo of 1012.0." in text
+
+
+def test_an_elo_board_ranks_by_elo(tmp_path):
+    site = build(tmp_path, [finish("a", "b")] * 20 + [finish("b", "a")] * 12, rating="elo")
+    assert "b leads on Elo, but is not yet clear of a." in Page(site).text
+    assert "ranked by sequential Elo" in Page(site / "method").text
+
+
+def seated(home, away, home_wins):
+    places = (1, 2) if home_wins else (2, 1)
+    seats = zip((home, away), ("home", "away"), places, strict=True)
+    return {
+        "seats": [{"player": name, "seat": seat, "place": place} for name, seat, place in seats]
+    }
+
+
+def test_balance_reports_a_clear_effect_and_whether_it_is_allowed_for(tmp_path):
+    games = [seated(*pair, n % 5 > 0) for n in range(30) for pair in ("ab", "ba")]
+    text = Page(build(tmp_path / "plain", games) / "balance").text
+    assert "Seat makes a clear difference." in text
+    assert "The ratings do not allow for this" in text
+    site = build(tmp_path / "adjusted", games, adjust_for=["seat"])
+    effect = read_json(site / "api/ratings.json")["effects"]["seat"]["home"]["effect"]
+    assert f"home +{effect:.0f}" in Page(site / "balance").text
+    assert "allow for seat" in Page(site / "method/effects").text
+
+
+def test_balance_says_when_seat_and_player_are_confounded(tmp_path):
+    site = build(tmp_path, [seated("a", "b", n % 3) for n in range(12)])
+    assert "Seat cannot be told apart from who plays." in Page(site / "balance").text
+
+
+def test_calibration_withholds_a_verdict_from_a_small_arena(tmp_path):
+    assert "too few games to tell" in Page(build(tmp_path, simulated(8)) / "calibration").text

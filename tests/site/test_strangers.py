@@ -1,0 +1,90 @@
+"""Names, tags and profiles are strangers' text, and stay text."""
+
+import csv
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.site.built import AWKWARD_NAMES, Page, build, finish, read_json, simulated
+
+SCRIPT = AWKWARD_NAMES[0]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    games = simulated(24, AWKWARD_NAMES, details=True)
+    for game, name in zip(games, AWKWARD_NAMES, strict=False):
+        game |= {"id": name, "map": name, "tags": {name: name}, "url": "javascript:alert(1)"}
+        game["seats"][0] |= {"faction": name, "model": name, "stats": {name: 1}}
+    games.append(finish("a;=1+1", "not XML \uffff", void=False))
+    games.append(finish(*AWKWARD_NAMES[:2], void=SCRIPT))
+    games.append(finish(AWKWARD_NAMES[-1], *AWKWARD_NAMES[:3]))
+    return build(tmp_path_factory.mktemp("names"), games, title=SCRIPT, noun=SCRIPT, anchor=SCRIPT)
+
+
+def test_each_name_has_a_card_of_its_own(site):
+    slugs = {p["player"]: p["slug"] for p in read_json(site / "api/ratings.json")["players"]}
+    assert len({slugs[name].lower() for name in AWKWARD_NAMES}) == len(AWKWARD_NAMES)
+    for name in AWKWARD_NAMES:
+        assert name in Page(site / "players" / slugs[name]).text
+        assert f"players/{slugs[name]}/" in Page(site).values("href")
+        assert (site / "players" / slugs[name] / "preview.png").is_file()
+
+
+def test_no_name_becomes_markup_or_a_link(site):
+    for file in site.rglob("*.html"):
+        assert "<script>alert" not in file.read_text("utf-8").lower(), file
+        links = Page(file).values("href", "src")
+        assert not [link for link in links if link.startswith(("http", "javascript"))], file
+
+
+def test_names_in_method_pages_pass_through_neither_markdown_nor_jinja(site):
+    text = Page(site / "method/elo").text
+    assert AWKWARD_NAMES[-1] in text
+    assert "{{7*7}}" in text
+
+
+def test_the_feed_stays_well_formed(site):
+    titles = [e.text for e in ElementTree.parse(site / "feed.xml").iterfind(".//{*}title")]
+    assert titles[0] == SCRIPT
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_the_csv_holds_no_formula(site, delimiter):
+    with (site / "api/ratings.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert any("1+1" in cell for cell in cells)
+    assert not any(cell.startswith("=") for cell in cells)
+
+
+def card_with(tmp_path, profile, files=None):
+    site = build(tmp_path, [finish("a", "b")], {"players/a.md": profile, **(files or {})})
+    return site, Page(site / "players/a")
+
+
+def test_a_profile_runs_nothing_and_loads_nothing(tmp_path):
+    _, page = card_with(
+        tmp_path,
+        "---\nlink: javascript:alert(1)\navatar: https://elsewhere.invalid/a.png\n---\n"
+        "<img src=x onerror=alert(1)> {{7*7}}\n\n![pixel](https://elsewhere.invalid/p.png)\n\n"
+        "[one](javascript:alert(1)) [two](//elsewhere.invalid) [three](https://example.org/)",
+    )
+    assert "<img src=x onerror=alert(1)> {{7*7}}" in page.text
+    assert not page.values("onerror")
+    outward = [link for link in page.values("href", "src") if ":" in link or "//" in link]
+    assert outward == ["https://example.org/"]
+
+
+@pytest.mark.parametrize("text", ["[" * 50_000, ">" * 5_000, "- " * 5_000 + "x"], ids="[>-")
+def test_markdown_that_is_too_tangled_is_shown_as_it_is(tmp_path, text):
+    assert text[:20].strip() in card_with(tmp_path, text)[1].text
+
+
+@pytest.mark.parametrize(
+    ("avatar", "shown"), [("a.png", True), ("../b.png", False), ("a.svg", False)]
+)
+def test_an_avatar_is_a_picture_inside_the_players_folder(tmp_path, avatar, shown):
+    pictures = dict.fromkeys(["players/a.png", "b.png", "players/a.svg"], b"picture")
+    site, page = card_with(tmp_path, f"---\navatar: {avatar}\n---\n", pictures)
+    assert bool(list(site.glob("assets/avatar-*"))) == shown
+    assert any("avatar-" in source for source in page.values("src")) == shown

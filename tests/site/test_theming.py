@@ -1,0 +1,74 @@
+"""An arena changes the look and the words without forking."""
+
+import pytest
+
+from placings.errors import PlacingsError
+from tests.site.built import Page, build, finish
+
+GAMES = [finish("a", "b")]
+
+
+def test_accent_logo_and_css_come_from_the_settings(tmp_path):
+    files = {"art/my logo.svg": "<svg/>", "extra.css": "h1{color:red}"}
+    site = build(tmp_path, GAMES, files, accent="#006644", logo="art/my logo.svg", css="extra.css")
+    card = site / "players/a"
+    links = Page(card).values("href", "src")
+    linked = [(card / link).read_text() for link in links if link.endswith((".css", ".svg"))]
+    assert set(files.values()) <= set(linked)
+    assert "--accent-light:#006644" in (card / "index.html").read_text("utf-8")
+
+
+def test_a_missing_logo_is_a_clear_error(tmp_path):
+    with pytest.raises(PlacingsError, match=r"logo: 'nowhere\.png' cannot be read"):
+        build(tmp_path, GAMES, logo="nowhere.png")
+
+
+def test_a_template_can_extend_the_one_it_replaces(tmp_path):
+    base = (
+        '{% extends "placings/base.html" %}{% block footer %}Run by us.{{ super() }}{% endblock %}'
+    )
+    files = {"templates/base.html": base, "templates/static/art/tile.png": "tile"}
+    site = build(tmp_path, GAMES, files)
+    assert "Run by us. Plackett-Luce ratings" in Page(site / "players/a").text
+    assert (site / "assets/art/tile.png").read_text() == "tile"
+
+
+def test_a_static_file_replaces_the_built_in_one(tmp_path):
+    site = build(tmp_path, GAMES, {"templates/static/site.css": "body{}"})
+    assert [path.read_text() for path in site.glob("assets/site*.css")] == ["body{}"]
+
+
+def test_content_adds_replaces_extends_and_removes_pages(tmp_path):
+    files = {
+        "content/history.md": "# Our story\n\nSo far: `{{ run.games }}` game, at the café.".encode(
+            "cp1252"
+        ),
+        "content/elo.md": "# Elo, briefly",
+        "content/ranges.md": '{% include "placings/content/ranges.md" %}\n\n## House rule',
+        "content/limitations.md": "",
+    }
+    site = build(tmp_path, GAMES, files)
+    assert "So far: 1 game, at the café." in Page(site / "method/history").text
+    assert "Our story" in Page(site / "method").text
+    assert "worked example" not in Page(site / "method/elo").text
+    assert "A rating is an estimate" in Page(site / "method/ranges").text
+    assert "house-rule" in Page(site / "method/ranges").values("id")
+    assert not (site / "method/limitations").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "message"),
+    [
+        (
+            "content/story.md",
+            "# Story\n\n{{ nonsense }}",
+            r"story\.md, line 3: 'nonsense' is undefined",
+        ),
+        ("templates/data.html", "\n{% if %}", r"data\.html, line 2: Expected an expression"),
+        ("templates/data.html", '{{ asset("no.css") }}', r"line 1: there is no templates/no\.css"),
+        ("templates/data.html", '{% extends "data.html" %}', "extends itself"),
+    ],
+)
+def test_a_mistake_in_a_template_is_reported_where_it_is(tmp_path, path, text, message):
+    with pytest.raises(PlacingsError, match=message):
+        build(tmp_path, GAMES, {path: text})
