@@ -110,7 +110,7 @@ class Board:
 
     @cached_property
     def _snapshots(self) -> list[Snapshot]:
-        return history(self.fitted.fit) if self.fitted else []
+        return history(self.fitted.refitter) if self.fitted else []
 
     def _on_all_seats(self, per_rated_seat: Floats) -> Floats:
         column = np.full(len(self.entries.player), np.nan)

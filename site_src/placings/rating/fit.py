@@ -12,7 +12,7 @@ from placings.rating.model import Model
 from placings.rating.results import POINTS
 from placings.rating.scale import Scale, scale_of, unbounded_players
 
-_TOLERANCE = 0.002 / POINTS
+_LAST_STEP = 0.002 / POINTS
 _MOST_STEPS = 200
 _LONGEST_STEP = 4.0  # in the gap between two players who met
 _FLAT_VARIANCE = 1e7
@@ -89,7 +89,11 @@ class Fit:
 
 
 def fit(
-    model: Model, prior: float, counts: Floats | None = None, start: Floats | None = None
+    model: Model,
+    prior: float,
+    counts: Floats | None = None,
+    start: Floats | None = None,
+    last_step: float = _LAST_STEP,
 ) -> Fit:
     """Fit all the games, or each distinct game `counts` times."""
     counts = model.counts if counts is None else counts
@@ -99,7 +103,7 @@ def fit(
     coefficients = model.real @ counts + prior * model.prior_coefficients(counts)
     start = np.zeros(model.design.parameters) if start is None else start
     objective = Objective(model, coefficients, prior, scale.group)
-    peak = maximise(objective, start)
+    peak = maximise(objective, start, last_step)
     # Unshrunk effects can run off until rounding hides their slope, which looks like a peak.
     if (
         prior == 0
@@ -110,12 +114,12 @@ def fit(
     return Fit(model, counts, prior, scale, peak)
 
 
-def maximise(objective: Objective, parameters: Floats) -> Peak:
+def maximise(objective: Objective, parameters: Floats, last_step: float = _LAST_STEP) -> Peak:
     likelihood = objective.at(parameters)
     for _ in range(_MOST_STEPS):
         curvature = objective.curvature(likelihood)
         step = curvature.solve(objective.gradient(parameters, likelihood))
-        if np.abs(step).max() < _TOLERANCE:
+        if np.abs(step).max() < last_step:
             return Peak(parameters + step, likelihood, curvature)
         parameters, likelihood = _damped(objective, parameters, likelihood, step)
     raise NoFit
@@ -127,7 +131,7 @@ def _damped(
     """Take as much of the step as keeps the model of it sound, and does not go downhill."""
     pairs = objective.model.pairs
     widest = np.abs(step[pairs[:, 0]] - step[pairs[:, 1]]).max()
-    step = step * min(1, _LONGEST_STEP / max(widest, _TOLERANCE))
+    step = step * min(1, _LONGEST_STEP / max(widest, _LAST_STEP))
     before = objective.value(parameters, likelihood)
     rounding = 1e-7 * np.abs(objective.coefficients).sum()
     for _ in range(_MOST_STEPS):

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from placings.arrays import Floats, Ints
-from placings.progress import track
 from placings.rating.curvature import NoFit
 from placings.rating.fit import Fit, fit
+from placings.rating.refits import Refitter
+from placings.rating.results import POINTS
+from placings.rating.threads import in_parallel
 
 MOST_POINTS = 30
+
+# Newton's last step is taken, and leaves about its square: this only limits the ranges' error.
+_LAST_STEP = 0.03 / POINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,18 +26,28 @@ class Snapshot:
     errors: Floats  # (players,)
 
 
-def history(full: Fit) -> list[Snapshot]:
+def history(refitter: Refitter) -> list[Snapshot]:
     """Oldest first. A point that has no finite fit, as can happen with no prior, is left out."""
-    model, latest = full.model, full
-    snapshots = [_snapshot(full)]
-    earlier = _points(full)[-2::-1]
-    for games in track(earlier, "Rating history", len(earlier)):
+    full = refitter.fit
+    earlier = _points(full)[:-1]
+
+    def guess(block: range) -> Floats:
+        return refitter.guess(np.column_stack([counts_up_to(full, earlier[n]) for n in block]))
+
+    def refit(point: int) -> Snapshot | None:
+        counts = counts_up_to(full, earlier[point])
         try:
-            latest = fit(model, full.prior, counts_up_to(full, games), latest.parameters)
-            snapshots.append(_snapshot(latest))
+            return _snapshot(fit(full.model, full.prior, counts, starts[:, point], _LAST_STEP))
         except NoFit:
-            continue
-    return snapshots[::-1]
+            return None
+
+    if not earlier:
+        return [_snapshot(full)]
+    starts = refitter.in_blocks(guess, len(earlier), "Estimating the history")
+    snapshots = in_parallel(
+        refit, range(len(earlier)), "Refitting the history", full.model.is_large
+    )
+    return [*filter(None, snapshots), _snapshot(full)]
 
 
 def counts_up_to(full: Fit, games: int) -> Floats:

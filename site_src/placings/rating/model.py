@@ -33,6 +33,11 @@ class Model:
         self.real: Sparse = self.terms.coefficients[:, : len(self.games)]
         self.virtual: Sparse = self.terms.coefficients[:, len(self.games) :]
 
+    @property
+    def is_large(self) -> bool:
+        """Whether one fit spends its time in array operations, which threads can share."""
+        return len(self.terms.members) + self.players**2 > 100_000
+
     @cached_property
     def attendance(self) -> Sparse:
         """(players, distinct games): 1 where the player had a seat."""

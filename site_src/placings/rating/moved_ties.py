@@ -1,5 +1,7 @@
-"""The slopes of large ties in a block of refits, on a coarser grid than the full fit needs."""
+"""The slopes of large ties in a block of refits, by the cheapest rule that is accurate enough."""
 
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,48 +11,84 @@ from placings.rating.design import Sparse, incidence
 from placings.rating.terms import Terms, TieBatch
 from placings.rating.ties import TieIntegrals, factors, grid, in_parts
 
+Rule = Callable[[Floats, slice], Floats]  # from a run of ties' ratios to their slopes
+
 _ERRORS_MOVED = 2
+# Multiplied out, the integral has a term for each subset, and they cancel down to the chance.
+_MOST_MULTIPLIED_OUT, _LEAST_LOG_CHANCE = 6, -22.0
 
 
 class MovedTies:
-    """`errors` says how far each tie's log ratios tend to move in a refit."""
+    """Some of a batch's ties."""
 
     def __init__(
-        self,
-        terms: Terms,
-        batch: TieBatch,
-        integrals: TieIntegrals,
-        errors: Floats,
-        dtype: Any,
-        tail: float,
+        self, terms: Terms, batch: TieBatch, ties: Ints, ratios: Floats, rule: Rule
     ) -> None:
-        log_t, nodes = grid(integrals.log_ratios + _ERRORS_MOVED * errors, tail)
-        order = np.argsort(nodes, kind="stable")
-        self.units, self.below = batch.units[order].T, batch.below[order]
-        self.rows, self._nodes = batch.rows.start + order, nodes[order]
-        self.to_units = _adder(self.units, terms.units, dtype)
-        self.to_sets = _adder(self.below, terms.sets, dtype)
-        self._t = np.exp(log_t).tolist()
-        self._ratios = np.exp(integrals.log_ratios[:, order, None]).astype(dtype)
-        # A node's weight is shared among the members, to keep their product near 1.
-        log_weight = (log_t - np.exp(log_t))[:, None] - integrals.log_chance[order]
-        self._root_weight = np.exp(log_weight / len(self.units))[..., None].astype(dtype)
+        self._rule = rule
+        self.units, self.below = batch.units[ties].T, batch.below[ties]
+        self.rows, self._ratios = batch.rows.start + ties, ratios[:, ties, None]
+        self.to_units = _adder(self.units, terms.units, ratios.dtype)
+        self.to_sets = _adder(self.below, terms.sets, ratios.dtype)
 
     def slopes(self, factor: Floats, totals: Floats) -> Floats:
         """(members, ties, refits), given how far the units and the sets' totals have moved."""
         slopes = np.empty((*self.units.shape, factor.shape[1]), factor.dtype)
-        for part in in_parts(len(self.below), len(self.units) * factor.shape[1]):
+        for part in in_parts(len(self.below), 2 * len(self.units) * factor.shape[1]):
             ratios = self._ratios[:, part] * factor[self.units[:, part]] / totals[self.below[part]]
-            total, weighted = np.zeros_like(ratios[0]), np.zeros_like(ratios)
-            for node in range(self._nodes[part][-1]):
-                ahead, node_slopes = factors(ratios * self._t[node])
-                ahead *= self._root_weight[node, part]
-                height = ahead.prod(axis=0)
-                total += height
-                node_slopes *= height
-                weighted += node_slopes
-            slopes[:, part] = weighted / total
+            slopes[:, part] = self._rule(ratios, part)
         return slopes
+
+
+class _MultipliedOut:
+    """Exactly: the chance is the sum, over the subsets of members, of ±1 / (1 + their ratios)."""
+
+    def __init__(self, members: int) -> None:
+        self._subsets = np.array(list(product([0.0, 1.0], repeat=members)))
+        self._signs = 1 - 2 * (self._subsets.sum(axis=1) % 2)
+
+    def __call__(self, ratios: Floats, part: slice) -> Floats:
+        flat = ratios.reshape(len(ratios), -1).astype(float)
+        terms = self._subsets @ flat
+        terms += 1
+        np.reciprocal(terms, out=terms)
+        flat /= self._signs @ terms
+        flat *= (self._subsets.T * -self._signs) @ np.square(terms, out=terms)
+        return flat.reshape(ratios.shape)
+
+
+class _OnAGrid:
+    def __init__(self, log_t: Floats, nodes: Ints, log_chance: Floats, members: int) -> None:
+        self._t, self._nodes = np.exp(log_t).tolist(), nodes
+        # A node's weight is shared among the members, to keep their product near 1.
+        log_weight = (log_t - np.exp(log_t))[:, None, None] - log_chance[:, None]
+        self._root_weight = np.exp(log_weight / members)
+
+    def __call__(self, ratios: Floats, part: slice) -> Floats:
+        total, weighted = np.zeros_like(ratios[0]), np.zeros_like(ratios)
+        for node in range(self._nodes[part].max()):
+            ahead, node_slopes = factors(ratios * self._t[node])
+            ahead *= self._root_weight[node, part].astype(ratios.dtype)
+            height = ahead.prod(axis=0)
+            total += height
+            node_slopes *= height
+            weighted += node_slopes
+        return weighted / total
+
+
+def moved_ties(
+    terms: Terms, batch: TieBatch, integrals: TieIntegrals, errors: Floats, dtype: Any, tail: float
+) -> Iterator[MovedTies]:
+    """`errors` says how far each tie's log ratios tend to move; exp(-tail) is the error allowed."""
+    size, ratios = batch.units.shape[1], np.exp(integrals.log_ratios).astype(dtype)
+    least_log_chance = integrals.log_chance - size * _ERRORS_MOVED * errors
+    exact = (least_log_chance > _LEAST_LOG_CHANCE) & (size <= _MOST_MULTIPLIED_OUT)
+    if exact.any():
+        yield MovedTies(terms, batch, np.flatnonzero(exact), ratios, _MultipliedOut(size))
+    if len(ties := np.flatnonzero(~exact)):
+        log_t, nodes = grid(integrals.log_ratios[:, ties] + _ERRORS_MOVED * errors[ties], tail)
+        ties = ties[np.argsort(nodes, kind="stable")]
+        rule = _OnAGrid(log_t, np.sort(nodes), integrals.log_chance[ties], size)
+        yield MovedTies(terms, batch, ties, ratios, rule)
 
 
 def _adder(target: Ints, targets: int, dtype: Any) -> Sparse:

@@ -37,7 +37,9 @@ class QuasiNewton:
         self.fragile = _largest_error(fit) > _FRAGILE_FROM
 
     @np.errstate(all="ignore")
-    def solve(self, rows: Floats, shortest: float) -> tuple[Floats, Bools]:
+    def solve(
+        self, rows: Floats, shortest: float, steps: int = _MOST_STEPS
+    ) -> tuple[Floats, Bools]:
         """The moves from the full fit for each column of `rows`, and which of them settled."""
         refits = rows.shape[1]
         result = np.zeros((len(self.inverse), refits), rows.dtype)
@@ -45,15 +47,16 @@ class QuasiNewton:
         chances = self.slopes.chances(rows) if self.fragile else np.zeros((0, refits))
         moves, lessons = self.origin, list[_Lesson]()
         gradient, expected = self.slopes.at(moves, rows, self.prior)
-        for _ in range(_MOST_STEPS):
+        for _ in range(steps):
             step = self._step(gradient, expected, chances, lessons)
             length = np.ptp(step, axis=0)
             step *= np.minimum(1, _LONGEST_STEP / length)
             moves = moves + step
 
-            done = (length < shortest) & ~settled[live]
-            result[:, live[done]], settled[live[done]] = moves[:, done], True
             going = ~settled[live] & np.isfinite(length)
+            result[:, live[going]] = moves[:, going]
+            settled[live] |= length < shortest
+            going &= ~settled[live]
             if not going.any():
                 break
             if going.mean() < 0.6:

@@ -15,6 +15,7 @@ from placings.rating.threads import in_parallel
 # Leaving games out can leave a player unbeaten or unseen, so a refit needs some prior.
 LEAST_PRIOR = 0.01
 
+_GUESS_POINTS, _GUESS_STEPS = 0.03, 25
 _BLOCK_CELLS = 2_000_000
 _NARROWEST_BLOCK, _WIDEST_BLOCK = 32, 250
 
@@ -43,6 +44,15 @@ class Refitter:
         width = min(max(width // 8 * 8, _NARROWEST_BLOCK), _WIDEST_BLOCK)
         blocks = [range(start, min(start + width, refits)) for start in range(0, refits, width)]
         return np.hstack(in_parallel(solve, blocks, label))
+
+    def guess(self, counts: Floats) -> Floats:
+        """(parameters, refits): good starts for Newton, for any part of the games."""
+        rows = self._real @ counts.astype(np.float32)
+        rows += self.prior * self.model.prior_coefficients(counts.astype(np.float32))
+        # Scaling the likelihood leaves its peak alone, and keeps the preconditioner apt.
+        rows *= self.fit.counts.sum() / counts.sum(axis=0)
+        moves, _ = self._single.solve(rows, _GUESS_POINTS / POINTS, _GUESS_STEPS)
+        return self.fit.peak.parameters[:, None] + moves
 
     def solve(self, counts: Floats, points: float, own_prior: bool = False) -> Floats:
         """(parameters, refits) to within `points`, for `counts` of (distinct games, refits).

@@ -7,7 +7,7 @@ import numpy as np
 
 from placings.arrays import Floats
 from placings.rating.fit import Fit
-from placings.rating.moved_ties import MovedTies
+from placings.rating.moved_ties import MovedTies, moved_ties
 
 
 class Slopes:
@@ -25,12 +25,10 @@ class Slopes:
         # A record that a refit makes perfect runs on until the prior holds it.
         errors = np.sqrt(variances) * (1 - log(min(1, max(fit.prior, 0.01))) / 2)
         set_errors = likelihood.shares @ errors
-        self._ties = []
+        self._ties: list[MovedTies] = []
         for batch, integrals in likelihood.ties:
             reach = np.maximum(errors[batch.units].max(axis=1), set_errors[batch.below])
-            self._ties.append(
-                MovedTies(self.terms, batch, integrals, reach, dtype, -log(tie_error))
-            )
+            self._ties += moved_ties(self.terms, batch, integrals, reach, dtype, -log(tie_error))
 
     def chances(self, coefficients: Floats) -> Floats:
         """(players, refits): how often each would be chosen, were it infinitely strong."""

@@ -25,8 +25,10 @@ def steady_arithmetic() -> Iterator[None]:
         yield
 
 
-def in_parallel(work: Callable[[Job], Done], jobs: Sequence[Job], label: str) -> list[Done]:
-    threads = min(len(jobs), _cores(), _MOST_THREADS)
+def in_parallel(
+    work: Callable[[Job], Done], jobs: Sequence[Job], label: str, worthwhile: bool = True
+) -> list[Done]:
+    threads = min(len(jobs), _cores(), _MOST_THREADS) if worthwhile else 1
     if threads < 2:
         return [work(job) for job in track(jobs, label, len(jobs))]
     with ThreadPoolExecutor(threads) as pool:
