@@ -72,11 +72,15 @@ def test_a_half_written_line_waits_wherever_it_is_cut(yard):
     assert yard.ids() == ["m1", "m2"]
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_matches_as_windows_saves_them(yard, encoding):
+def test_matches_as_other_systems_save_them(yard, encoding, ending):
     rows = [json.dumps(match(name, "Zoë", "b"), ensure_ascii=False) for name in ("m1", "m2")]
-    fill(yard.engine, {"matches.jsonl": "\r\n".join([rows[0], "", rows[1]]).encode(encoding)})
-    yard.harvest()
+    saved = ending.join([rows[0], "", rows[1]]).encode(encoding)
+    for written, ids in ((saved[:-9], ["m1"]), (saved, ["m1", "m2"])):
+        fill(yard.engine, {"matches.jsonl": written})
+        yard.harvest()
+        assert yard.ids() == ids
     assert [game["seats"][0]["player"] for game in yard.games()] == ["Zoë", "Zoë"]
 
 

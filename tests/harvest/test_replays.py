@@ -40,6 +40,29 @@ def test_a_replay_is_distilled(yard):
     ]
 
 
+def test_turns_run_on_across_rounds_and_a_restated_turn_is_one_frame(yard):
+    start, *middle, end = skirmish("m1")
+    again = [{"type": "round_start", "round": 2}, {"type": "turn", "turn": 1}]
+    yard.stocked().replay("m1", [start, *middle, *again, {**again[1], "scores": [1, 2]}, end])
+    yard.harvest()
+    replay = yard.json("replays/m1.json")
+    assert [frame["elapsed"] for frame in replay["frames"]] == [0, 1, 2, 3]
+    assert replay["frames"][-1]["owners"] == [None, None]
+    assert replay["series"]["score"] == [[0, 5, 10, 1], [0, 0, 0, 2]]
+
+
+def test_a_replay_as_engines_really_write_it(yard):
+    events = skirmish("m1")
+    events[2] |= {"turn": 0.0}
+    events[3] |= {"text": "cut \ud83d", "confidence": float("nan")}
+    yard.stocked().settings("harvest: {publish: all}")
+    fill(
+        yard.engine, {"replays/m1.jsonl": "\ufeff" + lines(*events).replace("\n", "\r\n\r\n")[:-4]}
+    )
+    yard.harvest()
+    assert yard.json("replays/m1.json")["war_room"][0]["text"] == "cut ?"
+
+
 def test_unknown_events_are_passed_over_and_counted(yard):
     events = skirmish("m1")
     yard.stocked().replay("m1", [{"type": "boot"}, events[0], *[{"type": "rain"}] * 2, *events[1:]])

@@ -48,6 +48,10 @@ def _details(raw: Mapping[str, Any]) -> Mapping[str, Any]:
 def _count(raw: Mapping[str, Any], *keys: str) -> int:
     """The first of these counts that is there."""
     for key in keys:
+        if (given := raw.get(key)) is None:
+            continue
+        if type(given) is int and 0 <= given <= _LARGEST:
+            return given
         if (value := _amount(raw, key)) is not None:
             if value % 1:
                 raise ValueError(f"expected a whole number for `{key}`, got {quoted(value)}")

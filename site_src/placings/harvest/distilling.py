@@ -28,6 +28,7 @@ class Position:
     owners: list[int | None]
     shots: list[tuple[str, str]]
     figures: dict[str, list[float]]
+    earlier_turns: int = 0  # of the rounds before, where each round counts its own
 
 
 class Distiller:
@@ -126,6 +127,8 @@ class Distiller:
             now, then = (position.round, position.turn.turn), (last.round, last.turn.turn)
             if now < then:
                 raise BadEvent("the turns go backwards: begin each round with a round_start")
+            counts_anew = now[0] > then[0] and (now[1] < then[1] or now[1] == 1)
+            position.earlier_turns = last.earlier_turns + last.turn.turn * counts_anew
             if now == then:
                 position.shots = (last.shots + position.shots)[:_MOST_SHOTS]
             else:
@@ -141,7 +144,9 @@ class Distiller:
         for kind in self._kinds:
             held = zip(self._objectives, position.owners, strict=True)
             figures[f"held_{kind}"] = self._per_seat(seat for o, seat in held if o.kind == kind)
-        frame = Frame(position.round, position.turn.turn, units, position.owners, position.shots)
+        turn = position.turn.turn
+        elapsed = position.earlier_turns + turn
+        frame = Frame(position.round, turn, elapsed, units, position.owners, position.shots)
         return Moment(frame, figures)
 
     def _per_seat(self, seats: Iterable[int | None]) -> list[float]:

@@ -1,7 +1,7 @@
 """An engine's replay file, read as a stream of events."""
 
+import json
 import os
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Generator
 from functools import partial
@@ -17,14 +17,11 @@ from placings.replays.events import Event
 LONGEST_LINE = 16 * 2**20
 _SAMPLE = 4096
 _END = 2**20  # how near the end of the file `match_end` is looked for
-_MOST_UNKNOWN_TYPES = 100
+_MOST_UNKNOWN = 100
 _TYPES = frozenset(kind.__struct_config__.tag for kind in get_args(Event))
 _EVENT = msgspec.json.Decoder(Event)
+_LENIENT = msgspec.json.Decoder(Event, strict=False)
 _FIX = "The events are described in docs/harvest.md."
-
-
-class AnyEvent(msgspec.Struct):
-    type: str
 
 
 def fingerprint(path: Path) -> str:
@@ -45,21 +42,13 @@ def read_events(path: Path, unknown: Counter[str]) -> Generator[tuple[int, Event
     with path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), b""), 1):
             try:
-                event = _EVENT.decode(line.removeprefix(BOM_UTF8))
-            except (ValueError, RecursionError) as error:
-                if len(line) == LONGEST_LINE:
-                    raise faulty(path, number, "is longer than the limit of 16 MiB") from None
-                if b"\0" in line[:4]:
-                    raise faulty(path, number, "is not UTF-8") from None
-                if not line.endswith(b"\n") and _type_of(line) is None:
-                    return  # still being written
-                if line.strip():
-                    if (kind := _type_of(line)) is None or kind in _TYPES:
-                        raise faulty(path, number, str(error)) from None
-                    if kind not in unknown and len(unknown) >= _MOST_UNKNOWN_TYPES:
-                        kind = "others"
-                    unknown[kind[:80]] += 1
-            else:
+                event: Event | None = _EVENT.decode(line)
+            except (ValueError, RecursionError):
+                try:
+                    event = _second_look(line, unknown)
+                except (ValueError, RecursionError) as error:
+                    raise faulty(path, number, str(error)) from None
+            if event is not None:
                 yield number, event
 
 
@@ -67,11 +56,25 @@ def faulty(path: Path, line: int | None, message: str) -> PlacingsError:
     return PlacingsError(Problem(message, str(path), line, fix=_FIX))
 
 
-def _type_of(line: bytes) -> str | None:
+def _second_look(line: bytes, unknown: Counter[str]) -> Event | None:
+    """Engines also write NaN, 3.0 for 3, and a model's text cut through an emoji."""
+    if len(line) == LONGEST_LINE:
+        raise ValueError("is longer than the limit of 16 MiB")
+    if b"\0" in line[:4]:
+        raise ValueError("is not UTF-8")
     try:
-        return msgspec.json.decode(line.removeprefix(BOM_UTF8), type=AnyEvent).type
-    except (ValueError, RecursionError):
+        raw = json.loads(line.decode("utf-8-sig", "replace"), parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        if line.isspace() or not line.endswith(b"\n"):  # blank, or still being written
+            return None
+        raise ValueError(f"not valid JSON ({error.msg})") from None
+    kind = raw.get("type") if isinstance(raw, dict) else None
+    if isinstance(kind, str) and kind not in _TYPES:
+        unknown[kind[:80] if kind in unknown or len(unknown) < _MOST_UNKNOWN else "others"] += 1
         return None
+    mended = json.dumps(raw, ensure_ascii=False).encode(errors="replace")
+    event: Event = _LENIENT.decode(mended)
+    return event
 
 
 def _tail(path: Path, length: int) -> bytes:

@@ -1,6 +1,6 @@
 """The arena's games file. Only lines that carry a harvest's mark are ever changed."""
 
-import json
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,12 +25,18 @@ from placings.report import Report
 from placings.settings import Settings
 
 MARK = "harvested"
+_MARKED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
 SeatUpdates = Sequence[Mapping[str, Any]]  # for each seat, the fields to set; None removes one
 
 
 class Marked(msgspec.Struct, gc=False):
-    id: str | int | None = None
-    harvested: str | None = None
+    id: str
+    harvested: str
+    seats: list["AnySeat"]
+
+
+class AnySeat(msgspec.Struct, gc=False):
+    pass
 
 
 class Sources(NamedTuple):
@@ -59,12 +65,8 @@ class Ledger:
     @cached_property
     def marked(self) -> dict[int, Marked]:
         """By index into `lines`."""
-        found = {
-            index: self._marked(index)
-            for index, line in enumerate(self.lines)
-            if f'"{MARK}"'.encode() in line
-        }
-        return {index: line for index, line in found.items() if line.harvested and line.id}
+        lines = enumerate(self.lines)
+        return {index: self._marked(index) for index, line in lines if _MARKED.search(line)}
 
     def save(
         self, new: Sequence[tuple[Game, str]], updates: Mapping[str, SeatUpdates], saver: Saver
@@ -72,7 +74,7 @@ class Ledger:
         """Add the `new` games with their marks, and bring marked lines up to date, by id."""
         lines = self.lines.copy()
         for index, line in self.marked.items():
-            lines[index] = _updated(lines[index], updates[str(line.id).strip()])
+            lines[index] = _updated(lines[index], updates[line.id.strip()])
         ending = b"\r\n" if self.content.endswith(b"\r\n") else b"\n"
         added = [_updated(_line(game, mark), updates[str(game.id)]) + ending for game, mark in new]
         if added and self._is_newest_first():
@@ -148,7 +150,7 @@ def _is_json_lines(content: bytes) -> bool:
 
 
 def _needs_fields(plain: Games, content: bytes, settings: Settings) -> bool:
-    if f'"{MARK}":'.encode() in content:
+    if _MARKED.search(content):
         return False
     try:
         return list(games_from_bytes(content, GAMES_FILE, settings, Report())) != list(plain)
@@ -172,7 +174,7 @@ def _updated(line: bytes, updates: SeatUpdates) -> bytes:
     for seat, fields in zip(seats, updates, strict=True):
         for name, value in fields.items():
             old = seat.get(name)
-            if value == (None if old is None else json.loads(bytes(old))):
+            if value == (None if old is None else msgspec.json.decode(old)):
                 continue
             changed = True
             if value is None:

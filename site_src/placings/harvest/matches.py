@@ -1,13 +1,14 @@
 """The engine's `matches.jsonl`."""
 
 import json
+import re
+from codecs import BOM_UTF16_LE
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -22,7 +23,7 @@ from placings.settings import Settings
 from placings.text import decode
 
 FILE = "matches.jsonl"
-_CANONICAL = msgspec.json.Encoder(order="sorted")
+canonical = json.JSONEncoder(sort_keys=True).encode
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Matches:
         seen: Counter[bytes] = Counter()
         marks = []
         for index in range(len(self.games)):
-            digest = sha256(_CANONICAL.encode(self.row(index))).digest()
+            digest = sha256(canonical(self.row(index)).encode()).digest()
             seen[digest] += 1
             marks.append(sha256(b"%b%d" % (digest, seen[digest])).hexdigest()[:16])
         return marks
@@ -84,11 +85,12 @@ def read_matches(engine: Engine, settings: Settings) -> Matches:
         raise PlacingsError(Problem(f"holds no {FILE}", str(engine.folder), fix=fix))
     data = path.read_bytes()
     # Cut before decoding: half a character would pass the whole file off as another encoding.
-    whole, newline, last = data.rpartition(b"\n")
+    cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+    whole, last = data[:cut], data[cut:]
     if last.strip(b"\0 \t\r") and _object(last.replace(b"\0", b"")) is None:
         engine.report.note(f"The last line of {path} is half written: it waits for the next run.")
-        data = whole + newline
-    text = decode(data, str(path))
+        data = whole + b"\0" * data.startswith(BOM_UTF16_LE)
+    text = re.sub(r"\r\n?", "\n", decode(data, str(path)))
     games = games_from_bytes(text.encode(), str(path), settings, engine.report)
     return Matches(str(path), text, settings, games)
 

@@ -16,7 +16,7 @@ from placings.games.table import Games
 from placings.harvest.distilling import BadEvent, Distiller
 from placings.harvest.engine import Engine
 from placings.harvest.events import faulty, fingerprint, may_be_complete, read_events
-from placings.harvest.matches import Matches
+from placings.harvest.matches import Matches, canonical
 from placings.harvest.saving import Saver
 from placings.replays.events import MatchEnd, MatchStart
 from placings.replays.reading import FOLDER, read_replay, replay_path
@@ -67,7 +67,7 @@ class ReplayHarvest:
     saver: Saver
     counts: ReplayCounts = field(default_factory=ReplayCounts)
     _taken: dict[str, Path] = field(default_factory=dict)  # by game id
-    _rows_by: dict[tuple[str, ...], dict[bytes, list[int]]] = field(default_factory=dict)
+    _rows_by: dict[tuple[str, ...], dict[str, list[int]]] = field(default_factory=dict)
 
     def run(self) -> ReplayCounts:
         if not self.with_war_room:
@@ -179,5 +179,5 @@ class ReplayHarvest:
         return {game_id: index for index, game_id in enumerate(self.games.column("id").tolist())}
 
 
-def _values(row: dict[str, Any], keys: tuple[str, ...]) -> bytes:
-    return msgspec.json.encode([row.get(key) for key in keys], order="sorted")
+def _values(row: dict[str, Any], keys: tuple[str, ...]) -> str:
+    return canonical([row.get(key) for key in keys])

@@ -59,7 +59,7 @@ class GameChanges:
 
         stamps = elo_stamps(self.games, arena.settings, report)
         new_ids = set(new.column("id").tolist())
-        our_ids = new_ids | {str(line.id).strip() for line in ledger.marked.values()}
+        our_ids = new_ids | {line.id.strip() for line in ledger.marked.values()}
         is_ours = [game_id in our_ids for game_id in self.games.column("id").tolist()]
         stamped = self.games.with_columns(elo_before=stamps.before, elo_after=stamps.after)
         ours = stamped.take(np.flatnonzero(is_ours))

@@ -1,9 +1,11 @@
 """Which of the engine's matches the arena has, and which are new."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from placings.errors import listed
 from placings.games.names import name_key
@@ -13,7 +15,6 @@ from placings.harvest.matches import Matches
 from placings.report import Report, counted
 
 _RESULT = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
-_SCORED_FROM = ("stats", "history")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Sorted:
 def sort_matches(matches: Matches, ledger: Ledger, report: Report) -> Sorted:
     games = ledger.sources.joined()
     index_of = {game_id: index for index, game_id in enumerate(games.column("id").tolist())}
-    id_of_mark = {line.harvested: str(line.id) for line in ledger.marked.values()}
+    id_of_mark = {line.harvested: line.id.strip() for line in ledger.marked.values()}
     marked = set(id_of_mark.values())
     given = matches.games.column("id").tolist()
     ids, new, to_compare, lookalikes = [], [], [], []
@@ -56,10 +57,14 @@ def sort_matches(matches: Matches, ledger: Ledger, report: Report) -> Sorted:
     return Sorted(ids, new)
 
 
-def _result(game: Game) -> tuple[bool, list[bytes]]:
-    seats = (
-        [name_key(seat.player), *(getattr(seat, name) or 0 for name in _SCORED_FROM)]
-        + [getattr(seat, name) for name in _RESULT]
+def _result(game: Game) -> tuple[bool, Counter[Hashable]]:
+    """Equal for games that differ only in the order of seats, or in what decides no result."""
+    return bool(game.void), Counter(
+        (
+            name_key(seat.player),
+            *(getattr(seat, name) for name in _RESULT),
+            frozenset((seat.stats or {}).items()),
+            tuple(map(astuple, seat.history or [])),
+        )
         for seat in game.seats
     )
-    return bool(game.void), sorted(msgspec.json.encode(seat, order="sorted") for seat in seats)

@@ -52,6 +52,7 @@ class Frame(Part):
 
     round: Index
     turn: Index
+    elapsed: Annotated[int, Meta(ge=0)]  # turns played, with those of earlier rounds
     units: list[Unit] = []
     owners: list[Index | None] = []
     shots: list[tuple[Label, Label]] = []  # this turn's attacks: the ids of unit and target

@@ -15,7 +15,7 @@ from placings.profiles import published_parts
 from placings.replays.events import Event
 from placings.replays.reading import FOLDER, read_replay, replay_path
 from placings.replays.seats import player_key
-from placings.replays.types import Frame, LogEntry, Note, Replay
+from placings.replays.types import LogEntry, Note, Replay
 from placings.report import Report
 from placings.site.charts.lines import Series, line_chart
 from placings.site.replay_lanes import lane_chart
@@ -94,7 +94,7 @@ class ReplayView:
 
     def _chart(self, name: str) -> Chart:
         title = _TITLES.get(name) or f"{kind_name(name.removeprefix('held_'), plural=True)} held"
-        turns = _turns_played(self.record.frames)
+        turns = [frame.elapsed for frame in self.record.frames]
         shown = [*range(0, len(turns) - 1, 1 + len(turns) // _CHART_POINTS), len(turns) - 1]
         lines = [
             Series(player, [turns[at] for at in shown], [values[at] for at in shown])
@@ -138,13 +138,3 @@ def _by_round(items: Iterable[Item]) -> list[Round[Item]]:
     for item in items:
         rounds.setdefault(item.round, {}).setdefault(item.turn, []).append(item)
     return [Round(number, turns) for number, turns in rounds.items()]
-
-
-def _turns_played(frames: list[Frame]) -> list[int]:
-    """Turn numbers that run on, where each round counts its own from the start."""
-    played, offset, last = [], 0, 0
-    for frame in frames:
-        offset += last if frame.turn < last else 0
-        played.append(offset + frame.turn)
-        last = frame.turn
-    return played
