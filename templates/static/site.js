@@ -57,22 +57,15 @@ function addSortButtons(standings) {
   }
 }
 
-// A long board is paged. Sorting or filtering one page would mislead, so fetch the others first.
+// A long board is paged. Sorting or filtering one page would mislead, so fetch all of it first.
 async function wholeBoard(standings) {
-  const count = Number(standings.dataset.pages);
-  if (count > 1) {
-    const pages = await Promise.all(Array.from({ length: count }, async (_, index) => {
-      const response = await fetch(index ? `page-${index + 1}.html` : "./");
-      return new DOMParser().parseFromString(await response.text(), "text/html");
-    }));
-    const sections = new Map();
-    for (const section of pages.flatMap((p) => [...p.querySelectorAll("#standings > section")])) {
-      const first = sections.get(section.id);
-      if (first) first.querySelector("tbody").append(...section.querySelectorAll("tbody tr"));
-      else sections.set(section.id, section);
-    }
+  const link = standings.querySelector(".whole");
+  if (link) {
+    const html = await (await fetch(link.href)).text();
+    const whole = new DOMParser().parseFromString(html, "text/html").querySelector("#standings");
     const focused = document.activeElement.closest("[data-sort]")?.dataset.sort;
-    standings.replaceChildren(...sections.values());
+    standings.style.cssText = whole.style.cssText;
+    standings.replaceChildren(...whole.children);
     addSortButtons(standings);
     standings.querySelector(`[data-sort="${focused}"] button`)?.focus();
   }

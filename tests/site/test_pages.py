@@ -46,7 +46,7 @@ def test_a_card_shows_the_profile_and_why_the_rating_moved(full):
     ):
         assert part in text
     change = read_json(full / "api/players/p0.json")["movement"]["change"]
-    assert f"between others {change['others']:+.1f}".replace("-", "−") in text
+    assert f"From others’ games {change['others']:+.1f}".replace("-", "−") in text
 
 
 def test_method_pages_use_the_arenas_settings(tmp_path):

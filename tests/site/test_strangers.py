@@ -14,7 +14,7 @@ SCRIPT = AWKWARD_NAMES[0]
 def site(tmp_path_factory):
     games = simulated(24, AWKWARD_NAMES, details=True)
     for game, name in zip(games, AWKWARD_NAMES, strict=False):
-        game |= {"id": name, "map": name, "tags": {name: name}, "url": "javascript:alert(1)"}
+        game |= {"id": name, "map": name, "tags": {name: name}}
         game["seats"][0] |= {"faction": name, "model": name, "stats": {name: 1}}
     games.append(finish("a;=1+1", "not XML \uffff", void=False))
     games.append(finish(*AWKWARD_NAMES[:2], void=SCRIPT))

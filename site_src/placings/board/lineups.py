@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import pairwise
+from math import isnan
 
 import numpy as np
 
@@ -23,9 +24,15 @@ def lineups(board: Board, games: Ints, most_seats: int) -> list[Lineup]:
     dates = [d and d.replace(tzinfo=UTC) for d in table.column("finished_at")[games].tolist()]
     columns = (table.column("excluded"), board.outcomes.draw, table.sizes)
     figures = (column[games].tolist() for column in columns)
-    return list(
-        map(Lineup, ids, map(slug, ids), dates, *figures, _orders(board, games, most_seats))
-    )
+    orders = _orders(board, games, most_seats)
+    return list(map(Lineup, games.tolist(), ids, map(slug, ids), dates, *figures, orders))
+
+
+def best_place(board: Board, game: Lineup, name: str) -> int:
+    """Of a player in a rated game, whether or not the lineup reaches that far."""
+    start, stop = board.games.offsets[game.index : game.index + 2]
+    seats = zip(board.games.player[start:stop], board.outcomes.place[start:stop], strict=True)
+    return int(min(place for player, place in seats if board.games.names[player] == name))
 
 
 def game_views(board: Board, games: Ints) -> Iterator[GameView]:
@@ -52,6 +59,7 @@ def _orders(board: Board, games: Ints, most_seats: int) -> list[list[Finish]]:
             (seats - np.repeat(table.offsets[games], shown)).tolist(),
             map(table.names.__getitem__, table.player[seats].tolist()),
             [place or None for place in outcomes.place[seats].tolist()],
+            [None if isnan(score) else score for score in table.column("score")[seats].tolist()],
             outcomes.winner[seats].tolist(),
             outcomes.forfeited[seats].tolist(),
         )

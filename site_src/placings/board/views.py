@@ -80,6 +80,7 @@ class Finish(View, frozen=True):
     seat: int
     player: str
     place: int | None
+    score: float | None
     won: bool
     forfeited: bool
 
@@ -87,6 +88,7 @@ class Finish(View, frozen=True):
 class Lineup(View, frozen=True):
     """A game as a list of games shows it: `order` may stop short of `seats`."""
 
+    index: int  # among the board's games
     id: str
     slug: str
     finished_at: datetime | None

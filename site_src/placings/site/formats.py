@@ -61,6 +61,15 @@ def money(dollars: float | None) -> str:
     return text.removesuffix("0") if digits > 2 else text
 
 
+def money_column(sums: Sequence[float | None]) -> list[str]:
+    """Sums with the same decimals, enough for the smallest."""
+    smallest = min(filter(None, sums), default=1)
+    digits = max(2, 1 - math.floor(math.log10(2 * smallest)))
+    if digits > 4:
+        return list(map(money, sums))
+    return [MISSING if dollars is None else f"${dollars:,.{digits}f}" for dollars in sums]
+
+
 def ordinal(place: float) -> str:
     whole = int(place)
     ending = {1: "st", 2: "nd", 3: "rd"}.get(whole % 10, "th")

@@ -1,7 +1,6 @@
 """The archive of games, and a page for each of the newest."""
 
 from collections.abc import Iterator
-from functools import partial
 from html import escape
 from math import ceil
 from typing import Any
@@ -13,7 +12,7 @@ from placings.board.lineups import game_views
 from placings.games.types import Game, Usage
 from placings.progress import track
 from placings.site.flat import File
-from placings.site.formats import MISSING, column, money, number
+from placings.site.formats import MISSING, column, money_column, number
 from placings.site.pages import Pages, page_name, pager
 
 GAMES_PER_PAGE = 100
@@ -74,7 +73,7 @@ def _details(game: Game) -> tuple[Markup, list[Markup]] | None:
         ("Rounds won", [seat.round_wins for seat in seats], column),
         *((_heading(key), [(s.stats or {}).get(key) for s in seats], column) for key in stats),
         ("Tokens", [_tokens(seat.usage) for seat in seats], column),
-        ("Cost", [seat.cost for seat in seats], partial(map, money)),
+        ("Cost", [seat.cost for seat in seats], money_column),
     ]
     headings, rows = "", [""] * len(seats)
     for label, values, write in columns:

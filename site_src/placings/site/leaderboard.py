@@ -1,6 +1,7 @@
 """The landing page, and the further pages of a long table."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from math import ceil
 from typing import Any
@@ -13,6 +14,7 @@ from placings.board.views import Result
 from placings.site.charts.ranges import RangeAxis
 from placings.site.charts.value import frontier, value_chart
 from placings.site.flat import File
+from placings.site.formats import money_column
 from placings.site.pages import Pages, page_name, pager
 
 PLAYERS_PER_PAGE = 200
@@ -22,22 +24,37 @@ _LATEST_GAMES = 6
 
 
 def leaderboard_pages(pages: Pages) -> Iterator[File]:
-    board = pages.board
-    count = max(1, ceil(len(board.players) / PLAYERS_PER_PAGE))
+    players = pages.board.players
+    count = max(1, ceil(len(players) / PLAYERS_PER_PAGE))
+    costs = money_column([standing.cost_per_game for standing in players])
+    priced = any(standing.cost is not None for standing in players)
     shared = {
-        "axis": _axis(board, pages.facts.ranked),
-        "form": lambda name: form(pages.cards.recent(name, FORM_GAMES), pages.facts.seats[1]),
-        "priced": any(standing.cost is not None for standing in board.players),
-        "letters": max((len(s.player) + 8 * (s.low == s.high) for s in board.players), default=0),
-        "page_count": count,
+        "form": cache(
+            lambda name: form(pages.cards.recent(name, FORM_GAMES), pages.facts.seats[1])
+        ),
+        "costs": dict(zip(pages.board.standing_of, costs, strict=True)) if priced else None,
+        "models": pages.models,
+        "letters": _name_width(pages),
         "latest": pages.archive[:_LATEST_GAMES],
         "value": _value(pages.facts.ranked),
     }
+
+    def page(address: str, rows: list[Standing], number: int | None) -> File:
+        return pages.page(
+            address,
+            "leaderboard.html",
+            tables=[(status, list(group)) for status, group in groupby(rows, lambda s: s.status)],
+            axis=_axis(pages.board, rows),
+            page_number=number,
+            pager=pager(number, count) if number else [],
+            **shared,
+        )
+
     for number in range(1, count + 1):
-        rows = board.players[(number - 1) * PLAYERS_PER_PAGE :][:PLAYERS_PER_PAGE]
-        tables = [(status, list(group)) for status, group in groupby(rows, lambda s: s.status)]
-        own = {"tables": tables, "page_number": number, "pager": pager(number, count)}
-        yield pages.page(page_name(number), "leaderboard.html", **shared, **own)
+        rows = players[(number - 1) * PLAYERS_PER_PAGE : number * PLAYERS_PER_PAGE]
+        yield page(page_name(number), rows, number)
+    if count > 1:
+        yield page("all.html", players, None)
 
 
 def form(newest_first: Sequence[Result], most_seats: int) -> Markup:
@@ -55,14 +72,26 @@ def anchor_rating(board: Board) -> float | None:
     return None if settings.anchor is None else settings.anchor_rating
 
 
-def _axis(board: Board, ranked: list[Standing]) -> RangeAxis:
+def _axis(board: Board, rows: list[Standing]) -> RangeAxis:
     """A newcomer's vast range may run off the axis; it must not squeeze everyone else's."""
-    linked = [standing for standing in board.players if standing.group == 0]
+    linked = [standing for standing in rows if standing.group == 0]
+    ranked = [standing for standing in linked if standing.rank]
     spanned = ranked if len(ranked) > 1 else linked
     widths = sorted(standing.high - standing.low for standing in spanned)
-    most = widths[len(widths) // 2] if widths else 0
-    ends = [e for s in spanned for e in (max(s.low, s.rating - most), min(s.high, s.rating + most))]
-    return RangeAxis(ends + [standing.rating for standing in linked], anchor_rating(board))
+    usual = widths[len(widths) // 2] if widths else 0
+    ends = [
+        e for s in spanned for e in (max(s.low, s.rating - usual), min(s.high, s.rating + usual))
+    ]
+    return RangeAxis(ends + [s.rating for s in linked], anchor_rating(board), usual_width=usual)
+
+
+def _name_width(pages: Pages) -> int:
+    """Letters enough for all but the outliers, which wrap."""
+    lengths = sorted(
+        max(len(s.player) + 8 * (s.low == s.high), len(pages.models.get(s.player, "")) * 3 // 4)
+        for s in pages.board.players
+    )
+    return min(lengths[-1], lengths[len(lengths) * 9 // 10] + 6) if lengths else 0
 
 
 def _value(ranked: list[Standing]) -> dict[str, Any] | None:

@@ -80,6 +80,16 @@ class Pages:
         return {game.id: game for game in self.archive + lineups(self.board, older, SEATS_LISTED)}
 
     @cached_property
+    def models(self) -> dict[str, str]:
+        """The model that a player's profile names, or else the last one that it played with."""
+        games = self.board.games
+        known = games.column("model").astype(bool)
+        latest = dict(zip(games.player[known].tolist(), games.column("model")[known], strict=True))
+        models = {games.names[player]: model for player, model in latest.items()}
+        models |= {name: p.model for name, p in self.people.profiles.items() if p.model}
+        return {name: model for name, model in models.items() if model != name}
+
+    @cached_property
     def with_page(self) -> set[str]:
         return {game.id for game in self.archive[: self.board.settings.game_pages]}
 

@@ -9,6 +9,7 @@ import msgspec
 from markupsafe import Markup
 
 from placings.board.board import Board
+from placings.board.lineups import best_place
 from placings.board.views import Card, Meeting
 from placings.profiles import Profile
 from placings.progress import track
@@ -31,7 +32,7 @@ def player_files(pages: Pages) -> Iterator[File]:
     previews = Previews(pages.title, settings.accent, settings.simulated, settings.rating == "elo")
     yield "preview.png", previews.board(ranked, board.document.run.games)
     strip = FieldStrip(ranked, plural(settings.noun)) if len(ranked) > 1 else None
-    models, colour = _latest_models(board), on_light(settings.accent)
+    colour = on_light(settings.accent)
     position = {standing.player: index for index, standing in enumerate(board.players)}
     for card in track(pages.cards, "Drawing cards", len(pages.cards)):
         standing, name = card.standing, card.standing.player
@@ -48,7 +49,7 @@ def player_files(pages: Pages) -> Iterator[File]:
             card=card,
             player=standing,
             profile=profile or Profile(),
-            model=(profile and profile.model) or models.get(name),
+            model=pages.models.get(name),
             picture=pages.people.picture(name, pages.context(2)["root"]),
             strip=strip.draw(standing) if strip and not standing.group else None,
             history=_history(board, card),
@@ -56,6 +57,7 @@ def player_files(pages: Pages) -> Iterator[File]:
             spread=_spread(card, pages.facts.seats[1]),
             opponents=_rivals(card, position),
             own_cells=partial(_own_cells, pages, Markup("<bdi>{}</bdi>").format(name)),
+            place_in=partial(_place_in, pages, name),
             has_preview=has_preview,
             badge=own_badge,
             badge_url=quote(f"{pages.url or 'SITE_URL/'}{pages.path}{badge_path}", safe=""),
@@ -67,6 +69,11 @@ def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:
     return Markup(
         str.replace(pages.context(2)["game_cells"](game_id), name, f"<mark>{name}</mark>")
     )
+
+
+def _place_in(pages: Pages, name: str, game_id: str) -> str:
+    game = pages.lineup_of[game_id]
+    return "Draw" if game.draw else ordinal(best_place(pages.board, game, name))
 
 
 def _history(board: Board, card: Card) -> str | None:
@@ -86,7 +93,9 @@ def _spread(card: Card, most_seats: int) -> list[tuple[str, int]]:
     """Games by place, in bands where the field is large."""
     drawn = [("Drawn", card.draws)] if card.draws else []
     if most_seats == 2:
-        return [("1st", card.places.get(1, 0)), *drawn, ("2nd", card.places.get(2, 0))]
+        firsts = card.places.get(1, 0)
+        labels = ("Won", "Lost") if firsts == card.standing.wins else ("1st", "2nd")
+        return [(labels[0], firsts), *drawn, (labels[1], card.places.get(2, 0))]
     width = ceil(most_seats / _SPREAD_ROWS)
     rows = []
     for first in range(1, most_seats + 1, width):
@@ -94,12 +103,3 @@ def _spread(card: Card, most_seats: int) -> list[tuple[str, int]]:
         label = ordinal(first) if first == last else f"{first}–{ordinal(last)}"
         rows.append((label, sum(card.places.get(place, 0) for place in range(first, last + 1))))
     return rows + drawn
-
-
-def _latest_models(board: Board) -> dict[str, str]:
-    games = board.games
-    if "model" not in games.columns:
-        return {}
-    known = games.column("model").astype(bool)
-    latest = dict(zip(games.player[known].tolist(), games.column("model")[known], strict=True))
-    return {games.names[player]: model for player, model in latest.items()}

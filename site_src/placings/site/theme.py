@@ -124,5 +124,5 @@ class Theme:
         except OSError as error:
             message = f"{quoted(name)} cannot be read ({error.strerror})"
             fix = "Give the path of a file, from the settings file's folder."
-            file = arena.settings_file and str(arena.settings_file)
+            file = str(arena.settings_file) if arena.settings_file else None
             raise PlacingsError(Problem(message, file, field=setting, fix=fix)) from None

@@ -7,15 +7,17 @@ from markupsafe import Markup
 from placings.board.documents import HistoryPoint
 from placings.report import counted
 from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
-from placings.site.formats import day, points
+from placings.site.formats import day, period, points
 
 
 def history_chart(history: Sequence[HistoryPoint], anchor_rating: float | None) -> Markup:
-    x = linear_axis([point.games for point in history], "Rated games on the board", least_step=1)
+    began, ended = history[0].finished_at, history[-1].finished_at
+    label = f"Rated games, {period((began, ended))}" if began and ended else "Rated games"
+    x = linear_axis([point.games for point in history], label, least_step=1)
     # The first few ranges are vast, and would flatten the line: the band may run off the chart.
     settled = history[len(history) // 4 :]
     heights = [p.rating for p in history] + [v for p in settled for v in (p.low, p.high)]
-    y = linear_axis(heights, "Rating", points, ticks=7, margin=0.06, least_step=1)
+    y = linear_axis(heights, "Rating", points, ticks=7, margin=0.1, least_step=1)
 
     def corner(point: HistoryPoint, value: float) -> tuple[float, float]:
         return x.at(point.games), min(max(y.down(value), 0), 100)

@@ -1,5 +1,6 @@
 """Values with their ranges, row by row on one shared axis."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 from markupsafe import Markup
@@ -13,12 +14,17 @@ _EDGE = 9.5  # percent of the width, kept at each end for a range's figures
 
 class RangeAxis:
     def __init__(
-        self, values: Iterable[float], mark: float | None, write: Callable[..., str] = points
+        self,
+        values: Iterable[float],
+        mark: float | None,
+        write: Callable[..., str] = points,
+        usual_width: float = math.inf,
     ) -> None:
         """`mark` is a value that gets a line of its own, such as the anchor's rating."""
-        covered = [*values, *([] if mark is None else [mark])]
-        self._axis = linear_axis(covered, ticks=7, margin=0.125, least_step=1)
+        self._axis = linear_axis(values, ticks=8, margin=0.125, least_step=1)
+        self._radius = 5 if usual_width > (self._axis.stop - self._axis.start) / 14 else 3
         self._mark, self._write = mark, write
+        self.marked = mark is not None and 0 < self._axis.at(mark) < 100
         self._ticks = [tick for tick in self._axis.ticks if 3 < self._axis.at(tick) < 97]
 
     def heading(self) -> Markup:
@@ -28,7 +34,7 @@ class RangeAxis:
     def grid(self) -> str:
         """CSS backgrounds that draw the rules down a column of cells."""
         rules = [(tick, "rule") for tick in self._ticks]
-        marked = [] if self._mark is None else [(self._mark, "muted")]
+        marked = [(self._mark or 0, "muted")] * self.marked
         return ",".join(
             f"linear-gradient(var(--{colour}) 0 0) {self._axis.at(value)}%/1px 100% no-repeat"
             for value, colour in marked + rules
@@ -36,7 +42,7 @@ class RangeAxis:
 
     def row(self, value: float, low: float, high: float) -> Markup:
         """A range that runs off the axis is cut short, with an arrow by its figure."""
-        point = f'<circle cx="{self._axis.at(value)}%" cy="12" r="5"/>'
+        point = f'<circle cx="{self._axis.at(value)}%" cy="12" r="{self._radius}"/>'
         if low == high:
             return Markup(f'<svg>{point}</svg><span class="sr">fixed</span>')
         start, stop = self._axis.at(low), self._axis.at(high)
