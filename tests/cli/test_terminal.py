@@ -16,7 +16,7 @@ LOOP = """
 import sys, time
 from placings import progress
 from placings.cli import terminal
-with terminal.progress_bars():
+with terminal.progress_bars(), terminal.reporting():
     for _ in progress.track(range(int(sys.argv[1])), "Counting [b]sheep"):
         time.sleep(0.1)
 print("rich" in sys.modules)

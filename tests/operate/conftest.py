@@ -19,6 +19,12 @@ class _Host(SimpleHTTPRequestHandler):
         pass
 
 
+@pytest.fixture(autouse=True)
+def cached_bytecode(monkeypatch):
+    """Fresh installs have none, and would compile numpy for each command."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 @pytest.fixture
 def host(tmp_path_factory):
     """A loopback server of a folder. Functions put in `script` answer the next requests instead."""

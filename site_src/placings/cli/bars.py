@@ -16,7 +16,7 @@ _QUIET_SECONDS = 1.0
 @dataclass(eq=False)
 class _Loop:
     label: str
-    total: int | None
+    total: int  # 0 if it is not known
     done: int = 0
 
 
@@ -31,7 +31,7 @@ class Bars:
         self._live: Live | None = None
 
     def __call__(self, steps: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:
-        loop = _Loop(self._clean(label), total or length_hint(steps) or None)
+        loop = _Loop(self._clean(label), length_hint(steps) if total is None else total)
         self._begin(loop)
         try:
             for step in steps:
@@ -84,7 +84,9 @@ class Bars:
         from rich.text import Text
 
         table = Table.grid(padding=(0, 2))
-        for loop in self._loops:
+        for loop in self._loops[1:] or self._loops:
             count = f"{loop.done:,} of {loop.total:,}" if loop.total else f"{loop.done or ''}"
-            table.add_row(Text(loop.label), ProgressBar(loop.total, loop.done, width=30), count)
+            table.add_row(
+                Text(loop.label), ProgressBar(loop.total or None, loop.done, width=30), count
+            )
         return table

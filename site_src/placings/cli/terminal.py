@@ -25,11 +25,13 @@ def harmless(text: str) -> str:
 
 def say(text: str = "") -> None:
     """Print a message, of one line or several, on stderr."""
+    _clear_bars()
     click.echo(_harmless_lines(text), err=True)
 
 
 def emit(text: str) -> None:
     """Print a result on stdout. Pass table cells through `harmless` first: they may hold breaks."""
+    _clear_bars()
     click.echo(_harmless_lines(text))
 
 
@@ -37,6 +39,7 @@ def emit_json(document: bytes) -> None:
     """Print JSON on stdout, in UTF-8, with the same meaning and no harmful characters."""
     unsafe = rf"[{_CONTROLS}]|(?<=#)#(?=\[)"
     text = re.sub(unsafe, lambda match: f"\\u{ord(match[0]):04x}", document.decode())
+    _clear_bars()
     click.echo(text.rstrip("\n").encode())
 
 
@@ -57,7 +60,9 @@ def reporting() -> Iterator[Report]:
     """A report that is printed when the block ends. It often explains an error, so also then."""
     report = Report()
     try:
-        yield report
+        # One long step, so that work with no loop of its own shows a bar too.
+        for _ in progress.track([None], "Working", 0):
+            yield report
     finally:
         show_report(report)
 
@@ -79,7 +84,7 @@ def progress_bars() -> Iterator[None]:
 
 
 def _clear_bars() -> None:
-    """A loop that an error has cut short is still on the screen."""
+    """Text would be drawn over, and a loop that an error has cut short is still on the screen."""
     if clear := getattr(progress.display.get(), "clear", None):
         clear()
 

@@ -178,8 +178,15 @@ def _file_differences(
     theirs, ours = site.decode(data, path, dict), msgspec.json.decode(own)
     # Profiles, and a badge's label and colour, do not come from the games.
     found = differences({key: theirs[key] for key in ours if key in theirs}, ours)
-    exact = {"standing", "record", "calibration", "players"}
-    return [d for d in found if d.path[0] in exact or not d.within(_DETAILS)]
+    return [difference for difference in found if not _is_rounding(difference)]
+
+
+def _is_rounding(difference: Difference) -> bool:
+    part, name = difference.path[0], difference.path[-1]
+    if part in ("standing", "record", "calibration", "players"):
+        return False
+    # Among games that moved a rating equally, rounding picks the one to name.
+    return (part, name) == ("movement", "game") or difference.within(_DETAILS)
 
 
 def _check_selection(site: Published, entry: BoardEntry, main: Games, own: Games) -> None:

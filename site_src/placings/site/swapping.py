@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_IRWXU, S_ISDIR
 
 import msgspec
 
@@ -46,7 +47,7 @@ def swap_in(new: Path, out: Path) -> list[str]:
     _link_all(inside, out, new)
     twin = work / "twin"
     if work.parent != out and sys.platform in ("linux", "darwin"):
-        _link(str(new), str(twin))
+        _link(str(new), str(twin), is_folder=True)
         _link_all(set(foreign) - inside, out, twin)
         shutil.copymode(out, twin)
         if _exchange(twin, out):
@@ -115,21 +116,21 @@ def _folders(site: Path) -> set[str]:
 def _link_all(paths: set[str], source: Path, target: Path) -> None:
     for path in paths:
         (target / path).parent.mkdir(parents=True, exist_ok=True)
-        _link(str(source / path), str(target / path))
+        _link(str(source / path), str(target / path), S_ISDIR((source / path).lstat().st_mode))
 
 
-def _link(source: str, target: str) -> None:
+def _link(source: str, target: str, is_folder: bool) -> None:
     """Give a file, or every file in a folder, a second name; or a copy, where links fail."""
+    if is_folder:
+        # Writable, so that it can be deleted again. pathlib would double the time.
+        os.mkdir(target, os.stat(source).st_mode | S_IRWXU)  # noqa: PTH102, PTH116
+        for entry in list(os.scandir(source)):
+            _link(entry.path, f"{target}/{entry.name}", entry.is_dir(follow_symlinks=False))
+        return
     try:
         os.link(source, target, follow_symlinks=False)
     except (OSError, NotImplementedError):
-        if os.path.islink(source) or not os.path.isdir(source):  # noqa: PTH112, PTH114
-            shutil.copy2(source, target, follow_symlinks=False)
-            return
-        os.mkdir(target)  # noqa: PTH102
-        for name in os.listdir(source):  # noqa: PTH208
-            _link(f"{source}/{name}", f"{target}/{name}")
-        shutil.copymode(source, target)
+        shutil.copy2(source, target, follow_symlinks=False)
 
 
 def _exchange(one: Path, other: Path) -> bool:

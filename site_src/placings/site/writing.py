@@ -7,6 +7,7 @@ lists what a build wrote; nothing else in the output folder is ever deleted or r
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -22,6 +23,8 @@ MOST_BYTES = 1_000_000_000
 # What a folder that was set up for GitHub Pages, or by an operating system, holds while "empty".
 _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+found"}
 _LOCK = ".placings-lock"
+_FEW_FILES = 50
+_THREADS = 16
 
 
 def write_site(files: Files, out: Path, inputs: Iterable[Path]) -> None:
@@ -106,7 +109,28 @@ def _tidy(work: Path, folder: Path, out: Path) -> None:
     if work.exists():
         with _explained(out):
             finish_swap(work, folder)
-            shutil.rmtree(work)
+            _delete_tree(work)
+
+
+def _delete_tree(root: Path) -> None:
+    """A disk that trims freed blocks waits a millisecond for each file; threads wait together."""
+    files, leaves = [], []
+    for folder, inner, names in os.walk(root):
+        files += [f"{folder}/{name}" for name in names]
+        leaves += [] if inner else [folder]
+
+    def each(delete: Callable[[str], None], paths: list[str]) -> None:
+        with suppress(OSError):
+            for path in paths:
+                delete(path)
+
+    if len(files) > _FEW_FILES:
+        for delete, paths in ((os.unlink, files), (os.rmdir, leaves)):
+            with ThreadPoolExecutor(_THREADS) as pool:
+                for start in range(_THREADS):
+                    pool.submit(each, delete, paths[start::_THREADS])
+    # This takes what is left, and reports what cannot be deleted.
+    shutil.rmtree(root)
 
 
 def _stage(files: Files, new: Path, source: str) -> None:
