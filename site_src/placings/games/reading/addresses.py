@@ -21,7 +21,7 @@ def is_url(source: str) -> bool:
 
 def shown(url: str) -> str:
     """A URL for messages: no user, password or query, and `${NAME}` not filled in."""
-    return re.split(r"[?#;]", re.sub(r"(?<=://)[^/]*@|(?<=://)[^/@]*:(?!\d+/)[^?]*@", "", url))[0]
+    return re.split(r"[?#;&]", re.sub(r"(?<=://)[^/]*@|(?<=://)[^/@]*:(?!\d+/)[^?]*@", "", url))[0]
 
 
 def filled_in(text: str, name: str) -> str:

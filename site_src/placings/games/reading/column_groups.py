@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from placings.arrays import Bools
 from placings.games.reading import values
 from placings.games.reading.cells import Cells
 from placings.games.reading.draft import Draft
@@ -68,7 +69,8 @@ def _sides(keys: Sequence[str]) -> list[str]:
     sides = [" ".join(word for word in name if word.lower() not in shared) for name in words]
     for usual in SIDES:
         if all(side in plain(key) for side, key in zip(usual, keys, strict=False)):
-            rest = {plain(k).replace(s, "", 1) for s, k in zip(usual, keys, strict=False)}
+            pairs = zip(usual, map(plain, keys), strict=False)
+            rest = {_without(side, key) or key.replace(side, "", 1) for side, key in pairs}
             if len(rest) == 1 and len(keys) <= len(usual):
                 return list(usual[: len(keys)])
     return sides if all(sides) and len(set(sides)) == len(keys) else list(keys)
@@ -90,13 +92,23 @@ def _grouped(rows: Rows, by: str, keys: list[str], layout: Layout) -> Draft:
     else:
         if "seat" not in layout.settings.fields:
             columns["seat"] = Cells(position, sides)
-        for key, side in zip(keys, sides, strict=True):
-            names = [key, side, f"player{side}", f"p{side}", f"model{side}", f"team{side}"]
-            initials = [side[0]] if len({one[0] for one in sides}) == len(sides) else []
-            layout.sides |= dict.fromkeys(map(plain, names + initials), side)
+        layout.sides = _side_labels(keys, sides)
     columns |= layout.game_columns(rows, skip=["winner"] if by == "order" else [])
     draft = Draft(np.full(games, len(keys)), rows.lines, columns)
     return draft if seated is None else without_empty_seats(draft, seated, layout)
+
+
+def _side_labels(keys: list[str], sides: list[str]) -> dict[str, str]:
+    """The side for each word that a winner cell may use."""
+    labels = {}
+    for key, side in zip(keys, sides, strict=True):
+        names = [key, side, f"player{side}", f"p{side}", f"model{side}", f"team{side}"]
+        has_initial = side.isalpha() and len({one[0] for one in sides}) == len(sides)
+        labels |= dict.fromkeys(map(plain, names + [side[0]] * has_initial), side)
+    if len(keys) == 2 and "opponent" in plain(keys[1]):
+        labels |= dict.fromkeys(["w", "win", "won"], sides[0])
+        labels |= dict.fromkeys(["l", "loss", "lost"], sides[1])
+    return labels
 
 
 def interleaved(columns: Sequence[Cells]) -> Cells:
@@ -105,14 +117,14 @@ def interleaved(columns: Sequence[Cells]) -> Cells:
     return Cells(cells.codes.reshape(len(columns), -1).T.ravel(), cells.values)
 
 
-def _empty_seats(columns: dict[str, Cells]) -> np.ndarray:
+def _empty_seats(columns: dict[str, Cells]) -> Bools:
     empty = columns["player"].where(values.is_nothing)
     for field in columns.keys() & RESULTS:
         empty &= columns[field].where(values.is_nothing)
     return empty
 
 
-def without_empty_seats(draft: Draft, seated: np.ndarray, layout: Layout) -> Draft:
+def without_empty_seats(draft: Draft, seated: Bools, layout: Layout) -> Draft:
     for line in draft.lines[draft.count(seated) == 0].tolist():
         layout.report.warn(f"{layout.faults.where(line)} has no players and is passed over.")
     return draft.with_seats(seated)

@@ -20,7 +20,7 @@ from placings.text import encoding_of
 
 _JSON = re.compile(r'\{\s*(["\'}]|$)|\[\s*([\[{"\]\d]|$)')
 _HARVESTED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
-_COMMENTS = re.compile(r"(\s*(#|//|%|;).*)*\s*")
+_COMMENTS = re.compile(r"(\s*(#|//|%|;|```).*+)*+\s*")
 
 
 def container_rows(data: bytes, layout: Layout, sheet: str | None = None) -> Iterator[Rows]:

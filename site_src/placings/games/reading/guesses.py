@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from placings.arrays import Bools, Floats
+from placings.arrays import Bools, Floats, Ints
 from placings.errors import quoted
 from placings.games.reading.draft import Draft
 from placings.games.reading.layout import Layout, setting
@@ -42,7 +42,7 @@ def check_guesses(games: Games, layout: Layout) -> None:
         _check_score_direction(games, layout)
 
 
-def _first_line(games: Games, faulty: Bools, layout: Layout) -> int:
+def first_line(games: Games, faulty: Bools, layout: Layout) -> int:
     return int((games.line if layout.faults.pooled is None else games.file)[np.argmax(faulty)])
 
 
@@ -94,7 +94,7 @@ def _check_places(games: Games, layout: Layout) -> None:
     if plain(column[0]) == "place":
         layout.report.warn(f"{layout.faults.name}: `{column[0]}` {message}, and is used. {fix}")
     else:
-        layout.faults.stop(_first_line(games, faulty, layout), layout.label("place"), message, fix)
+        layout.faults.stop(first_line(games, faulty, layout), layout.label("place"), message, fix)
 
 
 def _check_zero_places(games: Games, layout: Layout) -> None:
@@ -107,7 +107,7 @@ def _check_zero_places(games: Games, layout: Layout) -> None:
             f" not play. If 0 is the best place, set `{setting('place', layout.sources['place'])}`."
         )
         layout.faults.stop(
-            _first_line(games, best == 0, layout), layout.label("place"), message, fix
+            first_line(games, best == 0, layout), layout.label("place"), message, fix
         )
 
 
@@ -121,7 +121,7 @@ def _check_score_direction(games: Games, layout: Layout) -> None:
         flipped = str(not layout.settings.lower_is_better).lower()
         message = "the winner has the worst score in nearly every game"
         fix = f"Set `lower_is_better: {flipped}`, or `{setting('score', layout.sources['score'])}`."
-        layout.faults.stop(_first_line(games, wrong, layout), layout.label("score"), message, fix)
+        layout.faults.stop(first_line(games, wrong, layout), layout.label("score"), message, fix)
 
 
 def refuse_team_games(draft: Draft, layout: Layout) -> None:
@@ -129,7 +129,7 @@ def refuse_team_games(draft: Draft, layout: Layout) -> None:
     seats = np.flatnonzero(teams.given())
     seats = seats[np.lexsort((teams.codes[seats], draft.game_of_seat[seats]))]
 
-    def same(codes: np.ndarray) -> Bools:
+    def same(codes: Ints) -> Bools:
         return np.equal(np.diff(codes[seats]), 0)
 
     mates = same(draft.game_of_seat) & same(teams.codes)

@@ -19,16 +19,17 @@ from placings.games.reading.vocabulary import GAME_OF_ROW, is_heading, is_usual,
 _decode = msgspec.json.Decoder().decode
 _CHARACTERS_AT_ONCE = 1024**2
 _WRAPPERS = ("games", "matches", "battles", "data", "results", "records", "rows", "items", "values")
-_GAP = re.compile(r"[\s,]*")
+_GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?:#|//|```).*+)*+")
+_OPENING = re.compile(rf"{_GAP.pattern}\[(?={_GAP.pattern}[\[{{\]])")
 _TOO_DEEP = "is nested past the limit of several hundred levels"
 
 
 def json_batches(text: TextIO, layout: Layout) -> Iterator[Batch]:
-    top = list(islice(filter(str.strip, text), 3))
+    top = list(islice((line for line in text if not _GAP.fullmatch(line)), 3))
     text.seek(0)
     whole = [_is_whole(line) for line in top]
     # With a broken first line, the lines after it tell: in an array they would end in commas.
-    if len(top) > 1 and (whole[0] or (all(whole[1:]) and top[0].strip() not in "[{")):
+    if len(top) > 1 and (whole[0] or (all(whole[1:]) and top[0].strip()[-1] not in "[{,")):
         layout.container = "JSON Lines"
         return _lines(text, layout.faults)
     layout.container = "JSON"
@@ -45,9 +46,11 @@ def _is_whole(line: str) -> bool:
 def _lines(text: TextIO, faults: Faults) -> Iterator[Batch]:
     first = 1
     while lines := text.readlines(_CHARACTERS_AT_ONCE):
-        if len(lines[-1]) > limits.LINE:
+        if len(longest := max(lines, key=len)) > limits.LINE:
             message = f"is past the limit of {limits.LINE:,} characters a line"
-            faults.stop(first + len(lines) - 1, None, message, "Leave out fields such as logs.")
+            faults.stop(
+                first + lines.index(longest), None, message, "Leave out fields such as logs."
+            )
         try:
             yield list(map(_decode, lines)), np.arange(first, first + len(lines))
         except (msgspec.DecodeError, RecursionError):
@@ -59,10 +62,9 @@ def _line_by_line(lines: list[str], first: int, faults: Faults) -> Batch:
     """The standard parser lets `NaN` through, so that the validator can name its field."""
     found = {}
     for number, line in enumerate(lines, first):
-        line = line.strip().strip("\ufeff\x1a")
-        if line and not line.startswith(("#", "//")):
+        if not _GAP.fullmatch(line):
             try:
-                found[number] = json.loads(line)
+                found[number] = json.loads(line.rstrip().strip("\ufeff\x1a"))
             except (ValueError, RecursionError) as error:
                 faults.add(number, None, *_explained(error))
     return list(found.values()), np.array(list(found), np.int64)
@@ -95,7 +97,7 @@ def _document(text: str, faults: Faults) -> Iterator[Batch]:
 def _values(text: str, faults: Faults) -> Iterator[tuple[Any, int]]:
     """The items of an array of games, or values that follow each other, each with its line."""
     decode = json.JSONDecoder().raw_decode
-    opening = re.match(r"\s*\[(?=\s*[\[{\]])", text)
+    opening = _OPENING.match(text)
     is_open, position, line, counted = bool(opening), opening.end() if opening else 0, 1, 0
     while (position := _skip(text, position)) < len(text):
         line, counted = line + text.count("\n", counted, position), position

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -101,6 +101,9 @@ class Layout:
         """The one column for a field. `fits` tests a sample of its values."""
         usual = usual or vocabulary.USUAL.get(field) or [frozenset([plain(field)])]
         taken = self.spoken_for
+        # Beside our own names, `game`, `result` and `outcome` are likely to mean something else.
+        if field in ("id", "winner", "won") and self.is_own:
+            usual = usual[:-1]
         if field in self.settings.fields:
             if self.settings.fields[field] is None:
                 return None
@@ -146,9 +149,17 @@ class Layout:
                 parts = zip(*map(rows.column, keys), strict=True)
                 glue = "/" if name == "id" else " "
                 columns[name] = Cells.of([joined_text(cells, glue) for cells in parts])
-            elif key := self.find(name, rows, usual=vocabulary.GAME_OF_ROW if by_row else None):
+                continue
+            usual = vocabulary.GAME_OF_ROW if by_row else None
+            if key := self.find(name, rows, _is_verdict if name == "winner" else None, usual):
                 columns[name] = self.cells(name, rows, key)
         return columns
+
+
+def _is_verdict(value: Any) -> bool:
+    """A `result` that holds objects is the seats, or their scores."""
+    items = value if isinstance(value, list) else [value]
+    return not any(isinstance(item, Mapping) for item in items)
 
 
 def as_list(theirs: str | list[str] | None) -> list[str]:

@@ -26,11 +26,15 @@ def is_order(value: Any) -> bool:
     return all(isinstance(name, str) for name in names) and not all(n[:1].isdigit() for n in names)
 
 
+def _is_tie(entry: Any) -> bool:
+    return values.is_list(entry) and len(entry) > 0
+
+
 def _placed(order: Sequence[Any]) -> list[tuple[Any, int]]:
     seats: list[tuple[Any, int]] = []
     for entry in order:
         place = len(seats) + 1
-        seats += [(name, place) for name in (entry if values.is_list(entry) else [entry])]
+        seats += [(name, place) for name in (entry if _is_tie(entry) else [entry])]
     return seats
 
 
@@ -47,7 +51,7 @@ def finishing_orders(rows: Rows, layout: Layout) -> Draft | None:
     orders = rows.column(key)
     if not set(map(type, orders)) <= {list, tuple} or not all(orders):
         for line, order in zip(rows.lines.tolist(), orders, strict=True):
-            if not values.is_list(order) or not _placed(order):
+            if not values.is_list(order) or not len(order):
                 message = f"expected a list of names, found {quoted(order)}"
                 layout.faults.add(line, key, message, "List the players, best first.")
         layout.faults.stop_if_any()

@@ -11,7 +11,7 @@ from placings.games.reading.draft import Draft
 from placings.games.reading.faults import BadCellError
 from placings.games.reading.layout import Layout, Shape, setting
 from placings.games.reading.rows import Rows
-from placings.games.reading.vocabulary import RESULTS, is_per_game, is_usual
+from placings.games.reading.vocabulary import RESULTS, USUAL, is_per_game, is_usual, plain
 from placings.report import counted
 
 _WIDER_ID = "If these are different games, name every column of the id: `fields: {id: [A, B]}`."
@@ -19,6 +19,11 @@ _WIDER_ID = "If these are different games, name every column of the id: `fields:
 
 def seat_rows(rows: Rows, player: str, layout: Layout) -> Draft:
     layout.shapes[Shape.SEAT_ROWS] = None
+    # `team` or `model` names the player only if nothing else claims to.
+    if "player" not in layout.mapped and plain(player) in USUAL["player"][-1]:
+        rivals = [key for key in rows.keys if plain(key).startswith("player")]
+        if rivals := [key for key in rivals if plain(key) not in layout.spoken_for]:
+            layout.ask("player", [player, *rivals])
     columns = {"player": layout.cells("player", rows, player)}
     for field in layout.seat_fields(rows):
         key = layout.find(field, rows)

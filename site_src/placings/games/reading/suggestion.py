@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NoReturn
 
+import numpy as np
+
 from placings.errors import listed, nearest
 from placings.games.reading import numbers, values, vocabulary
 from placings.games.reading.faults import BadCellError
@@ -12,6 +14,7 @@ from placings.games.reading.rows import Rows
 
 Samples = dict[str, list[Any]]
 _SAMPLES = 200
+_ORDERING = ("place", "score", "winner")
 
 
 def refuse_unknown_mapping(field: str, layout: Layout) -> NoReturn:
@@ -58,14 +61,17 @@ def _leaves(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
 
 def _is_number(value: Any) -> bool:
     try:
-        numbers.place(value, ".") if isinstance(value, str) and value[:1] != "-" else None
-        return isinstance(value, str) or numbers.number(value, ".") is not None
+        return (numbers.place if str(value)[:1] != "-" else numbers.score)(value, ".") is not None
     except BadCellError:
         return False
 
 
 def _is_name(value: Any) -> bool:
     return isinstance(value, str) and not _is_number(value) and not value[:4].isdigit()
+
+
+def _names_a_player(key: str) -> bool:
+    return any(word in key.lower() for word in vocabulary.PLAYER_WORDS.split())
 
 
 def _items(cells: list[Any]) -> list[Any]:
@@ -82,7 +88,7 @@ def _proposal(samples: Samples, layout: Layout) -> dict[str, Any]:
             and (seats := _items(cells))
             and set(map(type, seats)) == {dict}
         ):
-            inner = _samples(Rows.of_records(seats, layout.first_rows.lines))  # type: ignore[union-attr]
+            inner = _samples(Rows.of_records(seats, np.zeros(len(seats), np.int64)))
             return {"seats": path, **_fields_in(inner, layout, is_flat=False)}
     lists = {k: v for k, v in samples.items() if values.is_list(v[0]) or isinstance(v[0], Mapping)}
     return _fields_in({k: _items(v) for k, v in (lists or samples).items()}, layout, not lists)
@@ -92,7 +98,9 @@ def _fields_in(samples: Samples, layout: Layout, is_flat: bool) -> dict[str, Any
     names = {k: set(v) for k, v in samples.items() if v and all(map(_is_name, v))}
     counts = [k for k, v in samples.items() if v and all(map(_is_number, v))]
     # Columns that draw on the same names are the seats of one game.
-    groups = [[other for other in names if names[key] & names[other]] for key in names]
+    likeliest = sorted(names, key=lambda key: not _names_a_player(key))
+    groups = [[other for other in names if names[key] & names[other]] for key in likeliest]
+    groups = groups[:1] if groups and _names_a_player(likeliest[0]) else groups
     groups = [group for group in groups if is_flat or len(group) == 1] or [[key] for key in names]
     players = layout.sources.get("player") or max(groups, key=len, default=["COLUMN"])
     proposal: dict[str, Any] = {"player": players} if names or is_flat else {}
@@ -103,6 +111,11 @@ def _fields_in(samples: Samples, layout: Layout, is_flat: bool) -> dict[str, Any
     counts = [key for key in counts if key not in taken and not vocabulary.is_usual("id", key)]
     if known := [field for field in (*vocabulary.RESULTS, "winner") if field in layout.sources]:
         return proposal | {field: layout.sources[field] for field in known}
+    usual = {
+        field: [key for key in samples if vocabulary.is_usual(field, key)] for field in _ORDERING
+    }
+    if field := next((field for field in usual if len(usual[field]) == 1), None):
+        return proposal | {field: usual[field]}
     if len(counts) < len(players):
         labels = [key for key in names if key not in players]
         if len(players) > 2 and not labels:

@@ -17,7 +17,7 @@ from placings.games.reading.vocabulary import is_heading, plain
 
 Row = list[Any]
 HEADER_WITHIN = 50
-_ODD_STARTS = frozenset(["", "#", "\ufeff"])
+_ODD_STARTS = frozenset(["", "#", "`", "\ufeff"])
 
 
 def _filled(row: Row) -> int:
@@ -113,4 +113,4 @@ def _tidied(
 def _is_aside(first: str, row: Row) -> bool:
     """A row of spaces, or a comment."""
     first = first.strip()
-    return first[:1] in ("", "#") and _filled(row) == bool(first)
+    return first[:1] in _ODD_STARTS and _filled(row) == bool(first)

@@ -44,6 +44,7 @@ def validated(batches: Iterable[Rows], layout: Layout) -> Games:
     games = _as_games(draft, layout)
     guesses.check_guesses(games, layout)
     _report_unread(layout)
+    _report_unplaced(games, layout)
     return games
 
 
@@ -117,10 +118,33 @@ def _as_games(draft: Draft, layout: Layout) -> Games:
     return Games(offsets, players.codes, names, columns, zeros, [layout.faults.name], draft.lines)
 
 
+def _report_unplaced(games: Games, layout: Layout) -> None:
+    """An empty cell may be a slip, and it costs its player the game."""
+    field = "place" if "place" in games.columns else "score"
+    if layout.is_own or field not in layout.sources or field not in games.columns:
+        return
+    empty = np.isnan(games.columns[field])
+    for other in games.columns.keys() & {"eliminated_turn", "dropped_turn"}:
+        empty &= np.isnan(games.columns[other])
+    empty &= ~games.per_game(np.logical_and, np.isnan(games.columns[field]))[games.game_of_seat]
+    if empty.any():
+        first = guesses.first_line(games, games.per_game(np.logical_or, empty), layout)
+        layout.report.note(
+            f"{counted(int(empty.sum()), 'seat')} with no `{layout.label(field)}` finished below"
+            f" the rest, first at {layout.faults.where(first)}."
+        )
+
+
 def _report_unread(layout: Layout) -> None:
     quiet = layout.used | set(vocabulary.RECOMPUTED)
     unread = [
         k for k in layout.seen if k not in quiet and vocabulary.plain(k) not in layout.spoken_for
     ]
+    for key in unread:
+        if vocabulary.plain(key) in ("count", "weight", "n") and not layout.is_own:
+            layout.report.warn(
+                f"{layout.faults.name}: `{key}` is not read, so each game counts once."
+                f" If that is right, set `ignore: [{as_yaml(key)}]`."
+            )
     if unread:
         layout.report.note(f"Not read, and not published: {listed(unread, 60)}.")

@@ -101,7 +101,7 @@ def _matching(labels: Cells, keys: Cells, draft: Draft) -> tuple[Bools, Bools]:
 
 def _side(label: str, layout: Layout) -> str:
     """The seat that a label such as `model_a`, `H` or `white wins` stands for."""
-    word = re.sub(r"(wins?|won)$", "", plain(values.label(label)))
+    word = re.sub(r"(?<=.)(wins?|won)$", "", plain(values.label(label)))
     # Under `result`, a bare 1 or 0 is as likely to be a score as a side.
     if word.isdecimal() and plain(layout.label("winner")) in ("result", "outcome"):
         return ""
@@ -109,7 +109,7 @@ def _side(label: str, layout: Layout) -> str:
 
 
 def _kind(label: Label, layout: Layout) -> int:
-    word = name_key(label[0]) if label and len(label) == 1 else None
+    word = label[0].strip().lower() if label and len(label) == 1 else None
     if label is None or word == "*" or (word and values.is_nothing(word)):
         return _UNFINISHED
     if word in values.TIES or (word in ("d", "x", "=") and word not in layout.sides):

@@ -1,0 +1,83 @@
+import json
+import random
+
+import pytest
+from click.testing import CliRunner
+
+from placings.cli import main
+from tests.folders import contents, fill
+from tests.games.reading.files import CASES
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *options):
+        before = contents(fill(tmp_path, {"results": text}))
+        result = CliRunner().invoke(main, ["check", "results", *options], catch_exceptions=False)
+        assert contents(tmp_path) == before
+        return result
+
+    return run
+
+
+def test_the_mapping_the_counts_and_a_game(check):
+    result = check("Match,Name,Points,aborted\n1,a,1,yes\n1,b,2,\n2,a,3,\n2,b,9,\n2,c,3,\n3,a,1,\n")
+    assert result.exit_code == 0
+    for words in (
+        "results: CSV, a row per seat.",
+        "score: Points  (a usual name)",
+        "Read 3 games: 1 rated, 2 left out (1 void, 1 with one player).",
+        "line 4",
+        "1st: 'b' (score 9)\n  2nd, tied: 'a' (score 3) and 'c' (score 3)",
+    ):
+        assert words in result.stdout
+
+
+def test_merged_and_look_alike_names(check):
+    names = [
+        "gpt-4o",
+        "openai/GPT4o",
+        "Zoë",
+        "Zoe",
+        "Gemini",
+        "gemini",
+        "Gemnii",
+        "gpt-4.1",
+        "gpt-41",
+    ]
+    games = [[name, "base"] for name in [*names, "llama-2", "llama-3"]] + [["Martin", "Martina"]]
+    result = check(json.dumps(games))
+    pairs = result.stdout.partition("look alike:\n")[2].partition("\nIf two")[0].splitlines()
+    assert pairs == [
+        "  'Gemini' and 'Gemnii'",
+        "  'Zoe' and 'Zoë'",
+        "  'gpt-4o' and 'openai/GPT4o'",
+    ]
+    assert "Merged 'Gemini', 'gemini'" in result.stderr
+
+
+def test_unlinked_groups(check):
+    output = check((CASES / "two-groups.jsonl").read_text()).stdout
+    assert "1 unlinked group, with no chain of games to the rest:\n  'oak', 'yew'" in output
+
+
+def test_seat_effects(check, tmp_path):
+    rng = random.Random(1)
+    rows = [[*rng.sample("wxyz", 2), rng.choice(["home"] * 4 + ["away"])] for _ in range(200)]
+    lopsided = "home,away,winner\n" + "".join(",".join(row) + "\n" for row in rows)
+    assert "clear effect that the ratings do not adjust for: 'home'" in check(lopsided).stdout
+    assert "seat is confounded" in check("home,away,winner\nx,y,x\nx,y,y\n").stdout
+    fill(tmp_path, {"placings.yml": "adjust_for: [seat]"})
+    assert "clear effect" not in check(lopsided).stdout
+
+
+def test_a_file_that_cannot_be_read_gets_a_block_to_start_from(check):
+    result = check("table,who,got\n7,ash,10\n7,elm,30\n")
+    assert result.exit_code == 1
+    assert "fields:\n      player: who\n      id: table\n      score: got" in result.stderr
+
+
+def test_an_empty_file(check):
+    assert "Read 0 games" in check("").stdout
