@@ -187,3 +187,26 @@ def test_a_200_mb_replay_is_distilled_as_a_stream(yard):
     assert replay["series"]["damage"][0] == [9 * frame["turn"] for frame in replay["frames"]]
     assert 500 <= len(replay["frames"]) <= 1000
     assert (yard.arena / "replays/m1.json").stat().st_size < 3e6
+
+
+@pytest.mark.parametrize(
+    ("events", "sections"),
+    [
+        ([], []),
+        ([{"type": "message", "seat": "bob", "text": "gg"}], ["war-room"]),
+        (
+            [{"type": "turn", "turn": 1}, {"type": "kill", "seat": 0, "target_seat": 1}],
+            ["battle-log"],
+        ),
+        ([{"type": "turn", "turn": turn, "scores": [turn, -0.5]} for turn in (1, 2)], ["series"]),
+    ],
+)
+def test_a_page_shows_only_what_a_bare_replay_holds(yard, events, sections):
+    yard.stocked().settings("harvest: {publish: all}")
+    yard.replay(
+        "m1", [{"type": "match_start", "seats": ["ann", "bob"]}, *events, {"type": "match_end"}]
+    )
+    yard.harvest()
+    page = (yard.build() / "games/m1/index.html").read_text("utf-8")
+    known = ("playback", "series", "war-room", "battle-log")
+    assert [section for section in known if f'id="{section}"' in page] == sections
