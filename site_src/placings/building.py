@@ -97,8 +97,13 @@ def _source_digest(arena: Arena) -> str:
 
 
 def _last_build(site: str | Path | None, optional: bool, report: Report) -> Outline | None:
+    if not site:
+        return None
+    published = Published(str(site))
     try:
-        return last_build(Published(str(site))) if site else None
+        if (outline := last_build(published)) is None:
+            report.note(f"There is no site at {published.name()} yet, so no game can be missing.")
+        return outline
     except PlacingsError as error:
         if not optional:
             raise

@@ -60,6 +60,14 @@ def test_names_command_neither_a_terminal_nor_a_ci_log(tmp_path, arguments):
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|^\s*::|##\[", output, re.MULTILINE)
 
 
+def test_names_survive_a_narrow_encoding(tmp_path):
+    fill(tmp_path, {"games.jsonl": lines([["棋", "b"]])})
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([*PLACINGS, "rate"], cwd=tmp_path, env=env, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert rb"\u68cb" in done.stdout
+
+
 def test_json_output_keeps_its_meaning(tmp_path):
     fill(tmp_path, {"games.jsonl": lines([["a ##[b]", "é"]])})
     players = json.loads(run(tmp_path, "rate", "--json").stdout)["players"]

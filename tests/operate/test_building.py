@@ -125,7 +125,9 @@ def test_voiding_games_or_changing_source_is_no_loss(arena):
 
 def test_the_previous_site_can_be_an_address(arena, host):
     previous = ["--previous", f"{host.url}/board"]
-    assert run(arena, "build", "-o", host.folder / "board", *previous).exit_code == 0
+    first = run(arena, "build", "-o", host.folder / "board", *previous)
+    assert first.exit_code == 0
+    assert f"no site at {host.url}/board/ yet" in first.stderr
     fill(arena, {"few.jsonl": lines(games(11))})
     assert "Missing: game 'g12'" in refused(arena, "few.jsonl", "-o", "fresh", *previous)
 

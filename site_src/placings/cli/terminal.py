@@ -32,7 +32,9 @@ def say(text: str = "") -> None:
 def emit(text: str) -> None:
     """Print a result on stdout. Pass table cells through `harmless` first: they may hold breaks."""
     _clear_bars()
-    click.echo(_harmless_lines(text))
+    # A pipe on Windows, or an old locale, cannot hold every name. stderr does this by itself.
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(_harmless_lines(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def emit_json(document: bytes) -> None:

@@ -57,7 +57,7 @@ def start_arena(folder: Path, games: str | None, source: str | None, report: Rep
     secrets = sorted(set(re.findall(_VARIABLE, setting)))
     contents |= {
         SETTINGS_FILE: _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(setting)),
-        _IGNORE: f"{OUT}/\n.venv/\n".encode(),
+        _IGNORE: f"{OUT}/\n.{OUT}.placings-*\n.venv/\n".encode(),
         WORKFLOW: _workflow(install_source(source, report), setting, secrets),
     }
     written = _write_missing(folder, contents)

@@ -4,6 +4,7 @@ The site is written into a work folder first, and put in place only once it is c
 lists what a build wrote; nothing else in the output folder is ever deleted or replaced.
 """
 
+import errno
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -50,7 +51,7 @@ def claim(out: Path, inputs: Iterable[Path]) -> Iterator[Callable[[Files, str], 
 
     with ExitStack() as stack:
         with _explained(out):
-            _refuse_inputs(out, folder, inputs)
+            _refuse_unfit(out, folder, inputs)
             stack.enter_context(_parents_of(folder))
             work = _beside(folder, WORK)
             busy = Problem(
@@ -70,12 +71,14 @@ def _beside(folder: Path, name: str) -> Path:
     return folder.with_name(f".{folder.name}{name}")
 
 
-def _refuse_inputs(out: Path, folder: Path, inputs: Iterable[Path]) -> None:
+def _refuse_unfit(out: Path, folder: Path, inputs: Iterable[Path]) -> None:
     fix = "Give the site a folder of its own, such as `-o _site`."
     if not folder.exists():
         return
     if not folder.is_dir():
         raise PlacingsError(Problem("is a file, not a folder", str(out), fix=fix))
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     for path in inputs:
         if Path(os.path.realpath(path)).is_relative_to(folder):
             what = "the arena" if path.is_dir() else str(path)
