@@ -35,6 +35,21 @@ def test_refits_of_short_records_and_large_ties(prior):
     assert_refits_match_the_plain_fit(games, 12, prior=prior, anchor="a")
 
 
+def test_refits_of_large_fields():
+    rng = np.random.default_rng(4)
+    games = orders("p00000 p00001", "p00002=p00001 p00000")
+    for seats in (25, 31, 42):
+        places = np.sort(rng.integers(1, seats, (1, seats)))
+        (game,) = sim.as_games(rng.integers(12, size=(1, seats)), place=places)
+        game["seats"][5]["dropped_turn"] = 70
+        games.append(game | {"turns": 100})
+    expected, errors, _ = plain.fit(games)
+    for row in placings.rate(games, bootstrap=0).players:
+        assert row.rating == pytest.approx(expected[row.player], abs=0.06)
+        assert (row.high - row.low) / 3.92 == pytest.approx(errors[row.player], abs=0.06)
+    assert_refits_match_the_plain_fit(games, 2)
+
+
 def test_the_range_of_a_long_record_is_the_binomial_one():
     board = placings.rate([["a", "b"]] * 600 + [["b", "a"]] * 400, anchor="b", anchor_rating=1000)
     a, b = board.players

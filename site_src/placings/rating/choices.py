@@ -18,6 +18,9 @@ import numpy as np
 from placings.arrays import Floats, Ints, offsets_of, spans
 from placings.rating.results import Results
 
+# In a large field, runs of seats are summed once and shared by all the sets that hold them.
+_BUNDLE, _BUNDLED_FROM = 8, 24
+
 
 class Chosen(NamedTuple):
     game: Ints
@@ -41,13 +44,16 @@ class Ties(NamedTuple):
 
 @dataclass
 class Choices:
+    units: int
+    bundles: Ints = field(default_factory=lambda: np.zeros((0, _BUNDLE), np.int64))
     chosen: list[Chosen] = field(default_factory=list)
     sets: list[Sets] = field(default_factory=list)
     ties: list[Ties] = field(default_factory=list)
 
     def add(self, games: Results, unit: Ints, first_game: int) -> None:
         """Add games whose seats are sorted by place, numbering them from `first_game`."""
-        played = _Played(games, unit)
+        played = _Played(games, unit, self.units + len(self.bundles))
+        self.bundles = np.vstack([self.bundles, played.bundles])
         for term in (*_orders(played), *_draws(games, unit), *_forfeits(games, played, unit)):
             if isinstance(term, Chosen):
                 self.chosen.append(term._replace(game=term.game + first_game))
@@ -67,7 +73,7 @@ Span = tuple[Ints, Ints]  # starts and sizes
 class _Played:
     """The seats that did not forfeit, and their groups of equal place other than the last."""
 
-    def __init__(self, games: Results, unit: Ints) -> None:
+    def __init__(self, games: Results, unit: Ints, first_bundle: int) -> None:
         kept = ~games.forfeited
         self.unit, self.game, self.weight = unit[kept], games.game[kept], games.weight
         self.before = offsets_of(kept)  # for each seat of `games`, the played seats before it
@@ -78,6 +84,13 @@ class _Played:
         ahead = start + size < self.end[self.game[start]]
         self.group_start, self.group_size = start[ahead], size[ahead]
 
+        # Games sort by size, so the large ones are at the end.
+        large = np.flatnonzero(games.sizes[self.game] >= _BUNDLED_FROM)
+        self._bundled_from = int(large[0]) if len(large) else len(self.unit)
+        bundles = len(large) // _BUNDLE
+        self.bundles = self.unit[self._bundled_from :][: bundles * _BUNDLE].reshape(-1, _BUNDLE)
+        self._members = np.concatenate([self.unit, first_bundle + np.arange(bundles)])
+
     def groups(self, size: int) -> tuple[Ints, Ints, Floats]:
         start = self.group_start[self.group_size == size]
         return start, self.game[start], self.weight[self.game[start]]
@@ -87,7 +100,17 @@ class _Played:
         return start, self.end[self.game[start]] - start
 
     def sets(self, game: Ints, coefficient: Floats, *parts: Span) -> Sets:
-        return _sets(self.unit, game, coefficient, *parts)
+        if len(self.bundles):
+            parts = tuple(piece for part in parts for piece in self._bundled(*part))
+        return _sets(self._members, game, coefficient, *parts)
+
+    def _bundled(self, start: Ints, size: Ints) -> tuple[Span, Span, Span]:
+        """A span as its seats before its first whole bundle, those bundles, and the seats after."""
+        first = -((self._bundled_from - start) // _BUNDLE)
+        whole = np.maximum((start + size - self._bundled_from) // _BUNDLE - first, 0) * (first >= 0)
+        before = np.where(whole > 0, self._bundled_from + first * _BUNDLE - start, size)
+        done = before + whole * _BUNDLE
+        return (start, before), (len(self.unit) + first, whole), (start + done, size - done)
 
 
 def _sets(units: Ints, game: Ints, coefficient: Floats, *parts: Span) -> Sets:

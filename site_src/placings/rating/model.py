@@ -25,11 +25,11 @@ class Model:
         self.counts: Floats = self.tally.count.astype(float)
         self.pairs, self._meetings = _meetings(self.games)
 
-        choices = Choices()
+        choices = Choices(self.design.units)
         choices.add(self.games, self.tally.unit, 0)
         virtual = drawn_pairs(self.players, self.pairs, results.values.shape[1])
         choices.add(virtual, virtual.player, len(self.games))
-        self.terms = terms_of(choices, self.design.units, len(self.games) + len(virtual))
+        self.terms = terms_of(choices, len(self.games) + len(virtual))
         self.real: Sparse = self.terms.coefficients[:, : len(self.games)]
         self.virtual: Sparse = self.terms.coefficients[:, len(self.games) :]
 

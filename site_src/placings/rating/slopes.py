@@ -15,16 +15,15 @@ class Slopes:
         self.dtype, self.design, self.terms = dtype, fit.model.design, fit.model.terms
         likelihood = fit.peak.likelihood
         self._effects = fit.peak.parameters[self.design.players :, None]
-        self._shares = likelihood.shares.astype(dtype)
-        self._present = (likelihood.shares > 0).astype(dtype)
-        self._gather_shares, self._gather_present = self._shares.T, self._present.T
+        self._shares = likelihood.shares.converted(dtype)
+        self._present = likelihood.shares.converted(dtype, presence=True)
 
         variances = np.diag(fit.peak.curvature.inverse)
         if self.design.matrix is not None:
             variances = abs(self.design.matrix) @ variances
         # A record that a refit makes perfect runs on until the prior holds it.
         errors = np.sqrt(variances) * (1 - log(min(1, max(fit.prior, 0.01))) / 2)
-        set_errors = likelihood.shares @ errors
+        set_errors = likelihood.shares.of(errors)
         self._ties: list[MovedTies] = []
         for batch, integrals in likelihood.ties:
             reach = np.maximum(errors[batch.units].max(axis=1), set_errors[batch.below])
@@ -37,7 +36,7 @@ class Slopes:
             weight = coefficients[ties.rows]
             sets = sets + ties.to_sets @ (len(ties.units) * weight)
             own += ties.to_units @ np.tile(weight, (len(ties.units), 1))
-        return self._per_player(self._gather_present @ sets + own)
+        return self._per_player(self._present.back(sets) + own)
 
     def at(self, moves: Floats, coefficients: Floats, shrinkage: float) -> tuple[Floats, Floats]:
         """The gradient after `moves` from the fit, and each player's expected times chosen.
@@ -46,7 +45,7 @@ class Slopes:
         """
         design, refits = self.design, coefficients.shape[1]
         factor = np.exp(design.spread(moves)).astype(self.dtype, copy=False)
-        totals, sets = self._shares @ factor, coefficients[self.terms.set_rows]
+        totals, sets = self._shares.of(factor), coefficients[self.terms.set_rows]
         chosen = coefficients[: self.terms.units]
         expected = np.zeros_like(chosen)
         for ties in self._ties:
@@ -57,7 +56,7 @@ class Slopes:
             expected += ties.to_units @ np.subtract(weight, pulls, out=pulls).reshape(-1, refits)
         if moves.any():
             sets = np.divide(sets, totals, out=totals)
-        expected += factor * (self._gather_shares @ sets)
+        expected += factor * self._shares.back(sets)
 
         gradient = design.gather(chosen - expected).astype(self.dtype, copy=False)
         if design.matrix is not None:

@@ -38,7 +38,8 @@ class Terms:
 
     units: int
     offsets: Ints  # of each set's members
-    members: Ints
+    members: Ints  # a unit, or after the units a bundle
+    bundles: Ints  # (bundles, units in each)
     ties: list[TieBatch]
     coefficients: Sparse  # (rows, games)
 
@@ -51,13 +52,10 @@ class Terms:
         return slice(self.units, self.units + self.sets)
 
     @cached_property
-    def sizes(self) -> Ints:
-        return np.diff(self.offsets)
-
-    @cached_property
     def dense(self) -> bool:
         cells = self.sets * self.units
-        return cells < _ALWAYS_DENSE or len(self.members) > _DENSE_FROM * cells
+        full = cells < _ALWAYS_DENSE or len(self.members) > _DENSE_FROM * cells
+        return full and len(self.bundles) == 0
 
     @cached_property
     def _cells(self) -> Ints:
@@ -68,14 +66,15 @@ class Terms:
         return self.members.astype(np.int32), self.offsets.astype(np.int32)
 
     def matrix(self, per_member: Floats) -> Sparse:
-        """(sets, units), with a value for each member of each set. An array if `dense`."""
-        shape = (self.sets, self.units)
+        """(sets, units and bundles), with a value for each member. An array if `dense`."""
+        shape = (self.sets, self.units + len(self.bundles))
         if self.dense:
             return np.bincount(self._cells, per_member, self.sets * self.units).reshape(shape)
         return sparse.csr_array((per_member, *(a.copy() for a in self._indices)), shape)
 
 
-def terms_of(choices: Choices, units: int, games: int) -> Terms:
+def terms_of(choices: Choices, games: int) -> Terms:
+    units = choices.units
     game, coefficient, unit = map(np.concatenate, zip(*choices.chosen, strict=True))
     entries = [(unit, game, coefficient)]
 
@@ -97,6 +96,7 @@ def terms_of(choices: Choices, units: int, games: int) -> Terms:
         units,
         offsets_of(size[example]),
         members[spans(offsets[example], size[example])],
+        choices.bundles,
         batches,
         incidence(row, game, (rows, games), coefficient),
     )
