@@ -106,6 +106,7 @@ def test_an_empty_file_has_no_games(empty):
         ("p1,p2,p3,score1,score2\na,b,c,1,2\n", "lacks a column"),
         ('{"players": ["a", "b"], "ranks": [1]}', "ranks: expected 2 values"),
         ('{"players": ["a", "b"], "ranks": {"a": 1, "c": 2}}', "'c' is not among the players"),
+        ('{"players": ["a", "b", "c"], "ranking": [2, 0, 1]}', "or the players' indices"),
         ('{"players": ["a", "b"]}', "cannot tell which field holds the result"),
         ('[["a", "b", 1], ["a", "c", 0]]', "is not just names"),
         ('[["a", "b", "tie"], ["a", "c", "left"]]', "is not just names"),
@@ -135,6 +136,7 @@ def test_what_could_be_misread_is_refused(text, message):
         ("white,black,result\na,b,1-0\na,b,½-½\na,b,*\n", ["a > b", "a = b", ""]),
         ("home,away,result\nx,y,H\nx,y,A\nx,y,D\n", ["x > y", "y > x", "x = y"]),
         ("home,away,home_score,away_score,winner\nx,y,1,1,y\n", ["y > x"]),
+        ("home,away,score\nx,y,2-10\nx,y,1:1\n", ["y > x", "x = y"]),
         ("winner,loser,draw\nx,y,false\nx,y,true\n", ["x > y", "x = y"]),
         ("1st,2nd,3rd\nc,a,b\nb,a,\n", ["c > a > b", "b > a"]),
         (
@@ -150,6 +152,20 @@ def test_what_could_be_misread_is_refused(text, message):
 )
 def test_near_misses_are_read_rightly(text, expected):
     assert orders(read(text)) == expected
+
+
+def test_a_player_with_two_rows_in_a_game():
+    text = "game,player,score\n1,a,3\n1,a,1\n1,b,2\n2,a,1\n2,b,2\n"
+    assert orders(read(text, report := Report())) == ["a > b > a", "b > a"]
+    assert "line 3: 'a' has more than one row in game '1'" in report.warnings[0]
+    assert "has more than one row" in refusal(text + "1,a,5\n1,b,7\n")
+    read(text, report := Report(), fields={"id": "game"})
+    assert report == Report()
+
+
+def test_totals_are_neither_players_nor_games():
+    text = "Game,ash,elm,Total\n1,10,20,30\n2,4,3,7\nTotal,14,23,37\n"
+    assert orders(read(text, fields={"score": "{player}"})) == ["elm > ash", "ash > elm"]
 
 
 def test_a_result_from_one_players_side():
@@ -176,6 +192,7 @@ def test_a_column_named_place_is_used_with_a_warning():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("Date,ash,elm,oak\n2026-01-01,1,20,\n", "elm > ash"),
         ("table,who,got\n7,ash,10\n7,elm,30\n", "elm > ash"),
         ("one,two,g1,g2\nash,elm,0,3\nelm,ash,5,0\n", "elm > ash"),
         (

@@ -94,13 +94,16 @@ def _grouped(rows: Rows, by: str, keys: list[str], layout: Layout) -> Draft:
             columns["seat"] = Cells(position, sides)
         layout.sides = _side_labels(keys, sides)
     columns |= layout.game_columns(rows, skip=["winner"] if by == "order" else [])
+    if columns.keys().isdisjoint([*RESULTS, "winner"]) and len(keys) == 2:
+        for key in rows.named({"score"} - layout.spoken_for):  # such as `2-1`
+            columns["winner"] = layout.cells("winner", rows, key)
     draft = Draft(np.full(games, len(keys)), rows.lines, columns)
     return draft if seated is None else without_empty_seats(draft, seated, layout)
 
 
 def _side_labels(keys: list[str], sides: list[str]) -> dict[str, str]:
     """The side for each word that a winner cell may use."""
-    labels = {}
+    labels: dict[str, str] = {}
     for key, side in zip(keys, sides, strict=True):
         names = [key, side, f"player{side}", f"p{side}", f"model{side}", f"team{side}"]
         has_initial = side.isalpha() and len({one[0] for one in sides}) == len(sides)

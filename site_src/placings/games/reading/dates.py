@@ -20,6 +20,7 @@ _EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _FIRST, _LAST = ((end - _EPOCH) // _MICROSECOND for end in (datetime.min, datetime.max))
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)[.,T]?(.*)")
+_CLOCK = re.compile(r"(?i)(\d\d?)(:[\d:.]+)\s?(?:([ap])m)?(?: UTC)?")
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, "EDT": -4}
 _ZONES |= {"CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
@@ -115,12 +116,22 @@ def _written(text: str, order: str) -> int | None:
     if parts := _NUMERIC.fullmatch(text):
         if (day := _day(parts, order)) is None:
             return None
-        text = f"{day} {parts[5].strip()}".strip()
+        text = f"{day} {_iso_clock(parts[5].strip())}".strip()
     elif not re.search(r"[^\W\d]{3}|^\d{8}T", text):
         return None
     with suppress(ValueError):
         return _microseconds(datetime.fromisoformat(text))
     return _in_words(text)
+
+
+def _iso_clock(text: str) -> str:
+    """`2:05 PM` as `14:05`. dateutil reads it too, but takes twenty times as long."""
+    if not (clock := _CLOCK.fullmatch(text)):
+        return text
+    hour, half = int(clock[1]), (clock[3] or "").lower()
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
+    return f"{hour:02}{clock[2]}"
 
 
 def _in_words(text: str) -> int | None:

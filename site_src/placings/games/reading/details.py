@@ -77,20 +77,32 @@ def _converted(value: Any, kind: Any, form: str) -> Any:
         raise BadCellError(str(error), f"Write {form}.") from None
 
 
+class _StrictTurn(Turn, forbid_unknown_fields=True):
+    land: _Finite = 0
+    happy: _Finite = 0
+    content: _Finite = 0
+    specialists: _Finite = 0
+
+
 def history(value: Any) -> list[Turn] | None:
     form = "a list of {land, happy, content, specialists}, with a finite number for each"
     turns: list[Turn] | None = _converted(value, list[Turn], form)
-    if not sum(sum(map(abs, msgspec.structs.astuple(t))) for t in turns or ()) < numbers.LARGEST:
-        raise BadCellError("holds a number that is not finite", f"Write {form}.")
-    if turns and (unknown := set().union(*map(_keys, value)) - set(Turn.__struct_fields__)):
-        for key in unknown:
-            if meant := nearest(str(key), set(Turn.__struct_fields__) - set(_keys(value[0]))):
-                raise BadCellError(f"unknown field {quoted(key)}", f"Did you mean `{meant[0]}`?")
+    try:
+        msgspec.convert(value if turns else [], list[_StrictTurn])
+    except msgspec.ValidationError:
+        _check_turns(value, turns or [], form)
     return turns
 
 
-def _keys(turn: Any) -> Any:
-    return turn if isinstance(turn, Mapping) else ()
+def _check_turns(written: Any, turns: list[Turn], form: str) -> None:
+    """A turn may have other fields, but not in place of one of ours: that would count as 0."""
+    if not all(abs(n) < numbers.LARGEST for turn in turns for n in msgspec.structs.astuple(turn)):
+        raise BadCellError("holds a number that is not finite", f"Write {form}.")
+    ours = set(Turn.__struct_fields__)
+    keys = {key for turn in written if isinstance(turn, Mapping) for key in turn}
+    for key in keys - ours:
+        if meant := nearest(str(key), ours - keys):
+            raise BadCellError(f"unknown field {quoted(key)}", f"Did you mean `{meant[0]}`?")
 
 
 def rates(value: Any) -> Rates | None:

@@ -27,7 +27,7 @@ _TOO_DEEP = "is nested past the limit of several hundred levels"
 def json_batches(text: TextIO, layout: Layout) -> Iterator[Batch]:
     top = list(islice((line for line in text if not _GAP.fullmatch(line)), 3))
     text.seek(0)
-    whole = [_is_whole(line) for line in top]
+    whole = [len(top) > 1 and _is_whole(line) for line in top]
     # With a broken first line, the lines after it tell: in an array they would end in commas.
     if len(top) > 1 and (whole[0] or (all(whole[1:]) and top[0].strip()[-1] not in "[{,")):
         layout.container = "JSON Lines"

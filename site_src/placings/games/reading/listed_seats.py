@@ -1,6 +1,7 @@
 """A record per game, whose seats are a list of objects, parallel lists or objects keyed by name."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -12,10 +13,11 @@ from placings.errors import listed, quoted
 from placings.games.names import name_key
 from placings.games.reading.cells import Cells
 from placings.games.reading.draft import Draft
-from placings.games.reading.layout import Layout, Shape
+from placings.games.reading.layout import Layout, Shape, setting
 from placings.games.reading.orders import is_order, places_by_name
 from placings.games.reading.rows import Rows
 from placings.games.reading.values import is_list
+from placings.games.reading.vocabulary import plain
 
 
 def _is_collection(value: Any) -> bool:
@@ -140,9 +142,18 @@ def _add_beside(
         found["place"] = order, list(map(places_by_name, rows.column(order)))
     if not found:
         return
+    if "place" in found and layout.is_guess("place"):
+        _refuse_indices(*found["place"], layout)
     names = keys or draft.columns["player"].array().tolist()
     for field, (key, games) in found.items():
         draft.columns[field] = Cells.of(_per_seat(games, names, draft, key, layout))
+
+
+def _refuse_indices(key: str, games: Sequence[Any], layout: Layout) -> None:
+    if plain(key).startswith("ranking") and any(type(g) is list and 0 in g for g in games):
+        message = "could be each player's place, or the players' indices from best to worst"
+        fix = f"For places, set `{setting('place', key)}`. For indices, write names instead."
+        layout.faults.stop(None, key, message, fix)
 
 
 def _per_seat(
@@ -170,8 +181,9 @@ def _aligned(game: Any, names: list[Any]) -> list[Any]:
         return list(game)
     if not isinstance(game, Mapping):
         raise ValueError(f"expected {len(names)} values, found {quoted(game)}")
-    if list(game) == names:
-        return list(game.values())
+    with suppress(KeyError, TypeError):
+        if len(game) == len(set(names)) == len(names):
+            return [game[name] for name in names]
     by_key = {name_key(str(name)): value for name, value in game.items() if value is not None}
     wanted = [name_key(str(name)) for name in names]
     if strangers := sorted(by_key.keys() - wanted):

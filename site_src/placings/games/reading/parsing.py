@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from placings import limits
 from placings.errors import PlacingsError, Problem
 from placings.games.reading import details, numbers, values
 from placings.games.reading.cells import Cells
@@ -72,10 +73,14 @@ def _number_parser(field: str, cells: Cells, layout: Layout) -> Parser | None:
     signed = field == "score" or field.startswith("stats.")
     if _are_clean_numbers(cells.values, -numbers.LARGEST if signed else 0):
         return None
+    mark = getattr(layout.settings, "decimal", None) or _decimal_mark(field, cells, layout)
+    if mark == "." and _are_plain_digits(cells.values, signed):
+        return lambda cell: float(cell) if cell else None
+    if field == "score" and any(numbers.DURATION.fullmatch(str(c)) for c in cells.values[:100]):
+        best = "shortest" if layout.settings.lower_is_better else "longest (see `lower_is_better`)"
+        layout.report.note(f"`{layout.label(field)}` holds times, and the best is the {best}.")
     parse = numbers.score if signed else numbers.place if field == "place" else numbers.amount
-    return partial(
-        parse, mark=getattr(layout.settings, "decimal", None) or _decimal_mark(field, cells, layout)
-    )
+    return partial(parse, mark=mark)
 
 
 def _are_clean_numbers(cells: list[Any], least: float) -> bool:
@@ -88,6 +93,11 @@ def _are_clean_numbers(cells: list[Any], least: float) -> bool:
     return bool(
         ((found >= least) & (found < numbers.LARGEST)).sum() + cells.count(None) == len(cells)
     )
+
+
+def _are_plain_digits(cells: list[Any], signed: bool) -> bool:
+    plain = re.compile(rf"({'-?' * signed}[0-9]{{1,30}}(\.[0-9]+)?)?")
+    return set(map(type, cells)) == {str} and all(map(plain.fullmatch, cells))
 
 
 def _decimal_mark(field: str, cells: Cells, layout: Layout) -> str | None:
@@ -122,6 +132,8 @@ def player_parser(player_pattern: str | None) -> Callable[[Any], str]:
 def _winner(player: Callable[[Any], str], cell: Any) -> tuple[str, ...] | None:
     """The names or labels in a winner cell, which can be a list."""
     found = cell if values.is_list(cell) else [str(cell) if isinstance(cell, bool) else cell]
+    if len(found) > limits.SEATS_PER_GAME:
+        raise BadCellError("lists more winners than a game can have seats", "Check the field.")
     return tuple(player(one) for one in found if not values.is_blank(one)) or None
 
 

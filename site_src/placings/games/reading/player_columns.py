@@ -13,6 +13,7 @@ from placings.games.reading.rows import Rows
 from placings.games.reading.vocabulary import KNOWN, RESULTS, plain
 
 PLACEHOLDER = "{player}"
+_SUMS = frozenset({"total", "totals", "sum", "average", "avg", "mean", "notes", "comments"})
 
 
 def player_columns(rows: Rows, layout: Layout) -> Draft | None:
@@ -44,9 +45,13 @@ def player_columns(rows: Rows, layout: Layout) -> Draft | None:
         )
     deciding = columns.keys() & RESULTS or columns.keys()
     seated = np.logical_or.reduce([~columns[field].where(values.is_nothing) for field in deciding])
+    is_sum = Cells.of(rows.column(rows.keys[0])).where(lambda cell: plain(str(cell)) in _SUMS)
+    for line in rows.lines[is_sum].tolist():
+        layout.report.note(f"{layout.faults.where(line)} sums up the games and is passed over.")
     columns["player"] = Cells(np.tile(np.arange(len(players)), games), players)
     draft = Draft(np.full(games, len(players)), rows.lines, columns | layout.game_columns(rows))
-    return without_empty_seats(draft, seated, layout)
+    is_game = ~np.repeat(is_sum, len(players))
+    return without_empty_seats(draft.with_seats(is_game), seated[is_game], layout)
 
 
 def _matching(template: str, keys: list[str]) -> dict[str, str]:
@@ -55,4 +60,5 @@ def _matching(template: str, keys: list[str]) -> dict[str, str]:
         r"\s*".join(map(re.escape, part.split(" "))) for part in template.partition(PLACEHOLDER)
     )
     pattern = re.compile(f"{before}(.+?){after}", re.IGNORECASE)
-    return {found[1].strip(): key for key in keys if (found := pattern.fullmatch(key))}
+    matches = {found[1].strip(): key for key in keys if (found := pattern.fullmatch(key))}
+    return {player: key for player, key in matches.items() if plain(player) not in _SUMS}

@@ -1,6 +1,7 @@
 """Records, from JSON or from Python: objects, `Game`s or plain finishing orders."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from placings.games.reading.rows import AT_ONCE, Rows
 from placings.games.reading.tables import table_rows
 from placings.games.reading.values import is_list
 from placings.games.reading.vocabulary import is_heading
+from placings.games.types import Game
 
 Batch = tuple[Sequence[Any], Ints]
 
@@ -40,8 +42,18 @@ def record_rows(batches: Iterable[Batch], layout: Layout) -> Iterator[Rows]:
             yield Rows(["order"], {"order": items}.__getitem__, lines)
         elif kinds == {dict}:
             yield Rows.of_records(items, lines)
+        elif kinds == {Game}:
+            yield Rows.of_records(_as_dicts(items), lines)
         else:
             yield from _mixed_rows(items, lines, layout)
+
+
+def _as_dicts(games: Sequence[Game]) -> list[dict[str, Any]]:
+    """Without the fields that are not set. Values of odd types are left for the validator."""
+    try:
+        return list(msgspec.to_builtins(games, builtin_types=[datetime]))
+    except (TypeError, ValueError):
+        return list(map(msgspec.structs.asdict, games))
 
 
 def _is_header(item: Any) -> bool:

@@ -136,19 +136,32 @@ def _check_seats(rows: Draft, game: Ints, kept: Ints, layout: Layout) -> None:
             f"Remove the extra row. {_WIDER_ID}",
         ),
     )
-    again = _repeats(game[kept], _player_codes(rows)[kept]) & ~seats.given()
-    players = rows.columns["player"].take(kept)
     if "id" not in layout.mapped:
-        layout.faults.add_where(
-            again,
-            lines,
-            layout.label("player"),
-            lambda n: (
-                f"{quoted(players[n])} has more than one row in game {quoted(ids[n])}",
-                f"Remove the extra row. {_WIDER_ID} If a player can hold several seats, add a"
-                f" `seat` column or confirm the id: `{setting('id', layout.sources['id'])}`.",
-            ),
+        _check_players(rows, game[kept], kept, layout)
+
+
+def _check_players(rows: Draft, game: Ints, kept: Ints, layout: Layout) -> None:
+    """A player may hold several seats, but the same rows can be two games under one id."""
+    again = _repeats(game, _player_codes(rows)[kept]) & ~rows.column("seat").given()[kept]
+    if not again.any():
+        return
+
+    def describe(n: int) -> tuple[str, str]:
+        player, name = (quoted(rows.columns[field][kept[n]]) for field in ("player", "id"))
+        return f"{player} has more than one row in game {name}", (
+            f"Remove the extra row. {_WIDER_ID} If a player can hold several seats, add a"
+            f" `seat` column or confirm the id: `{setting('id', layout.sources['id'])}`."
         )
+
+    place = rows.column("place").array(float)[kept]
+    firsts, seconds = (np.bincount(game, place == nth) for nth in (1, 2))
+    apart = np.bincount(game[1:], (np.diff(game) == 0) & (np.diff(kept) > 1), game[-1] + 1) > 0
+    two_games = (apart | ((firsts > 1) & (seconds > 0)))[game]
+    layout.faults.add_where(again & two_games, rows.lines[kept], layout.label("player"), describe)
+    if not (again & two_games).any():
+        first = int(np.argmax(again))
+        where = layout.faults.where(rows.lines[kept[first]])
+        layout.report.warn(f"{where}: {'. '.join(describe(first))}")
 
 
 def _shared(field: str, rows: Draft, game: Ints, layout: Layout) -> Cells:

@@ -97,6 +97,8 @@ def _proposal(samples: Samples, layout: Layout) -> dict[str, Any]:
 def _fields_in(samples: Samples, layout: Layout, is_flat: bool) -> dict[str, Any]:
     names = {k: set(v) for k, v in samples.items() if v and all(map(_is_name, v))}
     counts = [k for k, v in samples.items() if v and all(map(_is_number, v))]
+    if is_flat and not names and len(counts) > 1 and "player" not in layout.sources:
+        return {"score": "{player}"}
     # Columns that draw on the same names are the seats of one game.
     likeliest = sorted(names, key=lambda key: not _names_a_player(key))
     groups = [[other for other in names if names[key] & names[other]] for key in likeliest]

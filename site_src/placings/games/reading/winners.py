@@ -103,7 +103,7 @@ def _side(label: str, layout: Layout) -> str:
     """The seat that a label such as `model_a`, `H` or `white wins` stands for."""
     word = re.sub(r"(?<=.)(wins?|won)$", "", plain(values.label(label)))
     # Under `result`, a bare 1 or 0 is as likely to be a score as a side.
-    if word.isdecimal() and plain(layout.label("winner")) in ("result", "outcome"):
+    if word.isdecimal() and plain(layout.label("winner")) in ("result", "outcome", "score"):
         return ""
     return layout.sides.get(word, label)
 
