@@ -141,6 +141,7 @@ def test_each_board_has_its_own_pages_and_api(full):
     lines = (full / "boards/delta/api/games.jsonl").read_text().splitlines()
     assert {json.loads(line)["map"] for line in lines} == {"Delta"}
     assert f"{len(lines)} rated games between 8 players" in Page(full / "boards/delta").text
+    assert "only games where “map” is Delta." in Page(full / "boards/delta/method/results").text
     assert "No games yet." in Page(full / "boards/next").text
     assert "../../../../boards/next/" in Page(full / "boards/delta/players/p0").values("href")
 

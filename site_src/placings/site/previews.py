@@ -2,8 +2,10 @@
 
 import io
 import re
+import zlib
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import fontpkg_source_serif_4
 from anyascii import anyascii
@@ -26,6 +28,13 @@ _OUTSIDE_FONT = re.compile(
 )
 
 
+class _Glyph(NamedTuple):
+    mask: Image.Image
+    left: int
+    top: int
+    advance: float
+
+
 class Previews:
     def __init__(self, title: str, accent: str | None, simulated: bool, by_elo: bool) -> None:
         ink, paper, colour = rgb("#14171d"), rgb("#fdfdfb"), rgb(on_light(accent))
@@ -37,7 +46,7 @@ class Previews:
         draw = ImageDraw.Draw(self._blank)
         _write(draw, _LEFT, 88, title, 38, _INK, bold=True, width=800)
         if simulated:
-            _write(draw, _RIGHT, 88, "Simulated games", 28, _MUTED, anchor="rs")
+            _write(draw, _RIGHT, 88, "Simulated games", 28, _MUTED, right=True)
         draw.rectangle((_LEFT, 112, _RIGHT, 117), _INK)
 
     def player(self, standing: Standing, ranked: Sequence[Standing]) -> bytes:
@@ -62,7 +71,7 @@ class Previews:
         reach = f"95% range {points(standing.low)} to {points(standing.high)}"
         reach = "The anchor: fixed by definition" if standing.low == standing.high else reach
         prefix = f"Rating {points(standing.rating)}  ·  " * self._by_elo
-        _write(draw, _RIGHT, 560, prefix + reach, 28, _MUTED, anchor="rs")
+        _write(draw, _RIGHT, 560, prefix + reach, 28, _MUTED, right=True)
         return self._png(image, bytes(rgb(field) + rgb(charge)))
 
     def board(self, ranked: Sequence[Standing], games: int) -> bytes:
@@ -75,7 +84,7 @@ class Previews:
             figure = points(standing.elo if self._by_elo else standing.rating)
             _write(draw, _LEFT, y, str(standing.rank), 38, _MUTED, bold=True)
             _write(draw, 124, y, standing.player, 38, _INK, width=440)
-            _write(draw, 690, y, figure, 38, _INK, bold=True, anchor="rs")
+            _write(draw, 690, y, figure, 38, _INK, bold=True, right=True)
             values = (standing.low, standing.rating, standing.high)
             _bar(draw, y - 12, *(740 + axis.at(value) * 3.88 for value in values))
             draw.line((_LEFT, y + 26, _RIGHT, y + 26), _RULE)
@@ -83,13 +92,14 @@ class Previews:
             _write(draw, _LEFT, 340, "Nobody is ranked yet", 84, _INK)
         _write(draw, _LEFT, 582, counted(games, "rated game"), 28, _MUTED)
         if leaders:
-            _write(draw, _RIGHT, 582, "Rating, with its 95% range", 28, _MUTED, anchor="rs")
+            key = "Elo, then the refit rating" if self._by_elo else "Rating"
+            _write(draw, _RIGHT, 582, f"{key} with its 95% range", 28, _MUTED, right=True)
         return self._png(image, b"")
 
     def _png(self, image: Image.Image, flag_colours: bytes) -> bytes:
         image.putpalette(self._palette + flag_colours)
         file = io.BytesIO()
-        image.save(file, "PNG", compress_level=2)
+        image.save(file, "PNG", compress_type=zlib.Z_RLE)
         return file.getvalue()
 
 
@@ -101,13 +111,13 @@ def _range(draw: ImageDraw.ImageDraw, standing: Standing, peers: Sequence[Standi
 
     draw.line((520, 508, _RIGHT, 508), _RULE, 2)
     for peer in peers:
-        draw.line((across(peer.rating), 484, across(peer.rating), 508), _MUTED + 14, 2)
-    _bar(draw, 448, across(standing.low), across(standing.rating), across(standing.high))
+        draw.line((across(peer.rating), 476, across(peer.rating), 508), _MUTED + 14, 2)
+    _bar(draw, 440, across(standing.low), across(standing.rating), across(standing.high))
 
 
 def _bar(draw: ImageDraw.ImageDraw, y: int, low: float, value: float, high: float) -> None:
-    draw.rectangle((low, y - 9, high, y + 9), _BAND)
-    draw.rectangle((value - 4, y - 17, value + 4, y + 17), _ACCENT)
+    draw.rectangle((low, y - 11, high, y + 11), _BAND)
+    draw.rectangle((value - 4, y - 21, value + 4, y + 21), _ACCENT)
 
 
 def _write(
@@ -119,15 +129,28 @@ def _write(
     colour: int,
     *,
     bold: bool = False,
-    anchor: str = "ls",
+    right: bool = False,
     width: int | None = None,
 ) -> None:
     """Scripts that the font lacks are spelled out in Latin letters, not left as empty boxes."""
-    font = _font(size, bold)
     words = _OUTSIDE_FONT.sub(lambda match: anyascii(match[0]), words[:120])
-    while width and (length := font.getlength(words)) > width:
-        words = words[: int(len(words) * width / length) - 1].rstrip() + "…"
-    draw.text((x, y), words, colour, font, anchor)
+    glyphs = [_glyph(letter, size, bold) for letter in words]
+    while width and sum(glyph.advance for glyph in glyphs) > width:
+        glyphs[-2:] = [_glyph("…", size, bold)]
+    pen = x - right * sum(glyph.advance for glyph in glyphs)
+    for mask, left, top, advance in glyphs:
+        draw.bitmap((round(pen) + left, y + top), mask, colour)
+        pen += advance
+
+
+@cache
+def _glyph(letter: str, size: int, bold: bool) -> _Glyph:
+    """Each letter is shaped once: that is most of the cost of drawing text."""
+    font = _font(size, bold)
+    left, top, right, bottom = map(int, font.getbbox(letter, anchor="ls"))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), letter, 255, font, "ls")
+    return _Glyph(mask, left, top, font.getlength(letter))
 
 
 @cache
