@@ -15,7 +15,7 @@ class Problem(NamedTuple):
     fix: str | None = None
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         text = ": ".join(filter(None, [place, self.field, self.message]))
         return f"{text}\n  Fix: {self.fix}" if self.fix else text
 

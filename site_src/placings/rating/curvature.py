@@ -38,25 +38,27 @@ class Curvature:
             step, unsettled = cg(held, gradient, rtol=1e-8, maxiter=_MOST_ITERATIONS, M=scaling)
             if not unsettled:
                 return step
-        step = lapack.dpotrs(self._factor, gradient)[0]
+        step = lapack.dpotrs(self._factor, gradient, lower=True)[0]
         return step
 
     def root(self) -> Floats:
         """A matrix that gives `inverse` when multiplied by its own transpose."""
-        root: Floats = lapack.dtrtri(self._factor)[0]
+        root: Floats = lapack.dtrtri(self._factor, lower=True)[0].T
         return root
 
     @cached_property
     def inverse(self) -> Floats:
-        upper: Floats = lapack.dpotri(self._factor)[0]
-        return upper + np.triu(upper, 1).T
+        lower = lapack.dpotri(self._factor, lower=True)[0]
+        inverse: Floats = np.add(lower, lower.T, order="C")
+        inverse[np.diag_indices_from(inverse)] /= 2
+        return inverse
 
     @cached_property
     def _factor(self) -> Floats:
         held = np.asfortranarray(dense(self.matrix))
         held[np.diag_indices_from(held)] += self._hold
         factor: Floats
-        factor, failure = lapack.dpotrf(held, overwrite_a=True)
+        factor, failure = lapack.dpotrf(held, lower=True, overwrite_a=True)
         if failure:
             raise NoFit
         return factor

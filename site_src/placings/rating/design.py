@@ -88,3 +88,9 @@ def incidence(rows: Ints, columns: Ints, shape: tuple[int, int], values: Any = N
     """A sparse matrix with `values`, by default ones, summed at the given positions."""
     values = np.ones(len(rows)) if values is None else values
     return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape)
+
+
+def adder(target: Ints, targets: int, dtype: Any) -> Sparse:
+    """Sums rows into their targets."""
+    sources = np.arange(target.size)
+    return incidence(target.ravel(), sources, (targets, target.size), np.ones(target.size, dtype))

@@ -5,8 +5,6 @@ variance is weighted by how likely its order is to be wrong, and each table is c
 the most of that weighted sum, given the tables before it.
 """
 
-from math import pi
-
 import numpy as np
 from scipy.linalg import inv
 
@@ -37,16 +35,13 @@ class Matchmaker:
         self._leverage = self.covariance @ self._stakes @ self.covariance
 
         # An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
-        per_rival = (seats - (1 / np.arange(1, seats + 1)).sum()) / (seats * (seats - 1))
-        # Gaps count at half their estimate: taken in full, they stop lucky ones being retested.
-        softened_gap = gap / 2 / np.sqrt(1 + pi * variance / 8)
-        self._information = per_rival * (1 - np.tanh(softened_gap / 2) ** 2)
-        np.fill_diagonal(self._information, 0)
+        # Every table counts as one of equals: favouring close ones stops lucky gaps being retested.
+        self._per_rival = (seats - (1 / np.arange(1, seats + 1)).sum()) / (seats * (seats - 1))
 
     def best_table(self, seated: list[int], partners: Bools | None) -> Ints:
         """A table that has the `seated` players and, if given, at least one of `partners`."""
-        saturation = 1 + self._information * gap_variances(self.covariance) * self.seats / 2
-        worth = self._allowed(self._information * gap_variances(self._leverage) / saturation)
+        saturation = 1 + self._per_rival * gap_variances(self.covariance) * self.seats / 2
+        worth = self._allowed(gap_variances(self._leverage) / saturation)
         openers = np.argsort(-worth.max(axis=1), kind="stable")[: self.available.sum()]
         starts = [seated] if seated else [[player] for player in openers[:_OPENERS].tolist()]
         return max((self._filled(start, partners, worth) for start in starts), key=self._gain)
@@ -89,8 +84,7 @@ class Matchmaker:
         return float((self._leverage[np.ix_(table, table)] * self._precision(table)).sum())
 
     def _precision(self, table: Ints) -> Floats:
-        links = self._information[np.ix_(table, table)]
-        information = np.diag(links.sum(axis=1)) - links
+        information = self._per_rival * (len(table) * np.eye(len(table)) - 1)
         known = self.covariance[np.ix_(table, table)]
         return np.linalg.solve(np.eye(len(table)) + information @ known, information)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from placings.arrays import Floats, Ints
-from placings.rating.design import Sparse, incidence
+from placings.rating.design import adder
 from placings.rating.terms import Terms, TieBatch
 from placings.rating.ties import TieIntegrals, factors, grid, in_parts
 
@@ -27,8 +27,8 @@ class MovedTies:
         self._rule = rule
         self.units, self.below = batch.units[ties].T, batch.below[ties]
         self.rows, self._ratios = batch.rows.start + ties, ratios[:, ties, None]
-        self.to_units = _adder(self.units, terms.units, ratios.dtype)
-        self.to_sets = _adder(self.below, terms.sets, ratios.dtype)
+        self.to_units = adder(self.units, terms.units, ratios.dtype)
+        self.to_sets = adder(self.below, terms.sets, ratios.dtype)
 
     def slopes(self, factor: Floats, totals: Floats) -> Floats:
         """(members, ties, refits), given how far the units and the sets' totals have moved."""
@@ -72,7 +72,8 @@ class _OnAGrid:
             total += height
             node_slopes *= height
             weighted += node_slopes
-        return weighted / total
+        slopes: Floats = weighted / total
+        return slopes
 
 
 def moved_ties(
@@ -89,9 +90,3 @@ def moved_ties(
         ties = ties[np.argsort(nodes, kind="stable")]
         rule = _OnAGrid(log_t, np.sort(nodes), integrals.log_chance[ties], size)
         yield MovedTies(terms, batch, ties, ratios, rule)
-
-
-def _adder(target: Ints, targets: int, dtype: Any) -> Sparse:
-    """Sums rows into their targets."""
-    sources = np.arange(target.size)
-    return incidence(target.ravel(), sources, (targets, target.size), np.ones(target.size, dtype))

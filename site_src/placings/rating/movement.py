@@ -7,7 +7,7 @@ from placings.rating.fit import Fit
 from placings.rating.history import Snapshot, counts_up_to
 from placings.rating.refits import Refitter
 
-_REFIT_POINTS = 0.04
+_REFIT_POINTS = 0.1
 _PRODUCTS_AT_ONCE = 2_000_000
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from placings.arrays import Floats
+from placings.rating.design import adder
 from placings.rating.fit import Fit
 from placings.rating.moved_ties import MovedTies, moved_ties
 
@@ -15,6 +16,8 @@ class Slopes:
         self.dtype, self.design, self.terms = dtype, fit.model.design, fit.model.terms
         likelihood = fit.peak.likelihood
         self._effects = fit.peak.parameters[self.design.players :, None]
+        self._group = fit.scale.group
+        self._groups = adder(self._group, self._group.max() + 1, dtype)
         self._shares = likelihood.shares.converted(dtype)
         self._present = likelihood.shares.converted(dtype, presence=True)
 
@@ -62,7 +65,11 @@ class Slopes:
         if design.matrix is not None:
             effects = self._effects + moves[design.players :]
             gradient[design.players :] -= shrinkage * design.shrinkage @ effects
-        return gradient, self._per_player(expected)
+        # Moving a whole group changes nothing, so a slope that way is rounding, which would stall.
+        expected = self._per_player(expected)
+        drift = (self._groups @ gradient[: design.players]) / (self._groups @ expected + 1e-30)
+        gradient[: design.players] -= expected * drift[self._group]
+        return gradient, expected
 
     def _per_player(self, per_unit: Floats) -> Floats:
         summed: Floats = self.design.gather(per_unit)[: self.design.players]

@@ -86,6 +86,7 @@ class Settings(Section, frozen=True):
     player_pattern: str | None = None
     absent: list[str] = []
     date_order: Literal["ymd", "dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
 
     # Results
     aliases: dict[str, list[str]] = {}
