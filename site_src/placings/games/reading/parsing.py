@@ -73,7 +73,7 @@ def _number_parser(field: str, cells: Cells, layout: Layout) -> Parser | None:
     signed = field == "score" or field.startswith("stats.")
     if _are_clean_numbers(cells.values, -numbers.LARGEST if signed else 0):
         return None
-    mark = getattr(layout.settings, "decimal", None) or _decimal_mark(field, cells, layout)
+    mark = layout.settings.decimal or _decimal_mark(field, cells, layout)
     if mark == "." and _are_plain_digits(cells.values, signed):
         return lambda cell: float(cell) if cell else None
     if field == "score" and any(numbers.DURATION.fullmatch(str(c)) for c in cells.values[:100]):
