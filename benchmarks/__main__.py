@@ -5,7 +5,7 @@ import os
 import platform
 from importlib import import_module
 
-SPEED = ["peers", "commands", "scaling", "shapes", "features"]
+SPEED = ["peers", "commands", "scaling", "shapes", "readers", "features"]
 ACCURACY = ["coverage", "prediction", "matchmaking"]
 
 

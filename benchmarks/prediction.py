@@ -16,7 +16,7 @@ import placings
 from benchmarks.measuring import header, real_data, row
 
 SMALL, WINDOWS = 400, 12
-CIV_FIELDS = {"player": "player_type", "won": "is_winner", "score": "score", "place": None}
+CIV_FIELDS = {"player": "player_type", "seat": "player_id"}
 SOURCES = {
     "step-game": ("step-game/games.derived.jsonl", {}),
     "Civilization V": ("civ5-vox-deorum/player_strength_panel.csv", {"fields": CIV_FIELDS}),
@@ -129,10 +129,10 @@ def report(label, size, arenas, split):
 def read(path, settings):
     board = placings.rate(path, bootstrap=0, **settings)
     games = [[(s.player, s.place) for s in g.seats] for g in board.games if not g.excluded]
-    if board.games[0].finished_at is None:
-        # With no dates, the file's order is not the order of play.
-        games = [games[n] for n in np.random.default_rng(0).permutation(len(games))]
-    return games
+    if board.games[0].finished_at:
+        return games, (shuffled, forward)
+    # With no dates, the file's order is not the order of play.
+    return [games[n] for n in np.random.default_rng(0).permutation(len(games))], (shuffled,)
 
 
 def main():
@@ -141,11 +141,11 @@ def main():
     systems = ["`prior: auto`", "`prior: 1`", "Elo", "openskill", "TrueSkill"]
     header("Data", "Games", "Held out", *systems, "Lead over the best peer")
     for label, (path, settings) in SOURCES.items():
-        games = read(data / path, settings)
+        games, splits = read(data / path, settings)
         sizes = {f"{len(games):,}": [games]}
         if len(games) > 2 * SMALL:
             starts = np.linspace(0, len(games) - SMALL, WINDOWS).astype(int)
             sizes = {f"{WINDOWS} × {SMALL}": [games[n : n + SMALL] for n in starts]} | sizes
         for size, arenas in sizes.items():
-            for split in (shuffled, forward):
+            for split in splits:
                 report(label, size, arenas, split)
