@@ -3,7 +3,14 @@
 const [first, second] = document.querySelectorAll(".pick select");
 const table = document.querySelector(".duel");
 const say = (id, text) => (document.getElementById(id).textContent = text);
-const points = (value) => value.toFixed(0).replace("-", "−");
+// Halves go to the even side, as they do on the built pages.
+const whole = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 0,
+  roundingMode: "halfEven",
+  signDisplay: "negative",
+  useGrouping: false,
+});
+const points = (value) => whole.format(value).replace("-", "−");
 const count = (value) => value.toLocaleString("en");
 const money = (value) =>
   value === null ? "—" : `$${value > 0 && value < 0.1 ? value.toPrecision(2) : value.toFixed(2)}`;
@@ -66,7 +73,7 @@ function odds(a, b) {
   const bound = exact == null ? "or more " : "";
   const lead = `A lead of ${points(gap)} points should mean finishing above`;
   return [
-    percent(chance),
+    bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +
       `${lead} in ${percent(1 / (1 + 10 ** (-gap / 400)))} of their games.`,
   ];
