@@ -78,7 +78,7 @@ def test_about_ten_four_seat_games_separate_two_players():
     assert placings.rate(sim.as_orders(orders), bootstrap=0).games_to_separate == 10
 
 
-@pytest.mark.parametrize(("spread", "allowed"), [(0, {8, 16}), (600, {0.25, 0.5, 1})])
+@pytest.mark.parametrize(("spread", "allowed"), [(0, {16, 32, 64}), (600, {0.25, 0.5, 1})])
 def test_auto_prior_is_strong_for_a_level_field_and_weak_for_a_wide_one(spread, allowed):
     rng = np.random.default_rng(7)
     truth = sim.true_ratings(rng, 60, spread)

@@ -100,7 +100,7 @@ def fit(
     scale = scale_of(model, counts)
     if prior == 0 and len(players := unbounded_players(model, counts, scale)):
         raise Unbounded(players)
-    coefficients = model.real @ counts + prior * model.prior_coefficients(counts)
+    coefficients = model.rows(counts, model.prior_rows(counts, prior))
     start = np.zeros(model.design.parameters) if start is None else start
     objective = Objective(model, coefficients, prior, scale.group)
     peak = maximise(objective, start, last_step)

@@ -22,8 +22,12 @@ class Snapshot:
     games: int
     played: Floats  # (players,)
     group: Ints  # (players,)
-    strength: Floats  # (players,)
+    parameters: Floats
     errors: Floats  # (players,)
+
+    @property
+    def strength(self) -> Floats:
+        return self.parameters[: len(self.played)]
 
 
 def history(refitter: Refitter) -> list[Snapshot]:
@@ -44,9 +48,10 @@ def history(refitter: Refitter) -> list[Snapshot]:
     if not earlier:
         return [_snapshot(full)]
     starts = refitter.in_blocks(guess, len(earlier), "Estimating the history")
-    snapshots = in_parallel(
-        refit, range(len(earlier)), "Refitting the history", full.model.is_large
-    )
+    # A small fit spends its time in Python, where threads only get in each other's way.
+    cells = len(full.model.terms.members) + full.model.players**2
+    memory = 60 * cells if cells > 100_000 else None
+    snapshots = in_parallel(refit, range(len(earlier)), "Refitting the history", memory)
     return [*filter(None, snapshots), _snapshot(full)]
 
 
@@ -65,6 +70,5 @@ def _points(full: Fit) -> list[int]:
 
 
 def _snapshot(fitted: Fit) -> Snapshot:
-    players, scale = fitted.model.players, fitted.scale
-    strength, errors = fitted.parameters[:players], fitted.errors
-    return Snapshot(round(fitted.counts.sum()), scale.played, scale.group, strength, errors)
+    games, scale = round(fitted.counts.sum()), fitted.scale
+    return Snapshot(games, scale.played, scale.group, fitted.parameters, fitted.errors)

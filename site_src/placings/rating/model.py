@@ -29,38 +29,45 @@ class Model:
         choices.add(self.games, self.tally.unit, 0)
         virtual = drawn_pairs(self.players, self.pairs, results.values.shape[1])
         choices.add(virtual, virtual.player, len(self.games))
-        self.terms = terms_of(choices, len(self.games) + len(virtual))
-        self.real: Sparse = self.terms.coefficients[:, : len(self.games)]
-        self.virtual: Sparse = self.terms.coefficients[:, len(self.games) :]
-
-    @property
-    def is_large(self) -> bool:
-        """Whether one fit spends its time in array operations, which threads can share."""
-        return len(self.terms.members) + self.players**2 > 100_000
+        self.terms, by_game = terms_of(choices, len(self.games) + len(virtual))
+        self.real: Sparse = by_game[:, : len(self.games)]
+        # Sets sort by size, so the virtual games touch only the first rows.
+        first_rows = self.terms.units + int((np.diff(self.terms.offsets) <= 2).sum())
+        self._virtual = by_game[:first_rows, len(self.games) :].astype(np.float32)
 
     @cached_property
     def attendance(self) -> Sparse:
         """(players, distinct games): 1 where the player had a seat."""
         seats = self.games.first_seats
         shape = (self.players, len(self.games))
-        return incidence(self.games.player[seats], self.games.game[seats], shape)
+        return incidence(self.games.player[seats], self.games.game[seats], shape).astype(np.float32)
+
+    @cached_property
+    def _real_in_single(self) -> Sparse:
+        return self.real.astype(np.float32)
 
     @cached_property
     def _pair_members(self) -> Sparse:
-        pair = np.repeat(np.arange(len(self.pairs)), 2)
-        return incidence(pair, self.pairs.ravel(), (len(self.pairs), self.players))
+        pair, shape = np.repeat(np.arange(len(self.pairs)), 2), (len(self.pairs), self.players)
+        return incidence(pair, self.pairs.ravel(), shape).astype(np.float32)
 
     def shared_games(self, counts: Floats) -> Floats:
         """(pairs, ...)."""
         shared: Floats = self._meetings @ counts
         return shared
 
-    def prior_coefficients(self, counts: Floats) -> Floats:
-        """(rows, ...) for one virtual draw each, spread over opponents by the games shared."""
+    def prior_rows(self, counts: Floats, prior: float) -> Floats:
+        """The coefficients of `prior` virtual draws each, spread by the games shared."""
         shared = self.shared_games(counts)
-        per_meeting = 1 / np.maximum(self._pair_members.T @ shared, 1)
-        coefficients: Floats = self.virtual @ (shared * (self._pair_members @ per_meeting))
-        return coefficients
+        per_meeting = prior / np.maximum(self._pair_members.T @ shared, 1)
+        rows: Floats = self._virtual @ (shared * (self._pair_members @ per_meeting))
+        return rows
+
+    def rows(self, counts: Floats, prior_rows: Floats) -> Floats:
+        """The coefficient of every term, in the precision of `counts`."""
+        rows: Floats = (self._real_in_single if counts.dtype == np.float32 else self.real) @ counts
+        rows[: len(prior_rows)] += prior_rows.astype(rows.dtype, copy=False)
+        return rows
 
 
 def _meetings(games: Results) -> tuple[Ints, Sparse]:
@@ -71,4 +78,5 @@ def _meetings(games: Results) -> tuple[Ints, Sparse]:
     a, b = games.player[first], games.player[second]
     pairs = np.array([np.minimum(a, b), np.maximum(a, b)]).T
     example, pair = distinct_rows(pairs)
-    return pairs[example], incidence(pair, games.game[first], (len(example), len(games)))
+    meetings = incidence(pair, games.game[first], (len(example), len(games)))
+    return pairs[example], meetings.astype(np.float32)

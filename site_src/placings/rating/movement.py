@@ -15,15 +15,19 @@ def own_moves(refitter: Refitter, previous: Snapshot) -> Floats:
     """(players,) how far each moves from `previous` when only its own new games are added."""
     full, model = refitter.fit, refitter.model
     old = counts_up_to(full, previous.games)
-    new = model.attendance * (full.counts - old)
+    recent = np.flatnonzero(full.counts > old)
+    seated = model.attendance[:, recent]
+    added = (full.counts - old)[recent, None]
     active = np.flatnonzero((full.scale.played > previous.played) & (previous.played > 0))
-    new = new.tocsr()
 
     def solve(block: range) -> Floats:
         players = active[block.start : block.stop]
-        counts = old[:, None] + new[players].T.toarray(order="C")
-        strength = refitter.solve(counts, _REFIT_POINTS, own_prior=True)[: model.players]
-        weights = _scale_weights(model.attendance @ counts, previous, model.anchor)
+        own_games = added * seated[players].T.toarray()
+        counts = np.repeat(old[:, None].astype(np.float32), len(players), axis=1)
+        counts[recent] += own_games
+        strength = refitter.solve(counts, _REFIT_POINTS, near=previous.parameters)[: model.players]
+        played = previous.played[:, None] + seated @ own_games
+        weights = _scale_weights(played, previous, model.anchor)
         own: Floats = strength[players, np.arange(len(players))] - (weights * strength).sum(axis=0)
         return own
 

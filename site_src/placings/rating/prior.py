@@ -9,7 +9,7 @@ from placings.rating.model import Model
 from placings.rating.refits import Refitter
 from placings.rating.resampling import folds
 
-GRID = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+GRID = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 _DEFAULT = 1.0
 
 

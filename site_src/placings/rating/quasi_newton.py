@@ -38,14 +38,14 @@ class QuasiNewton:
 
     @np.errstate(all="ignore")
     def solve(
-        self, rows: Floats, shortest: float, steps: int = _MOST_STEPS
+        self, rows: Floats, shortest: float, start: Floats | None = None, steps: int = _MOST_STEPS
     ) -> tuple[Floats, Bools]:
         """The moves from the full fit for each column of `rows`, and which of them settled."""
         refits = rows.shape[1]
         result = np.zeros((len(self.inverse), refits), rows.dtype)
         settled, live = np.zeros(refits, bool), np.arange(refits)
         chances = self.slopes.chances(rows) if self.fragile else np.zeros((0, refits))
-        moves, lessons = self.origin, list[_Lesson]()
+        moves, lessons = self.origin if start is None else start.astype(rows.dtype), list[_Lesson]()
         gradient, expected = self.slopes.at(moves, rows, self.prior)
         for _ in range(steps):
             step = self._step(gradient, expected, chances, lessons)

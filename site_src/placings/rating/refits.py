@@ -26,9 +26,8 @@ class Refitter:
     def __init__(self, fit: Fit) -> None:
         self.fit, self.model = fit, fit.model
         self.prior = max(fit.prior, LEAST_PRIOR)
-        self._real = self.model.real.astype(np.float32)
-        self._prior_rows = self.prior * self.model.prior_coefficients(fit.counts)[:, None]
-        self._full_rows = self.model.real @ fit.counts[:, None] + self._prior_rows
+        self._prior_rows = self.model.prior_rows(fit.counts[:, None], self.prior)
+        self._full_rows = self.model.rows(fit.counts[:, None], self._prior_rows)
 
     @cached_property
     def _single(self) -> QuasiNewton:
@@ -40,44 +39,47 @@ class Refitter:
 
     def in_blocks(self, solve: Callable[[range], Floats], refits: int, label: str) -> Floats:
         """Join the columns that `solve` gives for each block of refits."""
-        width = _BLOCK_CELLS // self._real.shape[0]
-        width = min(max(width // 8 * 8, _NARROWEST_BLOCK), _WIDEST_BLOCK)
+        rows = len(self._full_rows)
+        width = min(max(_BLOCK_CELLS // rows // 8 * 8, _NARROWEST_BLOCK), _WIDEST_BLOCK)
+        width = width // 2 if rows > _BLOCK_CELLS else width
         blocks = [range(start, min(start + width, refits)) for start in range(0, refits, width)]
-        return np.hstack(in_parallel(solve, blocks, label))
+        return np.hstack(in_parallel(solve, blocks, label, bytes_each=12 * rows * width))
 
     def guess(self, counts: Floats) -> Floats:
         """(parameters, refits): good starts for Newton, for any part of the games."""
-        rows = self._real @ counts.astype(np.float32)
-        rows += self.prior * self.model.prior_coefficients(counts.astype(np.float32))
+        counts = counts.astype(np.float32, copy=False)
+        rows = self.model.rows(counts, self.model.prior_rows(counts, self.prior))
         # Scaling the likelihood leaves its peak alone, and keeps the preconditioner apt.
-        rows *= self.fit.counts.sum() / counts.sum(axis=0)
-        moves, _ = self._single.solve(rows, _GUESS_POINTS / POINTS, _GUESS_STEPS)
+        rows *= np.float32(self.fit.counts.sum()) / counts.sum(axis=0)
+        moves, _ = self._single.solve(rows, _GUESS_POINTS / POINTS, steps=_GUESS_STEPS)
         return self.fit.peak.parameters[:, None] + moves
 
-    def solve(self, counts: Floats, points: float, own_prior: bool = False) -> Floats:
+    def solve(self, counts: Floats, points: float, near: Floats | None = None) -> Floats:
         """(parameters, refits) to within `points`, for `counts` of (distinct games, refits).
 
-        The prior is the full data's, unless `own_prior`. No scale is applied.
+        These are resamples, which keep the full data's prior. With `near`, parameters close to
+        them all, they are arenas of their own, each with its own prior. No scale is applied.
         """
-        start, prior_rows = self.fit.peak.parameters, self._prior_rows
-        if own_prior:
-            prior_rows = self.prior * self.model.prior_coefficients(counts)
-        shortest = last_step(self.fit, points / POINTS, self.prior)
-        parameters, again = np.empty((len(start), counts.shape[1])), np.arange(counts.shape[1])
+        full, shortest = self.fit.peak.parameters, last_step(self.fit, points / POINTS, self.prior)
+        start = None if near is None else (near - full)[:, None]
+
+        def rows_of(counts: Floats) -> Floats:
+            prior = self._prior_rows if near is None else self.model.prior_rows(counts, self.prior)
+            return self.model.rows(counts, prior)
+
+        parameters, again = np.empty((len(full), counts.shape[1])), np.arange(counts.shape[1])
         if shortest > single_precision_noise(self.fit):
-            rows = self._real @ counts.astype(np.float32, copy=False)
-            rows += prior_rows.astype(np.float32)
-            moves, settled = self._single.solve(rows, shortest)
-            parameters, again = start[:, None] + moves, again[~settled]
+            rows = rows_of(counts.astype(np.float32, copy=False))
+            moves, settled = self._single.solve(rows, shortest, start)
+            parameters, again = full[:, None] + moves, again[~settled]
         if len(again) == 0:
             return parameters
 
-        prior_rows = prior_rows[:, again] if own_prior else prior_rows
-        rows = self.model.real @ counts[:, again] + prior_rows
-        moves, settled = self._double.solve(rows, shortest)
-        parameters[:, again] = start[:, None] + moves
+        rows = rows_of(counts[:, again].astype(float))
+        moves, settled = self._double.solve(rows, shortest, start)
+        parameters[:, again] = full[:, None] + moves
         for refit, own_rows in zip(again[~settled], rows.T[~settled], strict=True):
-            scale = scale_of(self.model, counts[:, refit]) if own_prior else self.fit.scale
+            scale = self.fit.scale if near is None else scale_of(self.model, counts[:, refit])
             objective = Objective(self.model, own_rows, self.prior, scale.group)
-            parameters[:, refit] = maximise(objective, start).parameters
+            parameters[:, refit] = maximise(objective, full).parameters
         return parameters

@@ -58,7 +58,7 @@ class Slopes:
             chosen = chosen + ties.to_units @ np.tile(weight, (len(pulls), 1))
             expected += ties.to_units @ np.subtract(weight, pulls, out=pulls).reshape(-1, refits)
         if moves.any():
-            sets = np.divide(sets, totals, out=totals)
+            sets = np.divide(sets, totals, out=totals if totals.shape == sets.shape else None)
         expected += factor * self._shares.back(sets)
 
         gradient = design.gather(chosen - expected).astype(self.dtype, copy=False)

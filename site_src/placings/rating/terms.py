@@ -34,14 +34,13 @@ class TieBatch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """`coefficients @ weights` has a row for each unit, then for each set, then for each tie."""
+    """Coefficients come in rows: one for each unit, then for each set, then for each tie."""
 
     units: int
     offsets: Ints  # of each set's members
     members: Ints  # a unit, or after the units a bundle
     bundles: Ints  # (bundles, units in each)
     ties: list[TieBatch]
-    coefficients: Sparse  # (rows, games)
 
     @property
     def sets(self) -> int:
@@ -73,7 +72,8 @@ class Terms:
         return sparse.csr_array((per_member, *(a.copy() for a in self._indices)), shape)
 
 
-def terms_of(choices: Choices, games: int) -> Terms:
+def terms_of(choices: Choices, games: int) -> tuple[Terms, Sparse]:
+    """The terms, and (rows, games) with what each game puts on each."""
     units = choices.units
     game, coefficient, unit = map(np.concatenate, zip(*choices.chosen, strict=True))
     entries = [(unit, game, coefficient)]
@@ -92,14 +92,9 @@ def terms_of(choices: Choices, games: int) -> Terms:
         rows = batch.rows.stop
 
     row, game, coefficient = map(np.concatenate, zip(*entries, strict=True))
-    return Terms(
-        units,
-        offsets_of(size[example]),
-        members[spans(offsets[example], size[example])],
-        choices.bundles,
-        batches,
-        incidence(row, game, (rows, games), coefficient),
-    )
+    kept = members[spans(offsets[example], size[example])]
+    terms = Terms(units, offsets_of(size[example]), kept, choices.bundles, batches)
+    return terms, incidence(row, game, (rows, games), coefficient)
 
 
 def _distinct_ties(ties: Ties, set_of: Ints, first_row: int) -> tuple[TieBatch, Ints]:

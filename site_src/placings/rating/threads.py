@@ -14,8 +14,8 @@ from placings.progress import track
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-# Each thread holds a block of its own in memory.
 _MOST_THREADS = 8
+_SHARED_BYTES = 1 << 30
 
 
 @contextmanager
@@ -26,9 +26,11 @@ def steady_arithmetic() -> Iterator[None]:
 
 
 def in_parallel(
-    work: Callable[[Job], Done], jobs: Sequence[Job], label: str, worthwhile: bool = True
+    work: Callable[[Job], Done], jobs: Sequence[Job], label: str, bytes_each: int | None
 ) -> list[Done]:
-    threads = min(len(jobs), _cores(), _MOST_THREADS) if worthwhile else 1
+    """`bytes_each` is about what a job holds while it runs. None keeps to one thread."""
+    room = 1 if bytes_each is None else max(2, _SHARED_BYTES // bytes_each)
+    threads = min(len(jobs), _cores(), _MOST_THREADS, room)
     if threads < 2:
         return [work(job) for job in track(jobs, label, len(jobs))]
     with ThreadPoolExecutor(threads) as pool:
