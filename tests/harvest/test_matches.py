@@ -153,19 +153,46 @@ def test_an_arena_with_nowhere_to_append_is_refused(yard):
     assert "list games.jsonl" in yard.harvest(status=1).stderr
 
 
-def test_a_games_file_in_another_format_is_left_alone(yard):
-    fill(yard.arena, {"games.jsonl": lines({"model_a": "a", "model_b": "b", "winner": "a"})})
+@pytest.mark.parametrize(
+    "content", ["game,player,place\n1,a,1\n1,b,2\n", json.dumps([match("m0", "a", "b")], indent=1)]
+)
+def test_a_games_file_that_is_not_json_lines_is_left_alone(yard, content):
+    fill(yard.arena, {"games.jsonl": content})
     yard.matches(paid_match("m1"))
     before = contents(yard.arena)
     assert "another name" in yard.harvest(status=1).stderr
     assert contents(yard.arena) == before
 
 
-def test_lines_that_depend_on_fields_do_not_change_their_meaning(yard):
-    fill(yard.arena, {"games.jsonl": lines(match("m1", "a", "b", spoilt=True))})
-    yard.settings("fields: {void: spoilt}")
-    yard.matches(match("m2", "a", "b", spoilt=False))
-    assert "another name" in yard.harvest(status=1).stderr
+def test_lines_that_depend_on_fields_keep_their_meaning(yard):
+    def row(name, *players, spoilt=False):
+        return {"key": name, "who": players, "chips": [9, 1], "spoilt": spoilt}
+
+    old = lines(row("m1", "a", "b"), row("m2", "b", "a", spoilt=True))
+    fill(yard.arena, {"games.jsonl": old})
+    yard.settings("fields: {id: key, player: who, score: chips, void: spoilt}")
+    yard.matches(row("m1", "a", "b"), row("m3", "a", "c"))
+    assert "1 new, 1 already" in yard.harvest().stderr
+    assert stamps(yard.games()[2])[0][0] == 1012
+    ledger = yard.arena / "games.jsonl"
+    assert ledger.read_text().startswith(old)
+    ledger.write_text(ledger.read_text() + lines(row("m4", "c", "b")))
+    assert "No file changed" in yard.harvest().stderr
+    published = (yard.build() / "api/games.jsonl").read_text().splitlines()
+    assert [(game["id"], game.get("excluded")) for game in map(json.loads, published)] == [
+        ("m1", None),
+        ("m2", "void"),
+        ("m3", None),
+        ("m4", None),
+    ]
+
+
+def test_a_games_file_in_a_usual_shape_takes_a_harvest(yard):
+    fill(yard.arena, {"games.jsonl": lines({"model_a": "a", "model_b": "b", "winner": "b"})})
+    yard.matches(match("m1", "a", "b"))
+    yard.harvest()
+    assert [before for before, _ in stamps(yard.games()[1])] == [988, 1012]
+    assert "No file changed" in yard.harvest().stderr
 
 
 def test_the_cross_check_replays_every_row_rated_or_not(yard):

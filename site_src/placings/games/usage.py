@@ -6,7 +6,7 @@ from typing import Any
 from placings.errors import listed, quoted
 from placings.games.types import Usage
 
-_LARGEST = 10**15
+MOST_TOKENS = 10**15
 _INPUT = ("input_tokens", "prompt_tokens")
 _OUTPUT = ("output_tokens", "completion_tokens")
 _CACHE_READ = ("cache_read_tokens", "cache_read_input_tokens", "prompt_cache_hit_tokens")
@@ -50,7 +50,7 @@ def _count(raw: Mapping[str, Any], *keys: str) -> int:
     for key in keys:
         if (given := raw.get(key)) is None:
             continue
-        if type(given) is int and 0 <= given <= _LARGEST:
+        if type(given) is int and 0 <= given <= MOST_TOKENS:
             return given
         if (value := _amount(raw, key)) is not None:
             if value % 1:
@@ -67,6 +67,6 @@ def _amount(raw: Mapping[str, Any], key: str) -> float | None:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         number = -1
-    if isinstance(value, bool) or not 0 <= number <= _LARGEST:
+    if isinstance(value, bool) or not 0 <= number <= MOST_TOKENS:
         raise ValueError(f"expected a number of 0 or more for `{key}`, got {quoted(value)}")
     return number

@@ -1,6 +1,5 @@
 """The arena's games file. Only lines that carry a harvest's mark are ever changed."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.identity import with_ids
 from placings.games.reading import games_from_bytes, local_files, read_games
 from placings.games.reading.addresses import is_url
+from placings.games.reading.harvested import MARKED
 from placings.games.reading.paths import is_pattern, located
 from placings.games.reading.repeats import without_repeats
 from placings.games.table import Games, concatenate
@@ -25,18 +25,25 @@ from placings.report import Report
 from placings.settings import Settings
 
 MARK = "harvested"
-_MARKED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
 SeatUpdates = Sequence[Mapping[str, Any]]  # for each seat, the fields to set; None removes one
+
+
+class KeptFields(msgspec.Struct, gc=False):
+    """What a harvest keeps up to date on a seat."""
+
+    elo_before: Any = None
+    elo_after: Any = None
+    cost: Any = None
+    rates: Any = None
+
+    def lacks(self, updates: Mapping[str, Any]) -> bool:
+        return bool(msgspec.structs.replace(self, **updates) != self)
 
 
 class Marked(msgspec.Struct, gc=False):
     id: str
     harvested: str
-    seats: list["AnySeat"]
-
-
-class AnySeat(msgspec.Struct, gc=False):
-    pass
+    seats: list[KeptFields]
 
 
 class Sources(NamedTuple):
@@ -66,7 +73,7 @@ class Ledger:
     def marked(self) -> dict[int, Marked]:
         """By index into `lines`."""
         lines = enumerate(self.lines)
-        return {index: self._marked(index) for index, line in lines if _MARKED.search(line)}
+        return {index: self._marked(index) for index, line in lines if MARKED.search(line)}
 
     def save(
         self, new: Sequence[tuple[Game, str]], updates: Mapping[str, SeatUpdates], saver: Saver
@@ -74,7 +81,8 @@ class Ledger:
         """Add the `new` games with their marks, and bring marked lines up to date, by id."""
         lines = self.lines.copy()
         for index, line in self.marked.items():
-            lines[index] = _updated(lines[index], updates[line.id.strip()])
+            if any(map(KeptFields.lacks, line.seats, seats := updates[line.id.strip()])):
+                lines[index] = _updated(lines[index], seats)
         ending = b"\r\n" if self.content.endswith(b"\r\n") else b"\n"
         added = [_updated(_line(game, mark), updates[str(game.id)]) + ending for game, mark in new]
         if added and self._is_newest_first():
@@ -130,32 +138,19 @@ def _split_sources(arena: Arena) -> tuple[list[str], Path, list[str]]:
 
 
 def _own_games(path: Path, content: bytes, settings: Settings, report: Report) -> Games:
-    """New lines are in our own format, so adding them must not spoil a file that is in another."""
     if _is_json_lines(content):
-        plain = msgspec.structs.replace(settings, fields={})
-        games = games_from_bytes(content, str(path), plain, report)
-        if not settings.fields or not _needs_fields(games, content, settings):
-            return games
-    message = "a harvest can add only to UTF-8 JSON Lines in our own format, which need no `fields`"
+        return games_from_bytes(content, str(path), settings, report)
+    message = "a harvest can add only to UTF-8 JSON Lines"
     fix = f"Give this file another name, and list both it and {GAMES_FILE} under `games`."
     raise PlacingsError(Problem(message, str(path), fix=fix))
 
 
 def _is_json_lines(content: bytes) -> bool:
     try:
-        lines = filter(str.strip, content.decode("utf-8-sig").split("\n"))
+        lines = filter(None, map(str.strip, content.decode("utf-8-sig").split("\n")))
     except UnicodeDecodeError:
         return False
-    return all(line.lstrip().startswith("{") and '"seats"' in line for line in lines)
-
-
-def _needs_fields(plain: Games, content: bytes, settings: Settings) -> bool:
-    if _MARKED.search(content):
-        return False
-    try:
-        return list(games_from_bytes(content, GAMES_FILE, settings, Report())) != list(plain)
-    except PlacingsError:
-        return False
+    return all(line.startswith(("{", '["', "#", "//")) and line != "{" for line in lines)
 
 
 def _content(path: Path) -> bytes:
@@ -170,17 +165,13 @@ def _updated(line: bytes, updates: SeatUpdates) -> bytes:
     """The line with its seats' fields set. Every other value keeps its very bytes."""
     game = msgspec.json.decode(line, type=dict[str, Raw])
     seats = msgspec.json.decode(game["seats"], type=list[dict[str, Raw]])
-    changed = False
     for seat, fields in zip(seats, updates, strict=True):
         for name, value in fields.items():
             old = seat.get(name)
             if value == (None if old is None else msgspec.json.decode(old)):
                 continue
-            changed = True
             if value is None:
                 del seat[name]
             else:
                 seat[name] = Raw(msgspec.json.encode(value))
-    if not changed:
-        return line
     return msgspec.json.encode({**game, "seats": seats}) + line[len(line.rstrip()) :]

@@ -10,6 +10,7 @@ import numpy as np
 
 from placings.arena import PRICING_FILE, Arena
 from placings.games.pricing import read_price_entries, read_pricing
+from placings.games.reading.whole import uncollected
 from placings.games.table import Column, Games
 from placings.harvest.commanders import ProfileChanges, assemble_profiles
 from placings.harvest.committing import Commit
@@ -69,6 +70,7 @@ class GameChanges:
         self.costs = cost_changes(ours, self._final, new_ids)
         self.new_models = unlisted_models(self.games, pricing)
 
+    @uncollected()
     def save(self, saver: Saver) -> None:
         records = self._matches.as_spelled(self.sorted.new)
         for record, index in zip(records, self.sorted.new, strict=True):
@@ -86,8 +88,9 @@ def harvest(
     engine, published = Engine(folder, report), published_parts(arena.settings)
     with saving(arena.data) as saver:
         git = Commit(arena.data) if commit else None
-        matches = read_matches(engine, arena.settings)
-        changes = GameChanges(arena, matches, read_ledger(arena, report), reprice, report)
+        with uncollected():
+            matches = read_matches(engine, arena.settings)
+            changes = GameChanges(arena, matches, read_ledger(arena, report), reprice, report)
         agreeing = cross_check(engine, matches)
         profiles = assemble_profiles(engine, arena.data, published)
         index = read_index(arena.data)

@@ -26,10 +26,9 @@ def scores(cells, mark="\t"):
 @pytest.mark.parametrize(
     "saved",
     [
-        *(
-            CLEAN.encode(codec)
-            for codec in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-        ),
+        *(CLEAN.encode(codec) for codec in ("utf-8-sig", "utf-16", "cp1252")),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        "| game | player | place |\n|---|:--|--:|\n|1|Zoë|1|\n|1|Peña|2|\n|2|Peña|1|\n|2|Zoë|2|\n",
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n"),
@@ -56,6 +55,11 @@ def test_a_saved_file_equals_the_clean_one(saved):
 def test_utf8_is_never_taken_for_something_else(name):
     for text in (name, f"{name},{name}\n", f'["{name}", "b"]\n' * 3):
         assert decode(text.encode(), "file") == text
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_no_mark_is_refused_by_name(codec):
+    assert "UTF-16 with no byte-order mark" in refusal(CLEAN.encode(codec))
 
 
 def test_mixed_encodings_are_refused():

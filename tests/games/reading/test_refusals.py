@@ -38,6 +38,7 @@ def line(seat='"place": 1', game=""):
         (line('"stats": {"kills": Infinity}'), "stats: 'kills': inf is not a finite number"),
         (line('"history": [{"land": NaN}]'), "history: holds a number that is not finite"),
         (line('"history": [{"hapy": 1}]'), "history: unknown field 'hapy'"),
+        (line('"rates": {"input": 1, "output": -1}'), "rates: -1.0 is negative"),
         (line('"usage": {"input_tokens": -1}'), "usage: expected a number of 0 or more"),
         (line('"droped_turn": 4'), "Did you mean `dropped_turn`"),
         (line(game='"tags": {"a": "\\udc00"}, '), "tags: 'a'"),
@@ -154,15 +155,6 @@ def test_near_misses_are_read_rightly(text, expected):
     assert orders(read(text)) == expected
 
 
-def test_a_player_with_two_rows_in_a_game():
-    text = "game,player,score\n1,a,3\n1,a,1\n1,b,2\n2,a,1\n2,b,2\n"
-    assert orders(read(text, report := Report())) == ["a > b > a", "b > a"]
-    assert "line 3: 'a' has more than one row in game '1'" in report.warnings[0]
-    assert "has more than one row" in refusal(text + "1,a,5\n1,b,7\n")
-    read(text, report := Report(), fields={"id": "game"})
-    assert report == Report()
-
-
 def test_totals_are_neither_players_nor_games():
     text = "Game,ash,elm,Total\n1,10,20,30\n2,4,3,7\nTotal,14,23,37\n"
     assert orders(read(text, fields={"score": "{player}"})) == ["elm > ash", "ash > elm"]
@@ -236,7 +228,10 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(limits, "GAMES", 10)
     with pytest.raises(placings.PlacingsError, match="limit of 10 games"):
         placings.load(iter(lambda: ["a", "b"], None))
+    assert len(read(line(game=f'"log": {"[" * 199}{"]" * 199}, ') * 2)) == 2
     monkeypatch.setattr(file_limits, "LINE", 500)
     assert "line 2: is past the limit of 500" in refusal(line() + line(game=" " * 500) + line())
+    monkeypatch.setattr(file_limits, "SMALL", 1024**2)
+    assert "200 times its size" in refusal(gzip.compress(b"\n" * 60 * 1024**2, 9)[:-100])
     monkeypatch.setattr(file_limits, "BYTES", 5000)
     assert "limit of 5,000 bytes, unpacked" in refusal(gzip.compress(b" " * 5001))

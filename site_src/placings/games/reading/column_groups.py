@@ -1,8 +1,7 @@
 """A row per game, with a group of columns for each seat: `home_team, home_score, away_team, ...`"""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,6 +24,7 @@ _PLACES = [
     [f"{word}place" for word in _WORDS],
     ["winner", *_ORDINALS[1:]],
     ["winner", *_WORDS[1:]],
+    ["winner", "runnerup", *_WORDS[2:]],
     ["winner", "loser"],
     ["winnername", "losername"],
 ]
@@ -45,7 +45,7 @@ def mapped_groups(rows: Rows, layout: Layout) -> Draft | None:
 def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
     """Columns named for sides (`model_a`, `home`) or for places (`1st`, `winner` and `loser`)."""
     present = rows.by_plain_name
-    sided = (map(f.format, sides) for first, f, sides in _FIRST_COLUMNS if first in present)
+    sided = [list(map(f.format, sides)) for first, f, sides in _FIRST_COLUMNS if first in present]
     for field, runs in (("player", sided), ("order", _PLACES)):
         found = [keys for names in runs if len(keys := _present(names, rows, layout)) > 1]
         # `player1, player2` is only the tail of `player0, player1, player2`.
@@ -53,13 +53,22 @@ def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
         if len(found) > 1:
             layout.ask(field, found)
         if found and field not in layout.settings.fields:
-            return _grouped(rows, field, found[0], layout)
-    return None
+            last = rows.named({"last", "lastplace"} - layout.spoken_for) if field == "order" else []
+            return _grouped(rows, field, found[0] + last[:1], layout)
+    # `Player, Score, Player, Score`
+    repeated = _repeated_header(USUAL["player"][0] | USUAL["player"][1], rows, layout)
+    return _grouped(rows, "player", repeated, layout) if repeated else None
 
 
-def _present(names: Iterable[str], rows: Rows, layout: Layout) -> list[str]:
-    matches = (rows.named({name} - layout.spoken_for) for name in names)
-    return [keys[0] for keys in takewhile(bool, matches)]
+def _repeated_header(names: frozenset[str], rows: Rows, layout: Layout) -> list[str]:
+    runs = (rows.by_plain_name[name] for name in names - layout.spoken_for & {*rows.by_plain_name})
+    return min((keys for keys in runs if keys[1:] and keys[1] == f"{keys[0]} [2]"), default=[])
+
+
+def _present(names: Sequence[str], rows: Rows, layout: Layout) -> list[str]:
+    """The columns of a run of names whose first two are here. Later ones may have gaps."""
+    matches = [rows.named({name} - layout.spoken_for) for name in names]
+    return [keys[0] for keys in matches if keys] if all(matches[:2]) else []
 
 
 def _sides(keys: Sequence[str]) -> list[str]:
@@ -94,6 +103,10 @@ def _grouped(rows: Rows, by: str, keys: list[str], layout: Layout) -> Draft:
             columns["seat"] = Cells(position, sides)
         layout.sides = _side_labels(keys, sides)
     columns |= layout.game_columns(rows, skip=["winner"] if by == "order" else [])
+    if by == "order" and "draw" not in columns and "draw" not in layout.settings.fields:
+        for key in rows.named({"result", "outcome"} - layout.spoken_for)[:1]:
+            verdicts = layout.cells("draw", rows, key)
+            columns["draw"] = verdicts.map(lambda cell: str(cell).strip().lower() in values.TIES)
     if columns.keys().isdisjoint([*RESULTS, "winner"]) and len(keys) == 2:
         for key in rows.named({"score"} - layout.spoken_for):  # such as `2-1`
             columns["winner"] = layout.cells("winner", rows, key)
@@ -148,6 +161,8 @@ def _group(field: str, keys: list[str], sides: list[str], rows: Rows, layout: La
     free = [key for key in rows.keys if key not in keys and plain(key) not in layout.spoken_for]
     words = [{_without(mark, plain(key)): key for key in free for mark in seat} for seat in marks]
     for tier in USUAL[field] if free else ():
+        if len(repeated := _repeated_header(tier, rows, layout)) == len(keys) and repeated != keys:
+            return repeated
         shared = sorted(word for word in tier if sum(word in seat for seat in words) > 1)
         groups = [[seat[word] for seat in words if word in seat] for word in shared]
         if len(groups) > 1:

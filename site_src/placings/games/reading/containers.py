@@ -4,14 +4,10 @@ import re
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
 
-import msgspec
-
-from placings.games.reading import limits
 from placings.games.reading.delimited import delimited_rows
 from placings.games.reading.frames import parquet_rows
 from placings.games.reading.json_text import json_batches
 from placings.games.reading.layout import Layout
-from placings.games.reading.packing import unpacked
 from placings.games.reading.pgn import TAG, pgn_rows
 from placings.games.reading.records import record_rows
 from placings.games.reading.rows import Rows
@@ -19,25 +15,22 @@ from placings.games.reading.workbooks import workbook_rows
 from placings.text import encoding_of
 
 _JSON = re.compile(r'\{\s*(["\'}]|$)|\[\s*([\[{"\]\d]|$)')
-_HARVESTED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
 _COMMENTS = re.compile(r"(\s*(#|//|%|;|```).*+)*+\s*")
 
 
 def container_rows(data: bytes, layout: Layout, sheet: str | None = None) -> Iterator[Rows]:
     name = layout.faults.name
-    if len(data) > limits.BYTES:
-        raise limits.too_large(name)
-    data = unpacked(data, name)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return workbook_rows(data, sheet, layout)
     if data.startswith(b"PAR1"):
         return parquet_rows(data, layout)
-    # In an arena that is harvested, `fields` describes the engine's file and not the harvest's.
-    if layout.settings.fields and _HARVESTED.search(data):
-        layout.settings = msgspec.structs.replace(layout.settings, fields={})
-    text = TextIOWrapper(BytesIO(data), encoding_of(data, name))
+    layout.encoding = encoding_of(data, name)
+    text = TextIOWrapper(BytesIO(data), layout.encoding)
     top = _COMMENTS.sub("", text.read(16_384), count=1)
     text.seek(0)
+    if "\0" in top[:4]:
+        message = "is not text, or is UTF-16 with no byte-order mark"
+        layout.faults.stop(None, None, message, "Save it as UTF-8.")
     if re.match(TAG, top):
         return pgn_rows(text.read(), layout)
     if _JSON.match(top) or (re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name) and top[:1] != "<"):

@@ -13,9 +13,10 @@ from placings.games.reading.draft import Draft
 from placings.games.reading.faults import BadCellError
 from placings.games.reading.vocabulary import TOKENS
 from placings.games.types import Rates, Scalar, Turn, Usage
-from placings.games.usage import read_usage
+from placings.games.usage import MOST_TOKENS, read_usage
 
 _Finite = Annotated[float, msgspec.Meta(gt=-numbers.LARGEST, lt=numbers.LARGEST)]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=MOST_TOKENS)]
 _Whole = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
 
 
@@ -110,6 +111,35 @@ def rates(value: Any) -> Rates | None:
     for price in msgspec.structs.astuple(found) if found else ():
         numbers.amount(price, ".")
     return found
+
+
+class _PlainUsage(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    input_tokens: _Count = 0
+    output_tokens: _Count = 0
+    cache_read_tokens: _Count = 0
+    cache_write_tokens: _Count = 0
+
+
+def plain_usage(cells: Cells) -> Cells | None:
+    """What `usage` gives, many times faster, if every cell is in our own form."""
+    try:
+        found = msgspec.convert(cells.values, list[_PlainUsage | None])
+    except (msgspec.ValidationError, UnicodeError):
+        return None
+    counts = (msgspec.structs.astuple(one) if one else () for one in found)
+    return Cells(cells.codes, [(Usage(*one), None) if any(one) else None for one in counts])
+
+
+def distinct_objects(cells: Cells) -> Cells:
+    """Equal objects as one value, to be parsed once: a harvest gives every seat its `rates`."""
+    try:
+        texts = Cells.of(list(map(msgspec.json.encode, cells.values)))
+    except (TypeError, ValueError):
+        return cells
+    if any(b"null" in text[1:] for text in texts.values):  # which may have been a NaN
+        return cells
+    firsts = np.unique(texts.codes, return_index=True)[1].tolist()
+    return Cells(texts.codes[cells.codes], [cells.values[index] for index in firsts])
 
 
 def usage(value: Any) -> tuple[Usage | None, float | None] | None:

@@ -27,7 +27,9 @@ def require_results(draft: Draft, layout: Layout) -> None:
                 )
                 layout.report.note(f"{layout.faults.name}: {constant[-1]}.")
     scored = ("stats", "history") if layout.settings.scoring else ()
-    if layout.is_own or not draft.columns.keys().isdisjoint([*RESULTS, "winner", *scored]):
+    # Our own format may list games that have no result yet, unless it is under another name.
+    is_pending = layout.is_own and not layout.unread
+    if is_pending or not draft.columns.keys().isdisjoint([*RESULTS, "winner", *scored]):
         return
     if not draft.column("void").given().all():
         message = "; ".join([*constant, "cannot tell which field holds the result"])

@@ -21,7 +21,7 @@ _CHARACTERS_AT_ONCE = 1024**2
 _WRAPPERS = ("games", "matches", "battles", "data", "results", "records", "rows", "items", "values")
 _GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?:#|//|```).*+)*+")
 _OPENING = re.compile(rf"{_GAP.pattern}\[(?={_GAP.pattern}[\[{{\]])")
-_TOO_DEEP = "is nested past the limit of several hundred levels"
+_TOO_DEEP = f"is nested past the limit of {limits.NESTING} levels"
 
 
 def json_batches(text: TextIO, layout: Layout) -> Iterator[Batch]:

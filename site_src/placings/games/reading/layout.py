@@ -17,6 +17,9 @@ from placings.games.reading.vocabulary import plain
 from placings.report import Report
 from placings.settings import Settings
 
+# A date can be a part of the id, and a model can be the player.
+_SHARES_WITH = {"finished_at": "id", "model": "player"}
+
 
 class Shape(StrEnum):
     OWN = "the placings format"
@@ -37,6 +40,7 @@ class Layout:
     settings: Settings
     report: Report
     container: str = ""
+    encoding: str = ""
     prefers_comma: bool = False  # semicolons part the cells, so `1.234` may be a thousand
     shapes: dict[Shape, None] = field(default_factory=dict)
     sources: dict[str, list[str]] = field(default_factory=dict)  # our field: their columns
@@ -55,6 +59,11 @@ class Layout:
         """The plain names of the columns that the settings mention, which are never guessed at."""
         mapped = [name for theirs in self.settings.fields.values() for name in as_list(theirs)]
         return set(map(plain, [*mapped, *self.settings.ignore]))
+
+    @property
+    def unread(self) -> list[str]:
+        quiet = self.used | set(vocabulary.RECOMPUTED)
+        return [key for key in self.seen if key not in quiet and plain(key) not in self.spoken_for]
 
     def is_guess(self, field: str) -> bool:
         """Whether a field was read from a column that neither `fields` nor our format names."""
@@ -101,8 +110,10 @@ class Layout:
         """The one column for a field. `fits` tests a sample of its values."""
         usual = usual or vocabulary.USUAL.get(field) or [frozenset([plain(field)])]
         taken = self.spoken_for
-        # Beside our own names, `game`, `result` and `outcome` are likely to mean something else.
-        if field in ("id", "winner", "won") and self.is_own:
+        if field in _SHARES_WITH:
+            taken = taken - set(map(plain, as_list(self.settings.fields.get(_SHARES_WITH[field]))))
+        # Beside our own names, `game`, `result` and `reward` are likely to mean something else.
+        if field in ("id", "winner", "won", "score") and self.is_own:
             usual = usual[:-1]
         if field in self.settings.fields:
             if self.settings.fields[field] is None:
@@ -127,7 +138,25 @@ class Layout:
 
     def cells(self, field: str, rows: Rows, key: str) -> Cells:
         self.use(field, [key])
-        return Cells.of(rows.column(key))
+        cells = Cells.of(rows.column(key))
+        if field in ("place", "score") and not rows.is_table:
+            # An engine may rename the field part of the way through its log.
+            usual = frozenset().union(*vocabulary.USUAL[field][:2]) - self.spoken_for
+            for other in rows.named(usual - {plain(key)}):
+                more = Cells.of(rows.column(other))
+                if more.given().any() and not (more.given() & cells.given()).any():
+                    self.use(field, [other])
+                    cells = cells.otherwise(more)
+        return cells
+
+    def check_player(self, key: str, rows: Rows) -> None:
+        """Ask if a guessed column holds only labels such as `Player 1`, and another has names."""
+        usual = frozenset().union(*vocabulary.USUAL["player"]) - {"team"} - self.spoken_for
+        rivals = [other for other in rows.named(usual) if other != key]
+        if "player" in self.mapped or self.is_own or not rivals:
+            return
+        if all(map(vocabulary.is_seat_label, rows.column(key))):
+            self.ask("player", [*rivals, key])
 
     def extras(self, prefix: str, rows: Rows) -> list[str]:
         """The fields such as `tags.mode` that the settings or the columns name."""
@@ -151,15 +180,23 @@ class Layout:
                 columns[name] = Cells.of([joined_text(cells, glue) for cells in parts])
                 continue
             usual = vocabulary.GAME_OF_ROW if by_row else None
-            if key := self.find(name, rows, _is_verdict if name == "winner" else None, usual):
+            key = self.find(name, rows, _is_verdict if name == "winner" else None, usual)
+            # `match` may hold the match's details, and is then not its id.
+            if key and (
+                name != "id"
+                or key == name
+                or keys
+                or not isinstance(rows.sample(key), Mapping | list)
+            ):
                 columns[name] = self.cells(name, rows, key)
         return columns
 
 
 def _is_verdict(value: Any) -> bool:
-    """A `result` that holds objects is the seats, or their scores."""
-    items = value if isinstance(value, list) else [value]
-    return not any(isinstance(item, Mapping) for item in items)
+    """A `result` that holds objects is the seats or their scores, unless it is one player."""
+    if isinstance(value, Mapping):
+        return isinstance(value.get("name"), str)
+    return not (isinstance(value, list) and any(isinstance(item, Mapping) for item in value))
 
 
 def as_list(theirs: str | list[str] | None) -> list[str]:

@@ -3,6 +3,9 @@
 from placings.errors import PlacingsError, Problem
 
 BYTES = 2 * 1024**3  # of one file, unpacked
+SWELLING = 200  # how many times its packed size a gzip file may unpack to
+SMALL = 64 * 1024**2  # bytes, unpacked: up to here any swelling is allowed
+NESTING = 200  # levels of JSON that are always read; the parsers refuse some way past it
 LINE = 32 * 1024**2  # characters
 SHEET_CELLS = 50_000_000
 SEATS = 25_000_000  # in one file

@@ -17,7 +17,9 @@ from placings.games.reading.layout import Layout, Shape, setting
 from placings.games.reading.orders import is_order, places_by_name
 from placings.games.reading.rows import Rows
 from placings.games.reading.values import is_list
-from placings.games.reading.vocabulary import plain
+from placings.games.reading.vocabulary import RESULTS, SEAT_ID, USUAL, is_seat_label, plain
+
+_SEAT_IDS = frozenset({"id", "playerid", "agentid", "seatid", "slot", "index"})
 
 
 def _is_collection(value: Any) -> bool:
@@ -43,9 +45,14 @@ def seats_under(key: str, rows: Rows, layout: Layout) -> Draft:
     seats = Rows.of_records(_as_objects(items, key, lines, layout), lines)
     layout.see(seats)
     player = layout.find("player", seats)
+    # An object's keys are the players, unless they are seats or each holds a `name` of its own.
+    is_weak = player and "player" not in layout.mapped and plain(player) in USUAL["player"][-1]
+    if keys and is_weak and not all(map(is_seat_label, set(keys))):
+        player = None
     layout.shapes[Shape.OWN if (key, player) == ("seats", "player") else Shape.NESTED] = None
     columns = {}
     if player:
+        layout.check_player(player, seats)
         columns["player"] = layout.cells("player", seats, player)
     if keys:
         columns["seat" if player else "player"] = Cells.of(keys)
@@ -59,6 +66,12 @@ def seats_under(key: str, rows: Rows, layout: Layout) -> Draft:
         outside = [f for f in layout.seat_fields(rows) if f in wanted and f not in columns]
         _add_beside(draft, outside, keys, rows, layout, key)
     columns |= layout.game_columns(rows)
+    if "winner" in columns:
+        for inner in seats.named(_SEAT_IDS - layout.spoken_for)[:1]:
+            columns[SEAT_ID] = layout.cells(SEAT_ID, seats, inner)
+    elif columns.keys().isdisjoint(RESULTS) and "won" not in layout.settings.fields:
+        for inner in seats.named(USUAL["won"][-1] - layout.spoken_for)[:1]:
+            columns["won"] = layout.cells("won", seats, inner)
     return draft
 
 

@@ -10,14 +10,20 @@ from placings.games.reading import limits
 
 def unpacked(data: bytes, name: str) -> bytes:
     """`data` itself unless it is gzip."""
+    if len(data) > limits.BYTES:
+        raise limits.too_large(name)
     if not data.startswith(b"\x1f\x8b"):
         return data
-    whole = BytesIO()
+    packed, whole = BytesIO(data), BytesIO()
     try:
-        with gzip.GzipFile(fileobj=BytesIO(data)) as file:
+        with gzip.GzipFile(fileobj=packed) as file:
             while block := file.read(1024**2):
                 if whole.tell() + len(block) > limits.BYTES:
                     raise limits.too_large(name)
+                if whole.tell() > max(limits.SMALL, limits.SWELLING * packed.tell()):
+                    message = f"unpacks past the limit of {limits.SWELLING} times its size"
+                    fix = "If it does hold games, unpack it first."
+                    raise PlacingsError(Problem(message, name, fix=fix))
                 whole.write(block)
     except (OSError, EOFError, zlib.error):
         problem = Problem("the gzip data is cut off or damaged", name, fix="Get the whole file.")

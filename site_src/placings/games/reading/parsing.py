@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from placings import limits
-from placings.errors import PlacingsError, Problem
+from placings.errors import PlacingsError, Problem, quoted
 from placings.games.reading import details, numbers, values
 from placings.games.reading.cells import Cells
 from placings.games.reading.dates import parsed_dates
@@ -37,7 +38,11 @@ def parse_columns(draft: Draft, layout: Layout) -> None:
     for field, cells in draft.columns.items():
         if field == "finished_at":
             draft.columns[field] = parsed_dates(draft, layout)
+        elif field == "usage" and (plain := details.plain_usage(cells)):
+            draft.columns[field] = plain
         elif parser := _parser(field, cells, layout):
+            if field == "rates":
+                draft.columns[field] = details.distinct_objects(cells)
             draft.columns[field] = _parsed(field, parser, draft, layout)
         if field == "url":
             dropped = ~draft.columns[field].given() & ~cells.where(values.is_nothing)
@@ -55,7 +60,8 @@ def _parser(field: str, cells: Cells, layout: Layout) -> Parser | None:
     if field == "stats" and details.are_clean_stats(cells.values):
         return None
     if field == "player":
-        return player_parser(layout.settings.player_pattern)
+        player = player_parser(layout.settings.player_pattern)
+        return (lambda cell: _ungarbled(player(cell))) if layout.encoding == "cp1252" else player
     if field == "winner":
         return partial(_winner, player_parser(layout.settings.player_pattern))
     if field.startswith("tags."):
@@ -127,6 +133,15 @@ def player_parser(player_pattern: str | None) -> Callable[[Any], str]:
         return values.name(found[1]) if found and found[1] else whole
 
     return player
+
+
+def _ungarbled(name: str) -> str:
+    """A UTF-8 line among Windows-1252 ones would make two players of one."""
+    with suppress(UnicodeError):
+        if (meant := name.encode("cp1252").decode()) != name:
+            message = f"{quoted(meant)} is garbled: the file is in more than one encoding"
+            raise BadCellError(message, "Save all of it as UTF-8.")
+    return name
 
 
 def _winner(player: Callable[[Any], str], cell: Any) -> tuple[str, ...] | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from placings.arrays import Bools, Ints, distinct_rows, factorize, offsets_of
-from placings.errors import listed, quoted
+from placings.errors import listed
 from placings.games.names import name_key
 from placings.games.reading import values
 from placings.games.reading.cells import Cells
@@ -11,10 +11,15 @@ from placings.games.reading.draft import Draft
 from placings.games.reading.faults import BadCellError
 from placings.games.reading.layout import Layout, Shape, setting
 from placings.games.reading.rows import Rows
+from placings.games.reading.shared_ids import (
+    check_id_parts,
+    check_seats,
+    id_parts,
+    player_codes,
+    wider_id,
+)
 from placings.games.reading.vocabulary import RESULTS, USUAL, is_per_game, is_usual, plain
 from placings.report import counted
-
-_WIDER_ID = "If these are different games, name every column of the id: `fields: {id: [A, B]}`."
 
 
 def seat_rows(rows: Rows, player: str, layout: Layout) -> Draft:
@@ -24,6 +29,7 @@ def seat_rows(rows: Rows, player: str, layout: Layout) -> Draft:
         rivals = [key for key in rows.keys if plain(key).startswith("player")]
         if rivals := [key for key in rivals if plain(key) not in layout.spoken_for]:
             layout.ask("player", [player, *rivals])
+    layout.check_player(player, rows)
     columns = {"player": layout.cells("player", rows, player)}
     for field in layout.seat_fields(rows):
         key = layout.find(field, rows)
@@ -31,18 +37,18 @@ def seat_rows(rows: Rows, player: str, layout: Layout) -> Draft:
         undecided = field == "won" and field not in layout.mapped and is_usual("winner", key)
         if key and not undecided and (key != player or field in layout.mapped or field == "model"):
             columns[field] = layout.cells(field, rows, key)
-    return Draft(
-        np.ones(len(rows.lines), np.int64), rows.lines, columns | layout.game_columns(rows)
-    )
+    columns |= layout.game_columns(rows)
+    return Draft(np.ones(len(rows.lines), np.int64), rows.lines, columns | id_parts(rows, layout))
 
 
 def gathered(rows: Draft, layout: Layout) -> Draft:
     """The games that parsed rows make, in the order of their first rows."""
     game = _game_of_row(rows, layout)
+    check_id_parts(rows, game, layout)
     _settle_winner_column(rows, game, layout)
     order = np.argsort(game, kind="stable")
     order = order[_first_copies(rows, game, layout)[order]]
-    _check_seats(rows, game, order, layout)
+    check_seats(rows, game, order, layout)
     sizes = np.bincount(game[order])
     columns = {
         field: _shared(field, rows, game, layout) if is_per_game(field) else cells.take(order)
@@ -89,15 +95,11 @@ def _settle_winner_column(rows: Draft, game: Ints, layout: Layout) -> None:
         layout.sources["won"] = layout.sources.pop("winner")
 
 
-def _player_codes(rows: Draft) -> Ints:
-    return rows.columns["player"].map(lambda name: name and name_key(name)).merged().codes
-
-
 def _first_copies(rows: Draft, game: Ints, layout: Layout) -> Bools:
     """False for the extra rows of a game whose every row repeats."""
     fields = [field for field in (*RESULTS, "seat", "faction") if field in rows.columns]
     codes = [rows.columns[field].merged().codes for field in fields]
-    example, kind = distinct_rows(np.column_stack([game, _player_codes(rows), *codes]))
+    example, kind = distinct_rows(np.column_stack([game, player_codes(rows), *codes]))
     if len(example) == len(game):
         return np.ones(len(game), np.bool_)
     counts = np.bincount(kind)
@@ -114,54 +116,6 @@ def _first_copies(rows: Draft, game: Ints, layout: Layout) -> Bools:
             f" counted once from the first rows: {listed(ids)}."
         )
     return kept
-
-
-def _repeats(game: Ints, codes: Ints) -> Bools:
-    """True for each row whose code an earlier row of its game has."""
-    repeated = np.ones(len(game), np.bool_)
-    repeated[np.unique(game * (codes.max(initial=0) + 1) + codes, return_index=True)[1]] = False
-    return repeated
-
-
-def _check_seats(rows: Draft, game: Ints, kept: Ints, layout: Layout) -> None:
-    """Rows that repeat a seat or a player may be two games under one id."""
-    ids, lines = rows.columns["id"].take(kept), rows.lines[kept]
-    seats = rows.column("seat").merged().take(kept)
-    layout.faults.add_where(
-        _repeats(game[kept], seats.codes) & seats.given(),
-        lines,
-        layout.label("seat"),
-        lambda n: (
-            f"seat {quoted(seats[n])} is repeated in game {quoted(ids[n])}",
-            f"Remove the extra row. {_WIDER_ID}",
-        ),
-    )
-    if "id" not in layout.mapped:
-        _check_players(rows, game[kept], kept, layout)
-
-
-def _check_players(rows: Draft, game: Ints, kept: Ints, layout: Layout) -> None:
-    """A player may hold several seats, but the same rows can be two games under one id."""
-    again = _repeats(game, _player_codes(rows)[kept]) & ~rows.column("seat").given()[kept]
-    if not again.any():
-        return
-
-    def describe(n: int) -> tuple[str, str]:
-        player, name = (quoted(rows.columns[field][kept[n]]) for field in ("player", "id"))
-        return f"{player} has more than one row in game {name}", (
-            f"Remove the extra row. {_WIDER_ID} If a player can hold several seats, add a"
-            f" `seat` column or confirm the id: `{setting('id', layout.sources['id'])}`."
-        )
-
-    place = rows.column("place").array(float)[kept]
-    firsts, seconds = (np.bincount(game, place == nth) for nth in (1, 2))
-    apart = np.bincount(game[1:], (np.diff(game) == 0) & (np.diff(kept) > 1), game[-1] + 1) > 0
-    two_games = (apart | ((firsts > 1) & (seconds > 0)))[game]
-    layout.faults.add_where(again & two_games, rows.lines[kept], layout.label("player"), describe)
-    if not (again & two_games).any():
-        first = int(np.argmax(again))
-        where = layout.faults.where(rows.lines[kept[first]])
-        layout.report.warn(f"{where}: {'. '.join(describe(first))}")
 
 
 def _shared(field: str, rows: Draft, game: Ints, layout: Layout) -> Cells:
@@ -182,7 +136,8 @@ def _shared(field: str, rows: Draft, game: Ints, layout: Layout) -> Cells:
         layout.label(field),
         lambda n: (
             f"differs from line {rows.lines[chosen[game[n]]]}, a row of the same game",
-            f"{_WIDER_ID} If the column is not the game's {field}: `{setting(field, None)}`.",
+            f"{wider_id(layout.sources.get(field, [field]), layout)}"
+            f" If the column is not the game's {field}: `{setting(field, None)}`.",
         ),
     )
     return cells.take(chosen)

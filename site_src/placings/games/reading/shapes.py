@@ -4,6 +4,7 @@ from placings.games.reading import vocabulary
 from placings.games.reading.column_groups import mapped_groups, usual_groups
 from placings.games.reading.draft import Draft
 from placings.games.reading.layout import Layout
+from placings.games.reading.list_cells import with_lists
 from placings.games.reading.listed_seats import listed_players, nested_seats, seats_under
 from placings.games.reading.orders import finishing_orders
 from placings.games.reading.player_columns import player_columns
@@ -13,13 +14,14 @@ from placings.games.reading.suggestion import stop_with_suggestion
 
 
 def drafted(rows: Rows, layout: Layout) -> Draft:
+    rows = with_lists(rows, layout)
     layout.see(rows)
     layout.first_rows = layout.first_rows or rows
     shapes = [player_columns, mapped_groups, nested_seats, listed_players, finishing_orders]
     if layout.mapping("order", rows) and not layout.mapping("player", rows):
         shapes = [mapped_groups, finishing_orders]
     # Where `player` is spelled out, columns such as `home` and `away` are about something else.
-    has_own_names = rows.named(["player"]) and rows.named(vocabulary.GAME_OF_ROW[0])
+    has_own_names = len(rows.named(["player"])) == 1 and rows.named(vocabulary.GAME_OF_ROW[0])
     if not (has_own_names or layout.mapping("player", rows)):
         shapes.append(usual_groups)
     draft = next(filter(None, (shape(rows, layout) for shape in shapes)), None)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,10 @@ from placings.games.reading.containers import container_rows
 from placings.games.reading.faults import Faults
 from placings.games.reading.fetching import fetch
 from placings.games.reading.frames import frame_rows, is_frame
+from placings.games.reading.harvested import parted
 from placings.games.reading.json_text import unwrapped
 from placings.games.reading.layout import Layout
+from placings.games.reading.packing import unpacked
 from placings.games.reading.records import batched, record_rows
 from placings.games.reading.rows import Rows
 from placings.games.reading.validator import validated
@@ -60,16 +62,27 @@ class Reader:
         return self._ordered(record_rows(batched(chain(first, items), size=16_384), layout), layout)
 
     def from_bytes(self, data: bytes, name: str, sheet: str | None = None) -> Games:
-        layout = self._layout(f"{name}#{sheet}" if sheet else name)
-        return self._ordered(container_rows(data, layout, sheet), layout)
+        name = f"{name}#{sheet}" if sheet else name
+        harvested, rest = parted(unpacked(data, name))
+        parts = []
+        if rest or not harvested:
+            layout = self._layout(name)
+            parts.append(_read(container_rows(rest, layout, sheet), layout))
+        if harvested:
+            layout = self._layout(name)
+            layout.settings = msgspec.structs.replace(self.settings, fields={})
+            parts.append(_read(container_rows(harvested, layout), layout))
+        if len(parts) == 1:
+            return oldest_first(parts[0], self.report)
+        games = replace(both := concatenate(parts), files=[name], file=np.zeros_like(both.file))
+        return oldest_first(games.take(np.argsort(games.line, kind="stable")), self.report)
 
     def _layout(self, name: str, container: str = "") -> Layout:
         self.layouts.append(Layout(Faults(name), self.settings, self.report, container))
         return self.layouts[-1]
 
     def _ordered(self, rows: Iterable[Rows], layout: Layout) -> Games:
-        rows = progress.track(rows, f"Reading {layout.faults.name}")
-        return oldest_first(validated(rows, layout), self.report)
+        return oldest_first(_read(rows, layout), self.report)
 
     def _named(self, source: str) -> Games:
         if source == paths.STANDARD_INPUT:
@@ -126,6 +139,10 @@ class Reader:
         singles = validated(record_rows(batched(single_games(), 0, 256), layout), layout)
         games = concatenate([singles, *(self._file(path, sheet) for path in others)])
         return _by_date_then_path(games)
+
+
+def _read(rows: Iterable[Rows], layout: Layout) -> Games:
+    return validated(progress.track(rows, f"Reading {layout.faults.name}"), layout)
 
 
 def _single_game(path: Path) -> dict[str, Any] | None:

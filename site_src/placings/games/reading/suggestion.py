@@ -1,5 +1,6 @@
 """When a file cannot be read: what it holds, and a `fields` block to start from."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NoReturn
@@ -15,6 +16,8 @@ from placings.games.reading.rows import Rows
 Samples = dict[str, list[Any]]
 _SAMPLES = 200
 _ORDERING = ("place", "score", "winner")
+_TEAM_MEMBER = re.compile(r"(team\w|home|away|red|blue|winner|loser)(player|p)[\da-e]")
+_LESS_IS_MORE = re.compile(r"(?i)time|seconds|duration|strokes|errors|penalt|(?<![a-z])laps?\b")
 
 
 def refuse_unknown_mapping(field: str, layout: Layout) -> NoReturn:
@@ -34,8 +37,13 @@ def stop_with_suggestion(missing: str, message: str, layout: Layout) -> NoReturn
         if layout.settings.fields.get(field) and field not in layout.mapped:
             refuse_unknown_mapping(field, layout)
     assert layout.first_rows is not None
+    if sum(bool(_TEAM_MEMBER.fullmatch(vocabulary.plain(key))) for key in layout.seen) > 2:
+        fix = "Give each team one seat, with the team's name as its player."
+        layout.faults.stop(None, None, "has teams of players: team games are not supported", fix)
     proposal = {**layout.settings.fields, **_proposal(_samples(layout.first_rows), layout)}
     block = "".join(f"\n      {field}: {as_yaml(theirs)}" for field, theirs in proposal.items())
+    if _LESS_IS_MORE.search(str(proposal.get("score"))) and not layout.settings.lower_is_better:
+        block += "\n    lower_is_better: true"
     fix = "Name them in placings.yml. This is a guess to correct (docs/reading.md has each shape):"
     message = f"{message}, among {listed(layout.seen, 40)}"
     layout.faults.stop(None, None, message, f"{fix}\n    fields:{block}")
@@ -89,7 +97,9 @@ def _proposal(samples: Samples, layout: Layout) -> dict[str, Any]:
             and set(map(type, seats)) == {dict}
         ):
             inner = _samples(Rows.of_records(seats, np.zeros(len(seats), np.int64)))
-            return {"seats": path, **_fields_in(inner, layout, is_flat=False)}
+            fields = _fields_in(inner, layout, is_flat=False)
+            is_order = fields.get("place") == "COLUMN" and vocabulary.is_usual("order", path)
+            return {"order": path} if is_order else {"seats": path, **fields}
     lists = {k: v for k, v in samples.items() if values.is_list(v[0]) or isinstance(v[0], Mapping)}
     return _fields_in({k: _items(v) for k, v in (lists or samples).items()}, layout, not lists)
 
@@ -97,33 +107,71 @@ def _proposal(samples: Samples, layout: Layout) -> dict[str, Any]:
 def _fields_in(samples: Samples, layout: Layout, is_flat: bool) -> dict[str, Any]:
     names = {k: set(v) for k, v in samples.items() if v and all(map(_is_name, v))}
     counts = [k for k, v in samples.items() if v and all(map(_is_number, v))]
-    if is_flat and not names and len(counts) > 1 and "player" not in layout.sources:
-        return {"score": "{player}"}
-    # Columns that draw on the same names are the seats of one game.
-    likeliest = sorted(names, key=lambda key: not _names_a_player(key))
-    groups = [[other for other in names if names[key] & names[other]] for key in likeliest]
-    groups = groups[:1] if groups and _names_a_player(likeliest[0]) else groups
-    groups = [group for group in groups if is_flat or len(group) == 1] or [[key] for key in names]
-    players = layout.sources.get("player") or max(groups, key=len, default=["COLUMN"])
+    heads = [key for key in counts if not vocabulary.is_heading(key)]
+    has_roster = any(
+        _names_a_player(key) or not (vocabulary.is_heading(key) or names[key] <= set(heads))
+        for key in names
+    )
+    if is_flat and len(heads) > 1 and not has_roster and "player" not in layout.sources:
+        return {"place" if _are_places(heads, samples) else "score": "{player}"}
+    players = _players(names, samples, layout, is_flat)
     proposal: dict[str, Any] = {"player": players} if names or is_flat else {}
     if is_flat and len(players) == 1:
-        runs = (k for k, v in samples.items() if k not in players and len(v) > 1 and v[0] == v[1])
+        runs = (key for key in samples if key not in players and _is_run(samples[key]))
         proposal["id"] = layout.sources.get("id") or next(runs, "COLUMN")
     taken = [name for theirs in proposal.values() for name in as_list(theirs)]
     counts = [key for key in counts if key not in taken and not vocabulary.is_usual("id", key)]
+    labels = [key for key in names if key not in taken]
+    return proposal | _result(players, counts, labels, samples, layout)
+
+
+def _is_run(cells: list[Any]) -> bool:
+    """Whether a column starts with a value that repeats, as a game's id does in a row per seat."""
+    return len(cells) > 1 and bool(cells[0] == cells[1])
+
+
+def _players(
+    names: dict[str, set[str]], samples: Samples, layout: Layout, is_flat: bool
+) -> list[str]:
+    known = layout.sources.get("player", [])
+    if len(known) > 1 or (known and not (is_flat and known[0] in names)) or not names:
+        return known or ["COLUMN"]
+    key = (known or sorted(names, key=lambda k: (not _names_a_player(k), _is_run(samples[k]))))[0]
+    if not is_flat:
+        return [key]
+    # Columns that draw on the same names are the seats of one game.
+    groups = [[k for k in names if names[k] & names[one]] for one in names]
+    group = max((g for g in groups if key in g or not _names_a_player(key)), key=len)
+    seats = [k for k in group if not vocabulary.is_usual("winner", k)]
+    is_seat = any(word in vocabulary.plain(k) for k in group for word in ("loser", "runner"))
+    return group if is_seat and len(group) > 1 else seats if len(seats) > 1 else [key]
+
+
+def _are_places(keys: list[str], samples: Samples) -> bool:
+    found = {str(cell) for key in keys for cell in samples[key]}
+    return "1" in found and found <= set(map(str, range(1, (len(keys) if keys[1:] else 12) + 1)))
+
+
+def _are_alike(keys: list[str]) -> bool:
+    return any(len({key[end] for key in keys}) == 1 for end in (0, -1))
+
+
+def _result(
+    players: list[str], counts: list[str], labels: list[str], samples: Samples, layout: Layout
+) -> dict[str, Any]:
     if known := [field for field in (*vocabulary.RESULTS, "winner") if field in layout.sources]:
-        return proposal | {field: layout.sources[field] for field in known}
-    usual = {
-        field: [key for key in samples if vocabulary.is_usual(field, key)] for field in _ORDERING
-    }
-    if field := next((field for field in usual if len(usual[field]) == 1), None):
-        return proposal | {field: usual[field]}
-    if len(counts) < len(players):
-        labels = [key for key in names if key not in players]
-        if len(players) > 2 and not labels:
+        return {field: layout.sources[field] for field in known}
+    for field in _ORDERING:
+        if len(usual := [key for key in samples if vocabulary.is_usual(field, key)]) == 1:
+            return {field: usual}
+    seats = len(players)
+    if len(counts) < seats:
+        if seats > 2 and not labels:
             return {"player": players[:-1], "winner": players[-1]}
-        return proposal | ({"winner": labels[-1]} if labels else {"place": "COLUMN"})
-    result = counts[-len(players) :]
-    places = {str(n) for n in range(1, 13)}
-    found = {str(cell) for key in result for cell in samples[key]}
-    return proposal | {"place" if "1" in found and found <= places else "score": result}
+        return {"winner": labels[-1]} if labels else {"place": "COLUMN"}
+    runs = [counts[start : start + seats] for start in range(len(counts) - seats + 1)]
+    if places := [run for run in runs if _are_places(run, samples)]:
+        return {"place": places[-1]}
+    # The final score comes before the half-time one, and its columns are named alike.
+    alike = [run for run in runs if seats > 1 and _are_alike(run)]
+    return {"score": alike[0] if alike else runs[-1]}

@@ -111,6 +111,8 @@ def _tidied(
 
 
 def _is_aside(first: str, row: Row) -> bool:
-    """A row of spaces, or a comment."""
+    """A row of spaces, a comment, or the rule under a Markdown table's header."""
     first = first.strip()
+    if row[1:] and "---" in str(row[1]) and not "".join(map(str, row)).strip("-: "):
+        return True
     return first[:1] in _ODD_STARTS and _filled(row) == bool(first)

@@ -22,6 +22,8 @@ from placings.games.reading.winners import apply_winners
 from placings.games.table import NUMBER_FIELDS, Column, Games, concatenate
 from placings.report import counted
 
+_BYES = ("BYE", "Bye", "bye")
+
 
 def validated(batches: Iterable[Rows], layout: Layout) -> Games:
     draft = _whole_draft(batches, layout)
@@ -84,7 +86,10 @@ def _check_mapping(layout: Layout) -> None:
 
 
 def _without_absent(draft: Draft, layout: Layout) -> Draft:
-    if not (words := {word.strip().casefold() for word in layout.settings.absent}):
+    words = {word.strip().casefold() for word in layout.settings.absent}
+    if Shape.GROUPS in layout.shapes and any(b in draft.columns["player"].values for b in _BYES):
+        words.add("bye")
+    if not words:
         return draft
 
     def is_absent(cell: object) -> bool:
@@ -136,10 +141,7 @@ def _report_unplaced(games: Games, layout: Layout) -> None:
 
 
 def _report_unread(layout: Layout) -> None:
-    quiet = layout.used | set(vocabulary.RECOMPUTED)
-    unread = [
-        k for k in layout.seen if k not in quiet and vocabulary.plain(k) not in layout.spoken_for
-    ]
+    unread = layout.unread
     for key in unread:
         if vocabulary.plain(key) in ("count", "weight", "n") and not layout.is_own:
             layout.report.warn(

@@ -1,7 +1,7 @@
 """Cells that hold text or a yes or no, as people write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -105,6 +105,8 @@ def joined_text(cells: Sequence[Any], glue: str) -> Any:
 
 
 def name(value: Any) -> str:
+    if isinstance(value, Mapping) and "name" in value:
+        value = value["name"]
     if is_list(value):
         message = f"{quoted(value)} is several players in one seat: team games are not supported"
         raise BadCellError(message, "Give each seat one name. A fixed team can be one player.")

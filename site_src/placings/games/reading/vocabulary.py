@@ -12,23 +12,25 @@ PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner",
 PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS, "team")
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT)
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
+SEAT_ID = "seat id"  # what a `winner` may call a seat; it is not kept
 
 PLAYER_WORDS = "player agent bot model name team engine participant competitor user driver"
 
 # A `|` separates tiers. The first tier with a match is used; two matches in it are a question.
 # Our own name for a field comes before them all.
 _USUAL = {
-    "seats": "players participants agents results standings entries competitors",
-    "player": "players player_name name names agent agents agent_name bot bots bot_name roster"
-    " participant participants competitor competitors entrant driver username engine commander"
-    " | model models model_name user team seats",
+    "seats": "players participants agents results standings entries competitors"
+    " | ranking rankings leaderboard scores",
+    "player": "players player_name player_names name names agent agents agent_name bot bots"
+    " bot_name roster participant participants competitor competitors entrant driver username"
+    " engine commander | model models model_name user team seats",
     "order": "finishing_order finish_order ranking rankings standings placings placements places"
     " result results",
     "place": "places rank ranks ranking position positions pos placement placements placing"
     " placings finish finish_position finishing_position final_rank final_ranks final_place"
     " final_position rk",
     "score": "scores points pts final_score final_scores total_score total_points goals vp"
-    " victory_points",
+    " victory_points | reward rewards returns payoff payoffs profit",
     "won": "is_winner winner win is_win | result outcome",
     "winner": "winners winner_name winning_player won_by | result outcome",
     "draw": "is_draw tie is_tie tied drawn winner_tie",
@@ -44,6 +46,11 @@ _USUAL = {
 # In a table with a row per seat, a bare `id` is more likely to number the rows.
 _GAME_OF_ROW = (
     "game game_id match_id battle_id race_id game_no game_number match_no | match race | id | round"
+)
+# Columns that may be a further part of a game's id.
+PARTS_OF_ID = frozenset(
+    {"season", "year", "tournament", "event", "league", "session", "week", "day", "stage"}
+    | {"round", "heat", "table", "board", "pod", "lobby", "match", "game", "race", "set", "run"}
 )
 _REPEAT_MARK = re.compile(r" \[\d+\]$")
 
@@ -77,6 +84,14 @@ _SIDE = "|".join(side for sides in SIDES[:5] for side in sides)
 _SIDED = re.compile(
     rf"({_SIDE}|loser)\w*|({'|'.join(PLAYER_WORDS.split())}|p)([a-h]|\d+)|\d+(st|nd|rd|th)"
 )
+
+
+_SEAT_LABEL = re.compile(rf"(player|p|agent|seat)?(\d\d?|{_SIDE})|(player|agent|seat)[a-h]")
+
+
+def is_seat_label(cell: object) -> bool:
+    """Whether a cell, such as `Player 2` or `white`, says where someone sat and not who."""
+    return bool(_SEAT_LABEL.fullmatch(plain(str(cell))))
 
 
 def is_usual(field: str, name: object) -> bool:

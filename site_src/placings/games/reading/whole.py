@@ -1,13 +1,15 @@
 """Reading as a whole: what is checked before the first source and after the last."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from placings import limits
 from placings.errors import PlacingsError, Problem, nearest
 from placings.games.reading.layout import Layout
+from placings.games.reading.limits import NESTING
 from placings.games.reading.repeats import without_repeats
 from placings.games.reading.sources import Reader
 from placings.games.reading.vocabulary import MAPPABLE, is_usual
@@ -35,18 +37,26 @@ def games_from_bytes(data: bytes, name: str, settings: Settings, report: Report)
     return _checked(lambda: reader.from_bytes(data, name), settings, report)
 
 
-def _checked(read: Callable[[], Games], settings: Settings, report: Report) -> Games:
-    _check_fields(settings)
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the garbage collector, for work that makes millions of objects and no cycles."""
     was_collecting = gc.isenabled()
-    gc.disable()  # Reading makes millions of objects and no cycles.
+    gc.disable()
     try:
-        games = without_repeats(read(), report)
-    except RecursionError:
-        message = "a value is nested past the limit of several hundred levels"
-        raise PlacingsError(Problem(message, fix="Leave out the nested field.")) from None
+        yield
     finally:
         if was_collecting:
             gc.enable()
+
+
+def _checked(read: Callable[[], Games], settings: Settings, report: Report) -> Games:
+    _check_fields(settings)
+    try:
+        with uncollected():
+            games = without_repeats(read(), report)
+    except RecursionError:
+        message = f"a value is nested past the limit of {NESTING} levels"
+        raise PlacingsError(Problem(message, fix="Leave out the nested field.")) from None
     pairs = int((games.sizes * (games.sizes - 1)).sum()) // 2
     for count, limit, what in (
         (len(games), limits.GAMES, "games"),

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from placings.arrays import Bools, Ints, offsets_of
+from placings.arrays import Bools, Ints, offsets_of, spans
 from placings.errors import listed
 from placings.games.names import name_key
 from placings.games.reading import values
 from placings.games.reading.cells import Cells
 from placings.games.reading.draft import Draft
 from placings.games.reading.layout import Layout, Shape, setting
-from placings.games.reading.vocabulary import RESULTS, plain
+from placings.games.reading.vocabulary import RESULTS, SEAT_ID, plain
 
 Label = tuple[str, ...] | None
 
@@ -27,6 +27,7 @@ def apply_winners(draft: Draft, layout: Layout) -> None:
     if "winner" in columns:
         won, tied = _winning_seats(draft, layout)
         del columns["winner"]
+        columns.pop(SEAT_ID, None)
         drawn |= tied
         decided = (draft.count(won) > 0)[draft.game_of_seat]
         if columns.keys().isdisjoint(RESULTS):
@@ -53,13 +54,16 @@ def _sharing_first(level: Bools, draft: Draft) -> Cells:
 
 def _winning_seats(draft: Draft, layout: Layout) -> tuple[Bools, Bools]:
     """The seats that won, and the games that were drawn."""
-    labels, game = draft.columns["winner"], draft.game_of_seat
+    labels, game = _with_scorelines(draft.columns["winner"], draft), draft.game_of_seat
     by_name, all_named = _matching(labels, draft.columns["player"].map(_key), draft)
     kind = labels.map(lambda label: _kind(label, layout)).array(np.int64)
     by_side = np.zeros(len(game), np.bool_)
-    for field in {"seat", "team"} & draft.columns.keys():
+    for field in {"seat", "team", SEAT_ID} & draft.columns.keys():
         sides = labels.map(lambda label: label and tuple(_side(one, layout) for one in label))
         by_side |= _matching(sides, draft.columns[field].map(_key), draft)[0]
+    is_unlabelled = draft.columns.keys().isdisjoint(["seat", SEAT_ID])
+    if is_unlabelled and plain(layout.label("winner")) in ("winner", "winners"):
+        by_side |= _by_index(labels, draft, layout)
     # `1-0` is about the first and second seat, so a row per seat cannot use it.
     if Shape.SEAT_ROWS not in layout.shapes:
         pairs = np.flatnonzero((draft.sizes == 2) & (kind <= _SECOND))
@@ -76,6 +80,23 @@ def _winning_seats(draft: Draft, layout: Layout) -> tuple[Bools, Bools]:
     _complain(pending & ~all_named & ~sided, "is not a player, a side or a tie", draft, layout)
     layout.faults.stop_if_any()
     return np.where(all_named[game], by_name, by_side), (kind == _TIE) & ~all_named
+
+
+def _with_scorelines(labels: Cells, draft: Draft) -> Cells:
+    """Where a draw is 0.5, the 1s and 0s are the first player's points."""
+    points = {("1",): ("1-0",), ("0",): ("0-1",), ("0.5",): ("tie",), None: None}
+    if ("0.5",) not in labels.values or (draft.sizes != 2).any():
+        return labels
+    found = labels.map(lambda label: label and tuple(map(values.label, label)))
+    return found.map(points.get) if points.keys() >= set(found.values) else labels
+
+
+def _by_index(labels: Cells, draft: Draft, layout: Layout) -> Bools:
+    """The seats that the labels count to in a list of players, if a 0 shows where counts start."""
+    if ("0",) not in labels.values or layout.shapes.keys().isdisjoint([Shape.LISTS, Shape.NESTED]):
+        return np.zeros(len(draft.game_of_seat), np.bool_)
+    indices = spans(np.zeros_like(draft.sizes), draft.sizes)
+    return _matching(labels, Cells(indices, list(map(str, range(draft.sizes.max())))), draft)[0]
 
 
 def _key(name: str | None) -> str | None:
@@ -101,6 +122,8 @@ def _matching(labels: Cells, keys: Cells, draft: Draft) -> tuple[Bools, Bools]:
 
 def _side(label: str, layout: Layout) -> str:
     """The seat that a label such as `model_a`, `H` or `white wins` stands for."""
+    if re.match(r"\s*[-−]\d", label):  # -1 is not side 1
+        return label
     word = re.sub(r"(?<=.)(wins?|won)$", "", plain(values.label(label)))
     # Under `result`, a bare 1 or 0 is as likely to be a score as a side.
     if word.isdecimal() and plain(layout.label("winner")) in ("result", "outcome", "score"):
