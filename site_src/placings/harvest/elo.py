@@ -58,7 +58,9 @@ def cross_check(engine: Engine, matches: Matches) -> int | None:
     if (path := engine.file(engine.folder / "standings.json")) is None:
         return None
     try:
-        standings = msgspec.json.decode(read_text(path), type=dict[str, EngineStanding])
+        standings = msgspec.json.decode(
+            read_text(path), type=dict[str, EngineStanding], strict=False
+        )
         ours = _engine_view(matches)
     except (msgspec.DecodeError, PlacingsError) as error:
         expected = '{"name": {"elo": 1012.0}}'

@@ -38,6 +38,16 @@ def named(*names, **columns):
         (table('players,winner / "a, b, c",b / "a, c",c'), ["b > a = c", "c > a"]),
         (table('game,players,score / 1,"Lee, A",1 / 1,"Ray, B",2'), ["Ray, B > Lee, A"]),
         (table("players,scores / \"['a', 'b']\",\"[1, 2]\""), ["b > a"]),
+        (table("game,player,score / 1,a,1 / 1,b,3 / 1,Total,4"), ["b > a"]),
+        (table("home,away,home_win / a,b,True / a,b,False"), ["a > b", "b > a"]),
+        (log({"home": "a", "away": "b", "score": {"away": 2, "home": 1}}), ["b > a"]),
+        (log({"home": {"team": "a", "goals": 1}, "away": {"team": "b", "goals": 2}}), ["b > a"]),
+        (log({"player1": "a", "player2": "b", "scores": [1, 2]}), ["b > a"]),
+        (log({"scores": {"Redwood": 1, "Bluebell": 2}}), ["Bluebell > Redwood"]),
+        (log({"players": {"black": "a", "white": "b"}, "result": "1-0"}), ["b > a"]),
+        (log({"players": named("a", "b", color=["black", "white"]), "result": "1-0"}), ["b > a"]),
+        (log({"players": named("a", "b", color=["black", "white"]), "winner": "white"}), ["b > a"]),
+        (log({"order": ["b", "a", "c"], "winner": "b"}), ["b > a > c"]),
         (log({"agents": {"0": "a", "1": "b"}, "rewards": {"1": 1, "0": -1}}), ["b > a"]),
         (log(*({"players": ["a", "b"], "winner": n} for n in (1, 0))), ["b > a", "a > b"]),
         (log({"players": named("a", "b", id=[1, 0]), "winner": 0}), ["b > a"]),
@@ -111,6 +121,9 @@ def advice(message):
         (table("Date,ash,elm,oak / 2026-01-01,2,1,3"), ["elm > ash > oak"]),
         (table("ash,elm,oak,Winner / 10,8,30,oak"), ["oak > ash > elm"]),
         (table("event,golfer,strokes / Open,a,75 / Open,b,70"), ["b > a"]),
+        (table("Game,a Score,a Rank,b Score,b Rank / 1,20,2,30,1"), ["b > a"]),
+        (table("game,player,eliminated / 1,a, / 1,b,30 / 1,c,50"), ["a > c > b"]),
+        (log({"players": ["a", "b", "c"], "order": ["c", "a", "b"], "winner": "b"}), ["b > a = c"]),
         (log({"ranking": named("b", "a")}), ["b > a"]),
         (log({"seats": [{"player": "a", "gain": 20}, {"player": "b", "gain": 30}]}), ["b > a"]),
     ],
@@ -119,6 +132,25 @@ def test_the_advice_in_its_refusal_reads_it(text, expected):
     settings = advice(refusal(text))
     lower = settings.get("lower_is_better", False)
     assert orders(read(text, **settings), lower_is_better=lower) == expected
+
+
+def test_a_status_voids_only_the_games_that_went_wrong():
+    text = table("p1,p2,winner,status / a,b,a,timeout / a,b,b,Finished")
+    assert [game.void for game in read(text, fields={"void": "status"})] == ["timeout", None]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2026-03-04T10-15-30",
+        "2026-03-04_10-15-30",
+        "2026年3月4日 10:15:30",
+        "2026-03-04T11:15:30+01:00[Europe/Paris]",
+    ],
+)
+def test_times_as_programs_write_them(written):
+    [game] = read(table(f"date,p1,p2,winner / {written},a,b,a"))
+    assert f"{game.finished_at:%F %T}" == "2026-03-04 10:15:30"
 
 
 def test_a_column_can_be_the_id_and_the_date_or_the_player_and_the_model():
@@ -132,6 +164,8 @@ def test_a_column_can_be_the_id_and_the_date_or_the_player_and_the_model():
     ("text", "message"),
     [
         (table("player0,player1,winner / a,b,0 / a,b,-1"), "'-1' is not a player"),
+        (table("game,player,rank / 1,a,1500 / 1,b,1720"), "larger number than there are seats"),
+        (log({"teams": [["a", "b"], ["c", "d"]], "ranks": [1, 2]}), "team games"),
         (log({"players": ["a", "b"], "winner": 1}), "'1' is not a player"),
         (log(*({"players": ["a", "b"], "winner": n} for n in (0, 2))), "'2' is not a player"),
         (table("team1_p1,team1_p2,team2_p1,team2_p2,s1,s2 / a,b,c,d,1,0"), "team games"),

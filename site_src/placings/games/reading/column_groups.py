@@ -1,7 +1,8 @@
 """A row per game, with a group of columns for each seat: `home_team, home_score, away_team, ...`"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,9 +10,18 @@ from placings.arrays import Bools
 from placings.games.reading import values
 from placings.games.reading.cells import Cells
 from placings.games.reading.draft import Draft
+from placings.games.reading.faults import BadCellError
 from placings.games.reading.layout import Layout, Shape, as_yaml, setting
 from placings.games.reading.rows import Rows
-from placings.games.reading.vocabulary import PLAYER_WORDS, RESULTS, SIDES, USUAL, plain
+from placings.games.reading.vocabulary import (
+    PLAYER_WORDS,
+    RESULTS,
+    SIDES,
+    USUAL,
+    is_sided,
+    is_usual,
+    plain,
+)
 
 _STEMS = [*PLAYER_WORDS.split(), "p", "seat"]
 _FORMS = [form for stem in _STEMS for form in (f"{stem}{{}}", f"{{}}{stem}", f"{stem}{{}}name")]
@@ -44,6 +54,7 @@ def mapped_groups(rows: Rows, layout: Layout) -> Draft | None:
 
 def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
     """Columns named for sides (`model_a`, `home`) or for places (`1st`, `winner` and `loser`)."""
+    rows = _opened(rows)
     present = rows.by_plain_name
     sided = [list(map(f.format, sides)) for first, f, sides in _FIRST_COLUMNS if first in present]
     for field, runs in (("player", sided), ("order", _PLACES)):
@@ -58,6 +69,16 @@ def usual_groups(rows: Rows, layout: Layout) -> Draft | None:
     # `Player, Score, Player, Score`
     repeated = _repeated_header(USUAL["player"][0] | USUAL["player"][1], rows, layout)
     return _grouped(rows, "player", repeated, layout) if repeated else None
+
+
+def _opened(rows: Rows) -> Rows:
+    """With `home.team` and `score.home` as columns, in place of the objects that hold them."""
+    keys: list[str] = []
+    for key in [] if rows.is_table else rows.keys:
+        is_about_seats = is_sided(key) or is_usual("score", key)
+        inner = rows.sample(key) if is_about_seats else None
+        keys += [f"{key}.{name}" for name in inner] if isinstance(inner, Mapping) else [key]
+    return Rows(keys, rows.column, rows.lines, is_table=False) if keys else rows
 
 
 def _repeated_header(names: frozenset[str], rows: Rows, layout: Layout) -> list[str]:
@@ -107,11 +128,28 @@ def _grouped(rows: Rows, by: str, keys: list[str], layout: Layout) -> Draft:
         for key in rows.named({"result", "outcome"} - layout.spoken_for)[:1]:
             verdicts = layout.cells("draw", rows, key)
             columns["draw"] = verdicts.map(lambda cell: str(cell).strip().lower() in values.TIES)
-    if columns.keys().isdisjoint([*RESULTS, "winner"]) and len(keys) == 2:
-        for key in rows.named({"score"} - layout.spoken_for):  # such as `2-1`
-            columns["winner"] = layout.cells("winner", rows, key)
+    if by == "player" and len(keys) == 2 and columns.keys().isdisjoint([*RESULTS, "winner"]):
+        columns |= _pair_winner(keys[0], sides[0], rows, layout)
     draft = Draft(np.full(games, len(keys)), rows.lines, columns)
     return draft if seated is None else without_empty_seats(draft, seated, layout)
+
+
+def _pair_winner(key: str, side: str, rows: Rows, layout: Layout) -> dict[str, Cells]:
+    """A pair's result from one column: a `score` such as `2-1`, or a flag such as `home_win`."""
+    for score in rows.named({"score"} - layout.spoken_for):
+        return {"winner": layout.cells("winner", rows, score)}
+    flags = {mark + word for mark in _marks(key, side) for word in ("won", "win", "wins")}
+    for flag in rows.named(flags - layout.spoken_for):
+        with suppress(BadCellError):
+            won = Cells.of(rows.column(flag)).map(values.flag)
+            layout.use("winner", [flag])
+            return {"winner": won.map({True: "1-0", False: "0-1"}.get)}
+    return {}
+
+
+def _marks(key: str, side: str) -> set[str]:
+    """What a column's name may hold, to be about this seat."""
+    return {plain(key), plain(side), *(stem + plain(side) for stem in ("p", "player", "team"))}
 
 
 def _side_labels(keys: list[str], sides: list[str]) -> dict[str, str]:
@@ -154,13 +192,13 @@ def _group(field: str, keys: list[str], sides: list[str], rows: Rows, layout: La
             message = f"needs a column for each of {as_yaml(keys)}"
             layout.faults.stop(None, f"fields.{field}", message, "List them in the same order.")
         return group
-    marks = [
-        {plain(key), plain(side), *(stem + plain(side) for stem in ("p", "player", "team"))}
-        for key, side in zip(keys, sides, strict=True)
-    ]
+    marks = list(map(_marks, keys, sides))
     free = [key for key in rows.keys if key not in keys and plain(key) not in layout.spoken_for]
     words = [{_without(mark, plain(key)): key for key in free for mark in seat} for seat in marks]
     for tier in USUAL[field] if free else ():
+        for key in rows.named(tier - layout.spoken_for) if not rows.is_table else ():
+            if values.is_list(cell := rows.sample(key)) and len(cell) == len(keys):
+                return [f"{key}.{n}" for n in range(len(keys))]
         if len(repeated := _repeated_header(tier, rows, layout)) == len(keys) and repeated != keys:
             return repeated
         shared = sorted(word for word in tier if sum(word in seat for seat in words) > 1)

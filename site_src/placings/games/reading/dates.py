@@ -32,7 +32,7 @@ def parsed_dates(draft: Draft, layout: Layout) -> Cells:
     rest = [n for n, time in enumerate(times) if time is None and not is_nothing(cells.values[n])]
     if not rest:
         return Cells(cells.codes, times)
-    texts = [str(cells.values[n]).strip()[:100] for n in rest]
+    texts = [_tidied(str(cells.values[n]).strip()[:100]) for n in rest]
     order = layout.settings.date_order or _order(texts, layout)
     for n, written in zip(rest, texts, strict=True):
         times[n] = _written(written, order)
@@ -46,6 +46,12 @@ def parsed_dates(draft: Draft, layout: Layout) -> Cells:
     return Cells(cells.codes, times)
 
 
+def _tidied(text: str) -> str:
+    """A time as file names have it, `10-30-00`, would be read as an hour and an offset."""
+    text = re.sub(r"(?<=\d)[T_ ](\d\d)-(\d\d)-(\d\d)", r" \1:\2:\3", text)
+    return re.sub(r"(?<=\d)\[[\w/]+\]$|日", "", re.sub("[年月]", "-", text))
+
+
 def _microseconds(time: datetime) -> int | None:
     count = (time - (_EPOCH_UTC if time.tzinfo else _EPOCH)) // _MICROSECOND
     return count if _FIRST <= count <= _LAST else None
@@ -55,7 +61,7 @@ def _standard(value: Any) -> int | None:
     """An ISO date, a date object or a count since an epoch."""
     try:
         if isinstance(value, str):
-            if value[4:5] == "-":
+            if value[4:5] == "-" and value[13:14] != "-":
                 return _microseconds(datetime.fromisoformat(value))
             return _counted(float(value))
         if isinstance(value, datetime):

@@ -39,7 +39,10 @@ def require_results(draft: Draft, layout: Layout) -> None:
 def check_guesses(games: Games, layout: Layout) -> None:
     if layout.is_guess("place"):
         _check_zero_places(games, layout)
-        _check_places(games, layout)
+        _check_places("place", games, layout)
+        _check_large_places(games, layout)
+    elif layout.is_guess("order") and "winner" in layout.sources:
+        _check_places("order", games, layout)
     elif layout.is_guess("score") and {"won"} == games.columns.keys() & {"won", "place"}:
         _check_score_direction(games, layout)
 
@@ -72,7 +75,7 @@ def _won(games: Games) -> Floats:
     return games.column("won").astype(np.bool_).astype(float)
 
 
-def _check_places(games: Games, layout: Layout) -> None:
+def _check_places(field: str, games: Games, layout: Layout) -> None:
     rivals = {}
     if "score" in games.columns:
         rivals[layout.label("score")] = _merit(games, layout)
@@ -86,17 +89,32 @@ def _check_places(games: Games, layout: Layout) -> None:
             faulty |= wrong
     if not against:
         return
-    column = layout.sources["place"]
+    column = layout.sources[field]
     message = f"disagrees with {' and '.join(against)} in {faulty.sum():,} of {len(games):,} games"
-    fix = (
-        f"If it is not the finishing place, set `{setting('place', None)}`."
-        f" If it is, set `{setting('place', column)}`."
-        f" If it is a score, where more is better, set `{setting('score', column)}`."
-    )
+    fix = _place_or_not(field, layout)
     if plain(column[0]) == "place":
         layout.report.warn(f"{layout.faults.name}: `{column[0]}` {message}, and is used. {fix}")
     else:
-        layout.faults.stop(first_line(games, faulty, layout), layout.label("place"), message, fix)
+        layout.faults.stop(first_line(games, faulty, layout), layout.label(field), message, fix)
+
+
+def _place_or_not(field: str, layout: Layout) -> str:
+    column = layout.sources[field]
+    fix = f"If it is not the finishing {field}, set `{setting(field, None)}`."
+    fix += f" If it is, set `{setting(field, column)}`."
+    if field == "place":
+        fix += f" If it is a score, where more is better, set `{setting('score', column)}`."
+    return fix
+
+
+def _check_large_places(games: Games, layout: Layout) -> None:
+    """A `rank` can be a rating, or a standing in the world."""
+    best = games.per_game(np.fmin, games.column("place"))
+    is_sure = games.columns.keys() & {"score", "won"} or plain(layout.label("place")) == "place"
+    if not is_sure and (high := best > games.sizes).mean() > 0.5:
+        message = "in most games even the best is a larger number than there are seats"
+        line = first_line(games, high, layout)
+        layout.faults.stop(line, layout.label("place"), message, _place_or_not("place", layout))
 
 
 def _check_zero_places(games: Games, layout: Layout) -> None:

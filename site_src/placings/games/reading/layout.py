@@ -153,7 +153,7 @@ class Layout:
         """Ask if a guessed column holds only labels such as `Player 1`, and another has names."""
         usual = frozenset().union(*vocabulary.USUAL["player"]) - {"team"} - self.spoken_for
         rivals = [other for other in rows.named(usual) if other != key]
-        if "player" in self.mapped or self.is_own or not rivals:
+        if "player" in self.mapped | self.sources.keys() or self.is_own or not rivals:
             return
         if all(map(vocabulary.is_seat_label, rows.column(key))):
             self.ask("player", [*rivals, key])

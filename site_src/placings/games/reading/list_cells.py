@@ -55,5 +55,7 @@ def _lists_winner(rows: Rows, key: str) -> bool:
     """`Lee, Ann` can be one name, but not if the winner is `Ann`."""
     for winner in rows.named({"winner"}):
         pairs = zip(map(_names, rows.read(key)), rows.read(winner), strict=True)
-        return any(isinstance(names, list) and names[1:] and won in names for names, won in pairs)
+        return any(
+            isinstance(names, list) and names[1:] and str(won) in names for names, won in pairs
+        )
     return False

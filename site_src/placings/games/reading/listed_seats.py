@@ -14,12 +14,14 @@ from placings.games.names import name_key
 from placings.games.reading.cells import Cells
 from placings.games.reading.draft import Draft
 from placings.games.reading.layout import Layout, Shape, setting
-from placings.games.reading.orders import is_order, places_by_name
+from placings.games.reading.orders import is_order, places_by_name, unread_beside_order
 from placings.games.reading.rows import Rows
-from placings.games.reading.values import is_list
+from placings.games.reading.values import as_text, is_list
 from placings.games.reading.vocabulary import RESULTS, SEAT_ID, USUAL, is_seat_label, plain
 
-_SEAT_IDS = frozenset({"id", "playerid", "agentid", "seatid", "slot", "index"})
+_SEAT_IDS = frozenset(
+    {"id", "playerid", "agentid", "seatid", "slot", "index", "color", "colour", "side"}
+)
 
 
 def _is_collection(value: Any) -> bool:
@@ -67,8 +69,8 @@ def seats_under(key: str, rows: Rows, layout: Layout) -> Draft:
         _add_beside(draft, outside, keys, rows, layout, key)
     columns |= layout.game_columns(rows)
     if "winner" in columns:
-        for inner in seats.named(_SEAT_IDS - layout.spoken_for)[:1]:
-            columns[SEAT_ID] = layout.cells(SEAT_ID, seats, inner)
+        for inner in seats.named(_SEAT_IDS - layout.spoken_for):
+            columns[SEAT_ID + inner] = Cells.of(seats.column(inner)).map(as_text)
     elif columns.keys().isdisjoint(RESULTS) and "won" not in layout.settings.fields:
         for inner in seats.named(USUAL["won"][-1] - layout.spoken_for)[:1]:
             columns["won"] = layout.cells("won", seats, inner)
@@ -92,7 +94,7 @@ def listed_players(rows: Rows, layout: Layout) -> Draft | None:
             columns["seat"] = Cells.of(keys)
     draft = Draft(sizes, rows.lines, columns)
     _add_beside(draft, layout.seat_fields(rows), keys, rows, layout, roster)
-    columns |= layout.game_columns(rows, skip=["winner"] if "order" in layout.sources else [])
+    columns |= layout.game_columns(rows, skip=unread_beside_order(rows, layout))
     if roster or None not in items:
         return draft
     layout.report.note(f"{layout.faults.name}: a player whose `{key}` is null did not play.")

@@ -42,6 +42,12 @@ def places_by_name(order: Any) -> Any:
     return {str(name): place for name, place in _placed(order)} if values.is_list(order) else order
 
 
+def unread_beside_order(rows: Rows, layout: Layout) -> list[str]:
+    """An order names its winner. Only a guessed one needs `winner`, to be checked against."""
+    is_check = layout.is_guess("order") and rows.named({"winner"})
+    return ["winner"] if "order" in layout.sources and not is_check else []
+
+
 def finishing_orders(rows: Rows, layout: Layout) -> Draft | None:
     key = "order" if list(rows.keys) == ["order"] else layout.find("order", rows, values.is_list)
     if key is None:
@@ -62,7 +68,8 @@ def finishing_orders(rows: Rows, layout: Layout) -> Draft | None:
         games = list(map(_placed, orders))
         sizes = np.fromiter(map(len, games), np.int64, len(games))
         players, places = map(Cells.of, zip(*chain.from_iterable(games), strict=True))
-    columns = {"player": players, "place": places} | layout.game_columns(rows, skip=["winner"])
+    columns = {"player": players, "place": places}
+    columns |= layout.game_columns(rows, skip=unread_beside_order(rows, layout))
     draft = Draft(sizes, rows.lines, columns)
     _refuse_other_lists(draft, orders, layout)
     return draft

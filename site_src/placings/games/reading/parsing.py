@@ -21,6 +21,7 @@ from placings.games.table import NUMBER_FIELDS
 
 Parser = Callable[[Any], Any]
 
+_SOUND = frozenset({"ok", "finished", "complete", "completed", "done", "success", "valid", "final"})
 _PARSERS: dict[str, Parser] = {
     "won": values.outcome,
     "draw": values.flag,
@@ -67,7 +68,7 @@ def _parser(field: str, cells: Cells, layout: Layout) -> Parser | None:
     if field.startswith("tags."):
         return lambda cell: details.tag(values.label(cell) if isinstance(cell, str) else cell)
     if field == "void" and (column := layout.label(field)).lower() != field:
-        return lambda cell: column if (why := values.void(cell)) is True else why
+        return partial(_void_from, column)
     if field in _PARSERS:
         return _PARSERS[field]
     if values.is_plain_text(cells.values):
@@ -133,6 +134,12 @@ def player_parser(player_pattern: str | None) -> Callable[[Any], str]:
         return values.name(found[1]) if found and found[1] else whole
 
     return player
+
+
+def _void_from(column: str, cell: Any) -> Any:
+    """The reason is the column's name or the cell, unless that is a status such as `finished`."""
+    why = values.void(cell)
+    return column if why is True else None if str(why).strip().lower() in _SOUND else why
 
 
 def _ungarbled(name: str) -> str:

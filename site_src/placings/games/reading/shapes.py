@@ -1,5 +1,7 @@
 """Rows in any shape, to a draft."""
 
+from collections.abc import Mapping
+
 from placings.games.reading import vocabulary
 from placings.games.reading.column_groups import mapped_groups, usual_groups
 from placings.games.reading.draft import Draft
@@ -23,7 +25,9 @@ def drafted(rows: Rows, layout: Layout) -> Draft:
     # Where `player` is spelled out, columns such as `home` and `away` are about something else.
     has_own_names = len(rows.named(["player"])) == 1 and rows.named(vocabulary.GAME_OF_ROW[0])
     if not (has_own_names or layout.mapping("player", rows)):
-        shapes.append(usual_groups)
+        # `{"home": "ash", "away": "elm", "score": {"home": 1, "away": 2}}` is not keyed by player.
+        has_sides = not rows.is_table and _sides_as_keys(rows)
+        shapes.insert(1 if has_sides else len(shapes), usual_groups)
     draft = next(filter(None, (shape(rows, layout) for shape in shapes)), None)
     if draft is None and (player := layout.find("player", rows)):
         draft = (seats_under if player == "seats" else _seat_rows)(player, rows, layout)
@@ -31,6 +35,12 @@ def drafted(rows: Rows, layout: Layout) -> Draft:
         layout.faults.stop_if_any()
         stop_with_suggestion("player", "cannot tell which field names the players", layout)
     return draft
+
+
+def _sides_as_keys(rows: Rows) -> bool:
+    scores = (rows.sample(key) for key in rows.keys if vocabulary.is_usual("score", key))
+    objects = (one for one in scores if isinstance(one, Mapping))
+    return any(all(vocabulary.is_seat_label(k) or k in rows.keys for k in one) for one in objects)
 
 
 def _seat_rows(player: str, rows: Rows, layout: Layout) -> Draft:

@@ -29,15 +29,11 @@ def id_parts(rows: Rows, layout: Layout) -> dict[str, Cells]:
         return {}
     keys = [key for key in rows.keys if key not in layout.used]
     return {
-        _PART + key: Cells.of(rows.column(key)).map(_as_text)
+        _PART + key: Cells.of(rows.column(key)).map(values.as_text)
         for key in keys
         if plain(key) not in layout.spoken_for
         and re.sub(r"(id|no|number)$", "", plain(key)) in PARTS_OF_ID
     }
-
-
-def _as_text(cell: object) -> str | None:
-    return None if values.is_nothing(cell) else ascii(cell)[:100]
 
 
 def check_id_parts(rows: Draft, game: Ints, layout: Layout) -> None:

@@ -1,6 +1,7 @@
 """When a file cannot be read: what it holds, and a `fields` block to start from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NoReturn
@@ -12,6 +13,7 @@ from placings.games.reading import numbers, values, vocabulary
 from placings.games.reading.faults import BadCellError
 from placings.games.reading.layout import Layout, as_list, as_yaml
 from placings.games.reading.rows import Rows
+from placings.games.reading.vocabulary import is_usual
 
 Samples = dict[str, list[Any]]
 _SAMPLES = 200
@@ -98,7 +100,7 @@ def _proposal(samples: Samples, layout: Layout) -> dict[str, Any]:
         ):
             inner = _samples(Rows.of_records(seats, np.zeros(len(seats), np.int64)))
             fields = _fields_in(inner, layout, is_flat=False)
-            is_order = fields.get("place") == "COLUMN" and vocabulary.is_usual("order", path)
+            is_order = fields.get("place") == "COLUMN" and is_usual("order", path)
             return {"order": path} if is_order else {"seats": path, **fields}
     lists = {k: v for k, v in samples.items() if values.is_list(v[0]) or isinstance(v[0], Mapping)}
     return _fields_in({k: _items(v) for k, v in (lists or samples).items()}, layout, not lists)
@@ -113,16 +115,39 @@ def _fields_in(samples: Samples, layout: Layout, is_flat: bool) -> dict[str, Any
         for key in names
     )
     if is_flat and len(heads) > 1 and not has_roster and "player" not in layout.sources:
-        return {"place" if _are_places(heads, samples) else "score": "{player}"}
+        return _templates(heads) or {_measure(heads, samples): "{player}"}
     players = _players(names, samples, layout, is_flat)
     proposal: dict[str, Any] = {"player": players} if names or is_flat else {}
     if is_flat and len(players) == 1:
         runs = (key for key in samples if key not in players and _is_run(samples[key]))
         proposal["id"] = layout.sources.get("id") or next(runs, "COLUMN")
     taken = [name for theirs in proposal.values() for name in as_list(theirs)]
-    counts = [key for key in counts if key not in taken and not vocabulary.is_usual("id", key)]
+    counts = [key for key in counts if key not in taken and not is_usual("id", key)]
     labels = [key for key in names if key not in taken]
     return proposal | _result(players, counts, labels, samples, layout)
+
+
+def _templates(keys: list[str]) -> dict[str, str]:
+    """For columns per player that end or start with a field's name, such as `ash Rank`."""
+    found: dict[str, str] = {}
+    for field in ("place", "score"):
+        forms: Counter[str] = Counter()
+        for key in keys:
+            if (end := re.search(r"(?<=.)[ _.-][^ _.-]+$", key)) and is_usual(field, end[0]):
+                forms[f"{{player}}{end[0]}"] += 1
+            elif (start := re.match(r"[^ _.-]+[ _.-](?=.)", key)) and is_usual(field, start[0]):
+                forms[f"{start[0]}{{player}}"] += 1
+        if forms and max(forms.values()) > 1:
+            found[field] = forms.most_common(1)[0][0]
+    return found
+
+
+def _measure(keys: list[str], samples: Samples) -> str:
+    """The field that columns of numbers are most likely to be."""
+    if "eliminat" in keys[0].lower():
+        return "eliminated_turn"
+    is_order = is_usual("order", keys[0]) and "result" not in keys[0].lower()
+    return "place" if is_order or _are_places(keys, samples) else "score"
 
 
 def _is_run(cells: list[Any]) -> bool:
@@ -142,7 +167,7 @@ def _players(
     # Columns that draw on the same names are the seats of one game.
     groups = [[k for k in names if names[k] & names[one]] for one in names]
     group = max((g for g in groups if key in g or not _names_a_player(key)), key=len)
-    seats = [k for k in group if not vocabulary.is_usual("winner", k)]
+    seats = [k for k in group if not is_usual("winner", k)]
     is_seat = any(word in vocabulary.plain(k) for k in group for word in ("loser", "runner"))
     return group if is_seat and len(group) > 1 else seats if len(seats) > 1 else [key]
 
@@ -162,7 +187,7 @@ def _result(
     if known := [field for field in (*vocabulary.RESULTS, "winner") if field in layout.sources]:
         return {field: layout.sources[field] for field in known}
     for field in _ORDERING:
-        if len(usual := [key for key in samples if vocabulary.is_usual(field, key)]) == 1:
+        if len(usual := [key for key in samples if is_usual(field, key)]) == 1:
             return {field: usual}
     seats = len(players)
     if len(counts) < seats:
@@ -174,4 +199,5 @@ def _result(
         return {"place": places[-1]}
     # The final score comes before the half-time one, and its columns are named alike.
     alike = [run for run in runs if seats > 1 and _are_alike(run)]
-    return {"score": alike[0] if alike else runs[-1]}
+    run = alike[0] if alike else runs[-1]
+    return {_measure(run, samples): run}

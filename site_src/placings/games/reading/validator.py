@@ -22,8 +22,6 @@ from placings.games.reading.winners import apply_winners
 from placings.games.table import NUMBER_FIELDS, Column, Games, concatenate
 from placings.report import counted
 
-_BYES = ("BYE", "Bye", "bye")
-
 
 def validated(batches: Iterable[Rows], layout: Layout) -> Games:
     draft = _whole_draft(batches, layout)
@@ -87,8 +85,7 @@ def _check_mapping(layout: Layout) -> None:
 
 def _without_absent(draft: Draft, layout: Layout) -> Draft:
     words = {word.strip().casefold() for word in layout.settings.absent}
-    if Shape.GROUPS in layout.shapes and any(b in draft.columns["player"].values for b in _BYES):
-        words.add("bye")
+    words |= _placeholders(draft, layout)
     if not words:
         return draft
 
@@ -105,8 +102,22 @@ def _without_absent(draft: Draft, layout: Layout) -> Draft:
     absent = np.logical_or.reduce([draft.columns[field].where(is_absent) for field in fields])
     if absent.any():
         seats = counted(int(absent.sum()), "seat")
-        layout.report.note(f"{layout.faults.name}: left out {seats} marked as absent.")
+        layout.report.note(
+            f"{layout.faults.name}: left out {seats} marked {listed(sorted(words))}."
+        )
     return draft.with_seats(~absent)
+
+
+def _placeholders(draft: Draft, layout: Layout) -> set[str]:
+    """Names that are no player's: a bye in a pairing, or the total under a game's scores."""
+    if Shape.GROUPS in layout.shapes:
+        word = "bye"
+    elif Shape.SEAT_ROWS in layout.shapes and "place" not in draft.columns:
+        word = "total"
+    else:
+        return set()
+    names = draft.columns["player"].values
+    return {word for spelling in (word, word.title(), word.upper()) if spelling in names}
 
 
 def _as_games(draft: Draft, layout: Layout) -> Games:

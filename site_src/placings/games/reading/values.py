@@ -64,6 +64,11 @@ def is_plain_text(cells: list[Any]) -> bool:
     return _PLAIN.fullmatch("".join(cells)) is not None
 
 
+def as_text(value: Any) -> str | None:
+    """Any cell as a short label that no parser refuses, for columns that are only compared."""
+    return None if is_nothing(value) else str(value)[:100].encode(errors="replace").decode()
+
+
 def encodable(value: str) -> str:
     try:
         value.encode()

@@ -12,7 +12,7 @@ PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner",
 PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS, "team")
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT)
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
-SEAT_ID = "seat id"  # what a `winner` may call a seat; it is not kept
+SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept
 
 PLAYER_WORDS = "player agent bot model name team engine participant competitor user driver"
 
@@ -20,10 +20,10 @@ PLAYER_WORDS = "player agent bot model name team engine participant competitor u
 # Our own name for a field comes before them all.
 _USUAL = {
     "seats": "players participants agents results standings entries competitors"
-    " | ranking rankings leaderboard scores",
+    " | ranking rankings leaderboard scores teams",
     "player": "players player_name player_names name names agent agents agent_name bot bots"
     " bot_name roster participant participants competitor competitors entrant driver username"
-    " engine commander | model models model_name user team seats",
+    " engine commander | model models model_name user team teams seats",
     "order": "finishing_order finish_order ranking rankings standings placings placements places"
     " result results",
     "place": "places rank ranks ranking position positions pos placement placements placing"
@@ -100,7 +100,12 @@ def is_usual(field: str, name: object) -> bool:
 
 def is_heading(cell: object) -> bool:
     """Whether a cell reads like the name of a column of results."""
-    return isinstance(cell, str) and (plain(cell) in KNOWN or bool(_SIDED.fullmatch(plain(cell))))
+    return isinstance(cell, str) and (plain(cell) in KNOWN or is_sided(cell))
+
+
+def is_sided(key: str) -> bool:
+    """Whether a column is about one seat, as `home`, `player2` and `3rd` are."""
+    return bool(_SIDED.fullmatch(plain(key)))
 
 
 def is_per_game(field: str) -> bool:
@@ -113,8 +118,8 @@ def misspelled(key: str) -> str | None:
     for field in ("eliminated_turn", "dropped_turn", "round_wins"):
         ours, theirs = plain(field), plain(key)
         # A side after the name, as in `round_wins_a`, is no slip.
-        is_sided = re.fullmatch(rf"{ours}([a-h]|p?\d+)|([a-h]|p?\d+){ours}", theirs)
-        if theirs != ours and not is_sided and _within_edits(ours, theirs, 2):
+        has_side = re.fullmatch(rf"{ours}([a-h]|p?\d+)|([a-h]|p?\d+){ours}", theirs)
+        if theirs != ours and not has_side and _within_edits(ours, theirs, 2):
             return field
     return None
 

@@ -26,8 +26,8 @@ def apply_winners(draft: Draft, layout: Layout) -> None:
     columns.pop("draw", None)
     if "winner" in columns:
         won, tied = _winning_seats(draft, layout)
-        del columns["winner"]
-        columns.pop(SEAT_ID, None)
+        for field in ["winner", *_seat_ids(draft)]:
+            del columns[field]
         drawn |= tied
         decided = (draft.count(won) > 0)[draft.game_of_seat]
         if columns.keys().isdisjoint(RESULTS):
@@ -58,16 +58,17 @@ def _winning_seats(draft: Draft, layout: Layout) -> tuple[Bools, Bools]:
     by_name, all_named = _matching(labels, draft.columns["player"].map(_key), draft)
     kind = labels.map(lambda label: _kind(label, layout)).array(np.int64)
     by_side = np.zeros(len(game), np.bool_)
-    for field in {"seat", "team", SEAT_ID} & draft.columns.keys():
+    for field in [*{"seat", "team"} & draft.columns.keys(), *_seat_ids(draft)]:
         sides = labels.map(lambda label: label and tuple(_side(one, layout) for one in label))
         by_side |= _matching(sides, draft.columns[field].map(_key), draft)[0]
-    is_unlabelled = draft.columns.keys().isdisjoint(["seat", SEAT_ID])
+    is_unlabelled = "seat" not in draft.columns and not _seat_ids(draft)
     if is_unlabelled and plain(layout.label("winner")) in ("winner", "winners"):
         by_side |= _by_index(labels, draft, layout)
     # `1-0` is about the first and second seat, so a row per seat cannot use it.
     if Shape.SEAT_ROWS not in layout.shapes:
         pairs = np.flatnonzero((draft.sizes == 2) & (kind <= _SECOND))
-        by_side[offsets_of(draft.sizes)[pairs] + kind[pairs]] = True
+        first = offsets_of(draft.sizes)[pairs]
+        by_side[first + (kind[pairs] ^ _named_first(draft, layout)[first + 1])] = True
     sided = draft.count(by_side) > 0
     pending = (kind != _TIE) & (kind != _UNFINISHED)
     # A player called `a` or `2` can look like a side. The reading that fits every game decides.
@@ -80,6 +81,19 @@ def _winning_seats(draft: Draft, layout: Layout) -> tuple[Bools, Bools]:
     _complain(pending & ~all_named & ~sided, "is not a player, a side or a tie", draft, layout)
     layout.faults.stop_if_any()
     return np.where(all_named[game], by_name, by_side), (kind == _TIE) & ~all_named
+
+
+def _seat_ids(draft: Draft) -> list[str]:
+    return [field for field in draft.columns if field.startswith(SEAT_ID)]
+
+
+def _named_first(draft: Draft, layout: Layout) -> Bools:
+    """The seats that a scoreline starts with, wherever they are listed."""
+    # Columns that put the visitors first are likely to have their score first too.
+    words = {"white"} if Shape.GROUPS in layout.shapes else {"white", "home"}
+    labels = map(draft.column, ["seat", *_seat_ids(draft)])
+    first: Bools = np.any([cells.where(lambda side: plain(side) in words) for cells in labels], 0)
+    return first
 
 
 def _with_scorelines(labels: Cells, draft: Draft) -> Cells:
