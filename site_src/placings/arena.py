@@ -55,6 +55,14 @@ class Arena:
         """The `games` setting, or its default."""
         return self.settings.games or str(Path(self.settings.data, GAMES_FILE))
 
+    @property
+    def owns_folder(self) -> bool:
+        """False when games were merely named from inside some other project's folder."""
+        sources = [self.source] if isinstance(self.source, str) else self.source
+        default = (self.data / GAMES_FILE).absolute()
+        named = [(self.games_folder / source).absolute() for source in sources]
+        return self.settings_file is not None or default in named
+
     def without_bootstrap(self) -> "Arena":
         """For commands that need no ranges."""
         return replace(self, settings=with_overrides(self.settings, {"bootstrap": 0}))

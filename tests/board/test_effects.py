@@ -89,3 +89,16 @@ def test_an_unbeaten_faction_has_no_fit_without_a_prior():
     games = seated("a:red b:blue", "b:red a:blue")
     with pytest.raises(placings.PlacingsError, match="did not converge"):
         placings.rate(games, adjust_for=["faction"], prior=0)
+
+
+def test_two_sets_of_seats_are_each_adjusted_for():
+    duels = [("a", "white", "b")] * 27 + [("b", "white", "a")] * 9 + [("b", "black", "a")] * 9
+    duels += [("a", "black", "b")] * 3
+    other = {"white": "black", "black": "white"}
+    games = seated(*(f"{won}:{side} {lost}:{other[side]}" for won, side, lost in duels))
+    games += seated(
+        *["a:n b:e c:s", "b:s c:n a:e", "c:e a:s b:n"] * 2, "b:e a:n c:s", "c:n b:e a:s"
+    )
+    effects = placings.rate(games, adjust_for=["faction"], prior=0).document.effects["faction"]
+    assert effects["white"].effect == -effects["black"].effect == pytest.approx(95.4, abs=3)
+    assert sum(effects[wind].effect for wind in "nes") == pytest.approx(0, abs=0.15)

@@ -27,6 +27,7 @@ def build(tmp_path):
         ({"where": {"map": "pangaea"}}, "wy"),
         ({"where": {"map": ["islands", "pangaea"], "seats": 2}}, "wx"),
         ({"where": {"ranked": "true"}}, "x"),
+        ({"where": {"ranked": "yes", "seats": "2.0"}}, "x"),
         ({"where": {"tags.league": "new"}}, ""),
     ],
 )
@@ -51,8 +52,19 @@ def test_a_season_may_predate_the_main_board_and_lack_the_anchor(build):
     [
         ([{"name": "A", "where": {"mpa": "x"}}], "'mpa' is neither a game field nor a tag"),
         ([{"name": "Cup"}, {"name": "CUP"}], "two boards are named"),
+        ([{"name": "A", "since": "2026-02-01", "until": "2026-01-01"}], "after `since`"),
     ],
 )
 def test_a_mistaken_board_is_refused(build, boards, said):
     with pytest.raises(placings.PlacingsError, match=said):
         build(boards=boards)
+
+
+def test_a_value_that_no_game_has_is_a_warning(build):
+    with pytest.warns(UserWarning, match="no game's map is 'pangea'; there is 'Pangaea'"):
+        build(boards=[{"name": "A", "where": {"map": "pangea"}}])
+
+
+def test_an_error_names_its_board(build):
+    with pytest.raises(placings.PlacingsError, match=r"no finite rating .*Board 'Isles'"):
+        build(prior=0, boards=[{"name": "Isles", "where": {"map": "islands"}}])

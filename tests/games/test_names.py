@@ -46,3 +46,8 @@ def test_a_slug_does_not_change_when_someone_else_joins():
     assert all(joined[name].slug == row.slug for name, row in alone.items())
     assert (joined["claude-3.5"].slug, joined["Claude 3.5"].slug) == ("claude-3.5", "claude_3.5")
     assert joined["CON"].slug.startswith("con--")
+
+
+def test_aliases_typed_without_brackets_are_not_taken_for_one_name():
+    with pytest.raises(placings.PlacingsError, match=r"brackets: \[gpt5, gpt_5\]"):
+        placings.rate([["gpt5", "x"]], aliases={"GPT-5": "gpt5, gpt_5"})

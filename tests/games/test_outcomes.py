@@ -121,3 +121,9 @@ def test_a_newest_first_file_gives_the_same_elo():
     assert list(forwards.games) == list(backwards.games)
     stamps = [(g.seats[0].elo_before, g.seats[0].elo_after) for g in backwards.games]
     assert stamps == [(1000, 1012), (1012, 1023.2), (976.8, 990.4)]
+
+
+def test_empty_stats_score_zero():
+    seats = [{"stats": {}}, {"stats": {"deaths": 3}}, {"stats": {"deaths": 0}}]
+    scored = published(game(*seats), scoring={"weights": {"deaths": -1}})
+    assert [seat.place for seat in scored.seats] == [1, 3, 1]

@@ -23,7 +23,6 @@ def test_the_table_counts_every_pair_of_different_players(games):
 
     table = placings.rate(games, bootstrap=0).document.calibration
     assert [bucket.gap for bucket in table] == [(0, 50), (50, 150), (150, 300), (300, None)]
-    assert sum(bucket.held_out.pairs for bucket in table) == len(pairs)
     for bucket in table:
         inside = [pair for pair in pairs if bucket.gap[0] <= pair[0] < (bucket.gap[1] or 1e9)]
         assert (bucket.pairs, bucket.verdict) == (len(inside), "too_few")
@@ -51,3 +50,24 @@ def test_the_band_takes_games_as_its_unit():
         return bucket.low, bucket.high
 
     assert widest_band(3) == widest_band(1) == pytest.approx((0.452, 0.644), abs=0.002)
+
+
+@given(arenas())
+def test_with_few_games_each_is_predicted_by_a_fit_of_all_the_others(games):
+    chances = []
+    for game in games:
+        others = [other for other in games if other is not game]
+        rating = plain.fit(others)[0] if others else {}
+        seats = list(zip(game["seats"], plain.places(game), strict=True))
+        draw = all(place == 1 for _, place in seats)
+        for (a, place_a), (b, place_b) in combinations(seats, 2):
+            if len({a["player"], b["player"]} & rating.keys()) == 2 and (
+                draw or place_a != place_b
+            ):
+                chances.append(
+                    1 / (1 + 10 ** (-abs(rating[a["player"]] - rating[b["player"]]) / 400))
+                )
+    table = [bucket.held_out for bucket in placings.rate(games, bootstrap=0).document.calibration]
+    assert sum(row.pairs for row in table) == len(chances)
+    predicted = sum(row.pairs * row.predicted for row in table if row.pairs)
+    assert predicted == pytest.approx(sum(chances), rel=5e-4)

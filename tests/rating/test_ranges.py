@@ -14,7 +14,7 @@ def assert_refits_match_the_plain_fit(games, refits, **chosen):
     board = placings.rate(games, bootstrap=refits, **chosen)
     tally = board.fitted.fit.model.tally
     example = dict(zip(tally.which.tolist(), games, strict=True))
-    counts = Resampler(tally.count).bootstrap(range(refits)).astype(int)
+    counts = Resampler(tally.count, tally.nameless_order).bootstrap(range(refits)).astype(int)
     assert (counts.sum(axis=0) == len(games)).all()
     for count, draw in zip(counts.T, board.fitted.uncertainty.draws.T, strict=True):
         resample = [example[game] for game in np.repeat(np.arange(len(count)), count)]
@@ -119,9 +119,25 @@ def test_a_large_tie_of_equals_has_its_closed_form_chance(tied, ratio):
 @pytest.mark.parametrize("count", [[1, 2, 3], [1] * 30, [1, 6, 37, 500, 20_000]])
 def test_a_resample_is_a_draw_of_whole_games_with_replacement(count):
     count = np.array(count)
-    drawn = Resampler(count).bootstrap(range(40_000)).astype(float)
+    drawn = Resampler(count, np.arange(len(count))[::-1]).bootstrap(range(40_000)).astype(float)
     assert (drawn.sum(axis=0) == count.sum()).all()
     multinomial = np.diag(count) - np.outer(count, count) / count.sum()
     spread = np.sqrt(np.diag(multinomial))
     assert np.abs((drawn.mean(axis=1) - count) / spread).max() < 0.02
     assert np.abs((np.cov(drawn) - multinomial) / np.outer(spread, spread)).max() < 0.04
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_renaming_changes_neither_ranges_nor_the_chosen_prior(seed):
+    rng = np.random.default_rng(seed)
+    games = sim.play(rng, sim.true_ratings(rng, 12), sim.random_tables(rng, 12, 60, 3))
+    before, after = (placings.rate(sim.as_orders(g), prior="auto") for g in (games, 11 - games))
+    assert before.document.run.settings.prior == after.document.run.settings.prior
+    for one, other in zip(before.players, after.players, strict=True):
+        assert one.rating == other.rating
+        assert (one.low, one.high) == pytest.approx((other.low, other.high), abs=0.11)
+
+
+def test_one_large_order_many_times_converges():
+    order = [f"p{n:03}" for n in range(200)]
+    assert [p.player for p in placings.rate([order] * 1500, bootstrap=0).players] == order

@@ -53,6 +53,7 @@ def test_published_settings_are_a_settings_file(rate):
         ("boards:\n- name: a\n- name: b\n  untill: 2026-01-01", ["line 4", "`until`"]),
         ("prior: 1\ntitle: x\nprior: 2", ["line 3: prior: repeats the key on line 1"]),
         ("prior: -1\nrating: glicko", ["line 1: prior", "line 2: rating", "plackett-luce"]),
+        ("prior: 0.000001", ["line 1: prior", "0.001"]),
         ("anchor_rating: nan", ["line 1: anchor_rating"]),
         ("bootstrap: 1000000", ["line 1: bootstrap", "20000"]),
         ("since: 03/04/2026", ["line 1: since", "2026-09-23"]),
@@ -72,3 +73,21 @@ def test_a_bad_setting_is_named_with_its_line(rate, settings, said):
 def test_keywords_are_checked_as_settings_are():
     with pytest.raises(placings.PlacingsError, match="Did you mean `bootstrap`"):
         placings.rate([["a", "b"]], bootstraps=10)
+
+
+def test_values_as_people_type_them(rate):
+    typed = "elo: {k: .5}\nanchor_rating: +1200\nbootstrap: 1_0\nrating: Elo\nprior: Auto\n"
+    result = rate(typed + "adjust_for: Seat, faction\nscoring: {weights: {damage: .1}}")
+    settings = json.loads(result.stdout)["run"]["settings"]
+    assert (settings["elo"]["k"], settings["anchor_rating"], settings["bootstrap"]) == (
+        0.5,
+        1200,
+        10,
+    )
+    assert (settings["rating"], settings["adjust_for"]) == ("elo", ["seat", "faction"])
+
+
+def test_a_mistyped_header_is_not_repeated(rate):
+    result = rate("headers: {Authorization: [hunter2]}")
+    assert "line 1: headers" in result.stderr
+    assert "hunter2" not in result.stderr

@@ -10,7 +10,7 @@ from placings.arrays import Ints, factorize
 from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key, tidy
 from placings.games.table import Column
-from placings.rating.effects import separable
+from placings.rating.effects import comparable_classes
 from placings.rating.results import Results
 from placings.settings.types import Attribute
 
@@ -36,12 +36,14 @@ def with_attributes(
             raise PlacingsError(Problem(message, field=attribute, fix=fix))
         if not 2 <= len(labels) <= limits.EFFECT_VALUES:
             continue
-        kept, names = separable(results, codes), np.array(labels, object)
+        kinds, names = comparable_classes(results, codes), np.array(labels, object)
+        kept = np.bincount(kinds)[kinds] > 1
         seats = np.bincount(codes)[1:][kept].tolist()
         codings.append(Coding(attribute, names[kept].tolist(), seats, names[~kept].tolist()))
         if kept.any():
             recoded = np.concatenate([[0], np.cumsum(kept) * kept])[codes]
-            results = replace(results, values=np.column_stack([results.values, recoded]))
+            values = np.column_stack([results.values, recoded])
+            results = replace(results, values=values, classes=(*results.classes, kinds[kept]))
     return results, codings
 
 

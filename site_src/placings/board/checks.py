@@ -22,7 +22,11 @@ def calibration_table(fitted: Fitted | None) -> list[Bucket]:
     if fitted:
         fit, model = fitted.fit, fitted.fit.model
         own = reliability(forecasts(model, fit.parameters[:, None], fit.counts[:, None]))
-        held_out = reliability(held_out_forecasts(fitted.refitter, folds(model.tally.count)))
+        held_out = reliability(
+            held_out_forecasts(
+                fitted.refitter, folds(model.tally.count, model.tally.nameless_order)
+            )
+        )
     gaps = zip(GAP_EDGES, (*GAP_EDGES[1:], None), strict=True)
     return [
         Bucket(**asdict(_check(row)), gap=gap, held_out=_check(unseen))

@@ -9,7 +9,14 @@ from placings.board.balance import adjusted_balance
 from placings.board.board import Board
 from placings.board.checks import calibration_table
 from placings.board.documents import METHOD, SCHEMA, RatingsDocument, Run, RunSettings
-from placings.board.rated import Fitted, Rated, fit_rated, input_hash, rated_games
+from placings.board.rated import (
+    Fitted,
+    Rated,
+    explaining_no_fit,
+    fit_rated,
+    input_hash,
+    rated_games,
+)
 from placings.board.selection import select
 from placings.board.slugs import name_slug
 from placings.board.standings import standings
@@ -24,7 +31,7 @@ from placings.games.table import Games
 from placings.rating.elo import sequential_elo
 from placings.rating.threads import steady_arithmetic
 from placings.report import Report
-from placings.settings import Settings
+from placings.settings import BoardSettings, Settings
 from placings.version import __version__
 
 
@@ -43,13 +50,25 @@ def make_boards(
     _check_board_names(settings)
     games = prepared(with_ids(games), settings, report, pricing)
     anchor = _anchor(games, settings)
-    boards = [_board(None, games, settings, anchor, report)]
-    for board in settings.boards:
-        own, own_report = replace(settings, since=board.since or settings.since), Report()
-        boards.append(_board(board.name, select(games, board), own, anchor, own_report))
-        for warning in own_report.warnings:
-            report.note(f"{board.name}: {warning}")
-    return boards
+    main = _board(None, games, settings, anchor, report)
+    return [main, *(_sub_board(own, games, settings, anchor, report) for own in settings.boards)]
+
+
+def _sub_board(
+    board: BoardSettings, games: Games, settings: Settings, anchor: str | None, report: Report
+) -> Board:
+    """What would be a warning on the main board is a note here: one category may lack a faction."""
+    label, own_report = f"Board {quoted(board.name)}", Report()
+    try:
+        chosen = select(games, board, report)
+        own_settings = replace(settings, since=board.since or settings.since)
+        return _board(board.name, chosen, own_settings, anchor, own_report)
+    except PlacingsError as error:
+        problems = (p._replace(message=f"{p.message} ({label})") for p in error.problems)
+        raise PlacingsError(*problems) from None
+    finally:
+        for text in own_report.notes + own_report.warnings:
+            report.note(f"{label}: {text}")
 
 
 def prepared(games: Games, settings: Settings, report: Report, pricing: Pricing | None) -> Games:
@@ -71,20 +90,22 @@ def _board(
     outcomes = outcomes_of(games, settings.since, settings.lower_is_better)
     rated = rated_games(games, outcomes)
     if anchor is not None and anchor not in rated.index_of:
-        report.note(f"The anchor {quoted(anchor)} has no rated game on {name or 'the board'} yet.")
+        report.note(f"The anchor {quoted(anchor)} has no rated game yet, so ratings average 1500.")
         anchor = None
     results, rule = rated.results, settings.elo
     elo = sequential_elo(
         results.offsets, results.player, results.place, results.players, rule.start, rule.k
     )
-    fitted = fit_rated(games, rated, settings, anchor) if len(results) else None
+    with explaining_no_fit(rated.names):
+        fitted = fit_rated(games, rated, settings, anchor) if len(results) else None
+        calibration = calibration_table(fitted)
     balance = adjusted_balance(fitted) if fitted else []
     document = RatingsDocument(
         schema=SCHEMA,
         run=_run(rated, fitted, settings, anchor),
         excluded=outcomes.excluded_counts(),
         players=standings(games, outcomes, rated, fitted, elo.final, settings) if fitted else [],
-        calibration=calibration_table(fitted),
+        calibration=calibration,
         effects={entry.attribute: entry.effects for entry in balance if entry.adjusted},
     )
     if fitted:
@@ -127,15 +148,17 @@ def _anchor(games: Games, settings: Settings) -> str | None:
 def _report_unadjusted(fitted: Fitted, settings: Settings, report: Report) -> None:
     codings = {coding.attribute: coding for coding in fitted.codings}
     for name in settings.adjust_for:
+        also = "the seat or " if name == "faction" and "seat" in codings else ""
+        cause = f"{also}who plays, or never differs within a game"
         if (coding := codings.get(name)) is None:
             report.warn(
                 f"Not adjusted for {name}: the rated games have fewer than two values of it."
             )
         elif not coding.values:
-            report.warn(f"Not adjusted for {name}: it is confounded with who plays.")
+            report.warn(f"Not adjusted for {name}: it is confounded with {cause}.")
         elif coding.inseparable:
             values = listed(coding.inseparable)
-            report.note(f"No {name} effect for {values}: confounded with who plays.")
+            report.note(f"No {name} effect for {values}: confounded with {cause}.")
 
 
 def _check_board_names(settings: Settings) -> None:

@@ -1,5 +1,7 @@
 """The rated games of a board, and the fit of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -78,21 +80,26 @@ def fit_rated(games: Games, rated: Rated, settings: Settings, anchor: str | None
     columns = [(name, games.column(name)[rated.seats]) for name in adjusted]
     results, codings = with_attributes(rated.results, columns, adjusted)
     model = Model(results, None if anchor is None else rated.index_of[anchor])
+    prior = best_prior(model) if settings.prior == "auto" else settings.prior
+    refitter = Refitter(fit(model, prior))
+    return Fitted(
+        settings.anchor_rating, codings, refitter, bootstrap(refitter, settings.bootstrap)
+    )
+
+
+@contextmanager
+def explaining_no_fit(names: list[str]) -> Iterator[None]:
     try:
-        prior = best_prior(model) if settings.prior == "auto" else settings.prior
-        refitter = Refitter(fit(model, prior))
-        uncertainty = bootstrap(refitter, settings.bootstrap)
+        yield
     except Unbounded as error:
-        names = listed((rated.names[player] for player in error.players), most=20)
-        message = f"at 0 there is no finite rating for {names}: they only win or only lose"
+        players = listed((names[player] for player in error.players), most=20)
+        message = f"at 0 there is no finite rating for {players}: they only win or only lose"
         fix = "Use a prior above 0 (the default is 1), or leave those players' games out."
-        raise PlacingsError(
-            Problem(f"{message} against the rest", field="prior", fix=fix)
-        ) from None
+        problem = Problem(f"{message} against the rest", field="prior", fix=fix)
+        raise PlacingsError(problem) from None
     except NoFit:
         fix = "Raise `prior` (the default is 1): a perfect record has no finite fit without it."
         raise PlacingsError(Problem("the ratings did not converge", fix=fix)) from None
-    return Fitted(settings.anchor_rating, codings, refitter, uncertainty)
 
 
 def input_hash(rated: Rated, fitted: Fitted | None) -> str:

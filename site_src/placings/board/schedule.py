@@ -55,7 +55,9 @@ def schedule(
     seats = seats or min(int(np.argmax(np.bincount(sizes))), max(int(available.sum()), 2))
     if available.sum() < seats:
         message = f"{counted(int(available.sum()), 'player')} cannot fill {seats} seats"
-        raise PlacingsError(Problem(message, fix="Lower --seats, or name newcomers with --add."))
+        raise PlacingsError(
+            Problem(message, fix="Make more players available, or name newcomers with --add.")
+        )
     planner, seating = _Planner(board, names, available, seats), _Seating(board, len(names), seats)
 
     def next_table() -> Table:
@@ -86,6 +88,7 @@ class _Planner:
             if (anchor := fit.model.anchor) is not None and available[anchor]:
                 last_game = results.game[results.player == anchor][-1]
                 self.anchor, self.anchor_idle = anchor, len(results) - 1 - int(last_game)
+        self._fitted_group = self.group.copy()
 
     @property
     def played(self) -> Floats:
@@ -133,9 +136,11 @@ class _Planner:
     def _closest_call(self, table: Ints) -> str:
         doubt = self.matchmaker.doubt[np.ix_(table, table)] - np.eye(len(table))
         a, b = table[list(np.unravel_index(np.argmax(doubt), doubt.shape))]
+        tested = f"tests the order of {self.names[a]} and {self.names[b]}"
+        if self._fitted_group[a] != self._fitted_group[b]:
+            return tested
         gap = abs(self.matchmaker.strength[a] - self.matchmaker.strength[b]) * POINTS
-        apart = counted(round(gap), "point")
-        return f"tests the order of {self.names[a]} and {self.names[b]}, {apart} apart"
+        return f"{tested}, {counted(round(gap), 'point')} apart"
 
 
 class _Seating:
@@ -144,8 +149,9 @@ class _Seating:
     def __init__(self, board: Board, players: int, seats: int) -> None:
         results = board.rated.results
         held = board.entries.column("seat")[board.rated.seats]
-        usual = Counter(filter(None, held.tolist())).most_common(seats)
-        labels = sorted((label for label, _ in usual), key=lambda label: (len(label), label))
+        same_size = Counter(filter(None, held[results.sizes[results.game] == seats].tolist()))
+        usual = sorted(same_size, key=lambda label: (-same_size[label], label))[:seats]
+        labels = sorted(usual, key=lambda label: (len(label), label))
         self.labels = labels if len(labels) == seats else None
         self.times = np.zeros((players, seats))
         for index, label in enumerate(self.labels or ()):

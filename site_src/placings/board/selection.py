@@ -1,23 +1,35 @@
 """The games that belong to a season or category."""
 
+import re
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from placings.arrays import Bools, factorize
+from placings.arrays import factorize
 from placings.errors import PlacingsError, Problem, listed, quoted
 from placings.games.names import name_key
 from placings.games.outcomes import dates_of
 from placings.games.table import Games
+from placings.report import Report
 from placings.settings import BoardSettings
 
 _FIELDS = ("map", "victory", "seed", "turn_cap", "seats")
 
 
-def select(games: Games, board: BoardSettings) -> Games:
+def select(games: Games, board: BoardSettings, report: Report | None = None) -> Games:
     kept = np.ones(len(games), bool)
-    for field, wanted in board.where.items():
-        kept &= _matching(_values(games, field), [wanted] if isinstance(wanted, str) else wanted)
+    for field, given in board.where.items():
+        codes, values = factorize([_text(value) for value in _values(games, field)])
+        wanted = {_key(text): text for text in ([given] if isinstance(given, str) else given)}
+        keys = list(map(_key, values))
+        kept &= np.array([key in wanted for key in keys], bool)[codes]
+        unseen = [text for key, text in wanted.items() if key not in keys]
+        if report and unseen and any(values):
+            found = (
+                f"no game's {field} is {listed(unseen)}; there is {listed(filter(None, values))}"
+            )
+            report.warn(f"Board {quoted(board.name)}: {found}.")
     needed = kept & ~games.column("void").astype(bool)
     if board.since:
         kept &= dates_of(games, needed, "since") >= np.datetime64(board.since.utc())
@@ -40,10 +52,12 @@ def _values(games: Games, field: str) -> list[Any]:
     return [game.get(tag) if game else None for game in tags]
 
 
-def _matching(values: list[Any], wanted: list[str]) -> Bools:
-    codes, distinct = factorize([_text(value) for value in values])
-    keys = set(map(name_key, wanted))
-    return np.array([name_key(value) in keys for value in distinct], bool)[codes]
+def _key(text: str) -> str | Decimal:
+    """Equal for the ways that people spell one value."""
+    key = name_key(text)
+    if re.fullmatch(r"-?\d+(\.\d+)?", key):
+        return Decimal(key)
+    return {"yes": "true", "no": "false"}.get(key, key)
 
 
 def _text(value: Any) -> str:

@@ -47,6 +47,14 @@ def with_final_names(games: Games, aliases: Mapping[str, list[str]], report: Rep
         if count:
             spellings[key][name] += count
 
+    for alias in (name for others in aliases.values() for name in others if "," in name):
+        if name_key(alias) not in spellings and any(
+            name_key(n) in spellings for n in alias.split(",")
+        ):
+            message = f"{quoted(alias)} is read as one name, which is in no game"
+            fix = f"Put several names in brackets: [{alias}]."
+            raise PlacingsError(Problem(message, field="aliases", fix=fix))
+
     final = {key: targets.get(key) or _usual(counts) for key, counts in spellings.items()}
     for key, counts in sorted(spellings.items()):
         if len(counts) > 1:

@@ -22,10 +22,14 @@ def with_scores(games: Games, scoring: Literal["civ3"] | Scoring | None, report:
     if scoring is None:
         return games
     rule = Scoring(bonus_per_turn=1) if scoring == "civ3" else scoring
-    source = games.column("history" if rule.weights is None else "stats")
-    scores = games.column("score").copy()
-    seats = np.flatnonzero(np.isnan(scores) & source.astype(bool))
+    field = "history" if rule.weights is None else "stats"
+    source, scores = games.column(field), games.column("score").copy()
+    # Engines leave out counts of zero, so empty stats are a score; an empty history is none.
+    given = source.astype(bool) if rule.weights is None else source != None  # noqa: E711
+    seats = np.flatnonzero(np.isnan(scores) & given)
     if len(seats) == 0:
+        if len(scores) and np.isnan(scores).all():
+            report.warn(f"scoring: no seat has `{field}` to work a score out from.")
         return games
     if rule.weights is not None:
         scores[seats] = _weighted(source[seats].tolist(), rule.weights, report)
@@ -43,7 +47,7 @@ def _weighted(
     known = set().union(*stats)
     if unused := sorted(weights.keys() - known):
         message = f"no seat has {listed(unused)} in its stats, which are {listed(sorted(known))}"
-        if len(unused) == len(weights):
+        if known and len(unused) == len(weights):
             fix = "Name the stats as the games do."
             raise PlacingsError(Problem(message, field="scoring.weights", fix=fix))
         report.warn(f"scoring.weights: {message}.")

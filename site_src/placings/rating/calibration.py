@@ -11,6 +11,7 @@ from placings.rating.model import Model
 from placings.rating.ranges import Z95
 from placings.rating.refits import Refitter
 from placings.rating.results import POINTS
+from placings.rating.scale import linked_groups
 
 GAP_EDGES = (0, 50, 150, 300)
 
@@ -43,8 +44,13 @@ class Forecasts(NamedTuple):
         return np.bincount(self.case, loss, len(self.repeats)).astype(float)
 
 
-def forecasts(model: Model, parameters: Floats, counts: Floats) -> Forecasts:
-    """Each column of `parameters`, put to the games in the same column of `counts`."""
+def forecasts(
+    model: Model, parameters: Floats, counts: Floats, groups: Ints | None = None
+) -> Forecasts:
+    """Each column of `parameters`, put to the games in the same column of `counts`.
+
+    With `groups`, of (players, columns), only players in the same group are compared.
+    """
     games, unit = model.games, model.tally.unit
     upper, lower = games.rivals
     compared = (games.place[upper] != games.place[lower]) | games.draw[games.game[upper]]
@@ -52,17 +58,29 @@ def forecasts(model: Model, parameters: Floats, counts: Floats) -> Forecasts:
     sizes = np.bincount(games.game[upper], minlength=len(games))
 
     game, column = np.nonzero(counts)
+    repeats = counts[game, column]
     pair = spans(offsets_of(sizes)[game], sizes[game])
     case = np.repeat(np.arange(len(game)), sizes[game])
+    above, below, column = unit[upper[pair]], unit[lower[pair]], column[case]
+    if groups is not None:
+        group = groups[model.design.player]
+        linked = group[above, column] == group[below, column]
+        above, below, column, case = above[linked], below[linked], column[linked], case[linked]
     strength = model.design.spread(parameters)
-    gap = strength[unit[upper[pair]], column[case]] - strength[unit[lower[pair]], column[case]]
-    return Forecasts(counts[game, column], case, gap, games.draw[game][case].astype(float))
+    gap = strength[above, column] - strength[below, column]
+    return Forecasts(repeats, case, gap, games.draw[game][case].astype(float))
 
 
 def held_out_forecasts(refitter: Refitter, folds: Floats) -> Forecasts:
-    """Each fold's games, predicted from a fit on the other folds."""
-    parameters = refitter.solve(refitter.fit.counts[:, None] - folds, _FOLD_POINTS)
-    return forecasts(refitter.model, parameters, folds)
+    """Each fold's games, from a fit on the other folds, where those link the two players.
+
+    Each fit has its own prior. The full data's would hold a virtual draw between the very players
+    to be predicted, which flatters a sparse arena.
+    """
+    full, model = refitter.fit, refitter.model
+    seen = full.counts[:, None] - folds
+    parameters = refitter.solve(seen, _FOLD_POINTS, near=full.peak.parameters)
+    return forecasts(model, parameters, folds, linked_groups(model, seen))
 
 
 def reliability(pairs: Forecasts) -> list[Reliability | None]:

@@ -1,8 +1,8 @@
 """The linear map from the fit's parameters to each seat's log-strength.
 
 A *unit* is a player with one combination of attribute values. The first units are the players
-with none. The parameters are the players' log-strengths, then each attribute's effects but the
-last, which is whatever makes them sum to zero.
+with none. The parameters are the players' log-strengths, then the effects, less the last of each
+class of values, which is whatever makes its class sum to zero.
 """
 
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ class Design:
     players: int
     player: Ints  # (units,)
     values: Ints  # (units, attributes)
+    classes: tuple[Ints, ...]
 
     @property
     def units(self) -> int:
@@ -31,21 +32,28 @@ class Design:
     @cached_property
     def value_offsets(self) -> Ints:
         """Where each attribute's effects start among all effects."""
-        return offsets_of(self.values.max(axis=0, initial=0))
+        return offsets_of([len(kinds) for kinds in self.classes])
 
     @cached_property
+    def parameter_offsets(self) -> Ints:
+        """Where each attribute's parameters start."""
+        return self.players + offsets_of([len(kinds) - len(set(kinds)) for kinds in self.classes])
+
+    @property
     def parameters(self) -> int:
-        return self.players + int(self.value_offsets[-1] - self.values.shape[1])
+        return int(self.parameter_offsets[-1])
 
     @cached_property
     def contrasts(self) -> Floats:
         """(effects, parameters after the players')."""
         contrasts = np.zeros((self.value_offsets[-1], self.parameters - self.players))
-        for n, (start, size) in enumerate(
-            zip(self.value_offsets, np.diff(self.value_offsets), strict=False)
-        ):
-            block = np.vstack([np.eye(size - 1), -np.ones(size - 1)])
-            contrasts[start : start + size, start - n : start - n + size - 1] = block
+        parameter = 0
+        for start, kinds in zip(self.value_offsets, self.classes, strict=False):
+            last_of = {kind: value for value, kind in enumerate(kinds.tolist())}
+            for value, kind in enumerate(kinds.tolist()):
+                if value != last_of[kind]:
+                    contrasts[[start + value, start + last_of[kind]], parameter] = 1, -1
+                    parameter += 1
         return contrasts
 
     @cached_property
@@ -78,10 +86,10 @@ def design_of(results: Results) -> tuple[Design, Ints]:
     players, attributes = results.players, results.values.shape[1]
     bare = np.column_stack([np.zeros((players, attributes), np.int64), np.arange(players)])
     if attributes == 0:
-        return Design(players, bare[:, -1], bare[:, :-1]), results.player
+        return Design(players, bare[:, -1], bare[:, :-1], ()), results.player
     rows = np.vstack([bare, np.column_stack([results.values, results.player])])
     example, unit = distinct_rows(rows)
-    return Design(players, rows[example, -1], rows[example, :-1]), unit[players:]
+    return Design(players, rows[example, -1], rows[example, :-1], results.classes), unit[players:]
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int], values: Any = None) -> Sparse:

@@ -7,7 +7,7 @@ from scipy.linalg import eigh
 from scipy.sparse import hstack
 from scipy.sparse.csgraph import connected_components
 
-from placings.arrays import Bools, Floats, Ints, distinct_rows
+from placings.arrays import Floats, Ints, distinct_rows
 from placings.rating.curvature import Curvature
 from placings.rating.design import incidence
 from placings.rating.fit import Fit
@@ -16,27 +16,21 @@ from placings.rating.results import Results
 _Z99_ONE_SIDED = 2.326
 
 
-def separable(results: Results, values: Ints) -> Bools:
-    """Which of an attribute's values can be compared, given the players and earlier attributes.
+def comparable_classes(results: Results, values: Ints) -> Ints:
+    """A class for each of an attribute's values, given the players and the earlier attributes.
 
-    `values` is per seat, with 0 for none. Values fall into classes within which the games fix
-    every difference. The class with the most seats is kept, if it has at least two values.
+    `values` is per seat, with 0 for none. The games fix every difference within a class, and none
+    between classes.
     """
-    seats = np.bincount(values)[1:]
-    earlier = int(results.values.max(axis=0, initial=0).sum())
+    earlier = sum(map(len, results.classes))
     free = _free_directions(replace(results, values=np.column_stack([results.values, values])))
     signature = np.unique(np.round(free[earlier:], 5), return_inverse=True)[1]
-    _, kind = distinct_rows(signature.reshape(len(seats), -1))
-    weight = np.bincount(kind, seats) * (np.bincount(kind) > 1)
-    kept: Bools = (kind == np.argmax(weight)) & (weight.max() > 0)
-    return kept
+    return distinct_rows(signature.reshape(len(free) - earlier, -1))[1]
 
 
 def is_clear(fit: Fit, attribute: int) -> bool:
     """Whether a Wald test at the 1% level finds that an attribute's effects are not all zero."""
-    design = fit.model.design
-    start, stop = design.players + design.value_offsets[attribute : attribute + 2] - attribute
-    own = slice(start, stop - 1)
+    own = slice(*fit.model.design.parameter_offsets[attribute : attribute + 2])
     effects = fit.parameters[own]
     statistic = effects @ np.linalg.solve(fit.covariance[own, own], effects)
     # Wilson and Hilferty's (1931) chi-square quantile, which spares the import of scipy.special.

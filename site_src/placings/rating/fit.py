@@ -14,7 +14,7 @@ from placings.rating.scale import Scale, scale_of, unbounded_players
 
 _LAST_STEP = 0.002 / POINTS
 _MOST_STEPS = 200
-_LONGEST_STEP = 4.0  # in the gap between two players who met
+_FIRST_STRIDE = 4.0  # in the gap between two players who met
 _FLAT_VARIANCE = 1e7
 
 
@@ -115,28 +115,28 @@ def fit(
 
 
 def maximise(objective: Objective, parameters: Floats, last_step: float = _LAST_STEP) -> Peak:
-    likelihood = objective.at(parameters)
+    likelihood, stride = objective.at(parameters), _FIRST_STRIDE
     for _ in range(_MOST_STEPS):
         curvature = objective.curvature(likelihood)
         step = curvature.solve(objective.gradient(parameters, likelihood))
         if np.abs(step).max() < last_step:
             return Peak(parameters + step, likelihood, curvature)
-        parameters, likelihood = _damped(objective, parameters, likelihood, step)
+        parameters, likelihood, stride = _damped(objective, parameters, likelihood, step, stride)
     raise NoFit
 
 
 def _damped(
-    objective: Objective, parameters: Floats, likelihood: Likelihood, step: Floats
-) -> tuple[Floats, Likelihood]:
-    """Take as much of the step as keeps the model of it sound, and does not go downhill."""
+    objective: Objective, parameters: Floats, likelihood: Likelihood, step: Floats, stride: float
+) -> tuple[Floats, Likelihood, float]:
+    """Take the step, up to `stride` and without going downhill. Also gives the next stride."""
     pairs = objective.model.pairs
-    widest = np.abs(step[pairs[:, 0]] - step[pairs[:, 1]]).max()
-    step = step * min(1, _LONGEST_STEP / max(widest, _LAST_STEP))
+    widest = max(np.abs(step[pairs[:, 0]] - step[pairs[:, 1]]).max(), _LAST_STEP)
     before = objective.value(parameters, likelihood)
     rounding = 1e-7 * np.abs(objective.coefficients).sum()
+    length = min(widest, stride)
     for _ in range(_MOST_STEPS):
-        moved = objective.at(parameters + step)
-        if objective.value(parameters + step, moved) >= before - rounding:
-            return parameters + step, moved
-        step = step / 2
+        moved = parameters + step * (length / widest)
+        if objective.value(moved, likelihood := objective.at(moved)) >= before - rounding:
+            return moved, likelihood, max(_FIRST_STRIDE, 2 * length)
+        length /= 2
     raise NoFit

@@ -14,7 +14,7 @@ _DEFAULT = 1.0
 
 
 def best_prior(model: Model) -> float:
-    held_out = folds(model.tally.count)
+    held_out = folds(model.tally.count, model.tally.nameless_order)
     start: Floats | None = None
     losses = {}
     for prior in GRID:

@@ -60,7 +60,7 @@ def bootstrap(refitter: Refitter, refits: int) -> Uncertainty:
     fit = refitter.fit
     if refits == 0:
         return curvature_only(fit)
-    resampler = Resampler(fit.model.tally.count)
+    resampler = Resampler(fit.model.tally.count, fit.model.tally.nameless_order)
 
     def solve(block: range) -> Floats:
         return refitter.solve(resampler.bootstrap(block), _REFIT_POINTS)

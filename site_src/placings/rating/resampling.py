@@ -1,4 +1,4 @@
-"""Fixed random streams over the games in their canonical order.
+"""Fixed random streams over the games, in an order that neither lines nor names affect.
 
 They use only the generator's raw bits, which numpy keeps the same from one version to the next.
 """
@@ -23,13 +23,13 @@ class Resampler:
     one pick for each game. So they are aimed a little short, and single picks make up the rest.
     """
 
-    def __init__(self, count: Ints) -> None:
+    def __init__(self, count: Ints, order: Ints) -> None:
         self._distinct, self._games = len(count), int(count.sum())
-        self._distinct_game = np.repeat(np.arange(len(count)), count)
+        self._distinct_game = np.repeat(order, count[order])
         rate = max(0, 1 - 4 / sqrt(self._games))
         # Poisson counts add, so a table for each binary digit serves every count.
         self._digits = [
-            (np.flatnonzero(count >> digit & 1), _poisson_quantiles(rate * 2**digit))
+            (order[count[order] >> digit & 1 > 0], _poisson_quantiles(rate * 2**digit))
             for digit in range(int(count.max()).bit_length() if rate else 0)
         ]
 
@@ -49,9 +49,9 @@ class Resampler:
         return counts
 
 
-def folds(count: Ints) -> Floats:
+def folds(count: Ints, order: Ints) -> Floats:
     """(distinct games, folds): how many of each are held out in each fold."""
-    distinct_game = np.repeat(np.arange(len(count)), count)
+    distinct_game = np.repeat(order, count[order])
     shuffled = distinct_game[np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(count.sum()))]
     cells = shuffled * FOLDS + np.arange(len(shuffled)) % FOLDS
     return np.bincount(cells, minlength=len(count) * FOLDS).reshape(-1, FOLDS).astype(float)

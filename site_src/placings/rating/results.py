@@ -22,6 +22,8 @@ class Results:
     place: Ints  # (seats,) in the full order: 1, 1, 3 for a tie
     forfeited: Bools  # (seats,)
     values: Ints  # (seats, attributes): 0 for none, else 1 + the value's index
+    # For each attribute, each value's class: the values of one class average zero.
+    classes: tuple[Ints, ...] = ()
 
     def __len__(self) -> int:
         return len(self.weight)

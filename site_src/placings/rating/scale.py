@@ -23,12 +23,20 @@ class Scale:
         return moved
 
 
+def linked_groups(model: Model, counts: Floats) -> Ints:
+    """(players, columns): equal where a column's games link two players by some chain."""
+    pair, column = np.nonzero(model.shared_games(counts))
+    a, b = model.pairs[pair].T + column * model.players
+    nodes = model.players * counts.shape[1]
+    label: Ints = connected_components(incidence(a, b, (nodes, nodes)), directed=False)[1]
+    return label.reshape(-1, model.players).T
+
+
 def scale_of(model: Model, counts: Floats) -> Scale:
     players, games = model.players, model.games
     played = model.attendance @ counts
-    met = model.pairs[model.shared_games(counts) > 0]
-    links = incidence(met[:, 0], met[:, 1], (players, players))
-    groups, label = connected_components(links, directed=False)
+    label = linked_groups(model, counts[:, None])[:, 0]
+    groups = int(label.max()) + 1
 
     busyness = np.bincount(label[games.player[games.offsets[:-1]]], counts, groups)
     weight = np.maximum(played, 1)

@@ -1,12 +1,15 @@
 """The distinct games, in an order that the order of lines and seats cannot affect."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from placings.arrays import Ints, distinct_ragged_rows, distinct_rows, sorted_within, spans
 from placings.rating.design import Design, design_of
 from placings.rating.results import Results
+
+_REMOVES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,24 @@ class Tally:
     count: Ints  # how often each of `games` occurs
     which: Ints  # for each game of the input, its index in `games`
     input_unit: Ints  # of each seat of the input
+
+    @cached_property
+    def nameless_order(self) -> Ints:
+        """The games, sorted by a fingerprint of their results and of their players' records.
+
+        This is colour refinement (Weisfeiler and Leman 1968), so only games that are alike to
+        several removes are left in the order of their players' names.
+        """
+        games, starts = self.games, self.games.offsets[:-1]
+        finish = _scrambled(games.place * 2 + games.forfeited)
+        for values in games.values.T:
+            finish = _scrambled(finish + values)
+        own = _scrambled(self.count) + games.weight.astype(float).view(np.int64)
+        record = np.zeros(games.players, np.int64)
+        for _ in range(_REMOVES):
+            game = own + np.add.reduceat(_scrambled(finish + record[games.player]), starts)
+            np.add.at(record, games.player, _scrambled(finish + game[games.game]))
+        return np.argsort(game, kind="stable")
 
 
 def tally_of(results: Results) -> Tally:
@@ -41,3 +62,10 @@ def tally_of(results: Results) -> Tally:
         forfeited=finish % 2 == 1,
     )
     return Tally(design, games, unit, np.bincount(which), which, input_unit)
+
+
+def _scrambled(values: Ints) -> Ints:
+    """Well mixed, by multiplying with wrap-around and folding the high bits down."""
+    mixed = (values + 1) * 0x2545F4914F6CDD1D
+    mixed ^= mixed >> 29
+    return mixed * 0x2545F4914F6CDD1D

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,13 @@ from placings.settings.types import Moment, Settings
 
 KeyPath = tuple[str | int, ...]
 
+_MAY_HOLD_TOKENS = ("games", "headers", "url")
+_FAINTEST_PRIOR = 0.001
 _FIXES = {
+    "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
     "url": "Write the site's whole address, such as https://example.github.io/arena/.",
-    "prior": "Write a number from 0 to 1000, or auto.",
+    "prior": "Write 0, a number from 0.001 to 1000, or auto.",
     "void": "Write each id with its reason: void: {g-17: provider outage}.",
     "aliases": "Write each name with its other spellings: aliases: {gpt-5: [gpt5]}.",
 }
@@ -50,6 +54,8 @@ def _checked(
         """Name unknown keys, and accept what people type for what they mean."""
         if isinstance(value, msgspec.Struct):
             value = msgspec.structs.asdict(value)
+        elif hasattr(value, "tolist"):
+            value = value.tolist()
         options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
         match value, _option_for(value, options):
             case Mapping(), inspect.StructType(fields=fields):
@@ -67,21 +73,26 @@ def _checked(
                 return {str(k): shaped(item, inner, (*path, k)) for k, item in value.items()}
             case ((list() | tuple() | set()), inspect.ListType(item_type=inner)):
                 return [shaped(item, inner, (*path, n)) for n, item in enumerate(value)]
+            case str(), inspect.ListType(item_type=inspect.LiteralType() as inner):
+                return [shaped(word.strip(), inner, path) for word in value.split(",")]
             case str(), inspect.ListType(item_type=inner):
                 return [shaped(value, inner, path)]
+            case str(), inspect.LiteralType(values=words) if value.lower() in words:
+                return value.lower()
             case str(), inspect.BoolType():
                 return {"yes": True, "no": False}.get(value.lower(), value)
+            case str(), _ if isinstance(options[0], inspect.FloatType | inspect.IntType):
+                with suppress(ValueError):
+                    return float(value)
             case ((int() | float() | Path()), inspect.StrType()):
                 return str(value)
-            case _, inspect.FloatType() | inspect.IntType() if hasattr(value, "item"):
-                return value.item()
         return value
 
     converted = {}
     for key, value in shaped(values, _SETTINGS, ()).items():
         try:
             converted[key] = msgspec.convert(
-                _numeric(value) if key == "prior" else value,
+                value,
                 _TYPES[key],
                 strict=False,
                 dec_hook=lambda _, moment: Moment.parse(moment),
@@ -90,7 +101,10 @@ def _checked(
             message, _, location = str(error).partition(" - at `$")
             steps = re.findall(r"\.(\w+)|\[(\d+)\]", location)
             path = (key, *(name or int(index) for name, index in steps))
-            complain(path, f"{message} (in {quoted(value)})", _FIXES.get(key) or _choices(key))
+            shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
+            complain(path, message + shown, _FIXES.get(key) or _choices(key))
+    if isinstance(prior := converted.get("prior"), float) and 0 < prior < _FAINTEST_PRIOR:
+        complain(("prior",), f"{prior:g} is too faint to hold a fit", _FIXES["prior"])
     if problems:
         raise PlacingsError(*sorted(problems, key=lambda problem: problem.line or 0))
     return msgspec.structs.replace(base, **converted)
@@ -109,14 +123,6 @@ def _option_for(value: Any, options: tuple[inspect.Type, ...]) -> inspect.Type:
 def _takes_none(kind: inspect.Type) -> bool:
     """Other settings keep their default when they are left empty."""
     return isinstance(kind, inspect.UnionType) and kind.includes_none
-
-
-def _numeric(value: Any) -> Any:
-    """msgspec does not try text as a number when text is another member of the union."""
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return value
 
 
 def _choices(key: str) -> str:

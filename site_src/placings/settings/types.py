@@ -63,6 +63,10 @@ class BoardSettings(Section, frozen=True):
     until: Moment | None = None
     where: dict[str, str | list[str]] = {}
 
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.until.utc() <= self.since.utc():
+            raise ValueError("Expected `until` to be after `since`")
+
 
 class Settings(Section, frozen=True):
     # The site

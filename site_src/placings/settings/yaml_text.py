@@ -1,5 +1,6 @@
 """YAML in which every value stays text, so that `no` and `007` can be names."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ def read_yaml(path: Path) -> tuple[Any, Lines]:
 def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
     """Dicts, lists, text and None; and the line of each key and item, by its path."""
     lines: Lines = {}
-    colour_lines = {n for n, line in enumerate(text.splitlines()) if line.startswith("accent: #")}
+    colour_lines = {
+        n for n, line in enumerate(text.splitlines()) if re.match(r"accent:\s+#\w", line)
+    }
 
     def plain(node: yaml.Node, path: tuple[str | int, ...]) -> Any:
         line = node.start_mark.line + 1
