@@ -99,3 +99,12 @@ def test_standard_input_and_what_it_imports():
     data = Path(CASES / "excel-europe.csv").read_bytes()
     done = subprocess.run([sys.executable, "-c", code], input=data, capture_output=True, check=True)
     assert done.stdout.split() == [b"3", b"set()"]
+
+
+@pytest.mark.parametrize(("date", "expected"), [("2026-03-01", "abcd"), ("", "cdab")])
+def test_listed_sources_go_by_date_when_all_have_one(tmp_path, date, expected):
+    for name, day in (("cd", date), ("ab", "2026-02-01")):
+        rows = "".join(f"{game},{day},ash,elm\n" for game in name)
+        (tmp_path / f"{name}.csv").write_text(f"game,date,winner,loser\n{rows}")
+    board = placings.rate([tmp_path / "cd.csv", tmp_path / "ab.csv"], bootstrap=0)
+    assert "".join(game.id for game in board.games) == expected

@@ -57,7 +57,7 @@ class Reader:
         items = iter(source.tolist() if isinstance(source, np.ndarray) else source)
         first = [item for _, item in zip(range(1), items, strict=False)]
         if first and (isinstance(first[0], str | os.PathLike | Games) or is_frame(first[0])):
-            return concatenate([self.read(one) for one in chain(first, items)])
+            return concatenate(_by_date([self.read(one) for one in chain(first, items)]))
         layout = self._layout(_IN_MEMORY, "Python objects")
         return self._ordered(record_rows(batched(chain(first, items), size=16_384), layout), layout)
 
@@ -153,6 +153,15 @@ def _single_game(path: Path) -> dict[str, Any] | None:
     except (ValueError, msgspec.DecodeError, RecursionError):
         return None
     return game if unwrapped(game) is None else None
+
+
+def _by_date(sources: list[Games]) -> list[Games]:
+    """Whole sources by their earliest date, if each has one; else as they were listed."""
+    parts = [games for games in sources if len(games)]
+    earliest = np.array([np.fmin.reduce(games.column("finished_at")) for games in parts], "M8[us]")
+    if np.isnat(earliest).any():
+        return parts
+    return [parts[index] for index in np.argsort(earliest, kind="stable")]
 
 
 def _by_date_then_path(games: Games) -> Games:

@@ -28,7 +28,9 @@ def workbook_rows(data: bytes, sheet: str | None, layout: Layout) -> Iterator[Ro
             fix = f"Name one of {listed(book.sheet_names)}."
             layout.faults.stop(None, None, "the workbook has no such sheet", fix)
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in ([sheet] if sheet else book.sheet_names)
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
