@@ -1,6 +1,7 @@
 """The errors that users see: where the problem is, what it is, and how to fix it."""
 
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 MOST_PROBLEMS = 20
@@ -26,7 +27,11 @@ class PlacingsError(Exception):
     def __init__(self, *problems: Problem | str, total: int | None = None) -> None:
         """`total` counts all problems, when the caller has described only the first few."""
         self.problems = [Problem(p) if isinstance(p, str) else p for p in problems[:MOST_PROBLEMS]]
-        lines = [str(problem) for problem in self.problems]
+        # A run of problems with the same fix gives it once, at the end.
+        lines = [
+            str(problem._replace(fix=None) if after and after.fix == problem.fix else problem)
+            for problem, after in zip_longest(self.problems, self.problems[1:])
+        ]
         if unlisted := (total or len(problems)) - len(lines):
             lines.append(f"... and {unlisted:,} more")
         super().__init__("\n".join(lines))

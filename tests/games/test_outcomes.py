@@ -127,3 +127,11 @@ def test_empty_stats_score_zero():
     seats = [{"stats": {}}, {"stats": {"deaths": 3}}, {"stats": {"deaths": 0}}]
     scored = published(game(*seats), scoring={"weights": {"deaths": -1}})
     assert [seat.place for seat in scored.seats] == [1, 3, 1]
+
+
+def test_twenty_problems_are_listed_and_their_shared_fix_is_given_once():
+    with pytest.raises(placings.PlacingsError) as error:
+        placings.rate(orders(*["a b"] * 23), since="2026-01-01")
+    *problems, fix, rest = str(error.value).splitlines()
+    assert [line.split(":")[0] for line in problems] == [f"<games>, line {n}" for n in range(1, 21)]
+    assert (fix.split(":")[0], rest) == ("  Fix", "... and 3 more")
