@@ -71,7 +71,7 @@ function odds(a, b) {
   if (error === Infinity) return ["", `${named(high)} is rated ${points(gap)} points higher.`];
   const chance = normal(gap && gap / error);
   const bound = exact == null ? "or more " : "";
-  const lead = `A lead of ${points(gap)} points should mean finishing above`;
+  const lead = `A ${points(gap)}-point lead should mean finishing above`;
   return [
     bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +

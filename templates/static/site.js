@@ -1,4 +1,4 @@
-// The theme switch, and the leaderboard's sorting and filtering, which are kept in the URL.
+// The theme switch, the site's own address, and the leaderboard's sorting and filtering.
 
 const page = document.documentElement;
 
@@ -14,9 +14,18 @@ document.querySelector(".theme")?.addEventListener("click", () => {
   }
 });
 
+// A site that was built without its address has a placeholder in the text that readers copy.
+const home = new URL("..", import.meta.url).href;
+for (const snippet of document.querySelectorAll("pre.address")) {
+  snippet.textContent = snippet.textContent.replace(/SITE_URL(\/|%2F)/g, (_, slash) =>
+    slash === "/" ? home : encodeURIComponent(home),
+  );
+}
+
 const standings = document.querySelector("#standings");
 if (standings) enhance(standings);
 
+// The order and the filter are kept in the URL.
 function enhance(standings) {
   const search = document.querySelector(".find");
   const query = new URLSearchParams(location.search);

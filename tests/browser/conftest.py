@@ -3,6 +3,7 @@
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,13 @@ class UnderPrefix(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         inside = path.removeprefix(PREFIX) if path.startswith(PREFIX) else "outside-the-site"
         return super().translate_path(f"/{inside}")
+
+    def send_error(self, code, *_):
+        page = (Path(self.directory) / "404.html").read_bytes()
+        self.send_response(code)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(page * (self.command == "GET"))
 
     def log_message(self, *_):
         pass
@@ -34,7 +42,7 @@ def visit(browser):
     """Open a page of a built site. The test fails on a console error or a request elsewhere."""
     servers, contexts, faults = {}, [], []
 
-    def visit(site, address="", *, width=1280, theme="light", javascript=True):
+    def visit(site, address="", *, width=1280, theme="light", javascript=True, missing=False):
         if site not in servers:
             handler = partial(UnderPrefix, directory=site)
             servers[site] = ThreadingHTTPServer(("127.0.0.1", 0), handler)
@@ -49,10 +57,11 @@ def visit(browser):
         contexts.append(context)
         context.route(lambda url: not url.startswith(home), refuse)
         page = context.new_page()
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        if not missing:  # the browser logs each 404 as an error
+            page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append("a dialog opened"), dialog.dismiss()))
-        assert page.goto(home + address).ok
+        assert page.goto(home + address).ok != missing
         return page
 
     def refuse(route):

@@ -1,5 +1,7 @@
 """Each kind of page loads cleanly, is accessible in both themes, and fits a phone."""
 
+from urllib.parse import quote
+
 import pytest
 
 from tests.browser.checks import assert_accessible, assert_fits
@@ -69,3 +71,34 @@ def test_the_chosen_theme_follows_the_reader(visit, full):
     dark = page.evaluate(paper)
     page.goto("method/")
     assert page.evaluate(paper) == dark != light
+
+
+def test_a_site_built_without_its_address_works_it_out(visit, tmp_path):
+    page = visit(build(tmp_path, simulated(6, 4, 2)), "players/gone/", missing=True)
+    home = page.url.removesuffix("players/gone/")
+    page.click(f'main a[href="{home}games/"]')
+    assert page.inner_text("h1") == "6 games, all rated."
+    assert_accessible(page)
+    page.goto("players/p0/")
+    badge = quote(f"{home}api/badges/p0.json", safe="")
+    assert page.inner_text("pre").endswith(f"?url={badge})]({home}players/p0/)")
+    page.goto("method/verify/")
+    assert page.inner_text("pre") == f"placings verify {home}"
+
+
+def test_a_sheet_of_paper_gets_the_whole_page_in_ink(visit, full):
+    page = visit(full, width=718, theme="dark")
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(20, 23, 29)"
+    assert page.locator("#ranked").get_by_text("Cost/game").is_visible()
+    for address in KINDS:
+        page.goto(address or "./")
+        assert_fits(page)
+
+
+def test_all_seven_sections_are_in_sight_on_a_phone(visit, full):
+    tabs = visit(full, width=375).get_by_label("Sections")
+    assert tabs.evaluate("nav => [nav.children.length, nav.scrollWidth - nav.clientWidth]") == [
+        7,
+        0,
+    ]

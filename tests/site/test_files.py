@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 from xml.etree import ElementTree
 
@@ -11,12 +12,13 @@ import jsonschema
 import pytest
 from PIL import Image
 
+import placings
 from tests.folders import contents
 from tests.site.built import Page, build, build_full, finish, read_json, simulated
 
 HOME = "https://arena.invalid/sub/path/"
 ATOM = "{http://www.w3.org/2005/Atom}"
-SCHEMA_OF = {"players": "player", "games": "game-page", "badges": "badge"}
+SCHEMA_OF = {"players": "player", "games": "game-page", "badges": "badge", "replays": "replay"}
 ALL_DRAWN = [{"seats": [{"player": name, "place": 1} for name in "abc"]}]
 
 
@@ -71,14 +73,31 @@ def test_no_two_sentences_run_together(full):
         assert not re.findall(r"[a-z0-9%][.,][A-Z][a-z ]", Page(file).text), file
 
 
-def test_every_json_file_fits_its_schema(full):
-    @cache
-    def validator(name):
-        return jsonschema.Draft202012Validator(read_json(full / f"api/schema/{name}.json"))
+@cache
+def schema(site, name):
+    return jsonschema.Draft202012Validator(read_json(site / f"api/schema/{name}.json"))
 
-    files = [path for path in full.rglob("[!.]*.json") if path.parent.name != "schema"]
+
+def validated_files(site):
+    files = [path for path in site.rglob("[!.]*.json") if path.parent.name != "schema"]
     for path in files:
-        validator(SCHEMA_OF.get(path.parent.name, path.stem)).validate(read_json(path))
+        schema(site, SCHEMA_OF.get(path.parent.name, path.stem)).validate(read_json(path))
+    return files
+
+
+def test_a_harvested_arenas_files_and_events_fit_their_schemas(tmp_path):
+    site, repository = tmp_path / "site", Path(__file__).parents[2]
+    placings.build(repository, site, bootstrap=0, game_pages=2)
+    assert [path.parent.name for path in validated_files(site)].count("replays") == 2
+    assert "shows 2 replays" in Page(site / "method/harvest").text
+    events = (repository / "examples/tanks/engine/replays/match-160.jsonl").read_bytes()
+    for line in events.splitlines():
+        schema(site, "replay-event").validate(json.loads(line))
+    assert not schema(site, "replay").is_valid({"frames": 1})
+
+
+def test_every_json_file_fits_its_schema(full):
+    validator, files = partial(schema, full), validated_files(full)
     for line in (full / "api/games.jsonl").read_text().splitlines():
         validator("game").validate(json.loads(line))
     validator("settings").validate(read_json(full / "api/ratings.json")["run"]["settings"])
@@ -131,6 +150,16 @@ def test_a_card_has_a_preview_and_a_badge(full):
     badge = read_json(full / "api/badges/p0.json")
     assert list(badge) == ["schemaVersion", "label", "message", "color"]
     assert badge["message"] == f"#{player['rank']} · {player['rating']:.0f}"
+
+
+def test_without_an_address_previews_and_snippets_still_name_their_own_board(tmp_path):
+    site = build(tmp_path, [finish("a", "b")], boards=[{"name": "Duels", "where": {"seats": "2"}}])
+    card = site / "boards/duels/players/a"
+    image = next(value for value in Page(card).values("content") if value.endswith(".png"))
+    assert (card / image).samefile(card / "preview.png")
+    assert "(SITE_URL/boards/duels/players/a/)" in Page(card).text
+    for address in ("data", "method/verify"):
+        assert "verify SITE_URL/boards/duels/" in Page(site / "boards/duels" / address).text
 
 
 def test_each_board_has_its_own_pages_and_api(full):

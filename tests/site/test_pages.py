@@ -1,5 +1,9 @@
 """Pages say what is true of their arena, and leave out what it does not use."""
 
+import re
+
+import pytest
+
 from tests.site.built import Page, build, finish, read_json, simulated
 
 
@@ -104,3 +108,61 @@ def test_balance_says_when_seat_and_player_are_confounded(tmp_path):
 
 def test_calibration_withholds_a_verdict_from_a_small_arena(tmp_path):
     assert "too few games to tell" in Page(build(tmp_path, simulated(8)) / "calibration").text
+
+
+def test_calibration_does_not_vouch_for_gaps_that_it_could_not_judge(tmp_path):
+    games = (
+        [finish("a", "b")] * 40 + [finish("b", "a")] * 8 + [finish("a", "c"), finish("c", "a")] * 5
+    )
+    assert "Where there are enough games" in Page(build(tmp_path, games) / "calibration").text
+
+
+def test_an_effect_that_is_not_allowed_for_is_owned_up_to_on_the_board(tmp_path):
+    games = [seated(*pair, n % 5 > 0) for n in range(30) for pair in ("ab", "ba")]
+    for number, game in enumerate(games):
+        for side, seat in enumerate(game["seats"]):
+            seat["faction"] = "xy"[(number // 2 + side) % 2]
+    site = build(tmp_path, games, adjust_for=["faction"])
+    assert "Ratings do not allow for seat, which clearly matters." in Page(site).text
+    assert "adjust_for: [faction, seat]" in Page(site / "balance").text
+
+
+def duel(**fields):
+    """Each field has a's value, then b's."""
+    seats = [{key: pair[n] for key, pair in fields.items()} for n in (0, 1)]
+    return {"seats": [{"player": name, **seat} for name, seat in zip("ab", seats, strict=True)]}
+
+
+def test_duels_are_listed_as_score_lines(tmp_path):
+    games = [duel(score=(1, 3)), duel(score=(2, 2)), duel(place=(1, 2)), duel(place=(1, 1))]
+    text = Page(build(tmp_path, games) / "players/a").text.replace(" ", "")
+    for line in ("b 3 – 1 a Lost", "a 2 – 2 b Drew", "a beat b Won", "a drew with b Drew"):
+        assert line.replace(" ", "") in text
+    assert "FormLDWD" in text
+
+
+def test_first_place_without_the_title_is_not_called_a_loss(tmp_path):
+    text = Page(build(tmp_path, [duel(score=(9, 1), round_wins=(1, 1))]) / "players/a").text
+    assert "Form 1 newest" in text
+    assert "First places and wins are counted differently" in text
+
+
+def test_a_change_is_coloured_by_its_direction(full):
+    html = "".join(path.read_text("utf-8") for path in full.glob("[pg]*/*/index.html"))
+    tones = set(re.findall(r'<b class="(up|down|still)">(.)', html))
+    assert tones == {("up", "+"), ("down", "−"), ("still", "0")}
+
+
+def test_a_small_board_gives_the_true_reason_for_doubt(tmp_path):
+    level = build(tmp_path / "level", [duel(place=(1, 2)), duel(place=(2, 1))] * 14)
+    assert "The whole board rests on 28 games." in Page(level).text
+    assert "is rated 1500" not in Page(level / "method").text
+    assert "typical player has played 2 games" in Page(build(tmp_path, simulated(2, 4))).text
+
+
+@pytest.mark.parametrize(
+    ("noun", "nouns"),
+    [("person", "people"), ("batsman", "batsmen"), ("human", "humans"), ("army", "armies")],
+)
+def test_the_arenas_noun_gets_its_plural(tmp_path, noun, nouns):
+    assert f"between 2 {nouns}." in Page(build(tmp_path, [finish("a", "b")], noun=noun)).text

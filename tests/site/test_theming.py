@@ -2,7 +2,9 @@
 
 import pytest
 
+import placings
 from placings.errors import PlacingsError
+from tests.folders import contents, fill
 from tests.site.built import Page, build, finish
 
 GAMES = [finish("a", "b")]
@@ -54,6 +56,55 @@ def test_content_adds_replaces_extends_and_removes_pages(tmp_path):
     assert "A rating is an estimate" in Page(site / "method/ranges").text
     assert "house-rule" in Page(site / "method/ranges").values("id")
     assert not (site / "method/limitations").exists()
+
+
+def test_a_pages_address_is_its_name_in_lower_case(tmp_path):
+    site = build(tmp_path, GAMES, {"content/Elo.md": "# Ours", "content/house_rules.md": "# Rules"})
+    assert "Ours" in Page(site / "method/elo").text
+    assert "worked example" not in Page(site / "method/elo").text
+    assert "Rules" in Page(site / "method/house_rules").text
+    with pytest.raises(PlacingsError, match=r"same address as house rules\.md"):
+        build(tmp_path, GAMES, {"content/house rules.md": "# Again"})
+
+
+def test_another_projects_folders_are_published_only_once_it_is_an_arena(tmp_path, caplog):
+    private = [
+        "content/plans.md",
+        "templates/static/key.txt",
+        "templates/data.html",
+        "players/a.md",
+    ]
+    fill(tmp_path, {"results.csv": "game,player,place\n1,a,1\n1,b,2\n"})
+    fill(tmp_path, {path: f"secret {path}" for path in private})
+
+    def published():
+        placings.build(tmp_path, tmp_path / "_site", games=tmp_path / "results.csv")
+        everything = b"".join(contents(tmp_path / "_site").values())
+        return [path for path in private if f"secret {path}".encode() in everything]
+
+    caplog.set_level("INFO")
+    assert published() == []
+    assert "Passed over content/, templates/ and players/" in caplog.text
+    fill(tmp_path, {"placings.yml": ""})
+    assert published() == private
+
+
+def test_a_link_to_a_file_outside_the_arena_is_not_published(tmp_path):
+    arena = fill(tmp_path / "arena", {"art/tile.txt": "our own tile"})
+    fill(tmp_path, {"outside.md": "# A secret"})
+    links = [
+        "content/a.md",
+        "content/elo.md",
+        "templates/static/a.txt",
+        "templates/static/site.css",
+    ]
+    targets = dict.fromkeys(links, tmp_path / "outside.md")
+    for path, target in (targets | {"templates/static/tile.txt": arena / "art/tile.txt"}).items():
+        (arena / path).parent.mkdir(parents=True, exist_ok=True)
+        (arena / path).symlink_to(target)
+    files = contents(build(arena, GAMES))
+    assert [path for path, data in files.items() if b"A secret" in data] == []
+    assert files["assets/tile.txt"] == b"our own tile"
 
 
 @pytest.mark.parametrize(

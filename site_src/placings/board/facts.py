@@ -71,6 +71,18 @@ class Facts:
         return (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
 
     @cached_property
+    def duels(self) -> bool:
+        """Whether each rated game has two seats, and is either drawn or won by the one in first."""
+        results, won = self.board.rated.results, self.board.outcomes.winner[self.board.rated.seats]
+        first = (results.place == 1) & ~results.draw[results.game]
+        return self.seats == (2, 2) and bool((won == first).all())
+
+    @cached_property
+    def ignored_effects(self) -> list[str]:
+        """The attributes that clearly matter, though the ratings do not allow for them."""
+        return [b.attribute for b in self.board.balance if b.clear and not b.adjusted]
+
+    @cached_property
     def dates(self) -> tuple[datetime, datetime] | None:
         """Of the first and the last rated game that has one."""
         dates = self.board.games.column("finished_at")[self.board.rated.games]

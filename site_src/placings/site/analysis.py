@@ -46,7 +46,7 @@ def _compare(pages: Pages) -> File:
 
 def _balance(pages: Pages) -> File:
     tables = []
-    for balance in pages.board.balance:
+    for balance in sorted(pages.board.balance, key=lambda balance: not balance.clear):
         effects = sorted(balance.effects.items(), key=lambda item: -item[1].effect)
         ends = [end for _, effect in effects for end in (effect.low, effect.high)]
         tables.append((balance, effects, RangeAxis(ends, 0, signed)))

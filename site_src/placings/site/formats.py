@@ -4,8 +4,14 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
+from markupsafe import Markup
+
 MISSING = "—"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_IRREGULAR = {
+    **{"person": "people", "child": "children", "hero": "heroes", "species": "species"},
+    **{"human": "humans", "Human": "Humans", "shaman": "shamans", "man": "men"},
+}
 
 
 def number(value: float | None) -> str:
@@ -38,6 +44,13 @@ def points(value: float | None, digits: int = 0) -> str:
 def signed(value: float | None, digits: int = 0) -> str:
     text = points(value, digits)
     return f"+{text}" if value is not None and round(value, digits) > 0 else text
+
+
+def moved(change: float) -> Markup:
+    """A change in points, coloured by its direction."""
+    text = signed(change, 1)
+    tone = {"+": "up", "−": "down"}.get(text[0], "still")
+    return Markup(f'<b class="{tone}">{text}</b>')
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -93,6 +106,9 @@ def moment(time: datetime) -> str:
 
 
 def plural(noun: str) -> str:
+    for ending, irregular in _IRREGULAR.items():
+        if noun.endswith(ending):
+            return noun.removesuffix(ending) + irregular
     if noun.endswith(("s", "x", "ch", "sh")):
         return f"{noun}es"
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":

@@ -29,9 +29,7 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
     costs = money_column([standing.cost_per_game for standing in players])
     priced = any(standing.cost is not None for standing in players)
     shared = {
-        "form": cache(
-            lambda name: form(pages.cards.recent(name, FORM_GAMES), pages.facts.seats[1])
-        ),
+        "form": cache(lambda name: form(pages.cards.recent(name, FORM_GAMES), pages.facts.duels)),
         "costs": dict(zip(pages.board.standing_of, costs, strict=True)) if priced else None,
         "models": pages.models,
         "letters": _name_width(pages),
@@ -57,12 +55,12 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         yield page("all.html", players, None)
 
 
-def form(newest_first: Sequence[Result], most_seats: int) -> Markup:
-    """Oldest first: places, or W, D and L where every game has two seats. A win is bold."""
+def form(newest_first: Sequence[Result], duels: bool) -> Markup:
+    """Oldest first: places, or W, D and L on a board of duels. A win is bold."""
     marks = []
     for result in reversed(newest_first):
         letter = "D" if result.draw else "W" if result.won else "L"
-        mark = letter if result.draw or most_seats == 2 else result.place
+        mark = letter if result.draw or duels else result.place
         marks.append(f"<b>{mark}</b>" if result.won else f"<i>{mark}</i>")
     return Markup("".join(marks))
 
@@ -79,8 +77,9 @@ def _axis(board: Board, rows: list[Standing]) -> RangeAxis:
     spanned = ranked if len(ranked) > 1 else linked
     widths = sorted(standing.high - standing.low for standing in spanned)
     usual = widths[len(widths) // 2] if widths else 0
+    reach = 1.5 * usual
     ends = [
-        e for s in spanned for e in (max(s.low, s.rating - usual), min(s.high, s.rating + usual))
+        e for s in spanned for e in (max(s.low, s.rating - reach), min(s.high, s.rating + reach))
     ]
     return RangeAxis(ends + [s.rating for s in linked], anchor_rating(board), usual_width=usual)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import pass_context
@@ -14,9 +15,11 @@ from markdown.extensions.toc import TocExtension
 from markupsafe import Markup, escape
 
 from placings.board.slugs import name_slug
+from placings.errors import PlacingsError, Problem
 from placings.rating.prior import GRID
 from placings.site.flat import File
 from placings.site.pages import Pages
+from placings.site.theme import Theme
 
 _ORDER = (
     *("index", "refits", "results", "ranges", "effects", "elo"),
@@ -47,19 +50,35 @@ def _articles(pages: Pages) -> Iterator[Article]:
     environment = theme.environment.overlay(finalize=_hold_back)
     tables = TableExtension(use_align_attribute=True)
     converter = Markdown(extensions=[tables, FencedCodeExtension(), TocExtension()])
-    found = {path.stem for f in theme.folders for path in (f / "content").glob("[!._]*.md")}
-    for stem in (*_ORDER, *sorted(found.difference(_ORDER))):
-        address = "method/" if stem == "index" else f"method/{name_slug(stem)}/"
+    for address, stem in _stems(theme).items():
         values: list[Any] = []
         context = {**pages.context(address.count("/")), "prior_grid": GRID, "_values": values}
         with theme.located_errors():
             source = environment.get_template(f"content/{stem}.md").render(context)
-        if source.strip() or stem == "index":
+        if source.strip() or address == "method/":
             html = _put_back(converter.reset().convert(source), values)
             if not (heading := _TITLE.search(html)):
                 html = f"<h1>{escape(stem)}</h1>{html}"
             title = unescape(re.sub("<[^>]*>", "", heading[1])) if heading else stem
             yield Article(address, title, Markup(html))
+
+
+def _stems(theme: Theme) -> dict[str, str]:
+    """The name of the file behind each address, in reading order."""
+    stems = {_address(stem): stem for stem in _ORDER}
+    seen: dict[tuple[Path, str], Path] = {}
+    for path in theme.content_files():
+        address = _address(path.stem)
+        if (other := seen.setdefault((path.parent, address), path)) != path:
+            message = f"has the same address as {other.name}"
+            raise PlacingsError(Problem(message, str(path), fix="Rename one of them."))
+        stems[address] = path.stem
+    return stems
+
+
+def _address(stem: str) -> str:
+    slug = name_slug(stem.replace("_", " "))
+    return "method/" if stem.lower() == "index" else f"method/{slug}/"
 
 
 @pass_context

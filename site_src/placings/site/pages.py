@@ -41,10 +41,13 @@ class Pages:
         settings = board.settings
         self.title = " · ".join(filter(None, [board.name, settings.title]))
         self.url = settings.url and settings.url.rstrip("/") + "/"
+        # Without the setting, site.js puts the address that the reader sees in place of the word.
+        self.home = (self.url or "SITE_URL/") + self.path
         self._shared = {
             "site": settings,
             "site_title": self.title,
             "board_url": self.url and self.url + self.path,
+            "home": self.home,
             "boards": [(other.name, board_path(other)) for other in boards],
             "board": board,
             "run": board.document.run,
@@ -53,7 +56,7 @@ class Pages:
             "nouns": plural(settings.noun),
             "by_elo": settings.rating == "elo",
             "reasons": REASONS,
-            "replay_count": len(replays),
+            "replay_count": sum(map(replays.has, self.with_page)),
         }
         self.context = cache(self._context)
 
@@ -109,7 +112,7 @@ class Pages:
             macros: Any = self.theme.environment.get_template("parts/lists.html").module
             game = self.lineup_of[game_id]
             link = f"{base}games/{game.slug}/" if game_id in self.with_page else None
-            return Markup(macros.game_cells(game, link, bool(self.facts.dates)))
+            return Markup(macros.game_cells(game, link, self.facts))
 
         # Pieces that repeat from page to page are rendered once.
         context.update(part=cache(part), game_cells=cache(game_cells))

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from placings.arena import Arena
 from placings.board.board import Board
 from placings.errors import quoted
-from placings.profiles import FOLDER, read_profiles
+from placings.profiles import FOLDER, Profile, read_profiles
 from placings.report import Report
 from placings.site.emblems import emblem
 from placings.site.theme import Theme
@@ -21,7 +21,9 @@ _LARGEST_AVATAR = 1_000_000
 
 class People:
     def __init__(self, arena: Arena, board: Board, theme: Theme, report: Report) -> None:
-        self.profiles = read_profiles(arena.data, board.games.names, arena.settings, report)
+        self.profiles: dict[str, Profile] = {}
+        if arena.owns_folder:
+            self.profiles = read_profiles(arena.data, board.games.names, arena.settings, report)
         self._avatars: dict[str, str] = {}
         for name, profile in self.profiles.items():
             if profile.avatar and (file := _avatar_file(arena.data / FOLDER, profile.avatar)):

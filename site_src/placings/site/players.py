@@ -9,6 +9,7 @@ import msgspec
 from markupsafe import Markup
 
 from placings.board.board import Board
+from placings.board.facts import Facts
 from placings.board.lineups import best_place
 from placings.board.views import Card, Meeting
 from placings.profiles import Profile
@@ -53,14 +54,15 @@ def player_files(pages: Pages) -> Iterator[File]:
             picture=pages.people.picture(name, pages.context(2)["root"]),
             strip=strip.draw(standing) if strip and not standing.group else None,
             history=_history(board, card),
-            form=form(card.recent[:FORM_GAMES], pages.facts.seats[1]),
-            spread=_spread(card, pages.facts.seats[1]),
+            form=form(card.recent[:FORM_GAMES], pages.facts.duels),
+            spread=_spread(card, pages.facts),
             opponents=_rivals(card, position),
             own_cells=partial(_own_cells, pages, Markup("<bdi>{}</bdi>").format(name)),
             place_in=partial(_place_in, pages, name),
+            outcome=partial(_outcome, pages.facts),
             has_preview=has_preview,
             badge=own_badge,
-            badge_url=quote(f"{pages.url or 'SITE_URL/'}{pages.path}{badge_path}", safe=""),
+            badge_url=quote(pages.home + badge_path, safe=""),
         )
 
 
@@ -73,7 +75,13 @@ def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:
 
 def _place_in(pages: Pages, name: str, game_id: str) -> str:
     game = pages.lineup_of[game_id]
-    return "Draw" if game.draw else ordinal(best_place(pages.board, game, name))
+    return _outcome(pages.facts, best_place(pages.board, game, name), game.draw)
+
+
+def _outcome(facts: Facts, place: int, draw: bool) -> str:
+    if draw:
+        return "Drew"
+    return ("Won", "Lost")[place - 1] if facts.duels else ordinal(place)
 
 
 def _history(board: Board, card: Card) -> str | None:
@@ -89,17 +97,16 @@ def _rivals(card: Card, position: dict[str, int]) -> list[Meeting]:
     return sorted(compared[:_OPPONENTS_SHOWN], key=lambda meeting: position[meeting.opponent])
 
 
-def _spread(card: Card, most_seats: int) -> list[tuple[str, int]]:
+def _spread(card: Card, facts: Facts) -> list[tuple[str, int]]:
     """Games by place, in bands where the field is large."""
     drawn = [("Drawn", card.draws)] if card.draws else []
-    if most_seats == 2:
-        firsts = card.places.get(1, 0)
-        labels = ("Won", "Lost") if firsts == card.standing.wins else ("1st", "2nd")
-        return [(labels[0], firsts), *drawn, (labels[1], card.places.get(2, 0))]
+    if facts.duels:
+        return [("Won", card.places.get(1, 0)), *drawn, ("Lost", card.places.get(2, 0))]
+    most_seats = facts.seats[1]
     width = ceil(most_seats / _SPREAD_ROWS)
     rows = []
     for first in range(1, most_seats + 1, width):
         last = min(first + width - 1, most_seats)
-        label = ordinal(first) if first == last else f"{first}–{ordinal(last)}"
+        label = ordinal(first) if first == last else f"{ordinal(first)}–{ordinal(last)}"
         rows.append((label, sum(card.places.get(place, 0) for place in range(first, last + 1))))
     return rows + drawn

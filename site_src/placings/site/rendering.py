@@ -5,12 +5,13 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from placings.arena import Arena
+from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.report import Report
 from placings.site.analysis import analysis_pages
 from placings.site.feeds import feed, sitemap
 from placings.site.flat import File, board_entry, figure_files
+from placings.site.formats import in_words
 from placings.site.games import game_files
 from placings.site.leaderboard import leaderboard_pages
 from placings.site.method import method_pages
@@ -24,7 +25,8 @@ from placings.site.theme import Theme
 
 def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
     """Each file's path from the site's root, and its content. The main board comes first."""
-    theme, replays = Theme(arena), Replays(arena, report)
+    _note_unused_folders(arena, report)
+    theme, replays = Theme(arena, report), Replays(arena, report)
     people = People(arena, boards[0], theme, report)
     addresses = []
     for board in boards:
@@ -43,6 +45,16 @@ def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterato
     yield from theme.files()
 
 
+def _note_unused_folders(arena: Arena, report: Report) -> None:
+    folders = [arena.folder / "content", arena.folder / "templates"]
+    folders += [arena.data / "players", arena.data / "replays"]
+    if not arena.owns_folder and (found := [f"{f.name}/" for f in folders if f.is_dir()]):
+        report.note(
+            f"Passed over {in_words(found)}, because this folder is not an arena. "
+            f"To publish from it, add a {SETTINGS_FILE}, even an empty one."
+        )
+
+
 def _board_files(pages: Pages) -> Iterator[File]:
     yield from leaderboard_pages(pages)
     yield from method_pages(pages)
@@ -54,6 +66,6 @@ def _board_files(pages: Pages) -> Iterator[File]:
 
 
 def _not_found(pages: Pages) -> bytes:
-    """It is served at any depth, so its links alone cannot be relative."""
+    """It is served at any depth, so its links alone start from the host's root."""
     root = urlsplit(pages.url or "/").path
     return pages.theme.render("404.html", {**pages.context(0), "root": root, "base": root})

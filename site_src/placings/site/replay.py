@@ -109,18 +109,18 @@ class ReplayView:
 class Replays:
     def __init__(self, arena: Arena, report: Report) -> None:
         self._data, self._settings = arena.data, arena.settings
-        self._paths = set((arena.data / FOLDER).glob("[!.]*.json"))
+        self._paths = set((arena.data / FOLDER).glob("[!.]*.json") if arena.owns_folder else ())
         self._aliases = alias_targets(arena.settings.aliases)
         self._with_war_room = "war_room" in published_parts(arena.settings)
 
-    def __len__(self) -> int:
-        return len(self._paths)
+    def has(self, game_id: str) -> bool:
+        return bool(self._paths) and replay_path(self._data, game_id) in self._paths
 
     def view(self, game: Game) -> ReplayView | None:
         """`game` has its id and its final names."""
-        if not self._paths or (path := replay_path(self._data, game.id or "")) not in self._paths:
+        if game.id is None or not self.has(game.id):
             return None
-        replay = read_replay(path)
+        replay = read_replay(replay_path(self._data, game.id))
         final = {name_key(seat.player): seat.player for seat in game.seats}
         replay.players = [final.get(self._final_key(name), name) for name in replay.players]
         replay.source = None

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.errors import PlacingsError, Problem, quoted
-from placings.report import counted
+from placings.report import Report, counted
 from placings.site import colours, formats
 from placings.site.emblems import emblem
 from placings.site.flat import File
@@ -22,12 +22,16 @@ from placings.text import read_text
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
-_FORMATS = ("number", "points", "signed", "percent", "money", "ordinal", "day", "period", "moment")
+_FORMATS = (
+    *("number", "points", "signed", "moved", "percent", "money"),
+    *("ordinal", "day", "period", "moment"),
+)
 
 
 class Theme:
-    def __init__(self, arena: Arena) -> None:
-        self.folders = list(dict.fromkeys([arena.folder.resolve(), BUILT_IN]))
+    def __init__(self, arena: Arena, report: Report) -> None:
+        own = arena.folder.resolve() if arena.owns_folder else BUILT_IN
+        self.folders, self._report = list(dict.fromkeys([own, BUILT_IN])), report
         self._assets: dict[str, bytes] = {}
         self._asset_paths: dict[str, str] = {}
         self.environment = jinja2.Environment(
@@ -78,8 +82,14 @@ class Theme:
         for path in sorted(static.rglob("[!.]*")):
             name = path.relative_to(static).as_posix()
             built_in = (BUILT_IN / "templates" / "static" / name).exists()
-            if path.is_file() and not built_in and "/." not in f"/{name}":
+            if not built_in and "/." not in f"/{name}" and self._usable(self.folders[0], path):
                 yield f"assets/{name}", path.read_bytes()
+
+    def content_files(self) -> Iterator[Path]:
+        """The built-in pages, then the arena's."""
+        for folder in reversed(self.folders):
+            paths = sorted((folder / "content").glob("[!._]*.md"))
+            yield from (path for path in paths if self._usable(folder, path))
 
     @contextmanager
     def located_errors(self) -> Iterator[None]:
@@ -112,9 +122,20 @@ class Theme:
         inside = name.removeprefix("placings/")
         inside = inside if inside.startswith("content/") else f"templates/{inside}"
         for folder in folders:
-            if (folder / inside).is_file():
+            if self._usable(folder, folder / inside):
                 return folder / inside
         raise jinja2.TemplateNotFound(name, f"there is no {inside}")
+
+    def _usable(self, folder: Path, path: Path) -> bool:
+        """A link must not carry a file from elsewhere on this machine into the site."""
+        if not path.is_file():
+            return False
+        if not (inside := folder == BUILT_IN or path.resolve().is_relative_to(folder)):
+            self._report.note(
+                f"Passed over {quoted(path.relative_to(folder).as_posix())}, which links to a file "
+                "outside the arena. To publish it, copy it in."
+            )
+        return inside
 
     def _setting_file(self, arena: Arena, setting: str, name: str | None) -> str | None:
         if name is None:

@@ -12,7 +12,7 @@ from placings.site.formats import day, period, points
 
 def history_chart(history: Sequence[HistoryPoint], anchor_rating: float | None) -> Markup:
     began, ended = history[0].finished_at, history[-1].finished_at
-    label = f"Rated games, {period((began, ended))}" if began and ended else "Rated games"
+    label = "Games on the board" + (f", {period((began, ended))}" if began and ended else "")
     x = linear_axis([point.games for point in history], label, least_step=1)
     # The first few ranges are vast, and would flatten the line: the band may run off the chart.
     settled = history[len(history) // 4 :]
