@@ -11,6 +11,7 @@ const whole = new Intl.NumberFormat("en", {
   useGrouping: false,
 });
 const points = (value) => whole.format(value).replace("-", "−");
+const inPoints = (gap) => `${points(gap)} ${points(gap) === "1" ? "point" : "points"}`;
 const count = (value) => value.toLocaleString("en");
 const money = (value) =>
   value === null ? "—" : `$${value > 0 && value < 0.1 ? value.toPrecision(2) : value.toFixed(2)}`;
@@ -68,10 +69,10 @@ function odds(a, b) {
   const gap = high.standing.rating - low.standing.rating;
   const exact = a.gap_errors[b.position] ?? b.gap_errors[a.position];
   const error = exact ?? largestError(a, b);
-  if (error === Infinity) return ["", `${named(high)} is rated ${points(gap)} points higher.`];
+  if (error === Infinity) return ["", `${named(high)} is rated ${inPoints(gap)} higher.`];
   const chance = normal(gap && gap / error);
   const bound = exact == null ? "or more " : "";
-  const lead = `A ${points(gap)}-point lead should mean finishing above`;
+  const lead = `A lead of ${inPoints(gap)} should mean finishing above`;
   return [
     bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +

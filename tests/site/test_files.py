@@ -172,6 +172,8 @@ def test_each_board_has_its_own_pages_and_api(full):
     assert f"{len(lines)} rated games between 8 players" in Page(full / "boards/delta").text
     assert "only games where “map” is Delta." in Page(full / "boards/delta/method/results").text
     assert "No games yet." in Page(full / "boards/next").text
+    assert "../../../boards/next/games/" in Page(full / "boards/delta/games").values("href")
+    assert "Finishing order: p0, p1, p2." in Page(full / "games/forfeit").values("content")
     assert "../../../../boards/next/" in Page(full / "boards/delta/players/p0").values("href")
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -12,8 +13,11 @@ _IRREGULAR = {
     **{"person": "people", "child": "children", "hero": "heroes", "species": "species"},
     **{"human": "humans", "Human": "Humans", "shaman": "shamans", "man": "men"},
 }
+# The same few thousand figures come up on page after page.
+_remembered = lru_cache(maxsize=8192)
 
 
+@_remembered
 def number(value: float | None) -> str:
     """A count, score or setting: thousands apart, and no more digits than tell values apart."""
     if value is None:
@@ -36,6 +40,7 @@ def column(values: Sequence[float | None]) -> list[str]:
     return [MISSING if v is None else f"{v:,.{digits}f}".replace("-", "−") for v in values]
 
 
+@_remembered
 def points(value: float | None, digits: int = 0) -> str:
     """A rating, written like a year, without a separator."""
     return MISSING if value is None else f"{value:z.{digits}f}".replace("-", "−")
@@ -46,6 +51,7 @@ def signed(value: float | None, digits: int = 0) -> str:
     return f"+{text}" if value is not None and round(value, digits) > 0 else text
 
 
+@_remembered
 def moved(change: float) -> Markup:
     """A change in points, coloured by its direction."""
     text = signed(change, 1)
@@ -53,6 +59,7 @@ def moved(change: float) -> Markup:
     return Markup(f'<b class="{tone}">{text}</b>')
 
 
+@_remembered
 def percent(share: float | None, digits: int = 0) -> str:
     """Rounding never turns "almost" into "always" or "never"."""
     if share is None:

@@ -1,7 +1,7 @@
 """Templates and static files: the arena's own first, then the built-in ones."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -28,13 +28,19 @@ _FORMATS = (
 )
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Every page copies these, and a plain dict copies far faster than Jinja's chain."""
+        return {**self.globals, **(d or {})}
+
+
 class Theme:
     def __init__(self, arena: Arena, report: Report) -> None:
         own = arena.folder.resolve() if arena.owns_folder else BUILT_IN
         self.folders, self._report = list(dict.fromkeys([own, BUILT_IN])), report
         self._assets: dict[str, bytes] = {}
         self._asset_paths: dict[str, str] = {}
-        self.environment = jinja2.Environment(
+        self.environment = _Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
