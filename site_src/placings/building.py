@@ -10,6 +10,7 @@ from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
 from placings.games.reading import local_files
 from placings.games.reading.addresses import is_url, shown
+from placings.links import is_inside
 from placings.published import Outline, Published
 from placings.report import Report, counted
 from placings.shrinkage import last_build, refuse_shrinkage
@@ -79,7 +80,7 @@ def _input_folders(arena: Arena) -> list[Path]:
 
 def _refuse_input_folders(arena: Arena, out: Path) -> None:
     for folder in _input_folders(arena):
-        if Path(os.path.realpath(out)).is_relative_to(os.path.realpath(folder)):
+        if is_inside(out, folder):
             fix = f"Give the site a folder of its own, such as `-o {OUT}`."
             message = f"would be read as the arena's {folder.name}"
             raise PlacingsError(Problem(message, str(out), fix=fix))

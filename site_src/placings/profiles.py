@@ -15,6 +15,7 @@ from msgspec import Struct
 from placings.board.slugs import name_slug
 from placings.errors import PlacingsError, Problem, listed, quoted
 from placings.games.names import alias_targets, name_key
+from placings.links import may_read
 from placings.report import Report
 from placings.settings import Settings
 from placings.settings.types import PrivatePart
@@ -90,7 +91,7 @@ def read_profiles(
     profiles = _hand_written(folder, known, report)
     parts = published_parts(settings)
     # A player's own file comes last, so that it wins over those of its aliases.
-    stored = [read_harvested(path) for path in sorted(folder.glob("[!.]*.json"))]
+    stored = [read_harvested(path) for path in _files(folder, "json", report)]
     for harvested in sorted(stored, key=lambda h: known.get(name_key(h.player)) == h.player):
         if player := known.get(name_key(harvested.player)):
             for part in parts.intersection(PARTS):
@@ -110,12 +111,17 @@ def split_front_matter(text: str) -> tuple[str, str]:
     return (match[1], text[match.end() :].strip()) if match else ("", text.strip())
 
 
+def _files(folder: Path, extension: str, report: Report) -> list[Path]:
+    found = sorted(folder.glob(f"[!.]*.{extension}"))
+    return [path for path in found if may_read(path, folder.parent, report)]
+
+
 def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[str, Profile]:
     by_slug = {name_slug(player): player for player in known.values()}
     profiles: dict[str, Profile] = {}
     files: dict[str, Path] = {}
     strays = []
-    for path in sorted(folder.glob("[!.]*.[mM][dD]")):
+    for path in _files(folder, "[mM][dD]", report):
         profile = _read_markdown(path, report)
         player = (
             known.get(name_key(path.stem))

@@ -87,3 +87,10 @@ def test_auto_prior_is_strong_for_a_level_field_and_weak_for_a_wide_one(spread, 
     chosen = board.document.run.settings.prior
     assert chosen in allowed
     assert placings.rate(orders, prior=chosen).players == board.players
+
+
+def test_two_equal_players_are_rarely_called_miscalibrated():
+    rng = np.random.default_rng(7)
+    arenas = (sim.as_orders(sim.random_tables(rng, 2, 300, 2)) for _ in range(60))
+    tables = (placings.rate(games, bootstrap=0).document.calibration for games in arenas)
+    assert np.mean([table[0].held_out.verdict == "outside" for table in tables]) <= 0.1

@@ -95,6 +95,7 @@ def test_a_link_to_a_file_outside_the_arena_is_not_published(tmp_path):
     links = [
         "content/a.md",
         "content/elo.md",
+        "players/a.md",
         "templates/static/a.txt",
         "templates/static/site.css",
     ]
@@ -102,7 +103,9 @@ def test_a_link_to_a_file_outside_the_arena_is_not_published(tmp_path):
     for path, target in (targets | {"templates/static/tile.txt": arena / "art/tile.txt"}).items():
         (arena / path).parent.mkdir(parents=True, exist_ok=True)
         (arena / path).symlink_to(target)
-    files = contents(build(arena, GAMES))
+    with pytest.warns(UserWarning, match="links to outside"):
+        files = contents(build(arena, GAMES))
+    assert "players/a/index.html" in files
     assert [path for path, data in files.items() if b"A secret" in data] == []
     assert files["assets/tile.txt"] == b"our own tile"
 

@@ -21,7 +21,7 @@ def calibration_table(fitted: Fitted | None) -> list[Bucket]:
     held_out = own
     if fitted:
         fit, model = fitted.fit, fitted.fit.model
-        own = reliability(forecasts(model, fit.parameters[:, None], fit.counts[:, None]))
+        own = reliability(forecasts(fit, fit.parameters[:, None], fit.counts[:, None]))
         held_out = reliability(
             held_out_forecasts(
                 fitted.refitter, folds(model.tally.count, model.tally.nameless_order)

@@ -1,10 +1,9 @@
 """The engine's folder. Every file is found through here, so that nothing outside it is read."""
 
-import os
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
+from placings.links import may_read
 from placings.report import Report
 
 
@@ -30,10 +29,4 @@ class Engine:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
 
     def _holds(self, path: Path) -> bool:
-        if not (inside := Path(os.path.realpath(path)).is_relative_to(self._root)):
-            self.report.warn(f"Did not read {path}: it links to outside the engine's folder.")
-        return inside
-
-    @cached_property
-    def _root(self) -> Path:
-        return self.folder.resolve()
+        return may_read(path, self.folder, self.report)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.arrays import Floats, Ints, offsets_of, spans
-from placings.rating.model import Model
+from placings.rating.fit import Fit
 from placings.rating.ranges import Z95
 from placings.rating.refits import Refitter
 from placings.rating.results import POINTS
@@ -37,6 +37,7 @@ class Forecasts(NamedTuple):
     case: Ints  # (pairs,)
     gap: Floats  # (pairs,) log-strength of the seat that finished above, less the other's
     drawn: Floats  # (pairs,) 1 in a draw
+    full_gap: Floats  # (pairs,) `gap` by the fit of all the games
 
     def losses(self) -> Floats:
         """(cases,) the log-loss of each, summed over its pairs."""
@@ -45,12 +46,13 @@ class Forecasts(NamedTuple):
 
 
 def forecasts(
-    model: Model, parameters: Floats, counts: Floats, groups: Ints | None = None
+    full: Fit, parameters: Floats, counts: Floats, groups: Ints | None = None
 ) -> Forecasts:
     """Each column of `parameters`, put to the games in the same column of `counts`.
 
     With `groups`, of (players, columns), only players in the same group are compared.
     """
+    model = full.model
     games, unit = model.games, model.tally.unit
     upper, lower = games.rivals
     compared = (games.place[upper] != games.place[lower]) | games.draw[games.game[upper]]
@@ -68,7 +70,8 @@ def forecasts(
         above, below, column, case = above[linked], below[linked], column[linked], case[linked]
     strength = model.design.spread(parameters)
     gap = strength[above, column] - strength[below, column]
-    return Forecasts(repeats, case, gap, games.draw[game][case].astype(float))
+    fitted, drawn = model.design.spread(full.parameters), games.draw[game][case].astype(float)
+    return Forecasts(repeats, case, gap, drawn, fitted[above] - fitted[below])
 
 
 def held_out_forecasts(refitter: Refitter, folds: Floats) -> Forecasts:
@@ -80,24 +83,29 @@ def held_out_forecasts(refitter: Refitter, folds: Floats) -> Forecasts:
     full, model = refitter.fit, refitter.model
     seen = full.counts[:, None] - folds
     parameters = refitter.solve(seen, _FOLD_POINTS, near=full.peak.parameters)
-    return forecasts(model, parameters, folds, linked_groups(model, seen))
+    return forecasts(full, parameters, folds, linked_groups(model, seen))
 
 
 def reliability(pairs: Forecasts) -> list[Reliability | None]:
     """A row for each bucket of rating gap; None where it is empty."""
     distance = np.abs(pairs.gap)
     bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
-    result = np.where((pairs.drawn > 0) | (distance < _LEVEL), 0.5, pairs.gap > 0)
+    results = [
+        np.where((pairs.drawn > 0) | (np.abs(gap) < _LEVEL), 0.5, gap > 0)
+        for gap in (pairs.gap, pairs.full_gap)
+    ]
     cases = len(pairs.repeats)
     cell = bucket * cases + pairs.case
     sums = [
         np.bincount(cell, values, len(GAP_EDGES) * cases).reshape(len(GAP_EDGES), cases)
-        for values in (None, 1 / (1 + np.exp(-distance)), result)
+        for values in (None, 1 / (1 + np.exp(-distance)), *results)
     ]
     return [_row(pairs.repeats, *row) for row in zip(*sums, strict=True)]
 
 
-def _row(repeats: Floats, pairs: Floats, predicted: Floats, actual: Floats) -> Reliability | None:
+def _row(
+    repeats: Floats, pairs: Floats, predicted: Floats, actual: Floats, by_full_fit: Floats
+) -> Reliability | None:
     total, games = float(repeats @ pairs), float(repeats @ (pairs > 0))
     if total == 0:
         return None
@@ -107,6 +115,8 @@ def _row(repeats: Floats, pairs: Floats, predicted: Floats, actual: Floats) -> R
     between *= games / max(games - 1, 1)
     effective = share * (1 - share) / between if between > 1e-15 else games
     low, high = _wilson(share, effective)
+    # Between near-equals, holding out a player's wins makes it the underdog in that very fold.
+    high = max(high, _wilson(float(repeats @ by_full_fit) / total, effective)[1])
     return Reliability(
         round(total), round(games), float(repeats @ predicted) / total, share, low, high
     )

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from placings.arena import Arena
 from placings.board.board import Board
 from placings.errors import quoted
+from placings.links import is_inside
 from placings.profiles import FOLDER, Profile, read_profiles
 from placings.report import Report
 from placings.site.emblems import emblem
@@ -55,7 +56,11 @@ class People:
 def _avatar_file(folder: Path, name: str) -> Path | None:
     try:
         file = (folder / name).resolve()
-        usable = file.is_relative_to(folder.resolve()) and file.suffix.lower() in _PICTURES
+        usable = (
+            is_inside(file, folder.parent)
+            and is_inside(file, folder)
+            and file.suffix.lower() in _PICTURES
+        )
         return (
             file if usable and file.is_file() and file.stat().st_size <= _LARGEST_AVATAR else None
         )

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from placings.arena import Arena
 from placings.games.names import alias_targets, name_key
 from placings.games.types import Game
+from placings.links import may_read
 from placings.profiles import published_parts
 from placings.replays.events import Event
 from placings.replays.reading import FOLDER, read_replay, replay_path
@@ -109,7 +110,8 @@ class ReplayView:
 class Replays:
     def __init__(self, arena: Arena, report: Report) -> None:
         self._data, self._settings = arena.data, arena.settings
-        self._paths = set((arena.data / FOLDER).glob("[!.]*.json") if arena.owns_folder else ())
+        found = (arena.data / FOLDER).glob("[!.]*.json") if arena.owns_folder else ()
+        self._paths = {path for path in found if may_read(path, arena.data, report)}
         self._aliases = alias_targets(arena.settings.aliases)
         self._with_war_room = "war_room" in published_parts(arena.settings)
 

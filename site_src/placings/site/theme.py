@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.errors import PlacingsError, Problem, quoted
+from placings.links import may_read
 from placings.report import Report, counted
 from placings.site import colours, formats
 from placings.site.emblems import emblem
@@ -133,15 +134,7 @@ class Theme:
         raise jinja2.TemplateNotFound(name, f"there is no {inside}")
 
     def _usable(self, folder: Path, path: Path) -> bool:
-        """A link must not carry a file from elsewhere on this machine into the site."""
-        if not path.is_file():
-            return False
-        if not (inside := folder == BUILT_IN or path.resolve().is_relative_to(folder)):
-            self._report.note(
-                f"Passed over {quoted(path.relative_to(folder).as_posix())}, which links to a file "
-                "outside the arena. To publish it, copy it in."
-            )
-        return inside
+        return path.is_file() and (folder == BUILT_IN or may_read(path, folder, self._report))
 
     def _setting_file(self, arena: Arena, setting: str, name: str | None) -> str | None:
         if name is None:

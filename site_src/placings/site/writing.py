@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from placings.errors import PlacingsError, Problem, listed
+from placings.links import is_inside
 from placings.locking import locked
 from placings.site.swapping import MANIFEST, WORK, Manifest, finish_swap, read_manifest, swap_in
 
@@ -80,7 +81,7 @@ def _refuse_unfit(out: Path, folder: Path, inputs: Iterable[Path]) -> None:
     if not os.access(folder, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     for path in inputs:
-        if Path(os.path.realpath(path)).is_relative_to(folder):
+        if is_inside(path, folder):
             what = "the arena" if path.is_dir() else str(path)
             raise PlacingsError(Problem(f"holds an input of the build, {what}", str(out), fix=fix))
 

@@ -55,7 +55,7 @@ def test_a_bad_line_is_named_with_its_field_and_a_fix(bad, message):
 
 def test_twenty_problems_of_all_kinds_come_at_once():
     error = refusal(line() + "{oops}\n" + line('"score": "x"') * 30)
-    assert error.count("Fix:") == 20
+    assert (error.count("results, line "), error.count("Fix:")) == (20, 2)
     assert error.startswith("results, line 2: not valid JSON")
     assert error.endswith("and 11 more")
 
