@@ -74,7 +74,7 @@ def evalica(orders, refits):
 
 
 def arenakit(orders, refits):
-    from arenakit import Arena, Battle, bootstrap
+    from arenakit import Arena, Battle, bootstrap, fit_bt
 
     pairs = implied_pairs(orders)
     games = np.arange(len(pairs)) // (len(pairs) // len(orders))
@@ -84,8 +84,8 @@ def arenakit(orders, refits):
     ]
     board = Arena(battles, [sim.name(player) for player in range(orders.max() + 1)])
     unit = "item" if orders.shape[1] > 2 else "battle"
-    seconds, found = best_of(2, lambda: bootstrap(board, n_resamples=refits, cluster=unit))
-    return seconds, found.point
+    seconds, _ = best_of(2, lambda: bootstrap(board, n_resamples=refits, cluster=unit))
+    return seconds, fit_bt(board.counts(), prior=0).scores
 
 
 def disagreement(orders, log_strengths):
