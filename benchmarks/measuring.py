@@ -74,7 +74,7 @@ def command(*words, runs=1, folder=None, before=None):
 
 
 def real_data():
-    """The folder of public results that docs/speed.md describes, or None."""
+    """The folder of public results that docs/accuracy.md describes, or None."""
     folder = os.environ.get("PLACINGS_REAL_DATA")
     return Path(folder).resolve() if folder else None
 

@@ -102,3 +102,15 @@ def test_liars_bar_seats_are_confounded_with_the_players(real_data):
         board = placings.rate(source, adjust_for=["seat"])
     assert [(entry.confounded, entry.adjusted) for entry in board.balance] == [(True, False)]
     assert board.players == placings.rate(source).players
+
+
+def test_civilization_v_gets_a_balance_page_by_civilization(real_data, tmp_path):
+    source = real_data / "civ5-vox-deorum" / "player_strength_panel.csv"
+    fields = {"player": "player_type", "faction": "civilization"}
+    built = placings.build(
+        tmp_path, games=source, fields=fields, adjust_for="faction", game_pages=0
+    )
+    civilizations = {row["civilization"] for row in rows(source)}
+    assert built.boards[0].document.effects["faction"].keys() == civilizations
+    page = (built.out / "balance" / "index.html").read_text(encoding="utf-8")
+    assert all(name in page for name in civilizations)
