@@ -232,6 +232,6 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(file_limits, "LINE", 500)
     assert "line 2: is past the limit of 500" in refusal(line() + line(game=" " * 500) + line())
     monkeypatch.setattr(file_limits, "SMALL", 1024**2)
-    assert "200 times its size" in refusal(gzip.compress(b"\n" * 60 * 1024**2, 9)[:-100])
+    assert "200 times its size" in refusal(gzip.compress(b"\n" * 60 * 1024**2, 9, mtime=0)[:-100])
     monkeypatch.setattr(file_limits, "BYTES", 5000)
-    assert "limit of 5,000 bytes, unpacked" in refusal(gzip.compress(b" " * 5001))
+    assert "limit of 5,000 bytes, unpacked" in refusal(gzip.compress(b" " * 5001, mtime=0))
