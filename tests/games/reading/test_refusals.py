@@ -43,7 +43,7 @@ def line(seat='"place": 1', game=""):
         (line('"droped_turn": 4'), "Did you mean `dropped_turn`"),
         (line(game='"tags": {"a": "\\udc00"}, '), "tags: 'a'"),
         (line(game=f'"id": "{"x" * 1001}", '), "past the limit of 1,000 characters"),
-        (line(game=f'"log": {"[" * 5000}{"]" * 5000}, '), "nested past the limit"),
+        (line(game=f'"log": {"[" * 10**6}{"]" * 10**6}, '), "nested past the limit"),
     ],
 )
 def test_a_bad_line_is_named_with_its_field_and_a_fix(bad, message):
