@@ -11,7 +11,7 @@ import pytest
 
 from placings import PlacingsError, locking
 from placings.site import swapping, writing
-from placings.site.writing import claim, write_site
+from placings.site.writing import claim
 from tests.folders import contents, fill
 
 OLD = {"index.html": b"old", "api/a.json": b"old", "api/gone.json": b"old", "gone/x/i.html": b"old"}
@@ -35,9 +35,15 @@ for line in sys.stdin:
         if event.startswith(("open", "os.", "ctypes.")) and next(steps) == int(n):
             os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(step)
-    writing.write_site({NEW!r}.items(), Path(out), [])
+    with writing.claim(Path(out), []) as write:
+        write({NEW!r}.items(), "")
     os._exit(0)
 """
+
+
+def write_site(files, out, inputs):
+    with claim(out, inputs) as write:
+        write(files, "")
 
 
 def shown(out):

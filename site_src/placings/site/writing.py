@@ -19,7 +19,7 @@ from placings.links import is_inside
 from placings.locking import locked
 from placings.site.swapping import MANIFEST, WORK, Manifest, finish_swap, read_manifest, swap_in
 
-Files = Iterable[tuple[str, bytes | Iterable[bytes]]]
+Files = Iterable[tuple[str, bytes | Iterable[bytes]]]  # relative POSIX paths and their content
 
 MOST_BYTES = 1_000_000_000
 # What a folder that was set up for GitHub Pages, or by an operating system, holds while "empty".
@@ -27,12 +27,6 @@ _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+fou
 _LOCK = ".placings-lock"
 _FEW_FILES = 50
 _THREADS = 16
-
-
-def write_site(files: Files, out: Path, inputs: Iterable[Path]) -> None:
-    """Replace the site in `out` with `files`: relative POSIX paths and their content."""
-    with claim(out, inputs) as write:
-        write(files, "")
 
 
 @contextmanager
