@@ -47,3 +47,9 @@ def test_a_name_cannot_reorder_the_terminals_text():
     result = CliRunner().invoke(main, ["rate", "-"], input=lines, color=True)
     assert "\u202e" not in result.stdout
     assert "\\u202ex" in result.stdout
+
+
+def test_a_tiny_cost_is_written_out():
+    game = {"seats": [{"player": "a", "won": True, "cost": 0.000012}, {"player": "b"}]}
+    result = CliRunner().invoke(main, ["rate", "-"], input=json.dumps(game))
+    assert result.stdout.splitlines()[1].endswith("$0.000012")

@@ -8,6 +8,7 @@ from placings.board.board import Board
 from placings.board.documents import Standing
 from placings.board.schedule import Schedule, Table
 from placings.cli.terminal import harmless
+from placings.site.formats import money
 
 _WIDEST_PADDED = 40
 
@@ -24,7 +25,7 @@ def board_text(board: Board) -> str:
         "Games": lambda row: f"{row.games:,}",
         "Wins": lambda row: f"{row.wins:,}",
         "Elo": lambda row: f"{row.elo:.1f}",
-        "Cost a game": lambda row: _dollars(row.cost_per_game),
+        "Cost a game": lambda row: "" if row.cost_per_game is None else money(row.cost_per_game),
         "Group": lambda row: str(row.group or ""),
     }
     columns = {head: list(map(cell, board.players)) for head, cell in cells.items()}
@@ -59,19 +60,13 @@ def _cost(table: Table) -> str:
     if table.cost is None:
         return ""
     unknown = f", not counting {harmless(', '.join(table.unpriced))}" if table.unpriced else ""
-    return f" About {_dollars(table.cost)}{unknown}."
+    return f" About {money(table.cost)}{unknown}."
 
 
 def _rank_range(row: Standing) -> str:
     if row.rank_low == row.rank_high:
         return str(row.rank_low or "")
     return f"{row.rank_low}-{row.rank_high}"
-
-
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return ""
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.2g}"
 
 
 def _aligned(columns: dict[str, list[str]], left: set[str]) -> str:
