@@ -10,7 +10,6 @@ import numpy as np
 from placings.board.board import Board
 from placings.board.documents import Change, Standing
 from placings.games.types import Game
-from placings.rating.ranges import Z95
 from placings.rating.results import POINTS
 
 
@@ -50,9 +49,8 @@ class Facts:
         """The ranked players who are not clearly worse than the first, by its rank range's test."""
         if not self.ranked or self.board.fitted is None:
             return []
-        first, *rest = (self.board.rated.index_of[standing.player] for standing in self.ranked)
-        strength = self.board.fitted.fit.parameters * POINTS
-        clear = strength[first] - strength[rest] > Z95 * self.board.gap_errors[first, rest]
+        ranked = np.array([self.board.rated.index_of[standing.player] for standing in self.ranked])
+        (clear,) = self.board.fitted.uncertainty.clearly_ahead(ranked[:1], ranked[1:])
         return [standing for standing, out in zip(self.ranked[1:], clear, strict=True) if not out]
 
     @cached_property

@@ -28,7 +28,6 @@ from placings.games.outcomes import outcomes_of, with_voids
 from placings.games.pricing import Pricing, priced
 from placings.games.scoring import with_scores
 from placings.games.table import Games
-from placings.rating.elo import sequential_elo
 from placings.rating.threads import steady_arithmetic
 from placings.report import Report
 from placings.settings import BoardSettings, Settings
@@ -92,12 +91,9 @@ def _board(
     if anchor is not None and anchor not in rated.index_of:
         report.note(f"The anchor {quoted(anchor)} has no rated game yet, so ratings average 1500.")
         anchor = None
-    results, rule = rated.results, settings.elo
-    elo = sequential_elo(
-        results.offsets, results.player, results.place, results.players, rule.start, rule.k
-    )
+    elo = rated.elo(settings.elo)
     with explaining_no_fit(rated.names):
-        fitted = fit_rated(games, rated, settings, anchor) if len(results) else None
+        fitted = fit_rated(games, rated, settings, anchor) if len(rated.games) else None
         calibration = calibration_table(fitted)
     balance = adjusted_balance(fitted) if fitted else []
     document = RatingsDocument(

@@ -15,6 +15,7 @@ from placings.errors import PlacingsError, Problem, listed
 from placings.games.outcomes import Outcomes
 from placings.games.table import Games
 from placings.rating.curvature import NoFit
+from placings.rating.elo import Elo, sequential_elo
 from placings.rating.fit import Fit, Unbounded, fit
 from placings.rating.model import Model
 from placings.rating.prior import best_prior
@@ -22,6 +23,7 @@ from placings.rating.ranges import Uncertainty, bootstrap
 from placings.rating.refits import Refitter
 from placings.rating.results import POINTS, Results
 from placings.settings import Settings
+from placings.settings.types import EloSettings
 
 UNANCHORED_MEAN = 1500.0
 
@@ -38,6 +40,12 @@ class Rated:
     @cached_property
     def index_of(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
+
+    def elo(self, rule: EloSettings) -> Elo:
+        results = self.results
+        return sequential_elo(
+            results.offsets, results.player, results.place, results.players, rule.start, rule.k
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,6 @@ from placings.games.outcomes import outcomes_of
 from placings.games.table import Games
 from placings.harvest.engine import Engine
 from placings.harvest.matches import Matches
-from placings.rating.elo import sequential_elo
 from placings.replays.seats import player_key
 from placings.report import Report
 from placings.settings import Settings
@@ -44,10 +43,7 @@ def elo_stamps(games: Games, settings: Settings, report: Report) -> Stamps:
     # The seats' positions ride along in a column, because the games may be turned round.
     games = oldest_first(games.with_columns(position=np.arange(len(before))), report)
     rated = rated_games(games, outcomes_of(games, settings.since, settings.lower_is_better))
-    results, rule = rated.results, settings.elo
-    elo = sequential_elo(
-        results.offsets, results.player, results.place, results.players, rule.start, rule.k
-    )
+    elo = rated.elo(settings.elo)
     seats = games.column("position")[rated.seats]
     before[seats], after[seats] = elo.before, elo.after
     return Stamps(before, after, dict(zip(rated.names, elo.final.tolist(), strict=True)))

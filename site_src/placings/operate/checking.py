@@ -17,6 +17,7 @@ from placings.games.reading.layout import Layout, as_yaml
 from placings.games.types import Seat
 from placings.operate.summary import board_lines
 from placings.report import Report, counted
+from placings.site.formats import ordinal
 
 _MOST = 10
 _SHORTEST_WITH_A_TYPO = 6
@@ -69,7 +70,7 @@ def _example(board: Board) -> str | None:
     by_place = sorted(game.seats, key=lambda seat: seat.place or 0)
     for place, seats in groupby(by_place[:_MOST], lambda seat: int(seat.place or 0)):
         names = list(map(_seat, seats))
-        lines.append(f"  {_ordinal(place)}{', tied' * (len(names) > 1)}: {' and '.join(names)}")
+        lines.append(f"  {ordinal(place)}{', tied' * (len(names) > 1)}: {' and '.join(names)}")
     rest = len(by_place) - _MOST
     return "\n".join(lines + ([f"  and {rest:,} more"] if rest > 0 else []))
 
@@ -84,10 +85,6 @@ def _seat(seat: Seat) -> str:
     told = [f"{fact} {value:,.10g}" for fact, value in facts.items() if value is not None]
     told += ["marked as the winner"] if seat.won else []
     return quoted(seat.player) + (f" ({', '.join(told)})" if told else "")
-
-
-def _ordinal(place: int) -> str:
-    return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(place, "th")
 
 
 def _look_alikes(board: Board) -> str | None:

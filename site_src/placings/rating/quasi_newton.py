@@ -26,12 +26,12 @@ class QuasiNewton:
     """Works in the precision of `full_rows`, the full fit's coefficients as one column."""
 
     def __init__(self, fit: Fit, full_rows: Floats, prior: float) -> None:
-        dtype, self.players, self.prior = full_rows.dtype, fit.model.players, prior
-        self.slopes = Slopes(fit, dtype, tie_error=last_step(fit, _TIE_TOLERANCE, prior))
+        dtype, self.players = full_rows.dtype, fit.model.players
+        self.slopes = Slopes(fit, dtype, prior, tie_error=last_step(fit, _TIE_TOLERANCE, prior))
         self.inverse = fit.peak.curvature.inverse.astype(dtype, copy=False)
         self.own_variance = 1 / fit.peak.curvature.diagonal[: self.players, None].astype(dtype)
         self.origin = np.zeros((len(self.inverse), 1), dtype)
-        _, expected = self.slopes.at(self.origin, full_rows, prior)
+        _, expected = self.slopes.at(self.origin, full_rows)
         self.evidence = _evidence(expected, self.slopes.chances(full_rows))
 
         self.fragile = _largest_error(fit) > _FRAGILE_FROM
@@ -46,7 +46,7 @@ class QuasiNewton:
         settled, live = np.zeros(refits, bool), np.arange(refits)
         chances = self.slopes.chances(rows) if self.fragile else np.zeros((0, refits))
         moves, lessons = self.origin if start is None else start.astype(rows.dtype), list[_Lesson]()
-        gradient, expected = self.slopes.at(moves, rows, self.prior)
+        gradient, expected = self.slopes.at(moves, rows)
         for _ in range(steps):
             step = self._step(gradient, expected, chances, lessons)
             length = np.ptp(step, axis=0)
@@ -65,7 +65,7 @@ class QuasiNewton:
                 )
                 lessons = [_Lesson(*_kept(going, *lesson)) for lesson in lessons]
             previous = gradient
-            gradient, expected = self.slopes.at(moves, rows, self.prior)
+            gradient, expected = self.slopes.at(moves, rows)
             lessons = [*lessons[1 - _REMEMBERED_STEPS :], _lesson(step, previous - gradient)]
         return result, settled
 

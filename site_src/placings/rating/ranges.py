@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from placings.arrays import Floats, Ints
+from placings.arrays import Bools, Floats, Ints
 from placings.rating.fit import Fit
 from placings.rating.refits import Refitter
 from placings.rating.resampling import Resampler
@@ -49,10 +49,14 @@ class Uncertainty:
         variance[group[:, None] != group] = np.nan
         return np.sqrt(np.maximum(variance, 0, out=variance), out=variance)
 
+    def clearly_ahead(self, players: Ints, others: Ints) -> Bools:
+        """(players, others)."""
+        gap = self.fit.parameters[players, None] - self.fit.parameters[others]
+        return gap > Z95 * self.gap_errors[np.ix_(players, others)]
+
     def rank_ranges(self, ranked: Ints) -> tuple[Ints, Ints]:
         """The best and the worst rank that each of the `ranked` players could hold."""
-        strength = self.fit.parameters[ranked]
-        ahead = strength[:, None] - strength > Z95 * self.gap_errors[np.ix_(ranked, ranked)]
+        ahead = self.clearly_ahead(ranked, ranked)
         return 1 + ahead.sum(axis=0), len(ranked) - ahead.sum(axis=1)
 
 

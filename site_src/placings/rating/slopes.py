@@ -12,9 +12,9 @@ from placings.rating.moved_ties import MovedTies, moved_ties
 
 
 class Slopes:
-    def __init__(self, fit: Fit, dtype: Any, tie_error: float) -> None:
+    def __init__(self, fit: Fit, dtype: Any, prior: float, tie_error: float) -> None:
         self.dtype, self.design, self.terms = dtype, fit.model.design, fit.model.terms
-        likelihood = fit.peak.likelihood
+        likelihood, self._shrinkage = fit.peak.likelihood, prior
         self._effects = fit.peak.parameters[self.design.players :, None]
         self._group = fit.scale.group
         self._groups = adder(self._group, self._group.max() + 1, dtype)
@@ -25,7 +25,7 @@ class Slopes:
         if self.design.matrix is not None:
             variances = abs(self.design.matrix) @ variances
         # A record that a refit makes perfect runs on until the prior holds it.
-        errors = np.sqrt(variances) * (1 - log(min(1, max(fit.prior, 0.01))) / 2)
+        errors = np.sqrt(variances) * (1 - log(min(1, prior)) / 2)
         set_errors = likelihood.shares.of(errors)
         self._ties: list[MovedTies] = []
         for batch, integrals in likelihood.ties:
@@ -41,7 +41,7 @@ class Slopes:
             own += ties.to_units @ np.tile(weight, (len(ties.units), 1))
         return self._per_player(self._present.back(sets) + own)
 
-    def at(self, moves: Floats, coefficients: Floats, shrinkage: float) -> tuple[Floats, Floats]:
+    def at(self, moves: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
         """The gradient after `moves` from the fit, and each player's expected times chosen.
 
         One column of `moves` serves all refits, which spares most of the first step's work.
@@ -64,7 +64,7 @@ class Slopes:
         gradient = design.gather(chosen - expected).astype(self.dtype, copy=False)
         if design.matrix is not None:
             effects = self._effects + moves[design.players :]
-            gradient[design.players :] -= shrinkage * design.shrinkage @ effects
+            gradient[design.players :] -= self._shrinkage * design.shrinkage @ effects
         # Moving a whole group changes nothing, so a slope that way is rounding, which would stall.
         expected = self._per_player(expected)
         drift = (self._groups @ gradient[: design.players]) / (self._groups @ expected + 1e-30)
