@@ -1,7 +1,6 @@
 """Seat and faction effects: those that the ratings adjust for, and those that are only measured."""
 
 from collections.abc import Iterable
-from typing import get_args
 
 import numpy as np
 
@@ -17,12 +16,10 @@ from placings.support import limits
 from placings.support.report import Report
 from placings.support.wording import listed
 
-ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
+ATTRIBUTES: tuple[Attribute, ...] = ("seat", "faction")
 
 
-def categories(
-    games: Games, rated: Rated, names: Iterable[Attribute], required: bool
-) -> list[Category]:
+def categories(games: Games, rated: Rated, names: Iterable[str], required: bool) -> list[Category]:
     """Those of the attributes that vary in the rated games."""
     found = []
     for name in (name for name in ATTRIBUTES if name in names and name in games.columns):
@@ -71,7 +68,7 @@ def _effects(name: Attribute, fit: Fit) -> dict[str, Effect]:
     return {label: Effect(*row) for label, row in zip(found.block.labels, rows, strict=True)}
 
 
-def report_unadjusted(model: Model, wanted: Iterable[Attribute], report: Report) -> None:
+def report_unadjusted(model: Model, wanted: Iterable[str], report: Report) -> None:
     for name in wanted:
         earlier = ATTRIBUTES[: ATTRIBUTES.index(name)]
         also = "".join(f"the {other} or " for other in earlier if other in model.effects)

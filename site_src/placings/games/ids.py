@@ -16,6 +16,7 @@ _ENCODER = msgspec.json.Encoder(order="sorted")
 # columns, a value per seat, let the hash see a game without what was inferred about it.
 DATE_IS_INFERRED = "date_is_inferred"
 SEAT_AS_WRITTEN = "seat_as_written"
+_UNHASHED = ("weight", "count", "neutral", "team", "role")
 
 
 def with_ids(games: Games) -> Games:
@@ -34,7 +35,7 @@ def with_ids(games: Games) -> Games:
 
 
 def _as_hashed(games: Games) -> Games:
-    columns = {f: column for f, column in games.columns.items() if f not in ("weight", "count")}
+    columns = {f: column for f, column in games.columns.items() if f not in _UNHASHED}
     if DATE_IS_INFERRED in columns:
         inferred = columns[DATE_IS_INFERRED][games.offsets[:-1]].astype(bool)
         dates = games.column("finished_at")

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from placings.games.names import name_key
 from placings.games.table import Column, Games
 from placings.settings import Settings
 from placings.support.report import Report
@@ -24,7 +25,7 @@ from placings.support.secrets import (
 from placings.support.wording import counted, listed
 
 LONGEST_TAG, LONGEST_FIELD = 80, 200
-_LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "model")
+_LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "role", "model")
 _PERSONAL_NAME = re.compile(r"e ?mail|phone|system ?prompt|\b(mobile|tel|address|ip|contact|dob)\b")
 _PROSE_NAME = re.compile(
     r"prompt|instruction|system|(note|comment|message|error|traceback|transcript|response)s?$"
@@ -64,6 +65,7 @@ def label(text: str, longest: int = LONGEST_FIELD) -> str | None:
 def named_fields(settings: Settings) -> set[str]:
     """The fields and tags that the settings ask for, which are published as they are."""
     selected = [*settings.where, *(name for board in settings.boards for name in board.where)]
+    selected += settings.ratings_by
     tags = [name for name in settings.fields if name.startswith("tags.")]
     tags += [f"tags.{name}" for name in selected]
     return {*settings.publish, *settings.adjust_for, *selected, *tags}
@@ -100,13 +102,31 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         return {name: value for name, value in kept.items() if value is not None} or None
 
     rules: dict[str, Callable[[Any], Any]] = dict.fromkeys(_LABEL_FIELDS, cache(label))
-    rules |= {"void": cache(void), "url": without_credentials, "tags": tags}
+    rules |= {
+        "team": _distinct_labels(),
+        "void": cache(void),
+        "url": without_credentials,
+        "tags": tags,
+    }
     columns = {}
     for field in rules.keys() & games.columns.keys() - named:
         columns[field] = _mapped(games.columns[field], rules[field])
         if field != "tags":
             held[field] = int((columns[field] != games.columns[field]).sum())
     return games.with_columns(**columns), +held
+
+
+def _distinct_labels() -> Callable[[str], str]:
+    """A team's label also says who played together, so one that is held back gets a stand-in."""
+    stand_ins: dict[str, str] = {}
+
+    @cache
+    def safe(team: str) -> str:
+        if label(team) == team:
+            return team
+        return stand_ins.setdefault(name_key(team), f"Unnamed team {len(stand_ins) + 1}")
+
+    return safe
 
 
 def report_held_back(held: Counter[str], report: Report) -> None:

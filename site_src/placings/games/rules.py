@@ -8,6 +8,7 @@ import numpy as np
 
 from placings.games.chronology import dates_of
 from placings.games.selection import filtered_out
+from placings.games.sides import Sides
 from placings.games.table import Column, Games
 from placings.games.types import Exclusion
 from placings.settings import Settings
@@ -20,11 +21,14 @@ _DECLARED_WINNER, _MEASURED, _UNMEASURED, _ELIMINATED, _FORFEITED = range(5)
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """Each seat has its side's place, forfeit and win."""
+
     exclusion: Ints  # per game: 0 if it is rated, else 1 + its reason's index in EXCLUSIONS
     rated: Bools  # per game
     weight: Floats  # per game, as the arena gave it
     share_played: Floats  # per game, before its first forfeit: the weight of its played order
-    draw: Bools  # per game: every seat tied
+    draw: Bools  # per game: every side tied
+    side: Ints  # per seat: as `Sides` numbers them
     place: Ints  # per seat, in the full order; 0 where the game has no result
     forfeited: Bools  # per seat
     winner: Bools  # per seat
@@ -38,32 +42,37 @@ class Outcomes:
 
 
 def outcomes_of(games: Games, settings: Settings, report: Report | None = None) -> Outcomes:
-    forfeited = forfeits(games)
-    place = full_order(games, forfeited, settings.lower_is_better)
-    all_tied = games.per_game(np.maximum, place) == 1
-    no_result = ~_has_result(games) | (all_tied & games.per_game(np.logical_and, forfeited))
-    place[no_result[games.game_of_seat]] = 0
+    sides, quitters = Sides.of(games), forfeits(games)
+    table = sides.table(quitters)
+    forfeited = forfeits(table)
+    place = full_order(table, forfeited, settings.lower_is_better)
+    all_tied = table.per_game(np.maximum, place) == 1
+    no_result = ~_has_result(table) | (all_tied & table.per_game(np.logical_and, forfeited))
+    place[no_result[table.game_of_seat]] = 0
 
-    void = games.column("void").astype(bool)
-    alone = games.per_game(np.minimum, games.player) == games.per_game(np.maximum, games.player)
-    filtered = filtered_out(games, settings, report)
-    reasons = [void, _before(games, settings, ~void & ~filtered), filtered, alone, no_result]
+    void, filtered = games.column("void").astype(bool), filtered_out(games, settings, report)
+    before = _before(games, settings, ~void & ~filtered)
+    reasons = [void, before, filtered, _unopposed(games), _unopposed(table), no_result]
     exclusion = np.select(reasons, range(1, len(EXCLUSIONS) + 1), 0)
     rated = exclusion == 0
-    winner = winners(games, place, forfeited) & (place > 0)
+    sides.refuse_mixed_results(quitters, rated)
+    winner = winners(table, place, forfeited) & (place > 0)
     weight = np.nan_to_num(games.column("weight"), nan=1)
-    played, draw = _share_played(games, forfeited, rated), all_tied & ~no_result
-    return Outcomes(exclusion, rated, weight, played, draw, place, forfeited, winner)
+    played, draw = _share_played(table, forfeited, rated), all_tied & ~no_result
+    side = sides.of_seat
+    return Outcomes(
+        exclusion, rated, weight, played, draw, side, place[side], forfeited[side], winner[side]
+    )
 
 
 def stated_places(games: Games, outcomes: Outcomes, lower_is_better: bool) -> tuple[Bools, Bools]:
     """The games that have only places, and those whose other results would give other places."""
     columns = {field: column for field, column in games.columns.items() if field != "place"}
-    rest = replace(games, columns=columns)
+    rest = Sides(replace(games, columns=columns), outcomes.side).table(forfeits(games))
     placed, measured = games.per_game(np.maximum, outcomes.place) > 0, _has_result(rest)
     if "place" not in games.columns or not measured.any():
         return placed & ~measured, np.zeros(len(games), bool)
-    differs = full_order(rest, outcomes.forfeited, lower_is_better) != outcomes.place
+    differs = full_order(rest, forfeits(rest), lower_is_better)[outcomes.side] != outcomes.place
     return placed & ~measured, placed & measured & games.per_game(np.logical_or, differs)
 
 
@@ -80,6 +89,10 @@ def _before(games: Games, settings: Settings, needed: Bools) -> Bools:
     if settings.since is None:
         return np.zeros(len(games), bool)
     return dates_of(games, needed, "since") < np.datetime64(settings.since.utc(settings.timezone))
+
+
+def _unopposed(games: Games) -> Column:
+    return np.equal(*(games.per_game(end, games.player) for end in (np.minimum, np.maximum)))
 
 
 def _has_result(games: Games) -> Column:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Exclusion = Literal["void", "before_since", "filtered", "one_player", "no_result"]
+Exclusion = Literal["void", "before_since", "filtered", "one_player", "one_side", "no_result"]
 Unread = Literal["ambiguous", "contradictory", "unknown"]
 Scalar = str | int | float | bool
 
@@ -21,6 +21,7 @@ EXCLUSION_WORDS: dict[str, Wording] = {
     "before_since": Wording("Before the start", "before `since`", "It finished before the start"),
     "filtered": Wording("Filtered out", "by `where` or `without`", "The settings leave it out"),
     "one_player": Wording("No opponent", "with one player", "It had only one player"),
+    "one_side": Wording("One side", "with one side", "All its players were on one side"),
     "no_result": Wording("No result", "with no result", "It has no result"),
 }
 
@@ -83,6 +84,8 @@ class Seat(Record):
     dropped_turn: float | None = None
     seat: str | None = None
     faction: str | None = None
+    team: str | None = None
+    role: str | None = None
     stats: dict[str, float] | None = None
     history: list[Turn] | None = None
     model: str | None = None
@@ -105,6 +108,7 @@ class Game(Record):
     url: str | None = None
     tags: dict[str, Scalar] | None = None
     void: bool | str | None = None
+    neutral: bool | None = None
     weight: float | None = None
     count: float | None = None
     excluded: Exclusion | None = None

@@ -9,7 +9,7 @@ from placings.games.usage import COUNTS
 RECOMPUTED = ("excluded", "places_stated", "elo_before", "elo_after", "harvested")
 TOKENS = COUNTS
 PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner", "draw")
-PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS, "team")
+PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT, "wins", "draws")
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
 SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept

@@ -10,10 +10,12 @@ from placings.support import limits
 
 # Bounds on numbers also keep out NaN and infinity, which YAML and Python can both spell.
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Attribute = Literal["seat", "faction"]
+Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|role|stats\..+)$")]
+Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
+Attribute = str
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
-    str, Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|model)$")
+    str, Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|team|role|model)$")
 ]
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
@@ -136,7 +138,8 @@ class Settings(Section, frozen=True):
     provisional_below: Annotated[int, Meta(ge=0)] = 5
     bootstrap: Annotated[int, Meta(ge=0, le=limits.BOOTSTRAP)] = 1000
     prior: Annotated[float, Meta(ge=0, le=1000)] | Literal["auto"] = 1.0
-    adjust_for: list[Attribute] = []
+    adjust_for: list[Adjustable] = []
+    ratings_by: list[Splittable] = []
     elo: EloSettings = EloSettings()
 
     harvest: HarvestSettings = HarvestSettings()

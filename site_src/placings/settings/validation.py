@@ -16,9 +16,12 @@ from placings.support.wording import nearest, quoted
 KeyPath = tuple[str | int, ...]
 
 _MAY_HOLD_TOKENS = ("games", "headers", "url", "install_from")
+_LISTS_OF_WORDS = ("adjust_for", "ratings_by")
 _WEAKEST_PRIOR = 0.001
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
+    "adjust_for": "Use seat, faction, role, or a number in the seats' stats, as stats.NAME.",
+    "ratings_by": "Use team, role, faction, seat, map, or a tag, as tags.NAME.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
     "url": "Write the site's whole address, such as https://example.github.io/arena/.",
     "publish": "List tags and text fields: publish: [tags.prompt, void, model].",
@@ -78,8 +81,10 @@ def _checked(
                 return {str(k): shaped(item, inner, (*path, k)) for k, item in value.items()}
             case ((list() | tuple() | set()), inspect.ListType(item_type=inner)):
                 return [shaped(item, inner, (*path, n)) for n, item in enumerate(value)]
-            case str(), inspect.ListType(item_type=inspect.LiteralType() as inner):
+            case str(), inspect.ListType(item_type=inner) if path[-1] in _LISTS_OF_WORDS:
                 return [shaped(word.strip(), inner, path) for word in value.split(",")]
+            case str(), inspect.StrType(pattern=str(form)) if path[0] in _LISTS_OF_WORDS:
+                return value if re.match(form, value) else value.lower()
             case str(), inspect.ListType(item_type=inner):
                 return [shaped(value, inner, path)]
             case str(), inspect.LiteralType(values=words) if value.lower() in words:

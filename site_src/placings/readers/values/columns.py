@@ -25,6 +25,7 @@ Parser = Callable[[Any], Any]
 _PARSERS: dict[str, Parser] = {
     "won": text.outcome,
     "draw": text.flag,
+    "neutral": text.flag,
     "void": text.void,
     "url": text.web_address,
     "tags": details.tags,
