@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import combinations, permutations
 from math import inf, log
+from statistics import fmean
 
 import numpy as np
 
@@ -11,6 +12,27 @@ POINTS = 400 / log(10)
 
 def forfeited(seat):
     return "dropped_turn" in seat and seat.get("eliminated_turn", inf) > seat["dropped_turn"]
+
+
+def as_sides(game):
+    """The game with a seat for each side, whose `members` are the seats that it stands for."""
+    teams = {}
+    for number, seat in enumerate(game["seats"]):
+        teams.setdefault(seat.get("team", number), []).append(seat)
+    sides = []
+    for members in teams.values():
+        shared = ("place", "score", "round_wins", "won")
+        side = {field: seat[field] for seat in members for field in shared if field in seat}
+        side["members"] = members
+        left = [s["dropped_turn"] if forfeited(s) else s.get("eliminated_turn") for s in members]
+        if None not in left:
+            side["dropped_turn" if all(map(forfeited, members)) else "eliminated_turn"] = max(left)
+        sides.append(side)
+    return game | {"seats": sides}
+
+
+def names_in(side):
+    return sorted(seat["player"] for seat in side["members"])
 
 
 def places(game):
@@ -62,11 +84,13 @@ def events(game):
 def prior_events(games, prior):
     shared = Counter()
     for game in games:
-        shared.update(permutations({seat["player"] for seat in game["seats"]}, 2))
+        sides = permutations(map(names_in, as_sides(game)["seats"]), 2)
+        shared.update({(a, b) for one, other in sides for a in one for b in other if a != b})
     for (a, b), count in shared.items():
         weight = prior * count / sum(n for (first, _), n in shared.items() if first == a)
-        yield weight / 2, [{"player": a}], [{"player": b}]
-        yield weight / 2, [{"player": b}], [{"player": a}]
+        one, other = ([{"members": [{"player": name}]}] for name in (a, b))
+        yield weight / 2, one, other
+        yield weight / 2, other, one
 
 
 def chance(ahead, behind):
@@ -87,7 +111,7 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
     terms = [
         (weight * game.get("weight", 1), ahead, behind)
         for game in (games if counted is None else counted)
-        for weight, ahead, behind in events(game)
+        for weight, ahead, behind in events(as_sides(game))
     ]
     terms += prior_events(games, prior)
     size = len(names) - 1 + max(len(values) - 1, 0)
@@ -100,8 +124,12 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
     def log_likelihood(x):
         theta, effects = unpack(x)
 
-        def strengths(seats):
-            return [np.exp(theta[s["player"]] + effects.get(s.get(attribute), 0)) for s in seats]
+        def mean(seats):
+            own = [theta[s["player"]] + effects.get(s.get(attribute), 0) for s in seats]
+            return sum(own) / len(own)
+
+        def strengths(sides):
+            return [np.exp(mean(side["members"])) for side in sides]
 
         total = sum(w * np.log(chance(strengths(a), sum(strengths(b)))) for w, a, b in terms)
         return total - prior * sum(effect**2 for effect in effects.values()) / 2
@@ -137,14 +165,16 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
 
 def elo(games, start=1000.0, k=24):
     rating = {}
-    for game in games:
-        seats = [(s["player"], p) for s, p in zip(game["seats"], places(game), strict=True)]
+    for game in map(as_sides, games):
+        sides = list(zip(map(names_in, game["seats"]), places(game), strict=True))
         change = Counter()
-        for (a, place_a), (b, place_b) in combinations(seats, 2):
+        for (a, place_a), (b, place_b) in combinations(sides, 2):
             if a != b:
-                expected = 1 / (1 + 10 ** ((rating.get(b, start) - rating.get(a, start)) / 400))
+                ours, theirs = (fmean(rating.get(name, start) for name in side) for side in (a, b))
+                expected = 1 / (1 + 10 ** ((theirs - ours) / 400))
                 result = (place_a < place_b) + (place_a == place_b) / 2
-                change[a] += k / (len(seats) - 1) * (result - expected)
-                change[b] -= k / (len(seats) - 1) * (result - expected)
+                gain = k / (len(sides) - 1) * (result - expected)
+                change.update(dict.fromkeys(a, gain))
+                change.subtract(dict.fromkeys(b, gain))
         rating |= {name: round(rating.get(name, start) + gain, 1) for name, gain in change.items()}
     return rating

@@ -36,6 +36,47 @@ def arenas(draw, most=8):
     return [draw(_game(number)) for number in range(draw(st.integers(1, most)))]
 
 
+@st.composite
+def _team_game(draw, number):
+    """Sides of one size, with labels of their own, so that no effect is fitted."""
+    size = draw(st.integers(1, 3))
+    lineups = [["ash", *draw(_names(NAMES, size - 1))], draw(_names(NAMES[1:], size))]
+    lineups += draw(st.lists(_names(NAMES, size), max_size=2))
+    seats = []
+    for side, lineup in enumerate(lineups):
+        score = draw(st.integers(1, 3))
+        for player in lineup:
+            seat = {"player": player, "team": f"{number}-{side}", "score": score}
+            if side and (turn := draw(st.one_of(st.none(), _turn))) is not None:
+                seat[draw(st.sampled_from(["dropped_turn", "eliminated_turn"]))] = turn
+            seats.append(seat)
+    game = {"id": f"g{number}", "turns": 100, "seats": draw(st.permutations(seats))}
+    return game | draw(st.sampled_from([{}, {}, {"weight": 0.5}]))
+
+
+def _names(names, count):
+    return st.lists(st.sampled_from(names), min_size=count, max_size=count)
+
+
+@st.composite
+def team_arenas(draw, most=6):
+    return [draw(_team_game(number)) for number in range(draw(st.integers(1, most)))]
+
+
+def team_games(*lines, labels=None):
+    """Games from lines such as "a+b c+d", winners first. `labels` names each side in turn."""
+    return [
+        {
+            "seats": [
+                {"player": player, "team": labels[place - 1] if labels else side, "place": place}
+                for place, side in enumerate(line.split(), 1)
+                for player in side.split("+")
+            ]
+        }
+        for line in lines
+    ]
+
+
 def orders(*lines):
     """Games from lines such as "a b=c d", where `=` ties."""
     return [

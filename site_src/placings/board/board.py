@@ -11,6 +11,7 @@ import numpy as np
 
 from placings.board.effects import adjusted_balance, unadjusted_balance
 from placings.board.history import histories, movements
+from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
 from placings.board.schema import Balance, Card, HistoryPoint, Movement, RatingsDocument, Standing
 from placings.games.rules import Outcomes, stated_places
@@ -43,6 +44,10 @@ class Board:
         """The `ratings.json` document."""
         document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.document))
         return document
+
+    def predict(self, game: Upcoming) -> list[float]:
+        """Each side's chance of first place, given names, lists of names, or a game's seats."""
+        return self._predictor(game)
 
     def as_published(self, settings: Settings, cards: Mapping[str, Card]) -> "Board":
         """With a site's own histories, which another processor may have rounded differently."""
@@ -81,7 +86,7 @@ class Board:
 
     @cached_property
     def seat_ratings(self) -> Floats:
-        """Each seat's rating with its seat and faction effects; NaN in games that are not rated."""
+        """The rating of each seat's side, with its effects; NaN in games that are not rated."""
         return self._on_all_seats(self.fit.seat_ratings if self.fit else np.zeros(0))
 
     @cached_property
@@ -99,10 +104,14 @@ class Board:
 
     @cached_property
     def balance(self) -> list[Balance]:
-        """Each of seat and faction that takes two or more values in the rated games."""
+        """Each attribute that takes two or more values in the rated games."""
         if self.fit is None:
             return []
         return adjusted_balance(self.fit) + unadjusted_balance(self.entries, self.rated, self.fit)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.fit, self.settings)
 
     def _on_all_seats(self, per_rated_seat: Floats) -> Floats:
         column = np.full(len(self.entries.player), np.nan)

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from placings.board.board import Board
 from placings.board.calibration import calibration_table
-from placings.board.effects import adjusted_effects, categories, report_unadjusted
+from placings.board.covariates import UNASKED, covariates
+from placings.board.effects import adjusted_effects, report_unadjusted
 from placings.board.rated import Rated, input_hash, rated_games
 from placings.board.schema import METHOD, SCHEMA, RatingsDocument, Run, RunSettings
 from placings.board.standings import standings
+from placings.board.strengths import strengths
 from placings.errors import PlacingsError, Problem
 from placings.games.chronology import in_time_order
 from placings.games.ids import with_ids
@@ -95,20 +97,22 @@ def _board(
         message = "counted results have no order of play, so Elo cannot rank them"
         raise PlacingsError(Problem(message, field="rating", fix="Remove the setting."))
     elo = rated.elo(settings.elo, position)
-    fit = None
+    fit, players = None, []
     with _explaining_no_fit(rated.names):
         if len(rated.games):
-            adjusted = categories(games, rated, settings.adjust_for, required=True)
+            adjusted = covariates(games, rated, [*settings.adjust_for, *UNASKED], required=True)
             index = None if anchor is None else rated.index_of[anchor]
             model = Model(rated.results, rated.names, adjusted, index, settings.anchor_rating)
             report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap)
+            by = strengths(games, rated, fit, settings.ratings_by, report)
+            players = standings(games, outcomes, rated, fit, elo.final, by, settings)
         calibration = calibration_table(fit)
     document = RatingsDocument(
         schema=SCHEMA,
         run=_run(rated, fit, settings, anchor),
         excluded=outcomes.excluded_counts(),
-        players=standings(games, outcomes, rated, fit, elo.final, settings) if fit else [],
+        players=players,
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
     )
@@ -126,7 +130,8 @@ def _explaining_no_fit(names: list[str]) -> Iterator[None]:
         problem = Problem(f"{message} against the rest", field="prior", fix=fix)
         raise PlacingsError(problem) from None
     except NotConverged:
-        fix = "Raise `prior` (the default is 1): a perfect record has no finite fit without it."
+        fix = "Raise `prior` (the default is 1): a perfect record has no finite fit without it,"
+        fix += " and partners who never part have no single one."
         raise PlacingsError(Problem("the ratings did not converge", fix=fix)) from None
 
 
@@ -147,6 +152,7 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         timezone=settings.timezone and str(settings.timezone),
         where=settings.where,
         without=[targets.get(name_key(name), name) for name in settings.without],
+        ratings_by=list(dict.fromkeys(settings.ratings_by)),
     )
     return Run(METHOD, _now(), len(rated.games), input_hash(rated, fit), __version__, in_effect)
 

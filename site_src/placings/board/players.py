@@ -1,4 +1,4 @@
-"""Each player's record: places, form, opponents, and results by faction and map."""
+"""Each player's record: places, form, opponents, partners, and results by attribute."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.head_to_head import Meetings
+from placings.board.head_to_head import Meetings, Partners
 from placings.board.schema import SCHEMA, Card, Result, Split
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
@@ -45,7 +45,10 @@ class Cards:
         if board.fit is None:
             return
         gap_errors = board.fit.gaps.errors(np.array(players[:MOST_GAP_ERRORS]), np.array(players)).T
-        factions, maps = self._splits("faction"), self._splits("map")
+        factions, maps, roles = map(self._splits, ("faction", "map", "role"))
+        # Labels that name clubs or line-ups are no side to have a record on.
+        teams = self._splits("team") if "team" in board.document.effects else [[]] * len(players)
+        partners = Partners(board) if results.has_teams else None
         for position, (standing, player) in enumerate(zip(board.players, players, strict=True)):
             visits = slice(*self._offsets[player : player + 2])
             drawn = results.draw[results.game[self._seat[visits]]]
@@ -65,6 +68,10 @@ class Cards:
                 factions=factions[player],
                 maps=maps[player],
                 gap_errors=_or_null(gap_errors[position]),
+                partners_met=partners.partners_met(player) if partners else 0,
+                partners=partners.most_met(player, MOST_OPPONENTS) if partners else [],
+                teams=teams[player],
+                roles=roles[player],
             )
 
     def recent(self, name: str, most: int) -> list[Result]:
@@ -82,6 +89,7 @@ class Cards:
             rated.results.draw[games],
             self._forfeited[visits],
             tenths(self.board.elo.after[seats] - self.board.elo.before[seats]),
+            rated.results.sides.sizes[games],
         )
         return list(map(Result, *(column.tolist() for column in columns)))
 

@@ -12,7 +12,7 @@ from placings.games.table import Games
 from placings.rating import Fit, Results
 from placings.rating.elo import Elo, sequential_elo
 from placings.settings.types import EloSettings
-from placings.support.arrays import Bools, Floats, Ints, offsets_of, spans
+from placings.support.arrays import Bools, Floats, Ints, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Rated:
     """The games that count. Its players are only those who have one, in order of name."""
 
     games: Ints  # indices into the board's games
-    seats: Ints  # indices into the board's seats
+    seats: Ints  # indices into the board's seats, with each side's together
     names: list[str]
     results: Results
     in_sequence: Bools  # per rated game; a counted result has no place in the order of play
@@ -31,13 +31,11 @@ class Rated:
 
     def elo(self, rule: EloSettings, position: Ints) -> "EloStamps":
         """`position` gives each of the board's games its index in the files' order."""
-        results, games = self.results, np.flatnonzero(self.in_sequence)
+        games = np.flatnonzero(self.in_sequence)
         if rule.order == "file":
             games = games[np.argsort(position[self.games[games]])]
-        sizes = results.sizes[games]
-        seats = spans(results.offsets[games], sizes)
-        table = offsets_of(sizes), results.player[seats], results.place[seats], results.players
-        return EloStamps(sequential_elo(*table, rule.start, rule.k), seats, len(self.seats))
+        results, seats = self.results.take(games)
+        return EloStamps(sequential_elo(results, rule.start, rule.k), seats, len(self.seats))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +68,7 @@ class EloStamps:
 def rated_games(games: Games, outcomes: Outcomes) -> Rated:
     kept = np.flatnonzero(outcomes.rated)
     seats = np.flatnonzero(outcomes.rated[games.game_of_seat])
+    seats = seats[np.argsort(outcomes.side[seats], kind="stable")]
     player = games.player[seats]
     present = np.bincount(player, minlength=len(games.names)) > 0
     results = Results(
@@ -81,6 +80,7 @@ def rated_games(games: Games, outcomes: Outcomes) -> Rated:
         place=outcomes.place[seats],
         forfeited=outcomes.forfeited[seats],
         levels=np.zeros((len(seats), 0), np.int64),
+        side_offsets=np.flatnonzero(np.diff(outcomes.side[seats], prepend=-1, append=-2)),
     )
     names = [games.names[code] for code in np.flatnonzero(present)]
     return Rated(kept, seats, names, results, np.isnan(games.column("count")[kept]))
@@ -94,9 +94,10 @@ def input_hash(rated: Rated, fit: Fit | None) -> str:
         per_game = [games.sizes, count, np.rint(games.share_played * 1e6)]
         per_seat = [games.place, games.forfeited, games.player, *games.levels.T]
         weights = [np.rint(games.weight * 1e6)] * bool((games.weight != 1).any())
-        form.append({block.name: block.labels for block in fit.model.blocks[1:]})
+        sides = [np.diff(games.side_offsets)] * games.has_teams
+        form.append({name: own.levels for name, own in fit.model.effects.items() if own.block})
         form += [
             msgspec.Raw(msgspec.json.encode(column.astype(np.int64).tolist()))
-            for column in (*per_game, *per_seat, *weights)
+            for column in (*per_game, *per_seat, *sides, *weights)
         ]
     return sha256(msgspec.json.encode(form)).hexdigest()[:16]

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from placings.board.board import Board
+from placings.board.sides import Splitter, usual_shape
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, coded_labels, name_key, tidy
 from placings.rating import Matchmaker
@@ -22,14 +23,20 @@ ANCHOR_EVERY = 10
 MIXING_EVERY = 4
 
 
-class Table(Struct, frozen=True):
-    """`players` are in seat order. `cost` is for those who are not `unpriced`."""
+class Side(Struct, frozen=True):
+    team: str | None
+    players: list[str]
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    """`players` are in seat order, or side by side. `cost` is for those who are not `unpriced`."""
 
     players: list[str]
     seats: list[str] | None
     why: str
     cost: float | None
     unpriced: list[str]
+    sides: list[Side] | None = None
 
 
 class Schedule(Struct, frozen=True):
@@ -44,30 +51,42 @@ def schedule(
     only: Sequence[str] = (),
     without: Sequence[str] = (),
     newcomers: Sequence[str] = (),
+    sides: Sequence[int] = (),
 ) -> Schedule:
-    """By default every player with a rated game is available, at the arena's usual table size."""
+    """By default every player with a rated game is available, for the arena's usual game."""
     names, available = _field(board, only, without, newcomers)
-    sizes = board.rated.results.sizes
-    if seats is None and len(sizes) == 0:
-        raise PlacingsError(
-            Problem("no game is rated yet", fix="Give the table size with --seats.")
-        )
-    seats = seats or min(int(np.argmax(np.bincount(sizes))), max(int(available.sum()), 2))
-    if available.sum() < seats:
+    if not (seats or sides or len(board.rated.games)):
+        fix = "Give the table size with --seats, or the sides with --sides."
+        raise PlacingsError(Problem("no game is rated yet", fix=fix))
+    shape = usual_shape(board, int(available.sum()), seats, list(sides))
+    if available.sum() < (seats := sum(slot.players for slot in shape)):
         message = f"{counted(int(available.sum()), 'player')} cannot fill {seats} seats"
         raise PlacingsError(
             Problem(message, fix="Make more players available, or name newcomers with --add.")
         )
-    planner, seating = _Planner(board, names, available, seats), _Seating(board, len(names), seats)
+    has_teams = any(slot.seats > 1 or slot.team for slot in shape)
+    splitter = Splitter(board, len(names), shape) if has_teams else None
+    planner = _Planner(board, names, available, seats, splitter)
+    seating = _Seating(board, len(names), seats)
 
     def next_table() -> Table:
         table, why = planner.next_table()
-        players = [names[player] for player in seating.arrange(table)]
+        if splitter:
+            lineups = [
+                Side(
+                    slot.team, [names[p] for p in np.resize(table[splitter.side == n], slot.seats)]
+                )
+                for n, slot in enumerate(shape)
+            ]
+            players, labels = [name for side in lineups for name in side.players], None
+        else:
+            players = [names[player] for player in seating.arrange(table)]
+            lineups, labels = None, seating.labels
         costs = {p: row.cost_per_game for p in players if (row := board.standing_of.get(p))}
         known = [cost for cost in costs.values() if cost is not None]
-        unpriced = [player for player in players if costs.get(player) is None]
+        unpriced = [player for player in dict.fromkeys(players) if costs.get(player) is None]
         return Table(
-            players, seating.labels, why, round(sum(known), 6) if known else None, unpriced
+            players, labels, why, round(sum(known), 6) if known else None, unpriced, lineups
         )
 
     return Schedule([next_table() for _ in track(range(tables), "Choosing tables", tables)])
@@ -76,8 +95,15 @@ def schedule(
 class _Planner:
     """Seats those who must play, and lets the matchmaker fill each table."""
 
-    def __init__(self, board: Board, names: list[str], available: Bools, seats: int) -> None:
-        fit = board.fit
+    def __init__(
+        self,
+        board: Board,
+        names: list[str],
+        available: Bools,
+        seats: int,
+        splitter: Splitter | None,
+    ) -> None:
+        fit, self.splitter = board.fit, splitter
         self.names, self.available, self.enough = names, available, board.settings.provisional_below
         self.matchmaker = (
             fit.matchmaker(available, seats) if fit else Matchmaker(None, available, seats)
@@ -108,14 +134,18 @@ class _Planner:
             reasons.insert(0, self._need(needy, bool(linked[needy])))
         self.games += 1
         partners = None if needy is None else linked
-        if self.games % MIXING_EVERY == 0:
+        if is_mixing := self.games % MIXING_EVERY == 0:
             table = self.matchmaker.mixing_table(seated, partners)
             reasons.append("mixes those who have met least, to keep the scale true")
         else:
             table = self.matchmaker.best_table(seated, partners)
         why = "; ".join(reasons or [self._closest_call(table)])
 
-        self.matchmaker.assume_played(table)
+        side = np.arange(len(table))
+        if self.splitter:
+            table = self.splitter.split(table, None if is_mixing else self.matchmaker.strength)
+            side = self.splitter.side
+        self.matchmaker.assume_played(table, side)
         self.group[np.isin(self.group, self.group[table])] = self.group[table].min()
         self.anchor_idle = 0 if self.anchor in table.tolist() else self.anchor_idle + 1
         return table, f"{why[0].upper()}{why[1:]}."

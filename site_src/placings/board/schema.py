@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from placings.games.types import Exclusion, Game
-from placings.settings.types import Attribute, EloSettings, Wanted
+from placings.settings.types import EloSettings, Wanted
 
 SCHEMA = 1
 METHOD = "plackett-luce-2"
@@ -26,11 +26,12 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     provisional_below: int
     prior: float
     bootstrap: int
-    adjust_for: list[Attribute]
+    adjust_for: list[str]
     elo: EloSettings
     timezone: str | None = None
     where: dict[str, Wanted] = {}
     without: list[str] = []
+    ratings_by: list[str] = []
 
 
 class Run(Struct, frozen=True):
@@ -42,7 +43,19 @@ class Run(Struct, frozen=True):
     settings: RunSettings
 
 
-class Standing(Struct, frozen=True):
+class Strength(Struct, frozen=True):
+    """A player's rating at one value of an attribute, such as one side or one map."""
+
+    rating: float
+    low: float
+    high: float
+    games: int
+
+
+By = dict[str, dict[str, Strength]]  # by attribute, then by value
+
+
+class Standing(Struct, frozen=True, omit_defaults=True):
     """A player's row on the board. `group` is 0, or the number of its unlinked group."""
 
     player: str
@@ -62,6 +75,7 @@ class Standing(Struct, frozen=True):
     cost: float | None
     cost_per_game: float | None
     cost_per_win: float | None
+    by: By | None = None  # with `ratings_by`
 
 
 class Check(Struct, frozen=True):
@@ -101,7 +115,7 @@ class RatingsDocument(Struct, frozen=True):
     excluded: dict[Exclusion, int]
     players: list[Standing]
     calibration: list[Bucket]
-    effects: dict[Attribute, dict[str, Effect]]
+    effects: dict[str, dict[str, Effect]]
 
 
 class HistoryPoint(Struct, frozen=True):
@@ -148,11 +162,14 @@ class Balance(Struct, frozen=True):
 
     `inseparable` lists the values that cannot be told apart from the players who had them; they
     get no effect. If that leaves nothing to compare, `effects` is empty and it is `confounded`.
+    It is also `redundant` if the cause is not the players: other effects cover it, or it never
+    differs between the sides of a game.
     """
 
-    attribute: Attribute
+    attribute: str
     adjusted: bool
     confounded: bool
+    redundant: bool
     clear: bool
     effects: dict[str, Effect]
     inseparable: list[str]
@@ -178,8 +195,22 @@ class Meeting(View, frozen=True):
     expected: float | None
 
 
+class Partner(View, frozen=True):
+    """A player's rated games on one side with another.
+
+    `actual` and `expected` are the share of opposing sides that they finished above, counted as in
+    a `Meeting`.
+    """
+
+    partner: str
+    games: int
+    wins: int
+    actual: float | None
+    expected: float | None
+
+
 class Split(View, frozen=True):
-    """A player's rated seats with one faction, or on one map."""
+    """A player's rated seats with one faction, side or role, or on one map."""
 
     value: str
     seats: int
@@ -197,6 +228,7 @@ class Result(View, frozen=True):
     draw: bool
     forfeited: bool
     elo_change: float
+    sides: int
 
 
 class Card(Struct, frozen=True):
@@ -204,7 +236,8 @@ class Card(Struct, frozen=True):
     error of its gap to the player at index `i`, or null if they are not linked.
 
     `places` counts the games finished in each place, draws apart. `recent` is newest first. On a
-    large board the lists stop short: `opponents` has the most often met of `opponents_met`.
+    large board the lists stop short: `opponents` has the most often met of `opponents_met`,
+    and `partners` likewise.
     """
 
     schema: int
@@ -221,6 +254,10 @@ class Card(Struct, frozen=True):
     factions: list[Split]
     maps: list[Split]
     gap_errors: list[float | None]
+    partners_met: int
+    partners: list[Partner]
+    teams: list[Split]
+    roles: list[Split]
 
 
 class Finish(View, frozen=True):

@@ -1,12 +1,12 @@
 """Each player's row: rating, range, status, rank, record and costs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from placings.board.rated import Rated
-from placings.board.schema import Standing, Status
+from placings.board.schema import By, Standing, Status
 from placings.games.rules import Outcomes
 from placings.games.slugs import name_slug
 from placings.games.table import Games
@@ -16,7 +16,13 @@ from placings.support.arrays import Floats, Ints, distinct_rows
 
 
 def standings(
-    games: Games, outcomes: Outcomes, rated: Rated, fit: Fit, elo: Floats, settings: Settings
+    games: Games,
+    outcomes: Outcomes,
+    rated: Rated,
+    fit: Fit,
+    elo: Floats,
+    by: Mapping[str, By],
+    settings: Settings,
 ) -> list[Standing]:
     """Ranked players, then provisional ones, then each unlinked group; best first in each."""
     rating, low, high = map(tenths, fit.ratings)
@@ -24,7 +30,7 @@ def standings(
     ranked = np.flatnonzero(~provisional & (fit.group == 0))
     headline = elo if settings.rating == "elo" else rating
     ranks = _ranks(headline, ranked, fit if settings.rating == "plackett-luce" else None)
-    winner = outcomes.winner[rated.seats]
+    winner = outcomes.winner[rated.seats] & rated.results.first_on_side
     wins = np.bincount(rated.results.player[winner], minlength=len(rated.names))
     costs = list(_costs(games, rated, winner))
 
@@ -43,6 +49,7 @@ def standings(
             wins=int(wins[player]),
             elo=None if np.isnan(elo[player]) else float(elo[player]),
             **costs[player],
+            by=by.get(rated.names[player]),
         )
 
     return [row(player) for player in np.lexsort((-headline, provisional, fit.group)).tolist()]

@@ -208,6 +208,8 @@ def _unlinked(board: Board) -> str | None:
 
 def _effect(balance: Balance) -> str | None:
     name = balance.attribute
+    if balance.redundant:
+        return None
     if balance.confounded:
         return f"The {name} is confounded with the players: any edge it gives is in their ratings."
     lines = []

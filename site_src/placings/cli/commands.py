@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from placings.cli import terminal
-from placings.cli.options import arena_opener, arena_options, config_option
+from placings.cli.options import arena_opener, arena_options, config_option, side_sizes
 from placings.support import limits
 
 if TYPE_CHECKING:
@@ -337,6 +337,12 @@ def compare_prices(arena: "Arena", source: str | None, write: bool) -> None:
     metavar="K",
     help="Seats in each game.  [default: the arena's usual number]",
 )
+@click.option(
+    "--sides",
+    callback=side_sizes,
+    metavar="SIZES",
+    help="Seats on each side, as in 2v2 or 2v5.  [default: the arena's usual sides]",
+)
 @click.option("--only", multiple=True, metavar="NAME", help="Seat only these players. Repeatable.")
 @click.option("--without", multiple=True, metavar="NAME", help="Leave a player out. Repeatable.")
 @click.option("--add", multiple=True, metavar="NAME", help="A player with no game yet. Repeatable.")
@@ -345,6 +351,7 @@ def next_games(
     arena: "Arena",
     tables: int,
     seats: int | None,
+    sides: list[int],
     only: tuple[str, ...],
     without: tuple[str, ...],
     add: tuple[str, ...],
@@ -356,6 +363,7 @@ def next_games(
     Examples:
       placings next
       placings next -n 20 --seats 4 --add new-model --without retired-model
+      placings next --sides 2v2
       placings next --json > tables.json
     """
     import msgspec
@@ -363,9 +371,13 @@ def next_games(
     from placings.board.schedule import schedule
     from placings.cli.tables import schedule_text
 
+    if sides and seats not in (None, sum(sides)):
+        raise click.UsageError(f"--sides makes {sum(sides)} seats, but --seats says {seats}.")
     with terminal.reporting() as report:
-        board = arena.with_settings(bootstrap=0).board(arena.read_games(report), report)
-        planned = schedule(board, tables, seats, only, without, add)
+        board = arena.with_settings(bootstrap=0, ratings_by=[]).board(
+            arena.read_games(report), report
+        )
+        planned = schedule(board, tables, seats, only, without, add, sides)
     if as_json:
         terminal.emit_json(msgspec.json.format(msgspec.json.encode(planned)))
     else:

@@ -63,6 +63,10 @@ def schedule_text(schedule: Schedule) -> str:
 
 
 def _seating(table: Table) -> str:
+    if table.sides:
+        teams = (f" ({side.team})" if side.team else "" for side in table.sides)
+        sides = zip(table.sides, teams, strict=True)
+        return harmless(" against ".join(" & ".join(side.players) + team for side, team in sides))
     if table.seats is None:
         return harmless(", ".join(table.players))
     seated = zip(table.seats, table.players, strict=True)

@@ -2,7 +2,8 @@
 
 from placings.rating.calibration import GAP_EDGES, PRIORS, Reliability
 from placings.rating.data import Results
-from placings.rating.effects import Category
+from placings.rating.design import PER_UNIT, PLAYERS
+from placings.rating.effects import Category, Covariate, Number
 from placings.rating.history import Snapshot
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
@@ -11,12 +12,16 @@ from placings.rating.solvers.newton import Unbounded
 
 __all__ = [
     "GAP_EDGES",
+    "PER_UNIT",
+    "PLAYERS",
     "PRIORS",
     "Category",
+    "Covariate",
     "Fit",
     "Matchmaker",
     "Model",
     "NotConverged",
+    "Number",
     "Reliability",
     "Results",
     "Snapshot",

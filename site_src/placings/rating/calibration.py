@@ -1,4 +1,4 @@
-"""Calibration, and the choice of a prior: how well the ratings predict pairs of seats."""
+"""Calibration, and the choice of a prior: how well the ratings predict pairs of sides."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from placings.rating.data import Contestants
 from placings.rating.forecast import POINTS, win_chance
 from placings.rating.posterior import Posterior
 from placings.rating.resampling import folds
@@ -19,7 +20,7 @@ GAP_EDGES = (0, 50, 150, 300)
 PRIORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 
 _FOLD_POINTS = 0.1
-# Closer than this, neither seat is the higher-rated one: only rounding tells them apart.
+# Closer than this, neither side is the higher-rated one: only rounding tells them apart.
 _LEVEL = 0.005 / POINTS
 
 
@@ -34,11 +35,11 @@ class Reliability:
 
 
 class Forecasts(NamedTuple):
-    """Pairs of seats, by case: a distinct game under one column of parameters."""
+    """Pairs of sides, by case: a distinct game under one column of parameters."""
 
     repeats: Floats  # (cases,)
     case: Ints  # (pairs,)
-    gap: Floats  # (pairs,) log-strength of the seat that finished above, less the other's
+    gap: Floats  # (pairs,) log-strength of the side that finished above, less the other's
     drawn: Floats  # (pairs,) 1 in a draw
     full_gap: Floats  # (pairs,) `gap` by the fit of all the games
 
@@ -56,7 +57,7 @@ def _forecasts(
     With `groups`, of (players, columns), only players in the same group are compared.
     """
     posterior = full.posterior
-    games, contestant = posterior.games, posterior.tally.contestant
+    games, contestant = posterior.games.sides, posterior.tally.contestant
     upper, lower = games.rivals
     compared = (games.place[upper] != games.place[lower]) | games.draw[games.game[upper]]
     upper, lower = upper[compared], lower[compared]
@@ -68,7 +69,7 @@ def _forecasts(
     case = np.repeat(np.arange(len(game)), sizes[game])
     above, below, column = contestant[upper[pair]], contestant[lower[pair]], column[case]
     if groups is not None:
-        group = groups[posterior.design.levels[:, 0]]
+        group = _contestants_groups(posterior.tally.contestants, groups)
         linked = group[above, column] == group[below, column]
         above, below, column, case = above[linked], below[linked], column[linked], case[linked]
     strength = posterior.design.strengths(parameters)
@@ -76,6 +77,15 @@ def _forecasts(
     fitted = posterior.design.strengths(full.optimum.parameters)
     drawn = games.draw[game][case].astype(float)
     return Forecasts(repeats, case, gap, drawn, fitted[above] - fitted[below])
+
+
+def _contestants_groups(contestants: Contestants, groups: Ints) -> Floats:
+    """(contestants, columns): NaN for a side whose players are not all in one group."""
+    of_members: Floats = groups.astype(float)[contestants.levels[contestants.members, 0]]
+    if len(of_members) == contestants.total:
+        return of_members
+    low, high = (end.reduceat(of_members, contestants.offsets[:-1]) for end in (np.fmin, np.fmax))
+    return np.where(low == high, low, np.nan)
 
 
 def own_forecasts(full: Estimate) -> Forecasts:

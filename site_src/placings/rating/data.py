@@ -1,7 +1,8 @@
 """The fit's input: rated games as arrays, and the distinct games among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _REMOVES = 3
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Game `g` has the seats `offsets[g]:offsets[g + 1]`."""
+    """Game `g` has the seats `offsets[g]:offsets[g + 1]`. A seat has its side's result."""
 
     players: int
     offsets: Ints
@@ -33,9 +34,14 @@ class Results:
     place: Ints  # (seats,) in the full order: 1, 1, 3 for a tie
     forfeited: Bools  # (seats,)
     levels: Ints  # (seats, blocks other than the players'): 0 for none
+    side_offsets: Ints  # side `s` has the seats `side_offsets[s]:side_offsets[s + 1]`
 
     def __len__(self) -> int:
         return len(self.weight)
+
+    @property
+    def has_teams(self) -> bool:
+        return len(self.side_offsets) <= len(self.player)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -47,25 +53,89 @@ class Results:
         return row_of_entry(self.offsets)
 
     @cached_property
+    def side(self) -> Ints:
+        """The side of each seat."""
+        return row_of_entry(self.side_offsets)
+
+    @property
+    def sides(self) -> "Results":
+        """The games with one seat for each side, whose `player` is a number for its line-up."""
+        return self._sides if self.has_teams else self
+
+    @cached_property
     def draw(self) -> Bools:
-        """The games in which every seat tied."""
+        """The games in which every side tied."""
         all_first: Bools = np.maximum.reduceat(self.place, self.offsets[:-1]) == 1
         return all_first
 
     @cached_property
     def rivals(self) -> tuple[Ints, Ints]:
-        """Every two seats of different players in one game, the one listed earlier first."""
+        """Every two players on different sides of one game, as seats, the earlier one first."""
         first, second = pairs_within(self.offsets)
-        different = self.player[first] != self.player[second]
-        return (first, second) if different.all() else (first[different], second[different])
+        kept = self.player[first] != self.player[second]
+        if self.has_teams:
+            once = self.first_on_side
+            kept &= (self.side[first] != self.side[second]) & once[first] & once[second]
+        return (first, second) if kept.all() else (first[kept], second[kept])
+
+    @cached_property
+    def partners(self) -> tuple[Ints, Ints]:
+        """Every two players on one side, as seats."""
+        first, second = pairs_within(self.side_offsets)
+        kept = self.first_on_side[first] & self.first_on_side[second]
+        return first[kept], second[kept]
 
     @cached_property
     def first_seats(self) -> Bools:
         """One seat for each player in each game."""
-        first, second = pairs_within(self.offsets)
+        return self._first_within(self.offsets)
+
+    @cached_property
+    def first_on_side(self) -> Bools:
+        """One seat for each player on each side."""
+        return self._first_within(self.side_offsets)
+
+    def side_means(self, per_seat: Floats) -> Floats:
+        means: Floats = np.add.reduceat(per_seat, self.side_offsets[:-1])
+        return means / np.diff(self.side_offsets)
+
+    def take(self, games: Ints) -> tuple["Results", Ints]:
+        """Those games in that order, and the indices of their seats."""
+        seats, own = spans(self.offsets[games], self.sizes[games]), self.sides
+        side_sizes = np.diff(self.side_offsets)[spans(own.offsets[games], own.sizes[games])]
+        part = Results(
+            self.players,
+            offsets=offsets_of(self.sizes[games]),
+            weight=self.weight[games],
+            share_played=self.share_played[games],
+            player=self.player[seats],
+            place=self.place[seats],
+            forfeited=self.forfeited[seats],
+            levels=self.levels[seats],
+            side_offsets=offsets_of(side_sizes),
+        )
+        return part, seats
+
+    def _first_within(self, offsets: Ints) -> Bools:
+        first, second = pairs_within(offsets)
         seats = np.ones(len(self.player), bool)
         seats[second[self.player[first] == self.player[second]]] = False
         return seats
+
+    @cached_property
+    def _sides(self) -> "Results":
+        first, members = self.side_offsets[:-1], sorted_within(self.player, self.side_offsets)
+        lineups, lineup = distinct_ragged_rows(members, self.side_offsets)
+        return replace(
+            self,
+            players=len(lineups),
+            offsets=np.searchsorted(self.side_offsets, self.offsets),
+            player=lineup,
+            place=self.place[first],
+            forfeited=self.forfeited[first],
+            levels=self.levels[first, :0],
+            side_offsets=np.arange(len(first) + 1),
+        )
 
 
 def drawn_pairs(players: int, pairs: Ints) -> Results:
@@ -80,19 +150,35 @@ def drawn_pairs(players: int, pairs: Ints) -> Results:
         place=np.ones(seats, np.int64),
         forfeited=np.zeros(seats, bool),
         levels=np.zeros((seats, 0), np.int64),
+        side_offsets=np.arange(seats + 1),
     )
+
+
+class Contestants(NamedTuple):
+    """What takes a place in a game: an entrant, which is a player with its effects, or several.
+
+    The first entrants are the players with no effects, and the first contestants are the entrants.
+    """
+
+    levels: Ints  # (entrants, blocks), the players' block first
+    offsets: Ints  # contestant `c` is made of the entrants `members[offsets[c]:offsets[c + 1]]`
+    members: Ints
+
+    @property
+    def total(self) -> int:
+        return len(self.offsets) - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """The distinct games. Seats sort by place, forfeit, levels and player; games by their seats."""
+    """The distinct games. Sides sort by place, forfeit and contestant; games by their sides."""
 
     games: Results
     count: Ints  # how often each of `games` occurs
     which: Ints  # for each game of the input, its index in `games`
-    levels: Ints  # (contestants, blocks). The first contestants are the players, with no effects.
-    contestant: Ints  # of each seat in `games`
-    input_contestant: Ints  # of each seat of the input
+    contestants: Contestants
+    contestant: Ints  # of each side in `games`
+    input_entrant: Ints  # of each seat of the input
 
     @cached_property
     def nameless_order(self) -> Ints:
@@ -115,39 +201,60 @@ class Tally:
 
 
 def tally_of(results: Results) -> Tally:
-    levels, input_contestant = _contestants(results)
-    seats = (results.place * 2 + results.forfeited) * len(levels) + input_contestant
-    seats = sorted_within(seats, results.offsets)
-    example, which = distinct_ragged_rows(seats, results.offsets)
+    levels, input_entrant = _entrants(results)
+    contestants, contestant = _contestants(results, levels, input_entrant)
+    sides = results.sides
+    keys = (sides.place * 2 + sides.forfeited) * contestants.total + contestant
+    keys = sorted_within(keys, sides.offsets)
+    example, which = distinct_ragged_rows(keys, sides.offsets)
     for weight in (results.share_played, results.weight):
         if (weight != 1).any():
             codes = np.unique(weight, return_inverse=True)[1]
             example, which = distinct_rows(np.column_stack([which, codes]))
 
-    sizes = results.sizes[example]
-    finish, contestant = np.divmod(seats[spans(results.offsets[example], sizes)], len(levels))
+    keys = keys[spans(sides.offsets[example], sides.sizes[example])]
+    finish, contestant = np.divmod(keys, contestants.total)
+    entrant, side_offsets = contestant, np.arange(len(keys) + 1)
+    if results.has_teams:
+        size = np.diff(contestants.offsets)[contestant]
+        entrant = contestants.members[spans(contestants.offsets[contestant], size)]
+        finish, side_offsets = np.repeat(finish, size), offsets_of(size)
     games = Results(
         results.players,
-        offsets=offsets_of(sizes),
+        offsets=offsets_of(results.sizes[example]),
         weight=results.weight[example],
         share_played=results.share_played[example],
-        player=levels[contestant, 0],
+        player=levels[entrant, 0],
         place=finish // 2,
         forfeited=finish % 2 == 1,
-        levels=levels[contestant, 1:],
+        levels=levels[entrant, 1:],
+        side_offsets=side_offsets,
     )
-    return Tally(games, np.bincount(which), which, levels, contestant, input_contestant)
+    return Tally(games, np.bincount(which), which, contestants, contestant, input_entrant)
 
 
-def _contestants(results: Results) -> tuple[Ints, Ints]:
+def _entrants(results: Results) -> tuple[Ints, Ints]:
     """Each distinct player-and-levels, and which of them each seat is."""
     players, blocks = results.players, results.levels.shape[1]
     bare = np.column_stack([np.zeros((players, blocks), np.int64), np.arange(players)])
     if blocks == 0:
         return bare, results.player
     rows = np.vstack([bare, np.column_stack([results.levels, results.player])])
-    example, contestant = distinct_rows(rows)
-    return np.roll(rows[example], 1, axis=1), contestant[players:]
+    example, entrant = distinct_rows(rows)
+    return np.roll(rows[example], 1, axis=1), entrant[players:]
+
+
+def _contestants(results: Results, levels: Ints, entrant: Ints) -> tuple[Contestants, Ints]:
+    """The distinct contestants, and which of them each side is."""
+    alone = np.arange(len(levels))
+    if not results.has_teams:
+        return Contestants(levels, np.arange(len(levels) + 1), alone), entrant
+    members = np.concatenate([alone, sorted_within(entrant, results.side_offsets)])
+    offsets = np.concatenate([alone, len(levels) + results.side_offsets])
+    example, contestant = distinct_ragged_rows(members, offsets)
+    sizes = np.diff(offsets)[example]
+    members = members[spans(offsets[example], sizes)]
+    return Contestants(levels, offsets_of(sizes), members), contestant[len(levels) :]
 
 
 def _scrambled(values: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """The linear model: log-strengths Xβ and a penalty ½βᵀΛβ, both built from named blocks.
 
-A *contestant* is what takes a place in a game. It has one level in each block: its player, its
-seat, its faction. Its row of X is the sum of what those levels load on the parameters.
+An entrant has one level in each block: its player, its seat, its faction. Its row of X is the sum
+of what those levels load on the parameters. The row of a side is the mean of its entrants'.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from placings.rating.data import Contestants
 from placings.support.arrays import Floats, Ints, offsets_of
-from placings.support.sparse import Sparse, dense, incidence
+from placings.support.sparse import Sparse, dense, incidence, means
 
-PLAYERS = "players"
+PLAYERS, PER_UNIT = "players", "per_unit"
 _DENSE_BELOW = 200_000  # cells: in a smaller product, sparse bookkeeping costs more than zeros
 
 
@@ -44,22 +45,39 @@ def category_block(name: str, labels: Sequence[str], classes: Ints) -> Block:
     return Block(name, labels, loadings, contrasts, contrasts)
 
 
-class Design:
-    """The players' block comes first. `levels` is (contestants, blocks)."""
+def number_block(name: str, values: Floats, spread: float) -> Block:
+    """A linear effect, with a level for each value. Its parameter is the effect of one `spread`."""
+    one = sparse.eye_array(1, format="csr")
+    return Block(name, [PER_UNIT], sparse.csr_array(values[:, None] / spread), one / spread, one)
 
-    def __init__(self, blocks: Sequence[Block], levels: Ints) -> None:
-        self.blocks, self.levels = blocks, levels
+
+def deviation_block(name: str, cells: int) -> Block:
+    """A parameter for each level but 0. Its penalty is for `shrinkage.py` to choose."""
+    identity = sparse.eye_array(cells, format="csr")
+    return Block(
+        name, [], sparse.eye_array(cells + 1, cells, k=-1, format="csr"), identity, identity
+    )
+
+
+class Design:
+    """The players' block comes first."""
+
+    def __init__(self, blocks: Sequence[Block], contestants: Contestants) -> None:
+        self.blocks, self.contestants = blocks, contestants
         starts = offsets_of([block.loadings.shape[1] for block in blocks]).tolist()
         self.parameters: int = starts[-1]
         self.span = {block.name: slice(*starts[n : n + 2]) for n, block in enumerate(blocks)}
-        # With players alone X is the identity and Λ is zero, so no product is ever formed.
-        self.is_plain = len(blocks) == 1
+        # Where X is the identity and Λ is zero, no product is ever formed.
+        is_penalised = any(block.penalty_root.shape[0] for block in blocks)
+        self.is_plain = contestants.total == self.parameters and not is_penalised
 
     @cached_property
     def matrix(self) -> Sparse:
         """X: (contestants, parameters)."""
-        columns = [b.loadings[level] for b, level in zip(self.blocks, self.levels.T, strict=True)]
-        return sparse.hstack(columns, format="csr")
+        levels, offsets, members = self.contestants
+        columns = [b.loadings[level] for b, level in zip(self.blocks, levels.T, strict=True)]
+        entrants = sparse.hstack(columns, format="csr")
+        return entrants if len(members) == len(levels) else means(offsets) @ entrants[members]
 
     @cached_property
     def penalty_root(self) -> Sparse:

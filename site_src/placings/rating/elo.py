@@ -1,11 +1,15 @@
 """Sequential Elo: each game moves its players, in the order that the games were played."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from math import fsum
 
 import numpy as np
 
-from placings.support.arrays import Floats, Ints, pairs_within, row_of_entry
+from placings.rating.data import Results
+from placings.support.arrays import Floats, Ints
 
 _PAIRS_AT_ONCE = 200_000
 # Adding this and taking it away rounds a float to a whole number, far faster than a call does.
@@ -33,44 +37,43 @@ class Elo:
         return before
 
 
-def sequential_elo(
-    offsets: Ints, player: Ints, place: Ints, players: int, start: float, k: float
-) -> Elo:
-    """Game `g` has the seats `offsets[g]:offsets[g + 1]`. A lower `place` is better."""
-    rating, after = [float(start)] * players, np.empty(len(player))
-    largest = int(np.diff(offsets).max(initial=2))
-    games_at_once = max(1, 2 * _PAIRS_AT_ONCE // largest**2)
-    for first in range(0, len(offsets) - 1, games_at_once):
-        bounds = offsets[first : first + games_at_once + 1]
-        seats = slice(bounds[0], bounds[-1])
-        after[seats] = _play(rating, bounds - bounds[0], player[seats], place[seats], k)
-    return Elo(start, player, row_of_entry(offsets), after, np.array(rating))
+def sequential_elo(games: Results, start: float, k: float) -> Elo:
+    rating, after = [float(start)] * games.players, np.empty(len(games.player))
+    # After the players come places for the sides of the game in hand.
+    rating += [0.0] * int(games.sides.sizes.max(initial=0))
+    games_at_once = max(1, 2 * _PAIRS_AT_ONCE // int(games.sizes.max(initial=2)) ** 2)
+    for first in range(0, len(games), games_at_once):
+        part, seats = games.take(np.arange(first, min(first + games_at_once, len(games))))
+        after[seats] = _play(rating, part, k)
+    return Elo(start, games.player, games.game, after, np.array(rating[: games.players]))
 
 
-def _play(rating: list[float], offsets: Ints, player: Ints, place: Ints, k: float) -> list[float]:
+def _play(rating: list[float], games: Results, k: float) -> list[float]:
     """Update `rating`, and return each seat's after its game.
 
-    The one loop that cannot be vectorised, so it is flat: a pair of seats at a time, where a
-    game's last pair carries its number of seats. A game of one seat counts as a pair with itself.
+    The one loop that cannot be vectorised, so it is flat: a pair of sides at a time, where a
+    game's last pair carries its number of seats.
     """
-    sizes, game = np.diff(offsets), row_of_entry(offsets)
-    first, second = pairs_within(offsets)
-    if len(alone := offsets[:-1][sizes == 1]):
-        at = np.searchsorted(first, alone)
-        first, second = np.insert(first, at, alone), np.insert(second, at, alone)
-    game = game[first]
-    shares = np.where(player[first] == player[second], 0, k / np.maximum(1, sizes - 1)[game])
-    results = (1 + np.sign(place[second] - place[first])) / 2
-    closing = np.where(np.diff(game, append=-1) != 0, sizes[game], 0)
-    columns = (player[first], player[second], shares, results, closing)
+    sides, (first, second) = games.sides, games.sides.rivals
+    game, rated_as = sides.game[first], sides.player
+    if has_teams := games.has_teams:
+        rated_as = games.players + np.arange(len(sides.player)) - sides.offsets[sides.game]
+    results = (1 + np.sign(sides.place[second] - sides.place[first])) / 2
+    closing = np.where(np.diff(game, append=-1) != 0, games.sizes[game], 0)
+    columns = (rated_as[first], rated_as[second], k / (sides.sizes - 1)[game], results, closing)
 
-    change, seated, done = [0.0] * len(rating), player.tolist(), 0
+    change, seated, done = [0.0] * len(rating), games.player.tolist(), 0
     after: list[float] = []
+    lineups = _lineups(games, rating, change)
+    if has_teams:
+        next(lineups)
     for a, b, share, result, seats in zip(*(column.tolist() for column in columns), strict=True):
         gain = share * (result - 1.0 / (1.0 + 10.0 ** ((rating[b] - rating[a]) / 400.0)))
         change[a] += gain
         change[b] -= gain
         if seats:
+            if has_teams:
+                next(lineups)
             for a in seated[done : done + seats]:
                 exact = rating[a] + change[a]
                 tenths = (scaled := exact * 10.0) + _ROUNDER - _ROUNDER
@@ -80,4 +83,21 @@ def _play(rating: list[float], offsets: Ints, player: Ints, place: Ints, k: floa
                 change[a] = 0.0
                 after.append(rounded)
             done += seats
+            if has_teams:
+                next(lineups, None)
     return after
+
+
+def _lineups(games: Results, rating: list[float], change: list[float]) -> Iterator[None]:
+    """In turn: gives a game's sides their seats' mean, and their players the sides' changes."""
+    seated = games.player.tolist()
+    members = [seated[start:stop] for start, stop in pairwise(games.side_offsets.tolist())]
+    for first, last in pairwise(games.sides.offsets.tolist()):
+        sides = list(enumerate(members[first:last], games.players))
+        for side, players in sides:
+            rating[side], change[side] = fsum(map(rating.__getitem__, players)) / len(players), 0.0
+        yield
+        for side, players in sides:
+            for player in set(players):
+                change[player] += change[side]
+        yield

@@ -34,13 +34,9 @@ class Matchmaker:
         self._stakes = np.diag(self.doubt.sum(axis=1)) - self.doubt
         self._leverage = self.covariance @ self._stakes @ self.covariance
 
-        # An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
-        # Every table counts as one of equals: favouring close ones stops lucky gaps being retested.
-        self._per_rival = (seats - (1 / np.arange(1, seats + 1)).sum()) / (seats * (seats - 1))
-
     def best_table(self, seated: list[int], partners: Bools | None) -> Ints:
         """A table that has the `seated` players and, if given, at least one of `partners`."""
-        saturation = 1 + self._per_rival * _gaps(self.covariance) * self.seats / 2
+        saturation = 1 + _per_rival(self.seats) * _gaps(self.covariance) * self.seats / 2
         worth = self._allowed(_gaps(self._leverage) / saturation)
         openers = np.argsort(-worth.max(axis=1), kind="stable")[: self.available.sum()]
         starts = [seated] if seated else [[player] for player in openers[:_OPENERS].tolist()]
@@ -56,10 +52,10 @@ class Matchmaker:
         worth = self._allowed(-self.met - played / (2 * self.seats * (1 + self.met.max())))
         return self._filled(seated or [int(np.argmin(played))], partners, worth)
 
-    def assume_played(self, table: Ints) -> None:
-        """Shrink the covariance by what the table is expected to show."""
+    def assume_played(self, table: Ints, side: Ints) -> None:
+        """Shrink the covariance by what the table, on these sides, is expected to show."""
         reach = self.covariance[:, table]
-        update = reach @ self._precision(table)
+        update = reach @ self._precision(table, side)
         staked = self._stakes @ reach
         cross = self.covariance @ staked - update @ (reach.T @ staked) / 2
         self._leverage -= update @ cross.T + cross @ update.T
@@ -81,12 +77,23 @@ class Matchmaker:
         return np.array(table)
 
     def _gain(self, table: Ints) -> float:
-        return float((self._leverage[np.ix_(table, table)] * self._precision(table)).sum())
+        precision = self._precision(table, np.arange(len(table)))
+        return float((self._leverage[np.ix_(table, table)] * precision).sum())
 
-    def _precision(self, table: Ints) -> Floats:
-        information = self._per_rival * (len(table) * np.eye(len(table)) - 1)
+    def _precision(self, table: Ints, side: Ints) -> Floats:
+        sizes = np.bincount(side)
+        of_sides = _per_rival(len(sizes)) * (len(sizes) * np.eye(len(sizes)) - 1)
+        information = (of_sides / np.outer(sizes, sizes))[np.ix_(side, side)]
         known = self.covariance[np.ix_(table, table)]
         return np.linalg.solve(np.eye(len(table)) + information @ known, information)
+
+
+def _per_rival(n: int) -> float:
+    """An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
+
+    Every table counts as one of equals: favouring close ones stops lucky gaps being retested.
+    """
+    return float(n - (1 / np.arange(1, n + 1)).sum()) / (n * (n - 1))
 
 
 def _gaps(covariance: Floats) -> Floats:

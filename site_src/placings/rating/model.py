@@ -1,7 +1,7 @@
 """The model of an arena, and its fit: the one result from which a board takes every figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import Literal
@@ -13,13 +13,15 @@ from placings.rating import calibration, history
 from placings.rating.calibration import Reliability
 from placings.rating.data import Results
 from placings.rating.design import PLAYERS, player_block
-from placings.rating.effects import Category, is_clear, with_effects
+from placings.rating.effects import Category, Covariate, is_clear, with_effects
 from placings.rating.forecast import POINTS
+from placings.rating.forecaster import Forecaster
 from placings.rating.history import Snapshot
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.posterior import Posterior
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
+from placings.rating.splits import SplitRatings, split_ratings
 from placings.rating.uncertainty import Gaps, Ranges, bootstrap, ranges
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
@@ -29,19 +31,19 @@ _Z90_ONE_SIDED = 1.2816
 
 
 class Model:
-    """Plackett-Luce, with a strength for each player and effects for each category."""
+    """Plackett-Luce, with a strength for each player and effects for each covariate."""
 
     @single_threaded_blas()
     def __init__(
         self,
         results: Results,
         names: Sequence[str],
-        categories: Sequence[Category] = (),
+        covariates: Sequence[Covariate] = (),
         anchor: int | None = None,
         anchor_rating: float = 1500,
     ) -> None:
-        self.categories, self.anchor, self.anchor_rating = categories, anchor, anchor_rating
-        self.results, self.effects = with_effects(results, categories)
+        self.covariates, self.anchor, self.anchor_rating = covariates, anchor, anchor_rating
+        self.results, self.effects = with_effects(results, covariates)
         self.blocks = [player_block(names), *(e.block for e in self.effects.values() if e.block)]
 
     @single_threaded_blas()
@@ -81,16 +83,17 @@ class Fit:
 
     @cached_property
     def seat_ratings(self) -> Floats:
-        """For each seat of the results: its player's rating, plus its effects."""
+        """For each seat of the results: its side's rating, with the effects."""
         posterior, estimate = self._estimate.posterior, self._estimate
         strengths = POINTS * posterior.design.strengths(estimate.optimum.parameters)
         shift: Floats = estimate.ratings - strengths[: posterior.players]
-        ratings: Floats = strengths[posterior.tally.input_contestant]
-        return ratings + shift.take(self.model.results.player)
+        ratings: Floats = strengths[posterior.tally.input_entrant]
+        results = self.model.results
+        return results.side_means(ratings + shift.take(results.player))[results.side]
 
     @single_threaded_blas()
     def effects(self, name: str) -> Ranges:
-        """For each label of a category's block."""
+        """For each label of a covariate's block."""
         readout = POINTS * self._estimate.posterior.design.readouts[name]
         errors = np.sqrt(np.diag(self._covariance(readout)))
         return ranges(
@@ -99,7 +102,7 @@ class Fit:
 
     @single_threaded_blas()
     def is_clear(self, name: str) -> bool:
-        """Whether the games show that a category's effects are not all zero."""
+        """Whether the games show that a covariate's effects are not all zero."""
         design = self._estimate.posterior.design
         own = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
         return is_clear(own @ self._estimate.optimum.parameters, self._covariance(own))
@@ -133,6 +136,22 @@ class Fit:
         own = posterior.design.hessian(of_games, 0).diagonal()[posterior.design.span[PLAYERS]]
         per_game, needed = own.sum() / self.played.sum(), 2 * (_Z90_ONE_SIDED * POINTS / gap) ** 2
         return ceil(needed / per_game) if per_game > 1e-6 else None
+
+    @cached_property
+    @single_threaded_blas()
+    def forecaster(self) -> Forecaster:
+        return Forecaster(self._estimate.posterior)
+
+    @single_threaded_blas()
+    def ratings_by(self, category: Category) -> SplitRatings:
+        """From a side fit, which also allows for what each value is worth to anyone."""
+        model = self.model
+        covariates = list(model.covariates)
+        if category.name not in model.effects:
+            covariates.insert(0, category._replace(always=True))
+        bare = replace(model.results, levels=model.results.levels[:, :0])
+        full = Model(bare, model.blocks[0].labels, covariates)
+        return split_ratings(full.results, full.blocks, category.codes, self._estimate)
 
     def matchmaker(self, available: Bools, seats: int) -> Matchmaker:
         return Matchmaker(self._estimate, available, seats)

@@ -1,6 +1,7 @@
 """An arena's log posterior, ready for any counts of its games: all, a resample, or the earliest."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from placings.support.sparse import Sparse, incidence
 
 
 class Posterior:
-    """The real games' terms, and those of a virtual draw between every two players who met.
+    """The real games' terms, and those of a virtual draw between every two who were opponents.
 
     `counts` are (distinct games, ...) throughout, and `coefficients` are (terms, ...).
     """
@@ -23,12 +24,12 @@ class Posterior:
     ) -> None:
         self.anchor, self.anchor_rating, self.players = anchor, anchor_rating, results.players
         self.tally = tally_of(results)
-        self.design, self.games = Design(blocks, self.tally.levels), self.tally.games
+        self.design, self.games = Design(blocks, self.tally.contestants), self.tally.games
         self.counts: Floats = self.tally.count.astype(float)
         self.pairs, self._meetings = _meetings(self.games)
 
-        choices = Choices(len(self.tally.levels))
-        choices.add(self.games, self.tally.contestant, 0)
+        choices = Choices(self.tally.contestants.total)
+        choices.add(self.games.sides, self.tally.contestant, 0)
         virtual = drawn_pairs(self.players, self.pairs)
         choices.add(virtual, virtual.player, len(self.games))
         self.terms, by_game = terms_of(choices, len(self.games) + len(virtual))
@@ -37,6 +38,13 @@ class Posterior:
         # Sets sort by size, so the virtual games touch only the first terms.
         first_terms = self.terms.contestants + int((np.diff(self.terms.offsets) <= 2).sum())
         self._virtual = by_game[:first_terms, len(self.games) :].astype(np.float32)
+
+    def with_block(self, block: Block) -> "Posterior":
+        """With `block` in place of the one of its name, which has the same levels."""
+        other = copy(self)
+        blocks = [block if own.name == block.name else own for own in self.design.blocks]
+        other.design = Design(blocks, self.tally.contestants)
+        return other
 
     @cached_property
     def attendance(self) -> Sparse:
@@ -75,12 +83,11 @@ class Posterior:
 
 
 def _meetings(games: Results) -> tuple[Ints, Sparse]:
-    """The pairs of players who met, and (pairs, games) with 1 where they did."""
+    """The pairs of players who were opponents, and (pairs, games) with 1 where they did."""
     first, second = games.rivals
-    if not (once := games.first_seats).all():
-        first, second = (seats[once[first] & once[second]] for seats in games.rivals)
     a, b = games.player[first], games.player[second]
     pairs = np.array([np.minimum(a, b), np.maximum(a, b)]).T
     example, pair = distinct_rows(pairs)
     meetings = incidence(pair, games.game[first], (len(example), len(games)))
+    meetings.data[:] = 1  # players with several seats meet once a game
     return pairs[example], meetings.astype(np.float32)

@@ -12,7 +12,6 @@ from placings.support import limits
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|role|stats\..+)$")]
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
-Attribute = str
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
     str, Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|team|role|model)$")

@@ -22,6 +22,13 @@ def adder(target: Ints, targets: int) -> Sparse:
     return incidence(target.ravel(), np.arange(target.size), (targets, target.size), ones)
 
 
+def means(offsets: Ints) -> Sparse:
+    """(rows, entries): averages each row's entries."""
+    sizes = np.diff(offsets)
+    parts = np.repeat(1 / sizes, sizes), np.arange(offsets[-1]), offsets
+    return sparse.csr_array(parts, (len(sizes), offsets[-1]))
+
+
 def dense(matrix: Sparse | Floats) -> Floats:
     """A copy as an array, in LAPACK's order."""
     copy: Floats = matrix.copy("F") if isinstance(matrix, np.ndarray) else matrix.toarray("F")

@@ -65,7 +65,7 @@ class Choices:
     ties: list[Ties] = field(default_factory=list)
 
     def add(self, games: Results, contestant: Ints, first_game: int) -> None:
-        """Add games whose seats are sorted by place, numbering them from `first_game`."""
+        """Add games with a seat for each side, sorted by place. Number them from `first_game`."""
         played = _Played(games, contestant, self.contestants + len(self.bundles))
         self.bundles = np.vstack([self.bundles, played.bundles])
         for term in (

@@ -105,7 +105,7 @@ class Hessian:
     def best_measured(self) -> Ints:
         """One parameter of each group."""
         by_precision = np.argsort(self.diagonal[: len(self.group)], kind="stable")
-        best = np.zeros(self.group.max() + 1, np.int64)
+        best = np.zeros(self.group.max(initial=-1) + 1, np.int64)
         best[self.group[by_precision]] = by_precision
         return best
 
@@ -117,7 +117,7 @@ class Hessian:
 
     @cached_property
     def _group_sums(self) -> Sparse:
-        return adder(self.group, self.group.max() + 1)
+        return adder(self.group, len(self.best_measured))
 
     @cached_property
     def _dense(self) -> "Dense":

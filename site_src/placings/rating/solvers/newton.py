@@ -34,8 +34,7 @@ class Optimum(NamedTuple):
     hessian: Hessian
 
 
-@dataclass(frozen=True, eq=False)
-class Objective:
+class Objective(NamedTuple):
     """The log posterior under one set of coefficients."""
 
     posterior: Posterior

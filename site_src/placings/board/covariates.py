@@ -1,0 +1,118 @@
+"""What else than its players may decide a game: seat, faction, side, size, role and numbers."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from placings.board.rated import Rated
+from placings.errors import PlacingsError, Problem
+from placings.games.names import coded_labels
+from placings.games.table import Column, Games
+from placings.rating import Category, Covariate, Number, Results
+from placings.support import limits
+from placings.support.arrays import Bools, Ints, distinct_rows
+from placings.support.sparse import incidence
+
+# In the order in which they are judged: of two that coincide, the first serves for both.
+CATEGORIES = ("seat", "faction", "team", "size", "role")
+UNASKED = ("team", "size")
+STATS = "stats."
+
+_MOST_SIDES = 8  # labels that meet each other
+_NEARLY_ALL = 0.9
+
+
+def covariates(
+    games: Games, rated: Rated, names: Collection[str], required: bool
+) -> list[Covariate]:
+    """Those of them that vary in the rated games."""
+    found: list[Covariate] = []
+    for name in (name for name in CATEGORIES if name in names):
+        if (values := _values(name, games, rated)) is None:
+            continue
+        codes, labels = coded_labels(values)
+        if len(labels) > limits.EFFECT_VALUES and required:
+            message = f"has {len(labels):,} values, past the limit of {limits.EFFECT_VALUES:,}"
+            fix = "Check that it is the right field, or take it out of `adjust_for`."
+            raise PlacingsError(Problem(message, field=name, fix=fix))
+        if 2 <= len(labels) <= limits.EFFECT_VALUES:
+            found.append(Category(name, labels, codes, always=name in UNASKED))
+    for name in sorted({name for name in names if name.startswith(STATS)}):
+        stat, seats = name.removeprefix(STATS), games.column("stats")[rated.seats].tolist()
+        numbers = np.array([stats.get(stat) if stats else None for stats in seats], float)
+        if not np.isnan(numbers).all():
+            found.append(Number(name, numbers))
+    return found
+
+
+def _values(name: str, games: Games, rated: Rated) -> Column | None:
+    """A label for each rated seat, where it can have an effect."""
+    results = rated.results
+    if name in UNASKED and not results.has_teams:
+        return None
+    if name == "size":
+        return _uneven_sizes(results)
+    if name not in games.columns:
+        return None
+    values = games.column(name)[rated.seats]
+    if name == "team":
+        values[~_are_standing_sides(results, coded_labels(values)[0])] = None
+    if name in ("seat", "team") and "neutral" in games.columns:
+        values[games.column("neutral")[rated.games].astype(bool)[results.game]] = None
+    return values
+
+
+def _uneven_sizes(results: Results) -> Column:
+    size = np.diff(results.side_offsets)[results.side]
+    uneven = np.maximum.reduceat(size, results.offsets[:-1]) * results.sides.sizes > results.sizes
+    labels = np.array([None, *map(str, range(1, size.max() + 1))], object)
+    return labels.take(size * uneven[results.game])
+
+
+def _are_standing_sides(results: Results, codes: Ints) -> Bools:
+    """For each seat, whether its label is a side of the game itself, as wolves and village are.
+
+    Labels that meet are judged together, so that each game of a mixed arena has its own. They must
+    be few, with the same two in nearly every game, and players must move between them. Labels that
+    name clubs or line-ups fail that. One that nearly always wins only says who won.
+    """
+    sides, label = results.sides, codes[results.side_offsets[:-1]]
+    named = label > 0
+    present = incidence(sides.game[named], label[named], (len(results), codes.max() + 1))
+    families, family = connected_components(present.T @ present, directed=False)
+    family_of_game = np.maximum.reduceat(family[label], sides.offsets[:-1])
+    games = np.bincount(family_of_game, minlength=families)
+
+    def labels_that(are: Bools) -> Ints:
+        return np.bincount(family[are], minlength=families)
+
+    is_usual = np.bincount(label) >= _NEARLY_ALL * games[family]
+    is_decided = ~results.draw[sides.game]
+    firsts = np.bincount(label, is_decided & (sides.place == 1))
+    decided = np.bincount(family_of_game, ~results.draw, families)[family]
+    always_wins = firsts > (1 + _NEARLY_ALL) / 2 * decided
+    standing = (np.bincount(family) <= _MOST_SIDES) & (labels_that(is_usual) >= 2)
+    standing &= (labels_that(always_wins) == 0) & _players_move(results, codes, family)
+    are_standing: Bools = standing[family[codes]]
+    return are_standing
+
+
+def _players_move(results: Results, codes: Ints, family: Ints) -> Bools:
+    """By family: whether over a third of the players with two games in it have changed label."""
+    member = distinct_rows(np.column_stack([family[codes], results.player]))[1]
+    role = distinct_rows(np.column_stack([member, codes]))[1]
+
+    def games_of(holder: Ints) -> Ints:
+        """For each seat."""
+        visits = distinct_rows(np.column_stack([holder, results.game]))[0]
+        return np.bincount(holder[visits])[holder]
+
+    played, families = games_of(member), family.max() + 1
+    regulars, movers = (
+        np.bincount(
+            family[codes[seats]][np.unique(member[seats], return_index=True)[1]], None, families
+        )
+        for seats in (played > 1, games_of(role) < played)
+    )
+    return 3 * movers > regulars

@@ -1,0 +1,56 @@
+"""`ratings_by`: each player's rating at each value of an attribute."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from placings.board.rated import Rated
+from placings.board.schema import By, Strength
+from placings.board.standings import tenths
+from placings.errors import PlacingsError, Problem
+from placings.games.names import coded_labels
+from placings.games.table import GAME_FIELDS, Column, Games
+from placings.rating import Category, Fit
+from placings.support import limits
+from placings.support.report import Report
+
+
+def strengths(
+    games: Games, rated: Rated, fit: Fit, names: Iterable[str], report: Report
+) -> dict[str, By]:
+    """By player. An attribute with fewer than two values gives none."""
+    found: dict[str, By] = {}
+    for name in dict.fromkeys(names):
+        codes, labels = coded_labels(_labels(name, games, rated))
+        if len(labels) > limits.RATINGS_BY_VALUES:
+            message = f"{name} has {len(labels):,} values, past the limit of"
+            fix = "Choose an attribute that takes a few values."
+            raise PlacingsError(
+                Problem(f"{message} {limits.RATINGS_BY_VALUES}", field="ratings_by", fix=fix)
+            )
+        if len(labels) < 2:
+            report.warn(f"No ratings by {name}: the rated games have fewer than two values of it.")
+            continue
+        cells = fit.ratings_by(Category(name, labels, codes))
+        columns = (cells.player, cells.code, *tenths(np.array(cells.ratings)), cells.games)
+        for player, code, *figures in zip(*(column.tolist() for column in columns), strict=True):
+            if code:
+                own = found.setdefault(rated.names[player], {}).setdefault(name, {})
+                own[labels[code - 1]] = Strength(*figures)
+    return found
+
+
+def _labels(name: str, games: Games, rated: Rated) -> Column:
+    """For each rated seat."""
+    field, _, tag = name.partition(".")
+    column = games.column(field)
+    if tag:
+        values = (tags.get(tag) if tags else None for tags in column.tolist())
+        column = np.array([_text(value) for value in values], object)
+    return column[rated.games[rated.results.game] if field in GAME_FIELDS else rated.seats]
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value).removesuffix(".0" * isinstance(value, float))
