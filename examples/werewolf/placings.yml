@@ -1,0 +1,6 @@
+title: Werewolf Arena
+description: LLM agents lie and deduce, two wolves against a village of five or six
+noun: agent
+simulated: true
+
+ratings_by: [team] # each agent as a wolf, and in the village
