@@ -82,7 +82,9 @@ class Story(NamedTuple):
 def play_days(seats, rng):
     """By day the table votes one out. By night the wolves kill, unless the doctor guesses whom."""
     alive, fell = {seat["player"]: seat["role"] for seat in seats}, {}
-    for day in range(1, len(seats)):
+    day = 0
+    while True:
+        day += 1
         for is_night in (False, True):
             prey = [name for name, role in alive.items() if not (is_night and role == "wolf")]
             victim = rng.choice(prey)
