@@ -4,14 +4,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import msgspec
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.games.ids import CONTENT_ID
-from placings.games.names import alias_targets, final_key
+from placings.games.names import alias_targets, final_key, name_key
 from placings.games.types import may_coincide
 from placings.publish.built_site import GAMES, BuiltSite
 from placings.support.wording import counted, listed, quoted
@@ -22,10 +22,13 @@ SAMPLE_ID = "placings-sample-"
 # correct ten results, but only one game in which more than the result is different.
 MOST_CORRECTED_SHARE, LEAST_ALLOWED = 0.1, {"Changed": 10, "Rewritten": 1}
 _SURE_RUN = 10  # games in a row that are not alike by chance
+_RESULT = ("place", "score", "stats", "history")
+_team_key = lru_cache(name_key)
 
 
 class _Seat(msgspec.Struct, gc=False):
     player: str
+    team: str | None = None
     place: float | None = None
     score: float | None = None
     stats: msgspec.Raw = msgspec.Raw()
@@ -63,16 +66,27 @@ class _Names:
         """Each player's value, or None if no seat has one."""
         values = [getattr(seat, field) for seat in game.seats]
         values = [bytes(v) or None if isinstance(v, msgspec.Raw) else v for v in values]
+        if field == "place":  # by their order alone, as 1, 1, 3 is 1, 1, 2 once the two are a side
+            order = {place: n for n, place in enumerate(sorted(filter(None, set(values))), 1)}
+            values = list(map(order.get, values))
         players = (self.key(seat.player) for seat in game.seats)
         return Counter(zip(players, values, strict=True)) if set(values) != {None} else None
 
     def content(self, game: _Game) -> Hashable:
         seats = ((self.key(s.player), s.place or 0, s.score or 0) for s in game.seats)
-        return game.finished_at, *sorted(seats)
+        return game.finished_at, self.teams(game), *sorted(seats)
+
+    def teams(self, game: _Game) -> tuple[tuple[str, ...], ...]:
+        """Who played together, under whatever label."""
+        sides: dict[str, list[str]] = {}
+        for seat in game.seats:
+            if seat.team:
+                sides.setdefault(_team_key(seat.team), []).append(self.key(seat.player))
+        return tuple(sorted(tuple(sorted(side)) for side in sides.values() if side[1:]))
 
     def same_result(self, old: _Game, new: _Game) -> bool:
         """Settings can change the places and the scores, but not what they come from."""
-        columns = ((self.column(old, f), self.column(new, f)) for f in _Seat.__struct_fields__[1:])
+        columns = ((self.column(old, f), self.column(new, f)) for f in _RESULT)
         return any(before and before == after for before, after in columns)
 
 
@@ -145,10 +159,13 @@ def _fate(old: _Game, new: _Game | None, names: _Names) -> str | None:
         return None
     if not (new.has_result or new.void):
         return "Its result is gone"
-    same_time = may_coincide(old.finished_at, new.finished_at)
-    if names.same_result(old, new):
-        return None if same_time or new.id == old.id else "Changed"
+    teams, teams_now = names.teams(old), names.teams(new)
     before, after = names.players(old), names.players(new)
+    if teams and not teams_now and before == after:
+        return "Its sides are gone"
+    same_time = may_coincide(old.finished_at, new.finished_at)
+    if names.same_result(old, new) and teams in ((), teams_now):
+        return None if same_time or new.id == old.id else "Changed"
     if not before & after or not (same_time or new.id == old.id):
         return "Missing"
     is_now_a_draw = {seat.place for seat in new.seats} == {1}
