@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import placings
 from placings.cli import main
+from placings.games.rules import outcomes_of
 from placings.readers import games_from_bytes
 from placings.settings import Settings, with_overrides
 from placings.support.report import Report
@@ -52,6 +53,32 @@ def answered(source):
     assert document["ok"] or document["suggestions"], document["problems"]
     settings = {} if document["ok"] else document["suggestions"][0]["settings"]
     return placings.rate(source, bootstrap=0, provisional_below=0, **settings), settings
+
+
+def sides(games, lower_is_better=False):
+    """Each game as `ash & elm > oak & yew`, by the places of its sides."""
+    outcomes = outcomes_of(games, Settings(lower_is_better=lower_is_better))
+    seats = iter(zip(outcomes.place.tolist(), outcomes.side.tolist(), strict=True))
+    found = []
+    for game in games:
+        by_place = {}
+        for seat in game.seats:
+            place, side = next(seats)
+            by_place.setdefault(place, {}).setdefault(side, []).append(seat.player)
+        ties = (by_place[place].values() for place in sorted(by_place))
+        names = (sorted(" & ".join(sorted(side)) for side in tie) for tie in ties)
+        found.append(" > ".join(map(" = ".join, names)))
+    return found
+
+
+def read_or_advised(content):
+    """The games as the file is, or else with our first suggestion, and its settings."""
+    try:
+        return read(content), {}
+    except placings.PlacingsError as error:
+        settings = advice(str(error))
+        assert settings, str(error)
+        return read(content, **settings), settings
 
 
 def orders(games, **settings):

@@ -6,8 +6,7 @@ import json
 
 import pytest
 
-import placings
-from tests.readers.files import ROOT, advice, orders, read, refusal
+from tests.readers.files import ROOT, advice, read_or_advised, refusal, sides
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FOLDER = ROOT / "tests/cases/awkward"
@@ -19,11 +18,6 @@ STOPS = {
     "winner-is-nought-or-one.csv": "'0' is not a player, a side or a tie",
     "byes-and-walkovers.csv": "expected a number, found 'W/O'",
     "a-column-for-each-game.csv": "cannot tell which rows belong to the same game",
-    "werewolf-roles.csv": "team games",
-    "pairs-with-a-slash.csv": "team games",
-    "red-and-blue-with-own-scores.csv": "team games",
-    "pairs-with-a-dash.csv": "team games",
-    "teams-from-an-engine.jsonl": "team games",
     "only-the-loser.csv": "cannot tell which field holds the result",
     "scores-turn-by-turn.csv": "Keep only the rows of each game's end",
     "tie-break.csv": "would break a tie",
@@ -44,18 +38,12 @@ def saved(name):
 
 @pytest.mark.parametrize("name", sorted(EXPECTED.keys() - STOPS.keys()))
 def test_it_is_read_as_it_is_or_with_the_first_suggestion(name):
-    readings = []
-    for data in saved(name):
-        try:
-            readings.append(({}, list(read(data))))
-        except placings.PlacingsError as error:
-            settings = advice(str(error))
-            readings.append((settings, list(read(data, **settings))))
-    settings, games = readings[0]
-    assert all(reading == readings[0] for reading in readings)
-    rated = [game for game in games if game.seats[1:] and not game.void]
-    found = orders(rated, lower_is_better=settings.get("lower_is_better", False))
-    assert sorted(found) == sorted(EXPECTED[name])
+    readings = list(map(read_or_advised, saved(name)))
+    games, settings = readings[0]
+    assert all(([*other], its) == ([*games], settings) for other, its in readings)
+    found = zip(games, sides(games, settings.get("lower_is_better", False)), strict=True)
+    rated = [order for game, order in found if game.seats[1:] and not game.void]
+    assert sorted(rated) == sorted(EXPECTED[name])
 
 
 @pytest.mark.parametrize("name", STOPS)

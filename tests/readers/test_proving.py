@@ -188,25 +188,3 @@ def test_a_bg_stats_export():
         ("Fen", "ignored"),
     ]
     assert report.unpublished == {"comments"}
-
-
-SIDES = "game,player,side,result / 1,a,x,win / 1,b,x,win / 1,c,y,loss"
-SIDES += " / 2,a,y,win / 2,c,y,win / 2,b,x,loss"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        SIDES + " / 3,a,x,win / 3,b,x,loss / 3,c,y,loss",
-        SIDES.replace("side", "mystery"),
-        "home_back,home_front,away_back,away_front,home_goals,away_goals"
-        " / a,b,c,d,1,0 / b,a,d,c,0,1",
-        "winner,loser / ash,elm / ash+elm,oak / oak,elm",
-    ],
-)
-def test_sides_are_never_rated_as_solo_players(text):
-    assert "team games are not supported" in refusal(table(text))
-
-
-def test_teams_false_says_that_they_play_alone():
-    assert orders(read(table(SIDES), teams=False)) == ["a = b > c", "a = c > b"]

@@ -1,11 +1,13 @@
 """Each kind of file in tests/cases/reading and tests/cases/teams, against its expected.json."""
 
 import json
+from collections import Counter
 
 import pytest
 
-import placings
-from tests.readers.files import ROOT, answered, checked
+from placings.games.rules import outcomes_of
+from placings.settings import Settings
+from tests.readers.files import ROOT, answered, checked, read_or_advised
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 CAUSES = {
@@ -53,7 +55,9 @@ def test_it_names_the_cause(path, case):
 
 
 @pytest.mark.parametrize(("path", "case"), cases("teams", "reads", "reads or asks"))
-def test_team_games_are_refused_with_no_way_round_suggested(path, case):
-    with pytest.raises(placings.PlacingsError, match="team games are not supported"):
-        placings.load(path)
-    assert checked(path)["suggestions"] == []
+def test_every_seat_of_a_winning_side_has_a_win(path, case):
+    games, settings = read_or_advised(path.read_bytes())
+    assert not settings or case["does"] == "reads or asks"
+    outcomes = outcomes_of(games, Settings())
+    wins = Counter(games.names[player] for player in games.player[outcomes.winner])
+    assert (outcomes.rated.sum(), wins) == (case["games"], case["wins"])

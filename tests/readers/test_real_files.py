@@ -8,8 +8,9 @@ from collections import Counter
 import pytest
 
 import placings
-from placings.settings import read_settings
-from tests.readers.files import ROOT, answered, checked, orders
+from placings.games.rules import outcomes_of
+from placings.settings import Settings, read_settings
+from tests.readers.files import ROOT, answered, checked, orders, sides
 
 
 def example(name):
@@ -207,7 +208,57 @@ def test_it_reads_as_it_is_or_with_the_first_suggestion(real_data, name):
     }
 
 
-@pytest.mark.parametrize("name", ["avalon-llm/*.json", "beach-volleyball/*.csv", "foosball/*.csv"])
-def test_team_games_are_refused(real_data, name):
-    with pytest.raises(placings.PlacingsError, match="team games are not supported"):
-        placings.load(real_data / name)
+def volleyball(path):
+    """Each game as its winners and its losers, each with the side's label."""
+    return [
+        [(label, [row[f"{label[0]}_player{n}"] for n in "12"]) for label in ("winners", "losers")]
+        for row in rows_of(path)
+    ]
+
+
+def foosball(path):
+    return [
+        [
+            (colour, [row[f"{colour}_{n}"] for n in "12"])
+            for colour in sorted(["red", "yellow"], key=lambda c: -int(row[f"{c}_score"]))
+        ]
+        for row in rows_of(path)
+    ]
+
+
+def avalon(path):
+    return [
+        [
+            (side, [one["name"] for one in game["players"] if one["is_good"] == (side == "good")])
+            for side in sorted(["good", "evil"], key=game["winner"].__ne__)
+        ]
+        for game in json.loads(path.read_text())["games"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "plain_reader", "rated"),
+    [
+        ("avalon-llm/all_games.derived.json", avalon, 50),
+        ("beach-volleyball/matches_2019.derived.csv", volleyball, 6075),  # one pair met itself
+        ("foosball/foosball.derived.csv", foosball, 195),
+    ],
+)
+def test_team_games_are_read_with_no_settings(real_data, name, plain_reader, rated):
+    games = placings.load(real_data / name)
+    expected = plain_reader(real_data / name)
+    assert outcomes_of(games, Settings()).rated.sum() == rated
+    assert Counter(sides(games)) == Counter(
+        " > ".join(" & ".join(sorted(names)) for _, names in game) for game in expected
+    )
+    assert Counter(
+        (seat.player, seat.team, seat.seat) for g in games for seat in g.seats
+    ) == Counter(
+        (name, label, None) for game in expected for label, names in game for name in names
+    )
+
+
+def test_neutral_grounds(real_data):
+    path = real_data / "football/results.csv"
+    neutral = Counter(game.neutral for game in placings.load(path))
+    assert neutral == Counter(row["neutral"] == "TRUE" for row in rows_of(path))

@@ -156,10 +156,8 @@ def test_a_column_can_be_the_id_and_the_date_or_the_player_and_the_model():
     [
         (table("player0,player1,winner / a,b,0 / a,b,-1"), "'-1' is not a player"),
         (table("game,player,rank / 1,a,1500 / 1,b,1720"), "larger number than there are seats"),
-        (log({"teams": [["a", "b"], ["c", "d"]], "ranks": [1, 2]}), "team games"),
         (log({"players": ["a", "b"], "winner": 1}), "'1' is not a player"),
         (log(*({"players": ["a", "b"], "winner": n} for n in (0, 2))), "'2' is not a player"),
-        (table("team1_p1,team1_p2,team2_p1,team2_p2,s1,s2 / a,b,c,d,1,0"), "team games"),
     ],
 )
 def test_it_is_refused(text, message):

@@ -15,9 +15,9 @@ from placings.board.board import Board
 from placings.board.schema import Balance
 from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
-from placings.games.types import Seat
 from placings.publish.summary import board_lines
 from placings.readers import read_games
+from placings.readers.example import Side, sides_in_order
 from placings.readers.file import Change, Suggestion
 from placings.readers.reading import Reading
 from placings.site.formats import day
@@ -146,15 +146,16 @@ def _example(board: Board) -> str | None:
         f", played {day(game.finished_at, board.settings.timezone)}" if game.finished_at else ""
     )
     lines = [f"Is this the right way round? The game at {where} finished:"]
-    by_place = sorted(game.seats, key=lambda seat: seat.place or 0)
-    for place, seats in groupby(by_place[:_MOST], lambda seat: int(seat.place or 0)):
-        names = list(map(_seat, seats))
+    by_place = sides_in_order(games, board.outcomes, index)
+    for place, sides in groupby(by_place[:_MOST], lambda side: side.place):
+        names = list(map(_side, sides))
         lines.append(f"  {ordinal(place)}{', tied' * (len(names) > 1)}: {' and '.join(names)}")
     rest = len(by_place) - _MOST
     return "\n".join(lines + ([f"  and {rest:,} more"] if rest > 0 else []))
 
 
-def _seat(seat: Seat) -> str:
+def _side(side: Side) -> str:
+    seat = side.result
     facts = {
         "score": seat.score,
         "rounds won": seat.round_wins,
@@ -163,7 +164,8 @@ def _seat(seat: Seat) -> str:
     }
     told = [f"{fact} {value:,.10g}" for fact, value in facts.items() if value is not None]
     told += ["marked as the winner"] if seat.won else []
-    return quoted(seat.player) + (f" ({', '.join(told)})" if told else "")
+    told[:0] = [f"as {quoted(side.label)}"] if side.label else []
+    return " & ".join(map(quoted, side.players)) + (f" ({', '.join(told)})" if told else "")
 
 
 def _look_alikes(board: Board) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.readers.paging import Paging
-from placings.readers.vocabulary import plain
+from placings.readers.vocabulary import members_of, plain
 from placings.settings import Settings
 from placings.support.arrays import Bools, Ints
 from placings.support.report import Report
@@ -102,7 +102,8 @@ class File:
     def spoken_for(self) -> set[str]:
         """The plain names of the columns that the settings mention, which are never guessed at."""
         mapped = [name for theirs in self.settings.fields.values() for name in as_list(theirs)]
-        return set(map(plain, [*mapped, *self.settings.ignore]))
+        members = [member for name in mapped for member in members_of(name)]
+        return set(map(plain, [*mapped, *members, *self.settings.ignore]))
 
 
 def naming(field: str, theirs: Columns) -> Change:

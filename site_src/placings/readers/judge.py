@@ -29,9 +29,11 @@ from placings.readers.layouts.seat_rows import numbered
 from placings.readers.reading import Fork, Layout, Reading
 from placings.readers.rows import chosen_rows
 from placings.readers.table import Table
-from placings.readers.values import text
+from placings.readers.values import lineups, text
 from placings.readers.values.columns import parse_columns
 from placings.readers.values.details import fold_details
+from placings.readers.values.joined import stated_marks
+from placings.readers.values.sides import find_winning_side, stated_roles
 from placings.readers.values.winners import apply_winners
 from placings.readers.vocabulary import plain
 from placings.support import limits
@@ -64,7 +66,6 @@ def judged(table: Table, file: File, on_trial: frozenset[str] = frozenset()) -> 
                 break
         if not verdicts:
             base.see(base.table)
-            sides.check_columns(base)
             base.lacks("player", *NO_PLAYERS)
     except PlacingsError as error:
         return Verdict(base, error)
@@ -141,29 +142,40 @@ def _tried(layout: Proposer, reading: Reading) -> Games | None:
     _check_size(draft, reading)
     _check_mapping(reading)
     draft = _without_absent(draft, reading)
+    written = draft.columns["player"]
     parse_columns(draft, reading)
     if not len(draft.sizes):
         reading.reject(None, None, "holds no games: nobody played in any row", "Check `absent`.")
     fold_details(draft)
+    lineups.name_sides(draft, written, reading)
     if reading.layout is Layout.SEAT_ROWS:
         draft = checked_games(draft, reading)
         _check_size(draft, reading)
     reading.has_games = True
     results.clear_never(draft, reading)
-    sides.check_winning_side(draft, reading)
     results.require_results(draft, reading)
+    find_winning_side(draft, reading)
     apply_winners(draft, reading)
     draft = without_mirror_rows(draft, reading)
     if "wins" in draft.columns:
         draft = from_totals(draft, reading)
     if not len(draft.sizes):
         reading.reject(None, None, "holds no games: every total is 0", "Check the file.")
-    trial = Trial(reading, draft, _as_games(draft, reading))
-    sides.check_sides(trial)
+    return _proved(Trial(reading, draft, _as_games(draft, reading)))
+
+
+def _proved(written: Trial) -> Games:
+    """Results are checked seat by seat as written, where a seat may be a side, and names singly."""
+    reading = written.reading
+    trial = written = written.with_sides(sides.settled(written))
+    if (draft := lineups.seated(written.draft, reading)) is not written.draft:
+        _check_size(draft, reading)
+        trial = Trial(reading, draft, _as_games(draft, reading))
+        trial = trial.with_sides(draft.columns.get("team"))
     if not reading.is_published:
         check_players(trial)
-        results.check_results(trial)
-    check_unread(trial)
+        results.check_results(written)
+    check_unread(written, trial)
     if not reading.ids_may_repeat:
         check_ids(trial)
     _report_unread(reading)
@@ -182,7 +194,8 @@ def _check_size(draft: Draft, reading: Reading) -> None:
 def _check_mapping(reading: Reading) -> None:
     """An entry of `fields` that found nothing is a slip, unless the file uses our own names."""
     for field, theirs in reading.settings.fields.items():
-        if theirs is None or field in reading.sources or reading.is_own:
+        is_described = field == "team" and (stated_marks(theirs) or stated_roles(theirs))
+        if theirs is None or field in reading.sources or reading.is_own or is_described:
             continue
         is_needed = field in ("seats", "player", "order", "winner", "place", "score")
         if is_needed or reading.table.is_grid or field in reading.on_trial:
@@ -237,7 +250,8 @@ def _as_games(draft: Draft, reading: Reading) -> Games:
     players = draft.columns["player"].merged()
     columns: dict[str, Column] = {}
     for field, cells in draft.columns.items():
-        if field not in ("player", "team") and any(value is not None for value in cells.values):
+        is_field = field not in ("player", "team", *lineups.WORKING_COLUMNS)
+        if is_field and any(value is not None for value in cells.values):
             kind = float if field in NUMBER_FIELDS else object
             columns[field] = cells.array("datetime64[us]" if field == "finished_at" else kind)
     if reading.inferred_dates is not None:

@@ -11,7 +11,7 @@ from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import Change, Columns, File, Suggestion, as_list
 from placings.readers.table import Table
-from placings.readers.vocabulary import plain
+from placings.readers.vocabulary import members_of, plain
 from placings.support.arrays import Bools
 from placings.support.report import Report
 from placings.support.wording import as_yaml, listed, nearest
@@ -69,7 +69,8 @@ class Reading(File):
 
     is_ruled_out: bool = False  # by a check, and not by a bad cell
     has_games: bool = False  # it got as far as telling games apart
-    is_of_teams: bool = False
+    is_of_teams: bool = False  # it stopped to ask who played together
+    has_sides: bool = False
     lacking: str | None = None  # the field that no column was found for
     suggestions: list[Suggestion] = field(default_factory=list)
 
@@ -92,7 +93,7 @@ class Reading(File):
     def has_opponent(self) -> bool:
         """Whether each row tells a game from its first player's side."""
         keys = self.sources.get("player", [])
-        return len(keys) == 2 and plain(keys[1]) in vocabulary.OPPONENTS
+        return len(keys) == 2 and bool(vocabulary.OPPOSING.fullmatch(plain(members_of(keys[1])[0])))
 
     @property
     def unread(self) -> list[str]:
@@ -148,7 +149,8 @@ class Reading(File):
 
     def reject_mapping(self, field: str) -> NoReturn:
         names, known = as_list(self.settings.fields[field]), set(map(plain, self.seen))
-        if not (lost := [name for name in names if plain(name) not in known]):
+        members = [member for name in names for member in members_of(name)]
+        if not (lost := [name for name in members if plain(name) not in known]):
             message = f"{listed(names)} does not have the form that `{field}` needs in this file"
             self.reject(None, f"fields.{field}", message, "See docs/reading.md for each layout.")
         near = nearest(lost[0], self.seen)
@@ -167,6 +169,7 @@ class Reading(File):
 
     def use(self, field: str, keys: Sequence[str]) -> None:
         self.sources[field] = list(dict.fromkeys([*self.sources.get(field, []), *keys]))
+        keys = [one for key in keys for one in ([key] if key in self.seen else members_of(key))]
         self.used.update(keys, (key.partition(".")[0] for key in keys))
 
     def cells(self, field: str, table: Table, key: str) -> Cells:

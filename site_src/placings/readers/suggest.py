@@ -15,6 +15,7 @@ from placings.games.rules import Outcomes, outcomes_of
 from placings.games.table import Games
 from placings.readers import guesses
 from placings.readers.checks.repeats import fingerprints, without_repeats
+from placings.readers.example import result_in_words
 from placings.readers.file import Change, File, Suggestion, as_list
 from placings.readers.judge import Verdict, judged
 from placings.readers.table import Table
@@ -78,7 +79,7 @@ class _Search:
     table: Table
     file: File
     tries: int
-    refusal: PlacingsError | None = None  # of team games, which were behind another problem
+    refusal: PlacingsError | None = None  # about sides, which was behind another problem
 
     def results(self, verdict: Verdict) -> Iterator[_Result]:
         """One for each way of answering the first question, unless they come to the same."""
@@ -111,7 +112,7 @@ class _Search:
             if on_trial:
                 return self._completed(change, frozenset(), depth)
             return _rated(change, verdict.outcome, settings)
-        if verdict.reading.is_of_teams:
+        if verdict.reading.is_of_teams and not verdict.reading.faults.remedies:
             self.refusal = verdict.outcome
         steps = self._next_steps(verdict, change, on_trial)
         return next(filter(None, (self._completed(*step, depth + 1) for step in steps)), None)
@@ -139,13 +140,8 @@ def _suggestion(result: _Result, rivals: list[_Result], settings: Settings) -> S
     change, games, outcomes, marks = result
     is_own = sum(marks != rival.marks for rival in rivals if len(rival.marks) == len(marks))
     index = int(np.argmax(outcomes.rated * (2 + 2 * is_own - outcomes.draw)))
-    game, places = games[index], outcomes.place[games.offsets[index] : games.offsets[index + 1]]
-    first, last = (game.seats[n] for n in np.argsort(places, kind="stable")[[0, -1]])
-    example = f"{first.player} {'drew with' if outcomes.draw[index] else 'beat'} {last.player}"
-    if first.score is not None and last.score is not None:
-        dash = "–" if min(first.score, last.score) >= 0 else " to "
-        example += f" {first.score:,.10g}{dash}{last.score:,.10g}"
-    if day := game.finished_at:
+    example = result_in_words(games, outcomes, index)
+    if day := games[index].finished_at:
         day = day.astimezone(ZoneInfo(settings.timezone)) if settings.timezone else day
         example += f" on {day.day} {day:%b %Y}"
     seated = np.unique(games.player[outcomes.rated[games.game_of_seat]])

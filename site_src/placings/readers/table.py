@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.vocabulary import plain
+from placings.readers.vocabulary import AND, members_of, plain
 from placings.support.arrays import Ints, offsets_of, spans
 
 AT_ONCE = 4096
@@ -73,11 +73,14 @@ class Table:
         return sorted(key for name in found for key in self.by_plain_name[name])
 
     def resolve(self, name: str) -> str | None:
-        """The key or dotted path that a name from the settings stands for."""
+        """The key, dotted path or `a + b` that a name from the settings stands for."""
         if name in self.keys:
             return name
         if len(keys := self.named([plain(name)])) == 1:
             return keys[0]
+        if AND in name:
+            members = list(map(self.resolve, members_of(name)))
+            return None if None in members else AND.join(filter(None, members))
         is_path = name.partition(".")[0] in self.keys
         return name if is_path and self.sample(name) is not None else None
 
@@ -105,10 +108,16 @@ class Table:
             return Cells.of([objects[a:b] for a, b in pairwise(offsets_of(sizes).tolist())])
         if key in self.keys:
             return self.load(key)
+        if AND in key:
+            return Cells.zipped(list(map(self.column, members_of(key)))).map(_unless_empty)
         outer, dot, step = key.rpartition(".")
         if not dot:
             return Cells.filled(None, len(self))
         return self.column(outer).map(lambda value: _inside(value, step)).merged()
+
+
+def _unless_empty(cells: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    return cells if any(cell is not None and str(cell).strip() for cell in cells) else None
 
 
 def _inside(value: Any, step: str) -> Any:

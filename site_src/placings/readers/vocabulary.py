@@ -13,6 +13,8 @@ PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT, "wins", "draws")
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
 SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept
+PLACEHOLDER = "{player}"
+AND = " + "  # between the columns of one side's players
 
 PLAYER_WORDS = (
     *("player", "agent", "bot", "model", "name", "team", "engine"),
@@ -22,6 +24,8 @@ LOSERS = frozenset({"losers", "others", "otherplayers"})
 OPPONENTS = frozenset(
     {"opponent", "opponentname", "opponentteam", "opp", "vs", "versus", "against"}
 )
+PARTNER = "(?:partner|teammate|mate)(?:name)?"
+OPPOSING = re.compile(rf"({'|'.join(sorted(OPPONENTS))})s?(\d|{PARTNER})?")
 
 # A `|` separates tiers. The first tier with a match is used; two matches in it are a question.
 # Our own name for a field comes before them all.
@@ -51,6 +55,8 @@ _USUAL = {
     "map": "map_name",
     "faction": "factions civilization civ",
     "seat": "start_position turn_order",
+    "role": "roles player_role",
+    "neutral": "is_neutral neutral_site neutral_venue neutral_ground neutral_field neutral_court",
 }
 # In a table with a row per seat, a bare `id` is more likely to number the rows.
 _GAME_OF_ROW = (
@@ -78,10 +84,13 @@ BROKEN = "abort|abandon|error|crash|fail|void|invalid|nostart|suspend|walkover|f
 BROKEN += "|incomplete|unfinished|interrupt|disconnect|disqualif|dnf|dq|timedout"
 STATUS = frozenset({"status", "state", "gamestatus", "matchstatus"})
 EVENT = frozenset({"type", "event", "kind", "eventtype", "recordtype", "action", "msg"})
+FLAG_OF_SIDE = re.compile("is(good|evil|(?:were)?wolf|spy|mafia|impostor|home|radiant|red|blue)")
 _SIDE_WORDS = re.compile(
-    "(team|side|squad|pair|role|faction|alliance|alignment|party|camp)(id|name|no|number)?"
-    "|colou?r|is(good|evil|wolf|spy|mafia|impostor)"
+    "(team|side|squad|pair|role|faction|alliance|alignment|party|camp)(id|name|no|number)?s?"
+    f"|(team)?colou?r|{FLAG_OF_SIDE.pattern}"
 )
+# What a list of one side's players is called.
+ROSTER = re.compile("(team)?(s|players|members|agents|names|roster|lineup|pair)")
 _REPEAT_MARK = re.compile(r" \[\d+\]$")
 
 
@@ -121,6 +130,11 @@ _SEAT_LABEL = re.compile(rf"(player|p|agent|seat)?(\d\d?|{_SIDE})|(player|agent|
 def is_seat_label(cell: object) -> bool:
     """Whether a cell, such as `Player 2` or `white`, says where someone sat and not who."""
     return bool(_SEAT_LABEL.fullmatch(plain(str(cell))))
+
+
+def members_of(key: str) -> list[str]:
+    """`red_1 + red_2` stands for two columns."""
+    return key.split(AND)
 
 
 def words_in(name: str) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.games.names import name_key
+from placings.games.sides import Sides
 from placings.games.table import Column, Games
 from placings.games.types import Game
 from placings.readers.checks.trial import Trial
@@ -84,6 +85,11 @@ def fingerprints(games: Games, results: Column) -> Ints:
     """A number for each game, from its date and each player's result, in any order of seats."""
     names = np.array([hash(name_key(name)) for name in games.names], np.int64)
     seats = names[games.player] ^ np.nan_to_num(results.astype(float)).view(np.int64)
+    if "team" in games.columns:  # and from who was with whom
+        side = Sides.of(games).of_seat
+        mates = np.zeros(len(side), np.int64)
+        np.add.at(mates, side, names[games.player])
+        seats ^= 3 * (mates[side] - names[games.player])
     mixed = (seats ^ (seats >> 29)) * 0x2545F4914F6CDD1D
     marks: Ints = games.per_game(np.add, mixed ^ (mixed >> 32))
     return marks + games.column("finished_at").view(np.int64)

@@ -75,7 +75,8 @@ def _check_agreement(trial: Trial) -> None:
     reading, games = trial.reading, trial.games
     order = next((field for field in ("order", "place") if field in reading.sources), None)
     winner = next((field for field in ("winner", "won") if field in reading.sources), None)
-    lower = {"score": trial.score} if "score" in games.columns else {}
+    has_scores = "score" in games.columns and not trial.is_personal(games.columns["score"])
+    lower = {"score": trial.score} if has_scores else {}
     if order and "place" in games.columns:
         if winner and "round_wins" not in games.columns:
             lower[winner] = np.where(trial.is_out, np.nan, trial.won)

@@ -1,187 +1,268 @@
-"""Games between sides of several players. They are recognised, so as never to be rated as solo."""
+"""Which seats played together. A label makes them a side only if they share a result."""
 
-import re
 from collections import Counter
-from itertools import combinations
-from typing import Any, NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from placings.games.names import name_key
+from placings.games.rules import forfeits, full_order
 from placings.readers.cells import Cells
 from placings.readers.checks.trial import Trial
-from placings.readers.draft import Draft
-from placings.readers.reading import Reading
-from placings.readers.table import Table
+from placings.readers.file import Change, naming
+from placings.readers.layouts.partners import holds_names
+from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import is_seat_label, is_side, mentions, plain
-from placings.support.arrays import distinct_rows
+from placings.readers.values.lineups import MEMBERS, labels_by_place
+from placings.readers.values.sides import SideColumn, side_columns
+from placings.readers.vocabulary import AND, is_seat_label, mentions
+from placings.support.arrays import Bools, Floats, distinct_rows, places_within
 from placings.support.wording import listed, quoted
 
-_SIDE = re.compile(
-    r"((?:team|side|pair|t)[1-4ab]|home|away|red|blue|yellow|green|white|black|left|right"
-    r"|winn(?:er|ing)|los(?:er|ing)|[wlab](?=p|\d))(.*)"
-)
-_MEMBER = re.compile(r"(team)?((player|p|name|member)?\d|(player|p)[a-e])(name)?")
-_JOINED = re.compile(r"\s*(&|\+|/|,|;| and | [-–] )\s*")
+_YES: Change = {"teams": True}
+_NO: Change = {"teams": False}
+_SET_TEAMS = "Set `teams` to true if they play together, or to false if each plays alone."
 
 
-def refuse(line: int | None, column: str | None, sign: str, reading: Reading) -> NoReturn:
-    reading.is_of_teams = True
-    fix = "Give each team one seat, with the team's name as its player."
-    fix += " If these are not teams, set `teams: false`."
-    reading.reject(line, column, f"{sign}: team games are not supported", fix)
+class _Mates(NamedTuple):
+    """Of each game: what became of the seats that have one label."""
+
+    met: Bools  # there are such seats
+    together: Bools  # the game has a winner, and they all share their results
+    apart: Bools
+    ahead: Bools  # they are together, and some of them won
 
 
 def check_columns(reading: Reading) -> None:
-    """Before any cell is parsed: columns that hold the members of sides."""
-    table = reading.table
-    read = {*reading.sources.get("player", []), *reading.sources.get("order", [])}
-    if reading.settings.teams is False or reading.is_own:
+    """Before any cell is parsed: players who are read one by one, and whose columns say not to."""
+    table, read = reading.table, reading.sources.get("player", [])
+    if reading.settings.teams is False or reading.is_own or "team" in reading.sources:
         return
     free = [key for key in table.keys if key not in reading.settings.ignore]
-    members = [key for side in side_columns(table, free) for key in side]
-    if members and (not read or not read.isdisjoint(members)):
-        refuse(None, None, f"{listed(members)} hold the players of sides", reading)
-    for key in free:
-        if mentions(key, "partners?|teammates?|mate") and _holds_names(table.column(key)):
-            refuse(None, key, "names each player's partner", reading)
     scores = [key for key in free if mentions(key, "scores?|goals|points|pts")]
-    if len(read) > 3 and len(read) % 2 == 0 and len(scores) == 2 and "order" not in reading.sources:
-        refuse(None, None, f"{len(read)} players share the two scores {listed(scores)}", reading)
+    is_even = len(read) > 3 and len(read) % 2 == 0 and not any(AND in key for key in read)
+    if is_even and (len(scores) == 2 or (reading.settings.teams and len(scores) < 2)):
+        half = len(read) // 2
+        ways = [read[:half], read[half:]], [read[::2], read[1::2]]
+        remedies = [naming("player", list(map(AND.join, sides))) for sides in ways]
+        reading.is_of_teams = True
+        reading.faults.remedies.clear()
+        message = f"{listed(read)} seem to be two sides"
+        fix = "Under `fields`, list each side's columns as `a + b`."
+        reading.reject(None, "player", message, fix, *remedies)
 
 
-def side_columns(table: Table, keys: list[str]) -> list[list[str]]:
-    """Each side's columns: `red_1, red_2`, `home_goalie, home_striker`, or a list of `winners`."""
-    by_side: dict[str, dict[str, str]] = {}
-    for key in keys:
-        if found := _SIDE.fullmatch(plain(key)):
-            by_side.setdefault(found[1], {})[key] = found[2]
-    sides = []
-    for rests in by_side.values() if len(by_side) > 1 else ():
-        names = [key for key in rests if _holds_names(table.column(key))]
-        members = [key for key in names if _MEMBER.fullmatch(rests[key])]
-        mates = (pair for pair in combinations(names, 2) if _are_mates(*map(table.column, pair)))
-        lists = [key for key in rests if rests[key] in ("", "s", "team", "players")]
-        lists = [key for key in lists if any(map(_is_several, table.column(key).values))]
-        sides.append(lists or (members if members[1:] else [*next(mates, ())]))
-    sides = list(filter(None, sides))
-    return sides if sides[1:] else []
-
-
-def _is_several(cell: Any) -> bool:
-    return text.is_list(cell) and len(cell) > 1 and isinstance(cell[0], str)
-
-
-def _holds_names(cells: Cells) -> bool:
-    given = [cell for cell in cells.values[:20] if not text.is_nothing(cell)]
-    return bool(given) and all(isinstance(cell, str) and cell[:1].isalpha() for cell in given)
-
-
-def _are_mates(one: Cells, other: Cells) -> bool:
-    """Two columns that draw on the same names, but never have the same in one row."""
-    pairs = Cells.zipped([one, other]).values
-    pairs = [pair for pair in pairs if all(name and isinstance(name, str) for name in pair)]
-    firsts, seconds = ({pair[n] for pair in pairs} for n in (0, 1))
-    return 3 * len(firsts & seconds) >= len(seconds) > 0 and all(a != b for a, b in pairs)
-
-
-def check_winning_side(draft: Draft, reading: Reading) -> None:
-    """Before winners are matched to seats: a winner that is no player, but a side of several."""
-    if "winner" not in draft.columns or reading.settings.teams is False or draft.sizes.max() < 3:
-        return
-    labels = {name_key(one) for label in draft.columns["winner"].values for one in label or ()}
-    labels -= {name_key(name or "") for name in draft.columns["player"].values} | text.TIES
-    for column, cells in _side_labels(draft, reading).items() if labels else ():
-        sides = distinct_rows(np.column_stack([draft.game_of_seat, cells.codes])[cells.given()])[1]
-        named = labels & {name_key(cell) for cell in cells.values if cell}
-        if named and np.bincount(sides).max() > 1:
-            refuse(None, column, f"the winner is a side, such as {quoted(min(named))}", reading)
-
-
-def _side_labels(draft: Draft, reading: Reading) -> dict[str, Cells]:
-    fields = [field for field in ("team", "faction") if field in draft.columns]
-    columns = {reading.label(field): draft.columns[field] for field in fields}
-    columns |= {", ".join(s.keys): s.load() for s in reading.spares(draft) if is_side(s.name)}
-    return {name: cells.map(text.as_text).merged() for name, cells in columns.items()}
-
-
-def check_sides(trial: Trial) -> None:
-    reading = trial.reading
+def settled(trial: Trial) -> Cells | None:
+    """Each seat's side, or None if they all play alone."""
+    reading, draft = trial.reading, trial.draft
     if reading.settings.teams is False:
-        return
-    if trial.games.sizes.max() > 2:
-        for column, labels in _side_labels(trial.draft, reading).items():
-            if not reading.is_own or column != "faction":
-                _check_labels(column, labels, trial)
-    if not reading.is_own:
-        _check_shared_wins(trial)
-        _check_joined_names(trial)
+        return None
+    if MEMBERS in draft.columns:
+        return draft.columns.get("team")
+    for column in side_columns(draft, reading):
+        if _is_side(column, _mates(column.labels, trial), trial):
+            reading.has_sides = True
+            reading.use("team", column.keys)
+            return column.labels
+    if (by_result := _by_result(trial)) is not None:
+        reading.has_sides = True
+        return by_result
+    _check_unread_players(trial)
+    labels = draft.columns.get("team")
+    is_wanted = "team" in reading.settings.ratings_by or reading.is_published
+    return labels if labels and is_wanted and not _mates(labels, trial).met.any() else None
 
 
-def _check_labels(column: str, labels: Cells, trial: Trial) -> None:
-    """Seats with one label are a side if they share a result. A racing team's drivers do not."""
-    games, reading = trial.games, trial.reading
-    seats = np.flatnonzero(labels.given() & trial.is_decided[games.game_of_seat])
-    seats = seats[np.lexsort((labels.codes[seats], games.game_of_seat[seats]))]
-    one, other = seats[:-1], seats[1:]
-    mates = (np.diff(games.game_of_seat[seats]) == 0) & (np.diff(labels.codes[seats]) == 0)
-    mates &= trial.player[one] != trial.player[other]
-    if not mates.any() or trial.is_per_game(labels):
-        return
-    one, other, standing = one[mates], other[mates], np.nan_to_num(trial.standing, nan=-np.inf)
-    has_mates, apart, ahead = (
-        np.bincount(games.game_of_seat[one], which, len(games)) > 0
-        for which in (None, standing[one] != standing[other], trial.is_first[one])
-    )
-    # Where only a winner is named, any two of the others share a result.
-    together = has_mates & ~apart & (ahead | (column == reading.label("team") and not apart.any()))
-    is_said = column == reading.label("team") or plain(column) == "side"
-    # With a score each, sides still show as players who change between them from game to game.
-    joined = len(distinct_rows(np.column_stack([trial.player, labels.codes])[seats])[0])
-    is_mixed = is_said and 2 * joined >= 3 * len(np.unique(trial.player[seats]))
-    is_mixed &= 2 * has_mates.sum() > trial.is_decided.sum()
-    if reading.settings.teams or together.sum() > apart.sum() or is_mixed:
-        line = trial.draft.lines[(together if together.any() else has_mates).argmax()]
-        sign = f"seats of one side, such as {quoted(labels[one[0]])}, play together"
-        refuse(line, column, sign, reading)
-    if is_said and together.any():
-        message = f"team-mates share a result in {trial.share(together)}, but not in the others"
-        trial.reject(together, column, message, "Set `teams`.", {"teams": False})
-
-
-def _check_shared_wins(trial: Trial) -> None:
-    """Sides that no column names still show, as games of several winners and then the rest."""
+def _results(trial: Trial) -> tuple[Floats, Bools]:
+    """Each seat's own result, and the games where that is a place or a win, as a side's can be."""
     games = trial.games
-    if games.sizes.max() < 3:
-        return
+    is_stated = trial.in_game(~np.isnan(games.column("place")) | (trial.won == 1))
+    order = full_order(games, forfeits(games), trial.reading.settings.lower_is_better)
+    results = np.where(is_stated, np.nan_to_num(trial.standing, nan=-np.inf), -order)
+    return results, trial.any_seat(is_stated)
+
+
+def _mates(labels: Cells, trial: Trial) -> _Mates:
+    games = trial.games
+    seats = np.flatnonzero(labels.given())
+    seats = seats[
+        np.lexsort((forfeits(games)[seats], labels.codes[seats], games.game_of_seat[seats]))
+    ]
+    mates = (np.diff(games.game_of_seat[seats]) == 0) & (np.diff(labels.codes[seats]) == 0)
+    one, other = seats[:-1][mates], seats[1:][mates]
+    if not len(one):
+        return _Mates(*[np.zeros(len(games), np.bool_)] * 4)
+    results = _results(trial)[0]
+    differ = (results[one] != results[other]) & ~forfeits(games)[other]
+    met, apart, ahead = (
+        np.bincount(games.game_of_seat[one], which, len(games)) > 0
+        for which in (None, differ, trial.is_first[one])
+    )
+    apart &= ~trial.draft.column("void").where(bool)
+    together = met & ~apart & trial.is_decided
+    return _Mates(met, together, apart, together & ahead)
+
+
+def _is_side(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
+    if not mates.met.any():
+        return False
+    if not column.is_said:
+        return _is_side_by_another_name(column, mates, trial)
+    reading, is_stated = trial.reading, _results(trial)[1]
+    if reading.settings.teams or ("harvested" in reading.seen and reading.is_own):
+        return True
+    if not mates.apart.any():
+        # Where only a winner is named, any two of the others share a result.
+        if reading.is_own or mates.ahead.any() or 2 * mates.together.sum() > trial.is_decided.sum():
+            return True
+        if trial.games.sizes.max() > 2 and not trial.is_per_game(column.labels):
+            _ask(column, mates.met, "may be sides", trial, _NO, _YES)
+    elif not (mates.apart & is_stated).any():
+        if mates.ahead.any() or _look_like_sides(column.labels, mates, trial):
+            _ask(column, mates.apart, "have scores of their own", trial, _YES, _NO)
+    elif mates.ahead.any():
+        _refuse_mixed(column, mates, trial)
+    elif "won" in trial.games.columns and _win_together(column.labels, trial):
+        remedies = naming("place", None), _NO
+        _ask(column, mates.apart, "win together, but have places of their own", trial, *remedies)
+    return False
+
+
+def _is_side_by_another_name(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
+    """A role is a side if it wins alone. A seer, who wins with the villagers, is not."""
+    labels, decided = column.labels, trial.is_decided[trial.games.game_of_seat]
+    is_split = trial.varies(labels.codes, trial.is_first) & trial.is_decided
+    if mates.ahead.sum() <= (mates.apart | is_split).sum():
+        return False
+    if len(np.unique(labels.codes)) > max(
+        2, len(np.unique(labels.codes[trial.is_first & decided]))
+    ):
+        return False
+    if (mates.apart | is_split).any() or (
+        trial.reading.is_own and not trial.reading.settings.teams
+    ):
+        remedies = [naming("team", column.keys), _NO]
+        _ask(column, mates.ahead, "mostly win together", trial, *remedies)
+    return True
+
+
+def _look_like_sides(labels: Cells, mates: _Mates, trial: Trial) -> bool:
+    """Players change between them, or they meet two at a time. Racing teams do neither."""
+    seats, game = labels.given(), trial.games.game_of_seat
+    joined = len(distinct_rows(np.column_stack([trial.player, labels.codes])[seats])[0])
+    sides = distinct_rows(np.column_stack([game, labels.codes]))[0]
+    are_pairs = (np.bincount(game[sides]) == 2).all()
+    is_usual = 2 * mates.met.sum() > len(trial.games) and not trial.is_per_game(labels)
+    return bool(is_usual and (are_pairs or 2 * joined >= 3 * len(np.unique(trial.player[seats]))))
+
+
+def _win_together(labels: Cells, trial: Trial) -> bool:
+    sides = distinct_rows(np.column_stack([trial.games.game_of_seat, labels.codes]))[1]
+    won, seats = np.bincount(sides, trial.won == 1), np.bincount(sides)
+    return bool((won > 1).any() and ((won == 0) | (won == seats)).all())
+
+
+def _refuse_mixed(column: SideColumn, mates: _Mates, trial: Trial) -> NoReturn:
+    """A few odd games among many are slips, which no setting would mend."""
+    message = f"team-mates share a result in {trial.share(mates.together)}, but not in this one"
+    fix = "Give every seat its side's result. If these are not sides, set `teams: false`."
+    trial.reading.is_of_teams = True
+    remedies = [_NO] * bool(mates.ahead.sum() <= mates.apart.sum())
+    trial.reject(mates.apart, ", ".join(column.keys), message, fix, *remedies)
+
+
+def _ask(column: SideColumn, games: Bools, sign: str, trial: Trial, *remedies: Change) -> NoReturn:
+    label = next(filter(None, column.labels.take(games[trial.games.game_of_seat]).tolist()))
+    trial.reading.is_of_teams = True
+    message = f"seats with one label, such as {quoted(label)}, {sign}"
+    trial.reject(games, ", ".join(column.keys), message, _SET_TEAMS, *remedies)
+
+
+def _by_result(trial: Trial) -> Cells | None:
+    """Sides that no column names still show, as games of several winners and then the rest."""
+    games, reading = trial.games, trial.reading
+    if (
+        games.sizes.max() < 3
+        or reading.is_published
+        or (reading.is_own and not reading.settings.teams)
+    ):
+        return None
     larger = trial.is_decided & (games.sizes > 2)
-    several = trial.varies(trial.player, trial.is_first)
-    shared = larger & several & ~trial.varies(trial.standing, ~trial.is_first)
-    # Places and scores do tie by chance, though seldom in two camps of several each.
-    camps = shared & (games.per_game(np.add, (~trial.is_first).astype(np.int64)) > 1)
-    is_marked = trial.reading.sources.keys().isdisjoint(["place", "order", "score"])
-    is_beyond_chance = shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
-    usual = 0.2 if is_marked and shared.sum() > 3 else 0.5
-    if is_beyond_chance and shared.sum() > usual * larger.sum():
-        sign = f"several players win together in {trial.share(shared)}"
-        refuse(trial.draft.lines[shared.argmax()], None, sign, trial.reading)
+    several = larger & (games.per_game(np.add, trial.is_first.astype(np.int64)) > 1)
+    if not several.any():
+        return None
+    results = _results(trial)[0]
+    side = distinct_rows(
+        np.column_stack([games.game_of_seat, places_within([-results], games.offsets)])
+    )[1]
+    # Places and scores do tie by chance, though seldom in camps of several each.
+    camps = several & ~trial.any_seat(np.bincount(side)[side] == 1)
+    shared = camps | (several & ~trial.varies(results, ~trial.is_first))
+    is_marked = reading.sources.keys().isdisjoint(["place", "order", "score"])
+    is_likely = reading.settings.teams or (
+        is_marked and ("role" in games.columns or shared.sum() > 3)
+    )
+    is_beyond_chance = is_likely or shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
+    if not is_beyond_chance or shared.sum() <= (0.2 if is_likely else 0.5) * larger.sum():
+        return None
+    if not reading.settings.teams:
+        reading.is_of_teams = True
+        named = [naming("team", keys) for keys in _columns_that_follow(results, trial)]
+        message = f"several players win together in {trial.share(shared)}"
+        trial.reject(shared, "teams", message, _SET_TEAMS, *named[:1], _YES, _NO)
+    # A draw does not show who was with whom.
+    labels = _camps(side, trial)
+    return Cells(
+        np.where(trial.is_decided[games.game_of_seat], labels.codes + 1, 0), [None, *labels.values]
+    )
 
 
-def _check_joined_names(trial: Trial) -> None:
-    """`ash & elm` is two players if they also play apart. `Rook & Ruin` need not be."""
-    names = {name_key(name): name for name in trial.games.names}
-    parts = {key: found for key in names if (found := _JOINED.split(key))[1:]}
-    firsts, lasts = (Counter(found[end] for found in parts.values()) for end in (0, -1))
-    swapping = [key for key, (a, *_, b) in parts.items() if a in lasts or b in firsts]
-    for key, (first, mark, *_, last) in parts.items():
-        recurs = firsts[first] + lasts[first] > 1 or firsts[last] + lasts[last] > 1
-        both_solo = first in names and last in names and mark != " and "
-        swaps = key in swapping[:1] and 2 * len(swapping) > len(names)
-        if both_solo or swaps or (recurs and mark == "&"):
-            column = trial.reading.label("order" if "order" in trial.reading.sources else "player")
-            refuse(None, column, f"{quoted(names[key])} is several players", trial.reading)
-    if all(map(is_seat_label, names)):
-        for spare in trial.spares:
-            if any(map(_is_several, spare.load().values[:20])):
-                refuse(None, spare.name, "lists the players of each side", trial.reading)
+def _columns_that_follow(results: Floats, trial: Trial) -> list[list[str]]:
+    """Unread columns that part each game's seats just as its results do, under other names."""
+    found, game = [], trial.games.game_of_seat
+    decided = trial.is_decided[game]
+    places = places_within([-results], trial.games.offsets)
+    for spare in trial.spares:
+        codes = spare.load().codes
+        rows = ([game, codes], [game, places], [game, codes, places])
+        counts = {len(distinct_rows(np.column_stack(parts)[decided])[0]) for parts in rows}
+        if len(counts) == 1 and len(np.unique(codes[trial.is_first & decided])) > 1:
+            found.append(spare.keys)
+    return found
+
+
+def _camps(side: np.ndarray, trial: Trial) -> Cells:
+    """Each side is called by its commonest role, if that tells them apart, or else by its place."""
+    game, roles = trial.games.game_of_seat, trial.draft.column("role").merged()
+    counts = Counter(roles.codes.tolist())
+    rank = np.argsort(
+        np.argsort([-counts[code] for code in range(len(roles.values))], kind="stable")
+    )
+    commonest = np.full(side.max() + 1, len(rank))
+    np.minimum.at(commonest, side, rank[roles.codes])
+    labels = Cells(np.argsort(rank)[commonest[side]], roles.values)
+    distinct = len(distinct_rows(np.column_stack([game, labels.codes]))[0])
+    if labels.given().all() and distinct == len(commonest):
+        return labels
+    first = trial.games.per_game(np.minimum, side)[game]
+    return labels_by_place(Cells.of((side - first + 1).tolist()))
+
+
+def _check_unread_players(trial: Trial) -> None:
+    """Columns that name the players' partners, or the players of sides that are only labels."""
+    reading = trial.reading
+    are_labels = all(map(is_seat_label, trial.games.names))
+    for spare in trial.spares if not reading.is_own else ():
+        if mentions(spare.name, "partners?|teammates?|mate") and holds_names(spare.load()):
+            message = "is not read, but names each player's partner"
+            fix = "Under `fields`, join each player's column to its partner's, as `a + b`."
+            remedies = [naming("player", reading.label("player") + AND + spare.name)]
+            remedies *= reading.layout is Layout.SEAT_ROWS
+        elif are_labels and any(
+            text.is_list(cell) and cell[1:] for cell in spare.load().values[:20]
+        ):
+            message, fix = "is not read, but lists each side's players", "Name it as `player`."
+            remedies = [naming("player", spare.keys)]
+        else:
+            continue
+        reading.is_of_teams = True
+        reading.reject(None, spare.name, message, f"{fix} Or list it under `ignore`.", *remedies)

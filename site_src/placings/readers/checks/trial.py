@@ -7,6 +7,8 @@ from typing import NoReturn
 import numpy as np
 
 from placings.games.names import name_key
+from placings.games.rules import forfeits
+from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
@@ -43,9 +45,27 @@ class Trial:
 
     @cached_property
     def score(self) -> Floats:
-        """With the best highest."""
+        """With the best highest. A seat has its side's."""
         sign = -1 if self.reading.settings.lower_is_better else 1
-        return np.where(self.is_out, np.nan, sign * self.games.column("score"))
+        if "team" not in self.games.columns:
+            return np.where(self.is_out, np.nan, sign * self.games.column("score"))
+        sides = self.sides.table(forfeits(self.games))
+        return np.asarray(sign * sides.column("score")[self.sides.of_seat])
+
+    @cached_property
+    def sides(self) -> Sides:
+        return Sides.of(self.games)
+
+    def is_personal(self, values: Floats) -> bool:
+        """Whether team-mates differ in a measure, which then is not their side's result."""
+        side = self.sides.of_seat
+        seats = np.argsort(side, kind="stable")
+        return bool((np.abs(np.diff(values[seats]))[np.diff(side[seats]) == 0] > 0).any())
+
+    def with_sides(self, labels: Cells | None) -> "Trial":
+        if labels is None or not labels.given().any():
+            return self
+        return Trial(self.reading, self.draft, self.games.with_columns(team=labels.array()))
 
     @cached_property
     def won(self) -> Floats:

@@ -54,15 +54,34 @@ _DECIDERS = {
 }
 
 
-def check_unread(trial: Trial) -> None:
+def check_unread(trial: Trial, seated: Trial) -> None:
+    """`seated` has a seat for each player, where `trial` may have one for a whole side."""
     checks = [_events, _draws, _status, _mishaps, _turns_of_leaving]
+    _check_wanted(trial)
     # Beside our own names, `result`, `n` and `started` are likely to mean something else.
     if not trial.reading.is_own:
-        checks += [_colours, _more_players, _other_result, _tie_breaks, _repeats, _dates]
+        checks += [_colours, _other_result, _tie_breaks, _repeats, _dates]
+        for spare in seated.spares:
+            _more_players(spare, spare.load(), seated)
     for spare in trial.spares:
         cells = spare.load()
         for check in checks:
             check(spare, cells, trial)
+
+
+def _check_wanted(trial: Trial) -> None:
+    """A tag or a stat that the ratings need is read only if `fields` names it."""
+    reading, settings = trial.reading, trial.reading.settings
+    for field in (*settings.adjust_for, *settings.ratings_by):
+        kind, _, name = field.partition(".")
+        if not name or field in settings.fields or field in reading.sources:
+            continue
+        if any(name in (own or ()) for own in trial.draft.column(kind).values):
+            continue
+        columns = [spare.keys for spare in trial.spares if plain(spare.name) == plain(name)]
+        for keys in columns or [[key] for key in reading.table.named({plain(name)})]:
+            message, fix = f"is not read as `{field}`, which the ratings need", "Name it so."
+            reading.reject(None, ", ".join(keys), message, fix, naming(field, keys))
 
 
 def _ask(spare: Spare, games: Bools, message: str, trial: Trial, *remedies: Change) -> None:
@@ -124,7 +143,7 @@ def _more_players(spare: Spare, cells: Cells, trial: Trial) -> None:
     if 2 * outside.sum() > (named >= 0).sum():
         field = "order" if "order" in reading.sources else "player"
         wider = naming(field, reading.sources.get(field, []) + spare.keys)
-        remedies = [wider] * (reading.layout is Layout.SEAT_COLUMNS)
+        remedies = [wider] * (reading.layout is Layout.SEAT_COLUMNS and not reading.has_sides)
         remedies += [_ignoring(spare)] * (field not in reading.on_trial)
         if 3 < len({*named[named >= 0]}) == trial.any_seat(named >= 0).sum():
             remedies.reverse()  # everyone once, as in standings that are kept beside the games
@@ -138,7 +157,7 @@ def _other_result(spare: Spare, cells: Cells, trial: Trial) -> None:
     if (found := _as_result(spare, cells, trial)) is None:
         return
     field, merit = found
-    if field == "score" and _is_running_total(merit, trial):
+    if trial.is_personal(merit) or (field == "score" and _is_running_total(merit, trial)):
         return
     deciders = [one for one in _DECIDERS[field] if one in reading.sources]
     if reading.is_named(field) or any(map(reading.is_named, deciders)):
@@ -149,7 +168,7 @@ def _other_result(spare: Spare, cells: Cells, trial: Trial) -> None:
     if field in reading.sources and wrong.any():
         rivals = [reading.sources[field], spare.keys]
         if not _is_unrelated(merit, trial):  # as a total is to its parts
-            rivals.sort(key=lambda keys: not mentions(keys[0], OUTTURN))
+            rivals.sort(key=lambda keys: not mentions(keys[0], f"{OUTTURN}|team|side"))
         names = " and ".join(sorted(f"`{', '.join(keys)}`" for keys in rivals))
         message = f"{names} could each be it, and they disagree in {trial.share(wrong)}"
         trial.reject(wrong, field, message, "Name one.", *(naming(field, keys) for keys in rivals))
@@ -183,11 +202,16 @@ def _is_running_total(merit: Floats, trial: Trial) -> bool:
 
 def _as_result(spare: Spare, cells: Cells, trial: Trial) -> tuple[str, Floats] | None:
     """The field that a column looks like, and each seat's merit by it."""
-    is_verdict = is_usual("won", spare.name) or is_usual("winner", spare.name)
-    is_score = is_usual("score", spare.name) or bool(_OUTTURN.fullmatch(plain(spare.name)))
+    name = (
+        re.sub("^(team|side)", "", plain(spare.name))
+        if "team" in trial.games.columns
+        else spare.name
+    )
+    is_verdict = is_usual("won", name) or is_usual("winner", name)
+    is_score = is_usual("score", name) or bool(_OUTTURN.fullmatch(plain(name)))
     sign = -1 if trial.reading.settings.lower_is_better else 1
     for field, fits, parse, direction in (
-        ("place", is_usual("place", spare.name), partial(numbers.place, mark="."), -1),
+        ("place", is_usual("place", name), partial(numbers.place, mark="."), -1),
         ("score", is_score, partial(numbers.score, mark="."), sign),
         ("won", is_verdict or {"w", "win", "won"} & {*map(plain, _words(cells, 9))}, _points, 1),
     ):

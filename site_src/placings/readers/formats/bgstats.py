@@ -5,7 +5,7 @@ from typing import Any
 
 _READ = {"plays", "players", "games", "uuid", "playDate", "gameRefId", "playerScores", "ignored"}
 _READ |= {"id", "name", "highestWins", "cooperative", "usesTeams", "playerRefId", "score", "rank"}
-_READ |= {"winner", "team"}
+_READ |= {"winner", "team", "role"}
 _TERM = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
 
 
@@ -37,10 +37,12 @@ def _game(play: dict[str, Any], title: dict[str, Any], names: dict[str, Any]) ->
             "place": seat.get("rank") or None,
             "score": _sum(seat.get("score")),
             "won": seat.get("winner") or None,
-            **({"team": seat.get("team")} if play.get("usesTeams") else {}),
+            "team": _team(seat.get("team")) if play.get("usesTeams") else None,
+            "role": seat.get("role") or None,
         }
         for seat in _objects(play, "playerScores")
     ]
+    _share_results(seats)
     # Which way scores run differs from title to title, so it has to be put as places.
     if title.get("highestWins") is False and not any(seat["place"] for seat in seats):
         scored = [seat for seat in seats if isinstance(seat["score"], int | float)]
@@ -52,6 +54,29 @@ def _game(play: dict[str, Any], title: dict[str, Any], names: dict[str, Any]) ->
     )
     game = {"id": play.get("uuid"), "finished_at": play.get("playDate"), "void": void}
     return {**game, "tags": {"game": title.get("name")}, "seats": seats}
+
+
+def _team(number: Any) -> str | None:
+    """The app counts a play's teams from 0."""
+    return f"team{int(number) + 1}" if str(number).isdecimal() else number or None
+
+
+def _share_results(seats: list[dict[str, Any]]) -> None:
+    """A team's result may be on only one of its players, and its score may be in parts."""
+    teams: dict[str, list[dict[str, Any]]] = {}
+    for seat in seats:
+        if seat["team"]:
+            teams.setdefault(str(seat["team"]), []).append(seat)
+    scores = [
+        [seat["score"] for seat in team if isinstance(seat["score"], int | float)]
+        for team in teams.values()
+    ]
+    are_parts = any(len(set(own)) > 1 for own in scores)
+    for team, own in zip(teams.values(), scores, strict=True):
+        result = {f: next(filter(None, (seat[f] for seat in team)), None) for f in ("place", "won")}
+        result |= {"score": sum(own) if are_parts else own[0]} if own else {}
+        for seat in team:
+            seat |= result
 
 
 def _sum(score: Any) -> Any:

@@ -27,7 +27,7 @@ def with_lists(table: Table, file: File) -> Table:
             continue
         if _literal(first) is not first:
             parsers[key] = _literal
-        elif plain(key) in LOSERS or _lists_winner(table, key):
+        elif (plain(key) in LOSERS and table.named({"winner"})) or _lists_winner(table, key):
             parsers[key] = _names
 
     def load(key: str) -> Cells:

@@ -15,13 +15,21 @@ from placings.readers.file import Change, naming
 from placings.readers.guesses.players import WHO, players
 from placings.readers.guesses.results import results
 from placings.readers.guesses.samples import is_number, samples_of
-from placings.readers.layouts.player_columns import PLACEHOLDER, opposing_rows
+from placings.readers.guesses.sides import sides
+from placings.readers.layouts.player_columns import opposing_rows
 from placings.readers.reading import Reading
 from placings.readers.rows import has_own_field
 from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
 from placings.readers.values.winners import SCORELINE
-from placings.readers.vocabulary import EVENT, OPPONENTS, OUTTURN, is_final_event, mentions
+from placings.readers.vocabulary import (
+    EVENT,
+    OPPONENTS,
+    OUTTURN,
+    PLACEHOLDER,
+    is_final_event,
+    mentions,
+)
 
 _MOST = 8
 
@@ -56,6 +64,7 @@ def missing_field(reading: Reading) -> Iterator[Change]:
         yield naming("winner" if has_scores else "wins", PLACEHOLDER)
     elif reading.lacking:
         guess = {"player": players, "id": _ids, "place": results}[reading.lacking]
+        yield from sides(reading)
         yield from islice(guess(reading), _MOST)
 
 

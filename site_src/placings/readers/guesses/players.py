@@ -16,11 +16,11 @@ from placings.readers.guesses.samples import (
     mostly,
     samples_of,
 )
-from placings.readers.layouts.player_columns import PLACEHOLDER, SUMS, templates_of
+from placings.readers.layouts.player_columns import SUMS, templates_of
 from placings.readers.reading import Reading
 from placings.readers.table import Table
 from placings.readers.values import text
-from placings.readers.vocabulary import is_heading, is_sided, is_usual, mentions, plain
+from placings.readers.vocabulary import PLACEHOLDER, is_heading, is_sided, is_usual, mentions, plain
 
 WHO = "|".join([*vocabulary.PLAYER_WORDS, "who", "club", "person", "athlete", "member", "llm"])
 _NO_PLAYER = f"{RESULT}|{NO_RESULT}|minutes|length|attendance|crowd|spectators|stake|fee|pot|column"

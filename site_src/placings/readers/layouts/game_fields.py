@@ -8,6 +8,7 @@ import numpy as np
 
 from placings.readers import vocabulary
 from placings.readers.cells import Cells
+from placings.readers.file import BadCellError
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
@@ -25,7 +26,7 @@ def game_fields(reading: Reading, skip: Sequence[str] = ()) -> dict[str, Cells]:
         elif keys or _may_guess(field, reading):
             fits = _FITS.get(field) if field == "winner" or not keys else None
             key = reading.find(field, table, fits)
-            if key and (keys or field != "id" or _may_be_id(key, reading)):
+            if key and (keys or field not in _MAY_BE or _MAY_BE[field](key, reading)):
                 columns[field] = reading.cells(field, table, key)
     if "finished_at" not in reading.settings.fields:
         _infer_dates(columns, reading)
@@ -58,6 +59,15 @@ def _may_be_id(key: str, reading: Reading) -> bool:
     return plain(key) != "game" or 2 * len(ids.values) > len(ids.codes) or not holds_titles(ids)
 
 
+def _may_be_neutral(key: str, reading: Reading) -> bool:
+    """`neutral` may also count a game's neutral units."""
+    try:
+        reading.table.column(key).map(text.neutral)
+    except BadCellError:
+        return reading.is_own
+    return True
+
+
 def _is_verdict(value: Any) -> bool:
     """A `result` that holds objects is the seats or their scores, unless it is one player."""
     if isinstance(value, Mapping):
@@ -69,6 +79,7 @@ def _is_no_flag(value: Any) -> bool:
     return str(value).lower() not in ("true", "false", "yes", "no", "0", "1")
 
 
+_MAY_BE = {"id": _may_be_id, "neutral": _may_be_neutral}
 _FITS = {"winner": _is_verdict, "finished_at": _is_no_flag}
 
 

@@ -23,13 +23,24 @@ from placings.readers.layouts.orders import (
 from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values.text import as_text, is_list
-from placings.readers.vocabulary import RESULTS, SEAT_ID, USUAL, is_seat_label, is_sided, plain
+from placings.readers.vocabulary import (
+    RESULTS,
+    ROSTER,
+    SEAT_ID,
+    USUAL,
+    is_seat_label,
+    is_side,
+    is_sided,
+    is_usual,
+    plain,
+)
 from placings.support.arrays import Ints, offsets_of
 from placings.support.wording import listed, quoted
 
 _SEAT_IDS = frozenset(
     {"id", "playerid", "agentid", "seatid", "slot", "index", "color", "colour", "side"}
 )
+_SIDE_NAMES = frozenset({"name", "side", "color", "colour", "teamname", "teamid", "id"})
 NO_PLAYERS = (
     "cannot tell which field names the players",
     "Name it as `player` under `fields`. docs/reading.md has each layout.",
@@ -76,10 +87,11 @@ def _nested(key: str, table: Table, reading: Reading) -> Draft:
     reading.see(seats)
     reading.seat_table = seats
     reading.seat_spares += [Spare([one], one, partial(seats.column, one)) for one in seats.keys]
-    player = reading.find("player", seats)
+    roster = _roster(seats, reading)
+    player = roster or reading.find("player", seats)
     # An object's keys are the players, unless they are seats or each holds a `name` of its own.
     is_weak = player and "player" not in reading.mapped and plain(player) in USUAL["player"][-1]
-    if keys and is_weak and not all(map(is_seat_label, set(keys))):
+    if keys and is_weak and not roster and not all(map(is_seat_label, set(keys))):
         player = None
     reading.layout = Layout.OWN if (key, player) == ("seats", "player") else Layout.NESTED
     columns = {}
@@ -91,6 +103,9 @@ def _nested(key: str, table: Table, reading: Reading) -> Draft:
         inner = reading.find(field, seats)
         if inner and (inner != player or field in reading.mapped or field == "model"):
             columns[field] = reading.cells(field, seats, inner)
+    if roster and "team" not in columns and "team" not in reading.settings.fields:
+        for inner in seats.named(_SIDE_NAMES - reading.spoken_for)[:1]:
+            columns["team"] = reading.cells("team", seats, inner)
     draft = Draft.of(sizes, table.lines, columns)
     if "player" not in columns:
         reading.lacks("player", *NO_PLAYERS)
@@ -107,11 +122,33 @@ def _nested(key: str, table: Table, reading: Reading) -> Draft:
     return draft
 
 
+def _roster(seats: Table, reading: Reading) -> str | None:
+    """Where each seat is a side, its list of players. A side's own name is rated, if it has one."""
+    if mapped := reading.mapping("player", seats):
+        return mapped[0] if is_list(seats.sample(mapped[0])) else None
+    lists = [
+        key for key in seats.keys if ROSTER.fullmatch(plain(key)) and is_list(seats.sample(key))
+    ]
+    if not lists or reading.settings.teams is False or "player" in seats.keys:
+        return None
+    names = (
+        name for key in reading.candidates("player", seats) for name in seats.column(key).values
+    )
+    is_sure = is_usual("player", lists[0]) or reading.settings.teams
+    return lists[0] if is_sure or all(map(is_seat_label, names)) else None
+
+
 def _listed_players(table: Table, reading: Reading) -> Draft | None:
     """Players in a list, as the values of an object keyed by seat, or as the keys of a result."""
     roster = reading.find("player", table, _is_collection)
-    results = (reading.find(f, table, lambda v: isinstance(v, Mapping)) for f in ("place", "score"))
-    if (key := roster or next(filter(None, results), None)) is None:
+    key: str | None
+    if roster and plain(roster) == "teams" and _gives_sides(table.sample(roster)):
+        key, roster = roster, None
+    else:
+        fields = ("place", "score", "team", "role")
+        results = (reading.find(f, table, lambda v: isinstance(v, Mapping)) for f in fields)
+        key = roster or next(filter(None, results), None)
+    if key is None:
         return None
     # `{"home": "ash", "away": "elm", "score": {"home": 1, "away": 2}}` is not keyed by player.
     if (
@@ -126,7 +163,7 @@ def _listed_players(table: Table, reading: Reading) -> Draft | None:
     if roster:
         reading.use("player", [key])
         if keys:
-            if not any(isinstance(item, str) for item in items):
+            if not any(isinstance(item, str) or is_order(item) for item in items):
                 return None
             columns["seat"] = Cells.of(keys)
     draft = Draft.of(sizes, table.lines, columns)
@@ -136,6 +173,12 @@ def _listed_players(table: Table, reading: Reading) -> Draft | None:
         return draft
     reading.report.note(f"{reading.faults.name}: a player whose `{key}` is null did not play.")
     return draft.with_seats(Cells.of(items).given())
+
+
+def _gives_sides(teams: Any) -> bool:
+    """`{"ash": "red", "elm": "red"}`, as against `{"home": "ash", "away": "elm"}`."""
+    labels = list(teams.values()) if isinstance(teams, Mapping) else []
+    return all(isinstance(one, str | int) for one in labels) and len({*labels}) < len(labels)
 
 
 def _has_sides_as_keys(scores: Mapping[Any, Any], table: Table) -> bool:
@@ -194,7 +237,11 @@ def _add_beside(
         is_winner_list = field == "won" and field not in reading.mapped and key != "won"
         if key and not is_winner_list and (field in reading.mapped or key not in (roster, order)):
             reading.use(field, [key])
-            found[field] = key, table.column(key).tolist()
+            cells = table.column(key)
+            found[field] = (
+                key,
+                (cells.map(_by_member) if field in ("team", "role") else cells).tolist(),
+            )
     if order and roster and order != roster and "place" not in found:
         reading.use("order", [order])
         orders, rosters = table.column(order).tolist(), table.column(roster).tolist()
@@ -208,9 +255,21 @@ def _add_beside(
     for field, (key, games) in found.items():
         draft.columns[field] = Cells.of(_per_seat(games, names, draft, key, reading))
     for key in spare:
-        if is_list(sample := table.sample(key)) or not {*map(str, names[:1000])}.isdisjoint(sample):
-            load = partial(_spare, table.column(key), names, draft.sizes)
+        cells = table.column(key).map(_by_member) if is_side(key) else table.column(key)
+        sample = next(one for one in cells.values if one is not None)
+        if is_list(sample) or not {*map(str, names[:1000])}.isdisjoint(sample):
+            load = partial(_spare, cells, names, draft.sizes)
             reading.seat_spares.append(Spare([key], key, load))
+
+
+def _by_member(sides: Any) -> Any:
+    """`{"red": ["ash", "elm"]}`, or a list of such lists, as each player's side."""
+    lists = sides if isinstance(sides, Mapping) else None
+    if is_list(sides):
+        lists = {f"team{number}": side for number, side in enumerate(sides, 1)}
+    if not lists or not all(map(is_list, lists.values())):
+        return sides
+    return {str(name): side for side, names in lists.items() for name in names}
 
 
 def _spare(games: Cells, names: list[Any], sizes: Ints) -> Cells:

@@ -9,6 +9,7 @@ import numpy as np
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.layouts.game_fields import game_fields
+from placings.readers.layouts.partners import are_winners_a_side
 from placings.readers.reading import Layout, Reading
 from placings.readers.table import Table
 from placings.readers.values import text
@@ -98,6 +99,8 @@ def _winner_and_losers(table: Table, reading: Reading) -> list[Any] | None:
         or "order" in reading.settings.fields
         or not text.is_list(table.sample(keys[1]))
     ):
+        return None
+    if are_winners_a_side(table, reading):
         return None
     reading.use("order", keys)
     return Cells.zipped(list(map(table.column, keys))).tolist()

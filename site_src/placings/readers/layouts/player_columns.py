@@ -17,6 +17,7 @@ from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.vocabulary import (
     KNOWN,
+    PLACEHOLDER,
     RESULTS,
     is_seat_label,
     is_sided,
@@ -26,7 +27,6 @@ from placings.readers.vocabulary import (
 )
 from placings.support.wording import quoted
 
-PLACEHOLDER = "{player}"
 _PARTS = "round|r|game|g|set|hole|leg|heat|week|day|period|half|q|judge|player|p|team"
 SUMS = frozenset({"total", "totals", "sum", "average", "avg", "mean", "notes", "comments"})
 
@@ -84,7 +84,9 @@ def player_columns(reading: Reading) -> Draft | None:
     templates = {
         field: theirs
         for field, theirs in reading.settings.fields.items()
-        if isinstance(theirs, str) and PLACEHOLDER in theirs and field not in ("wins", "winner")
+        if isinstance(theirs, str)
+        and theirs.count(PLACEHOLDER) == 1
+        and field not in ("wins", "winner")
     }
     is_mapped = bool(templates)
     if not (templates := templates or _usual_templates(reading)) or "seats" in table.keys:

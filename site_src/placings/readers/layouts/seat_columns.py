@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,29 @@ from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import BadCellError, naming
 from placings.readers.layouts.game_fields import game_fields
+from placings.readers.layouts.partners import (
+    are_winners_a_side,
+    labels_of,
+    opposing_side,
+    side_columns,
+    with_partners,
+)
 from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.values.winners import side_labels
 from placings.readers.vocabulary import (
+    AND,
     GAME_OF_ROW,
     OPPONENTS,
     PLAYER_WORDS,
     RESULTS,
     SIDES,
     USUAL,
+    is_seat_label,
     is_sided,
     is_usual,
+    members_of,
     plain,
     words_in,
 )
@@ -46,6 +57,8 @@ _PLACES = [
     ["winner", "runnerup", *_WORDS[2:]],
     ["winner", "loser"],
     ["winnername", "losername"],
+    ["winners", "losers"],
+    ["winningteam", "losingteam"],
 ]
 _OTHER_COLOUR = {"white": "black", "black": "white"}
 _DRAWN = text.TIES | text.CHESS_DRAWS | {"d"}
@@ -70,24 +83,50 @@ def seat_columns(reading: Reading) -> Draft | None:
     sided = [list(map(f.format, sides)) for first, f, sides in _FIRST_COLUMNS if first in present]
     if ["white", "black"] in sided:  # `WhiteTeam` is then the player's club
         sided = [names for names in sided if names != ["whiteteam", "blackteam"]]
-    for field, runs in (("player", sided), ("order", _PLACES)):
+    is_free = reading.settings.fields.keys().isdisjoint(["player", "order"])
+    teams = side_columns(table, reading) if is_free and reading.settings.teams is not False else []
+    members = {member for key in teams for member in members_of(key)}
+    has_losers = "losers" in present and are_winners_a_side(table, reading)
+    for field, runs in (
+        ("player", sided),
+        ("order", _PLACES + [["winner", "losers"]] * has_losers),
+    ):
         found = [keys for names in runs if len(keys := _present(names, table, reading)) > 1]
+        # Beside the players of its sides, a file may name clubs, which are then what is rated.
+        found = [keys for keys in found if not teams or _are_clubs(keys, members, table, reading)]
         # `player1, player2` is only the tail of `player0, player1, player2`.
         found = [keys for keys in found if not any(set(keys) < set(other) for other in found)]
         if found and field not in reading.settings.fields:
             last = table.named({"last", "lastplace"} - reading.spoken_for) * (field == "order")
             return _grouped(table, field, reading.choose(field, found) + last[:1], reading)
+    if teams:
+        is_order = (labels_of(teams) or [""])[0] == "winners"
+        return _grouped(table, "order" if is_order else "player", teams, reading)
     # `Player, Score, Player, Score`
     repeated = _repeated_header(USUAL["player"][0] | USUAL["player"][1], table, reading)
     return _grouped(table, "player", repeated, reading) if repeated else None
+
+
+def _are_clubs(keys: list[str], members: set[str], table: Table, reading: Reading) -> bool:
+    names = (name for key in keys for name in table.column(key).values)
+    is_named = members.isdisjoint(keys) and not all(map(is_seat_label, names))
+    return is_named and not reading.settings.teams
 
 
 def opponents(reading: Reading) -> Draft | None:
     """`player, opponent, result`: each row tells a game from one player's side."""
     table = reading.table
     rivals = table.named(OPPONENTS - reading.spoken_for)
-    player = reading.find("player", table, lambda name: isinstance(name, str)) if rivals else None
-    return _grouped(table, "player", [player, rivals[0]], reading) if player else None
+    side = opposing_side(table, reading)
+    if not (rivals or side) or not (player := reading.find("player", table, _is_text)):
+        return None
+    if (pair := with_partners(player, table, reading)) != player and side:
+        return _grouped(table, "player", [pair, side], reading)
+    return _grouped(table, "player", [player, rivals[0]], reading) if rivals else None
+
+
+def _is_text(cell: Any) -> bool:
+    return isinstance(cell, str)
 
 
 def _opened(table: Table) -> Table:
@@ -113,6 +152,8 @@ def _present(names: Sequence[str], table: Table, reading: Reading) -> list[str]:
 
 def _sides(keys: Sequence[str]) -> list[str]:
     """What tells the columns apart: `home` and `away` for `home_team` and `away_team`."""
+    if any(AND in key for key in keys):
+        return labels_of(keys) or [str(number) for number in range(1, len(keys) + 1)]
     words = list(map(words_in, keys))
     shared = set.intersection(*({word.lower() for word in name} for name in words))
     sides = [" ".join(word for word in name if word.lower() not in shared) for name in words]
@@ -139,6 +180,7 @@ def _grouped(table: Table, by: str, keys: list[str], reading: Reading) -> Draft:
         columns["seat"] = pair_colours(colour[0], cells, names)
         fields.remove("seat")
     columns |= _groups(fields, keys, _by_word(marks, keys, table, reading), table, reading)
+    _give_to_members(columns, reading)
     columns |= game_fields(reading, skip=["winner"] if by == "order" else [])
     position = np.tile(np.arange(len(keys)), len(table))
     if by == "player":
@@ -155,6 +197,19 @@ def _grouped(table: Table, by: str, keys: list[str], reading: Reading) -> Draft:
         columns["seat"] = Cells(position, sides)
     draft = Draft.of(np.full(len(table), len(keys)), table.lines, columns)
     return draft if seated is None else without_empty_seats(draft, seated, reading)
+
+
+def _give_to_members(columns: dict[str, Cells], reading: Reading) -> None:
+    """A field that is named as `a + b` has a value for each of a side's players."""
+
+    def records(side: tuple[Any, ...]) -> list[dict[str, Any]] | None:
+        parts = (cell if isinstance(cell, tuple) else (cell,) for cell in side)
+        members = (dict(zip(["player", *own], one, strict=True)) for one in zip_longest(*parts))
+        return [member for member in members if not text.is_nothing(member["player"])] or None
+
+    own = [f for f in columns if f not in ("player", "score") and AND in reading.label(f)]
+    if own and AND in reading.label("order" if "order" in reading.sources else "player"):
+        columns["player"] = Cells.zipped([columns.pop(f) for f in ("player", *own)]).map(records)
 
 
 def pair_colours(key: str, cells: Cells, first_names: Cells) -> Cells:
@@ -213,7 +268,10 @@ def _groups(
 
 def _marks(key: str, side: str) -> set[str]:
     """What a column's name may hold, to be about this seat."""
-    return {plain(key), *(stem + plain(side) for stem in ("", "p", "player", "team"))}
+    if side in ("winners", "losers"):
+        return {plain(key), side, side[0], side[:-1], f"{side[:-3]}ing", f"{side[:-3]}ingteam"}
+    stems = ("", "t", "team", "side", "pair") if AND in key else ("", "p", "player", "team")
+    return {plain(key), *(stem + plain(side) for stem in stems)}
 
 
 def _interleaved(table: Table, keys: Sequence[str]) -> Cells:
@@ -233,7 +291,8 @@ def _by_word(
     marks: list[set[str]], keys: list[str], table: Table, reading: Reading
 ) -> dict[str, list[str]]:
     """Columns by what is left of their names without a seat's mark: `score` for `home_score`."""
-    free = [key for key in table.keys if key not in keys and plain(key) not in reading.spoken_for]
+    taken = {*keys, *(member for key in keys for member in members_of(key))}
+    free = [key for key in table.keys if key not in taken and plain(key) not in reading.spoken_for]
     groups: dict[str, list[str]] = {}
     for seat in marks:
         words = {_without(mark, plain(key)): key for key in free for mark in sorted(seat)}
@@ -243,6 +302,11 @@ def _by_word(
     for wins, losses in (("w", "l"), ("wins", "losses")) if len(keys) == 2 else ():
         if len(tally := table.named({wins}) + table.named({losses})) == 2:
             groups["wins"] = tally
+    if any(AND in key for key in keys):  # beside `score3`, `score1` is a player's and no side's
+        extra = {
+            _without(f"{stem}{len(keys) + 1}", plain(key)) for key in free for stem in ("", "p")
+        }
+        groups = {word: group for word, group in groups.items() if word not in extra}
     return {word: group for word, group in groups.items() if group[1:]}
 
 

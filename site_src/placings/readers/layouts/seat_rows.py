@@ -10,9 +10,18 @@ from placings.readers.cells import Cells, occurrences
 from placings.readers.draft import Draft
 from placings.readers.file import BadCellError, naming
 from placings.readers.layouts.game_fields import game_fields, holds_titles, joined
+from placings.readers.layouts.partners import with_partners
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import GAME_OF_ROW, RESULTS, USUAL, is_per_game, is_usual, plain
+from placings.readers.vocabulary import (
+    AND,
+    GAME_OF_ROW,
+    RESULTS,
+    USUAL,
+    is_per_game,
+    is_usual,
+    plain,
+)
 from placings.support.arrays import Bools, Ints, distinct_rows, factorize, offsets_of
 from placings.support.wording import counted, listed
 
@@ -22,7 +31,9 @@ _NUMBER_THE_GAMES = "Add a column that numbers the games, and name it as `id` un
 
 def seat_rows(reading: Reading) -> Draft | None:
     table = reading.table
-    players = [key for key in reading.candidates("player", table, _is_scalar) if key != "seats"]
+    is_joined = AND in "".join(reading.mapping("player", table))
+    players = reading.candidates("player", table, None if is_joined else _is_scalar)
+    players = [key for key in players if key != "seats"]
     if not players or reading.mapping("order", table):
         return None
     reading.layout = Layout.SEAT_ROWS
@@ -30,7 +41,7 @@ def seat_rows(reading: Reading) -> Draft | None:
     if "player" not in reading.mapped and plain(players[0]) in USUAL["player"][-1]:
         free = (key for key in table.keys if plain(key) not in reading.spoken_for)
         players = [*(key for key in free if plain(key).startswith("player")), *players]
-    player = reading.choose("player", players)
+    player = with_partners(reading.choose("player", players), table, reading)
     columns = {"player": reading.cells("player", table, player)}
     for field in reading.seat_fields(table):
         key = reading.find(field, table)

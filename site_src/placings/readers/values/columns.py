@@ -1,7 +1,7 @@
 """Each column of a draft, parsed as its field's type. Every bad cell is named with its line."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,7 +16,8 @@ from placings.readers.file import BadCellError, naming
 from placings.readers.reading import Reading
 from placings.readers.values import details, numbers, text
 from placings.readers.values.dates import parsed_dates
-from placings.readers.vocabulary import TOKENS
+from placings.readers.values.sides import side_label
+from placings.readers.vocabulary import AND, TOKENS
 from placings.support import limits
 from placings.support.wording import quoted
 
@@ -25,7 +26,7 @@ Parser = Callable[[Any], Any]
 _PARSERS: dict[str, Parser] = {
     "won": text.outcome,
     "draw": text.flag,
-    "neutral": text.flag,
+    "neutral": text.neutral,
     "void": text.void,
     "url": text.web_address,
     "tags": details.tags,
@@ -62,8 +63,15 @@ def _parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
     if field == "stats" and details.are_clean_stats(cells.values):
         return None
     if field == "player":
-        player = player_parser(reading.settings.player_pattern)
-        return (lambda cell: _ungarbled(player(cell))) if reading.encoding == "cp1252" else player
+        one = player = player_parser(reading.settings.player_pattern)
+        if reading.encoding == "cp1252":
+            one = partial(_ungarbled, player)
+        absent = {word.strip().casefold() for word in reading.settings.absent}
+        return lambda cell: _lineup(one, absent, cell) if text.is_list(cell) else one(cell)
+    if field == "team" and not reading.is_own:
+        return partial(side_label, reading.label(field))
+    if field == "role" and not reading.is_named(field):
+        return lambda cell: text.label(cell) if isinstance(cell, str) else None
     if field == "winner":
         return partial(_winner, player_parser(reading.settings.player_pattern))
     if field.startswith("tags."):
@@ -83,6 +91,8 @@ def _number_parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
     if field in ("count", "wins", "draws", "weight"):
         mark = reading.settings.decimal or _decimal_mark(field, cells, reading)
         return partial(numbers.weight if field == "weight" else numbers.count, mark=mark)
+    if field == "score" and AND in reading.label(field):
+        return _sum_parser(cells, reading)
     signed = field == "score" or field.startswith("stats.")
     if _are_clean_numbers(cells.values, -numbers.LARGEST if signed else 0):
         return None
@@ -95,6 +105,21 @@ def _number_parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
         reading.report.note(f"`{reading.label(field)}` holds times, and the best is the {best}.")
     parse = numbers.score if signed else numbers.place if field == "place" else numbers.amount
     return partial(parse, mark=mark)
+
+
+def _sum_parser(cells: Cells, reading: Reading) -> Parser:
+    """The score of a side, from `a + b`."""
+
+    def terms(cell: Any) -> tuple[Any, ...]:
+        return cell if isinstance(cell, tuple) else (cell,)
+
+    def total(cell: Any) -> float | None:
+        found = [n for term in terms(cell) if (n := numbers.score(term, mark)) is not None]
+        return round(sum(found), 9) if found else None
+
+    every = Cells.of([term for cell in cells.values for term in terms(cell)])
+    mark = reading.settings.decimal or _decimal_mark("score", every, reading)
+    return total
 
 
 def _are_clean_numbers(cells: list[Any], least: float) -> bool:
@@ -149,13 +174,21 @@ def _void_from(column: str, cell: Any) -> Any:
     return column if why is True else None if text.is_sound(why) else why
 
 
-def _ungarbled(name: str) -> str:
+def _ungarbled(player: Callable[[Any], str], cell: Any) -> str:
     """A UTF-8 line among Windows-1252 ones would make two players of one."""
+    name = player(cell)
     with suppress(UnicodeError):
         if (meant := name.encode("cp1252").decode()) != name:
             message = f"{quoted(meant)} is garbled: the file is in more than one encoding"
             raise BadCellError(message, "Save all of it as UTF-8.")
     return name
+
+
+def _lineup(player: Callable[[Any], str], absent: set[str], cell: Any) -> tuple[str, ...]:
+    """The names of a side's players."""
+    members = [one for one in text.members(cell) if str(one).strip().casefold() not in absent]
+    names = [one.get(text.name_field(one)) if isinstance(one, Mapping) else one for one in members]
+    return tuple(map(player, names or [None]))
 
 
 def _winner(player: Callable[[Any], str], cell: Any) -> tuple[str, ...] | None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from placings.readers.file import BadCellError
+from placings.readers.vocabulary import USUAL, plain
 from placings.support import limits
 from placings.support.wording import quoted
 
@@ -137,12 +138,19 @@ def joined_text(cells: Sequence[Any], glue: str) -> Any:
     return glue.join(parts) if any(parts) else None
 
 
+def members(side: Any) -> list[Any]:
+    """A side's entries without the empty ones. A `?` is somebody, and the checks ask who."""
+    return [one for one in side if not is_nothing(one) or str(one).strip() == "?"]
+
+
+def name_field(player: Mapping[Any, Any]) -> str | None:
+    """The key of a player's object that holds its name."""
+    return next((key for tier in USUAL["player"] for key in player if plain(key) in tier), None)
+
+
 def name(value: Any) -> str:
     if isinstance(value, Mapping) and "name" in value:
         value = value["name"]
-    if is_list(value):
-        message = f"{quoted(value)} is several players in one seat: team games are not supported"
-        raise BadCellError(message, "Give each seat one name. A fixed team can be one player.")
     found = None if is_blank(value) else text(value)
     if found is None or not any(c.isprintable() and not c.isspace() for c in found):
         fix = "Give every seat its player's name."
@@ -171,6 +179,12 @@ def flag(value: Any) -> bool | None:
     if (word := _word(value)) in YES or word in _NO:
         return word in YES
     raise BadCellError(f"expected true or false, found {quoted(value)}", "Write true or false.")
+
+
+def neutral(value: Any) -> bool | None:
+    """A flag, or where the game was played: `neutral`, `home` or `away`."""
+    word = _word(value)
+    return word == "neutral" if word in ("neutral", "home", "away") else flag(value)
 
 
 def outcome(value: Any) -> bool | str | None:

@@ -1,0 +1,48 @@
+"""One game side by side, to show what a reading makes of a file."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.games.rules import Outcomes, forfeits
+from placings.games.sides import Sides
+from placings.games.table import Games
+from placings.games.types import Seat
+
+_MOST_NAMES = 5
+
+
+class Side(NamedTuple):
+    place: int
+    players: list[str]
+    label: str | None
+    result: Seat
+
+    def __str__(self) -> str:
+        rest = len(self.players) - _MOST_NAMES
+        return " & ".join(self.players[:_MOST_NAMES] + [f"{rest} more"] * (rest > 0))
+
+
+def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
+    """Best first. Whether scores add up shows only in the games as a whole."""
+    table = Sides(games, outcomes.side).table(forfeits(games)).take(np.array([index]))
+    results = replace(table, player=np.zeros_like(table.player)).records()[0].seats
+    span, seats = slice(*games.offsets[index : index + 2]), games[index].seats
+    side, place = outcomes.side[span] - outcomes.side[span].min(), outcomes.place[span]
+    sides = []
+    for number, result in enumerate(results):
+        own = np.flatnonzero(side == number).tolist()
+        players = [seats[n].player for n in own]
+        sides.append(Side(int(place[own[0]]), players, seats[own[0]].team, result))
+    return sorted(sides, key=lambda one: one.place)
+
+
+def result_in_words(games: Games, outcomes: Outcomes, index: int) -> str:
+    """Such as `ash & elm beat oak & yew 10–4`."""
+    first, *_, last = sides_in_order(games, outcomes, index)
+    words = f"{first} {'drew with' if outcomes.draw[index] else 'beat'} {last}"
+    ours, theirs = first.result.score, last.result.score
+    if ours is None or theirs is None:
+        return words
+    return f"{words} {ours:,.10g}{'–' if min(ours, theirs) >= 0 else ' to '}{theirs:,.10g}"

@@ -1,0 +1,148 @@
+"""The columns that hold the players of sides: `red_1, red_2`, `winner_partner`, `home_players`."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+
+from placings.readers.cells import Cells
+from placings.readers.reading import Reading
+from placings.readers.table import Table
+from placings.readers.values import text
+from placings.readers.vocabulary import (
+    AND,
+    ONLOOKERS,
+    OPPONENTS,
+    OPPOSING,
+    PARTNER,
+    ROSTER,
+    SIDES,
+    is_usual,
+    members_of,
+    mentions,
+    plain,
+    words_in,
+)
+
+_COLOURS = "red|blue|yellow|green|orange|purple|white|black"
+_SIDE = rf"(?:team|side|pair|t)([1-9a-d])|(?:team)?(home|away|left|right|{_COLOURS})|(winn|los)"
+_SIDE += "(?:er|ing)"
+_MEMBER = r"(?:team|side|pair)?(?:(?:player|p|name|member)?\d\d?|(?:player|p)?[a-e])(?:name)?"
+_POSITION = "def(en[cs]e|ender)?|off(en[cs]e)?|att(ack(er)?)?|(goal)?keeper|goalie|striker|forward"
+_POSITION += "|front|back|spymaster|cluegiver|guesser|operative|top|jungle|mid|adc|support"
+# Each finds a side, and leaves what the column says about it.
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"^(?:{_SIDE})",
+        rf"(?:{_SIDE})$",
+        r"^([wlab])(?=p|\d)",
+        rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$",
+    )
+]
+_RESULTS = {"winn": "winners", "w": "winners", "los": "losers", "l": "losers"}
+
+
+def side_columns(table: Table, reading: Reading) -> list[str]:
+    """A column for each side, such as `red_1 + red_2`; or none, if there are not several sides."""
+    free = [key for key in table.keys if plain(key) not in reading.spoken_for]
+    free = [key for key in free if not mentions(key, ONLOOKERS)]
+    for form in _FORMS:
+        by_side: dict[str, dict[str, str]] = {}
+        for key in free:
+            if found := form.search(plain(key)):
+                by_side.setdefault(_label(found), {})[key] = form.sub("", plain(key), 1)
+        if len(by_side) < 2:
+            continue
+        members = {side: _members(rests, table) for side, rests in by_side.items()}
+        sides = _in_order([side for side in members if members[side]])
+        is_team = (members[s][1:] or _is_roster(by_side[s][members[s][0]]) for s in sides)
+        if sides[1:] and any(is_team):
+            return [AND.join(members[side]) for side in sides]
+    return []
+
+
+def labels_of(keys: Sequence[str]) -> list[str] | None:
+    """What the columns of each side call it, if they all agree."""
+    for form in _FORMS:
+        found = [[form.search(plain(one)) for one in members_of(key)] for key in keys]
+        labels = [{_label(one) if one else "" for one in side} for side in found]
+        if sum(map(len, labels)) == len(set[str]().union(*labels) - {""}) == len(keys):
+            return [side.pop() for side in labels]
+    return None
+
+
+def with_partners(key: str, table: Table, reading: Reading) -> str:
+    """A player's column, and those beside it such as `partner`."""
+    free = (one for one in table.keys if plain(one) not in reading.spoken_for)
+    mates = [one for one in free if re.fullmatch(rf"(my)?{PARTNER}\d?", plain(one))]
+    is_paired = reading.settings.teams is not False and "player" not in reading.mapped
+    return AND.join([key, *(one for one in mates if is_paired and holds_names(table.column(one)))])
+
+
+def opposing_side(table: Table, reading: Reading) -> str | None:
+    """`opponent`, or several such as `opponent_1` and `opponent_2`."""
+    keys = [key for key in table.keys if plain(key) not in reading.spoken_for]
+    keys = [k for k in keys if OPPOSING.fullmatch(plain(k)) and holds_names(table.column(k))]
+    return AND.join(keys) or None
+
+
+def are_winners_a_side(table: Table, reading: Reading) -> bool:
+    """Beside one `winner`, a list of `losers` is a tie. Beside several, it is the other side."""
+    cells = (cell for key in table.named({"winner"}) for cell in table.column(key).values)
+    return bool(reading.settings.teams) or any(text.is_list(one) and len(one) > 1 for one in cells)
+
+
+def holds_names(cells: Cells) -> bool:
+    given = [cell for cell in cells.values[:20] if not text.is_nothing(cell)]
+    words = (isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in given)
+    return bool(given) and all(words)
+
+
+def are_mates(one: Cells, other: Cells) -> bool:
+    """Two columns that draw on the same names, but never have the same in one row."""
+    pairs = Cells.zipped([one, other]).values
+    pairs = [pair for pair in pairs if all(name and isinstance(name, str) for name in pair)]
+    firsts, seconds = ({pair[n] for pair in pairs} for n in (0, 1))
+    return 3 * len(firsts & seconds) >= len(seconds) > 0 and all(a != b for a, b in pairs)
+
+
+def _label(found: re.Match[str]) -> str:
+    side = next(filter(None, found.groups()))
+    return _RESULTS.get(side, side)
+
+
+def _is_roster(rest: str) -> bool:
+    return bool(ROSTER.fullmatch(rest))
+
+
+def _members(rests: dict[str, str], table: Table) -> list[str]:
+    """Of one side's columns, those that name its players."""
+
+    def like(pattern: str) -> list[str]:
+        return [key for key in names if re.fullmatch(pattern, rests[key])]
+
+    for key, rest in rests.items():
+        if _is_roster(rest) and (text.is_list(table.sample(key)) or holds_names(table.column(key))):
+            return [key]
+    names = [key for key in rests if holds_names(table.column(key))]
+    # Beside `team1_player1`, a bare `team1` is the side's own name.
+    first = [key for key in names if not rests[key] or is_usual("player", rests[key])][:1]
+    for members in (like(_MEMBER), like(rf"({_POSITION})\d?(name|player)?")):
+        if members[1:]:
+            return members
+    if mates := like(rf"{PARTNER}\d?|2"):
+        return first + mates
+    pairs = [pair for pair in combinations(names, 2) if not _about_others(pair)]
+    pairs = [pair for pair in pairs if are_mates(*map(table.column, pair))]
+    return [key for key in names if any(key in pair for pair in pairs)] or first or like(_MEMBER)
+
+
+def _about_others(keys: tuple[str, str]) -> bool:
+    words = {word.lower() for key in keys for word in words_in(key)}
+    return not words.isdisjoint({*OPPONENTS, "next", "prev", "previous", "last"})
+
+
+def _in_order(sides: list[str]) -> list[str]:
+    """Winners before losers, and home before away. Others stay as the file has them."""
+    usual = (one for one in [("winners", "losers"), *SIDES] if set(sides) <= set(one))
+    return sorted(sides, key=next(usual, sides).index)
