@@ -58,6 +58,11 @@ class Writer:
         self.kept = [{p: game.place(p) for p in game.scores} for game in self.games]
         return self.games
 
+    @property
+    def results(self):
+        """Each game as its sides' places and players."""
+        return [sorted((place, [player]) for player, place in game.items()) for game in self.kept]
+
     def pick(self, *usual, unusual=None):
         return unusual if unusual and self.is_unusual else self.rng.choice(usual)
 
@@ -249,12 +254,12 @@ class Writer:
             rows.append({kind: end, "game_id": game.number, "scores": game.scores})
         return rows
 
-    def written(self, layout):
+    def written(self, layout, is_table):
         """The file's text, with its own spelling of headers and order of rows and columns."""
         rng, rows = self.rng, getattr(self, layout)()
         if rng.random() < 0.3:
             rng.choice([rng.shuffle, list.reverse])(rows)
-        if layout not in TABLES:
+        if not is_table:
             return "".join(json.dumps(row) + "\n" for row in rows)
         keys = list(dict.fromkeys(key for row in rows for key in row))
         if layout != "cross_table":

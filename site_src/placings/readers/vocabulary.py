@@ -1,6 +1,7 @@
 """Our fields, and the names that other people's files usually give them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from placings.games.table import GAME_FIELDS, SEAT_FIELDS
@@ -13,6 +14,7 @@ PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT, "wins", "draws")
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
 SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept
+WINNING_SIDE = SEAT_ID + " side"  # the one whose labels it is known to use
 PLACEHOLDER = "{player}"
 AND = " + "  # between the columns of one side's players
 
@@ -145,6 +147,12 @@ def words_in(name: str) -> list[str]:
 def mentions(name: str, words: str) -> bool:
     """Whether a word of a column's name matches a pattern."""
     return any(re.fullmatch(words, word.lower()) for word in words_in(name))
+
+
+def may_be_turn_order(keys: Sequence[str]) -> bool:
+    """`winner` and `loser` are what they say, but `first` and `second` may be who moved when."""
+    is_placed = any(mentions(key, "place|prize|runner|los.*") for key in keys)
+    return bool(keys) and mentions(keys[0], "first") and not is_placed
 
 
 def is_part_of_id(name: str) -> bool:

@@ -10,7 +10,7 @@ from placings.readers.checks.trial import Trial
 from placings.readers.draft import Draft
 from placings.readers.file import Change, naming
 from placings.readers.reading import Layout, Reading
-from placings.readers.vocabulary import FIXED_SEATS, RESULTS, plain
+from placings.readers.vocabulary import FIXED_SEATS, RESULTS, may_be_turn_order, plain
 from placings.support.arrays import Bools, Floats
 from placings.support.wording import counted
 
@@ -134,8 +134,7 @@ def _overrule(field: str, wrong: dict[str, Bools], is_reversed: bool, trial: Tri
     best = trial.games.per_game(np.fmin, trial.games.column("place"))[trial.is_played]
     is_ranking = field != "place" or not (best > 1).any()
     is_doubted = not is_ranking or 3 * faulty.sum() > trial.is_played.sum()
-    # `winner` and `loser` are what they say, but `first` and `second` may be the turn order.
-    if is_doubted and field == "order" and keys[1:] and plain(keys[0]) != "first":
+    if is_doubted and field == "order" and keys[1:] and not may_be_turn_order(keys):
         remedies.insert(0, {"fields": dict.fromkeys(wrong)})
     elif is_doubted and field in ("place", "order"):
         remedies.reverse()

@@ -27,6 +27,7 @@ from placings.readers.vocabulary import (
     STATUS,
     is_final_event,
     is_usual,
+    may_be_turn_order,
     mentions,
     plain,
 )
@@ -179,8 +180,8 @@ def _other_result(spare: Spare, cells: Cells, trial: Trial) -> None:
         and _is_unrelated(merit, trial)
     ):
         remedies.insert(0, {"fields": naming(field, spare.keys)["fields"] | {"place": None}})
-    if field == "winner" and plain((keys := reading.sources.get("order", [""]))[0]) == "first":
-        remedies.insert(0, {"fields": {"order": None, "player": keys}})  # who moved first
+    if field == "winner" and may_be_turn_order(keys := reading.sources.get("order", [])):
+        remedies.insert(0, {"fields": {"order": None, "player": keys}})
     _ask(spare, wrong, f"disagrees with the result in {trial.share(wrong)}", trial, *remedies)
 
 

@@ -97,7 +97,7 @@ def _as_seats(group: list[str], table: Table) -> Change:
         echoes = np.any([cells[key] == cells[other] for other in seats if other != key], axis=0)
         if len(seats) > 2 and np.mean(echoes & cells[key].astype(bool)) > 0.5:
             seats.remove(key)
-    is_turn_order = mentions(seats[0], "first") and mentions(seats[0], WHO)
+    is_turn_order = vocabulary.may_be_turn_order(seats)
     if seats == group and not is_turn_order and any(mentions(key, PODIUM) for key in seats):
         seats.sort(key=lambda key: mentions(key, "los.*|defeated|beaten|rejected"))
         return naming("order", seats)

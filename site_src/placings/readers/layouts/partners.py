@@ -54,10 +54,13 @@ def side_columns(table: Table, reading: Reading) -> list[str]:
         if len(by_side) < 2:
             continue
         members = {side: _members(rests, table) for side, rests in by_side.items()}
-        sides = _in_order([side for side in members if members[side]])
-        is_team = (members[s][1:] or _is_roster(by_side[s][members[s][0]]) for s in sides)
-        if sides[1:] and any(is_team):
-            return [AND.join(members[side]) for side in sides]
+        sides = [side for side, keys in members.items() if keys]
+        # `winner` may only say which of the others won.
+        named = [side for side in sides if side not in _RESULTS.values()]
+        sides = named if named[1:] else [side for side in sides if side not in named]
+        teams = [s for s in sides if members[s][1:] or ROSTER.fullmatch(by_side[s][members[s][0]])]
+        if teams and sides[1:]:
+            return [AND.join(members[side]) for side in _in_order(teams if teams[1:] else sides)]
     return []
 
 
@@ -111,10 +114,6 @@ def _label(found: re.Match[str]) -> str:
     return _RESULTS.get(side, side)
 
 
-def _is_roster(rest: str) -> bool:
-    return bool(ROSTER.fullmatch(rest))
-
-
 def _members(rests: dict[str, str], table: Table) -> list[str]:
     """Of one side's columns, those that name its players."""
 
@@ -122,7 +121,9 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
         return [key for key in names if re.fullmatch(pattern, rests[key])]
 
     for key, rest in rests.items():
-        if _is_roster(rest) and (text.is_list(table.sample(key)) or holds_names(table.column(key))):
+        if ROSTER.fullmatch(rest) and (
+            text.is_list(table.sample(key)) or holds_names(table.column(key))
+        ):
             return [key]
     names = [key for key in rests if holds_names(table.column(key))]
     # Beside `team1_player1`, a bare `team1` is the side's own name.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -154,13 +155,21 @@ def player_codes(draft: Draft) -> Ints:
 
 def game_of_row(rows: Draft, reading: Reading) -> Ints:
     """Games are numbered in the order of their first rows."""
-    ids = rows.columns["id"].merged()
+    ids = rows.columns["id"] = _spelled_alike(rows.columns["id"]).merged()
     problem = ("the row names no game", "Give every row the id of its game.")
     reading.faults.add_where(~ids.given(), rows.lines, reading.label("id"), lambda _: problem)
     reading.faults.stop_if_any()
     if reading.settings.rematches:
         ids = rows.columns["id"] = _numbered_from(_rematch_starts(rows, ids, reading), ids, reading)
     return factorize(ids.codes.tolist())[0]
+
+
+def _spelled_alike(ids: Cells) -> Cells:
+    """Ids that differ only in their Unicode form, as a full-width digit does, as the first."""
+    if all(one.isascii() for one in ids.values if one):
+        return ids
+    first: dict[str, str] = {}
+    return ids.map(lambda one: one and first.setdefault(normalize("NFKC", one), one))
 
 
 def after_blank_rows(rows: Draft, ids: Ints, reading: Reading) -> Bools:

@@ -14,7 +14,7 @@ from placings.readers.draft import Draft
 from placings.readers.file import BadCellError, Columns, as_list, naming
 from placings.readers.reading import Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import FLAG_OF_SIDE, SEAT_ID, is_side, plain
+from placings.readers.vocabulary import FLAG_OF_SIDE, WINNING_SIDE, is_side, plain
 from placings.support.wording import quoted
 
 _OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village", "werewolf": "village"}
@@ -92,13 +92,20 @@ def find_winning_side(draft: Draft, reading: Reading) -> None:
     names = (name_key(name or "") for name in draft.columns["player"].values)
     if 2 * len({*map(name_key, words)}.intersection(names)) >= len(words):
         return
-    for column in side_columns(draft, reading):
-        if meant := _meanings(words, column):
-            draft.columns[SEAT_ID + "side"] = column.labels
-            draft.columns["winner"] = winners.map(partial(_in_words, meant))
-            return
-    if "role" in draft.columns and len(words) < 5 and draft.sizes.max() > 2:
+    columns = side_columns(draft, reading)
+    found = [(column, _meanings(words, reading.label("winner"), column)) for column in columns]
+    options = [(column, winners.map(partial(_in_words, meant))) for column, meant in found if meant]
+    if options:
+        column, winners = max(options, key=lambda one: _games_named(one[0].labels, one[1], draft))
+        draft.columns |= {WINNING_SIDE: column.labels, "winner": winners}
+    elif "role" in draft.columns and len(words) < 5 and draft.sizes.max() > 2:
         _ask_for_sides_of_roles(words, draft, reading)
+
+
+def _games_named(labels: Cells, winners: Cells, draft: Draft) -> int:
+    """How many games have a seat with their winner's label."""
+    named = winners.map(lambda label: label and label[0]).array()[draft.game_of_seat]
+    return np.count_nonzero(draft.count((named == labels.array()) & labels.given()))
 
 
 def _in_words(meant: dict[str, str], label: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -129,7 +136,7 @@ def _ask_for_sides_of_roles(words: set[str], draft: Draft, reading: Reading) -> 
     reading.reject(None, reading.label("winner"), message, fix, naming("team", entries))
 
 
-def _meanings(words: set[str], column: SideColumn) -> dict[str, str]:
+def _meanings(words: set[str], winner: str, column: SideColumn) -> dict[str, str]:
     """The label for each word. A role that never wins may be on the side of another that does."""
     labels = {column.labels.values[code] for code in np.unique(column.labels.codes)} - {None}
     by_stem = {_stem(label): label for label in labels}
@@ -143,6 +150,8 @@ def _meanings(words: set[str], column: SideColumn) -> dict[str, str]:
         and len(others) == len(rest) == len(meant) == 1
     ):
         meant[others.pop()] = rest.pop()
+    if plain(winner) in ("result", "outcome", "score") and all(map(str.isdecimal, meant)):
+        return {}  # as likely a score as a side
     return meant if column.is_said or len(labels) == 2 or not rest else {}
 
 

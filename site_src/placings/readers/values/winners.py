@@ -11,7 +11,7 @@ from placings.readers.draft import Draft
 from placings.readers.file import naming
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import RESULTS, SEAT_ID, plain
+from placings.readers.vocabulary import RESULTS, SEAT_ID, WINNING_SIDE, plain
 from placings.support.arrays import Bools, Ints, offsets_of, spans
 from placings.support.wording import listed
 
@@ -65,6 +65,9 @@ def winning_seats(written: Cells, draft: Draft, reading: Reading) -> tuple[Bools
     for field in [*{"seat", "team"} & draft.columns.keys(), *_seat_ids(draft)]:
         sides = labels.map(lambda label: label and tuple(_side(one, reading) for one in label))
         by_side |= _matching(sides, draft.columns[field].map(_key), draft)[0]
+    if WINNING_SIDE in draft.columns:
+        on_side = _matching(labels, draft.columns[WINNING_SIDE].map(_key), draft)[0]
+        by_side = np.where((draft.count(on_side) > 0)[game], on_side, by_side)
     is_unlabelled = "seat" not in draft.columns and not _seat_ids(draft)
     if is_unlabelled and plain(reading.label("winner")) in ("winner", "winners"):
         by_side |= _by_index(labels, draft, reading)
@@ -108,7 +111,8 @@ def side_labels(keys: list[str], sides: list[str]) -> dict[str, str]:
     """The side for each word that a winner cell may use."""
     labels: dict[str, str] = {}
     for key, side in zip(keys, sides, strict=True):
-        names = [key, side, f"player{side}", f"p{side}", f"model{side}", f"team{side}"]
+        stems = ("", "player", "p", "model", "team", "t", "side", "pair")
+        names = [key, *(stem + side for stem in stems)]
         has_initial = side.isalpha() and len({one[0] for one in sides}) == len(sides)
         labels |= dict.fromkeys(map(plain, names + [side[0]] * has_initial), side)
     # A win or a loss is the first player's, unless `W` is white or `L` is left.
