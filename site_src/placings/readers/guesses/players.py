@@ -16,11 +16,11 @@ from placings.readers.guesses.samples import (
     mostly,
     samples_of,
 )
-from placings.readers.layouts.player_columns import PLACEHOLDER, SUMS, templates_of
+from placings.readers.layouts.player_columns import SUMS, templates_of
 from placings.readers.reading import Reading
 from placings.readers.table import Table
 from placings.readers.values import text
-from placings.readers.vocabulary import is_heading, is_sided, is_usual, mentions, plain
+from placings.readers.vocabulary import PLACEHOLDER, is_heading, is_sided, is_usual, mentions, plain
 
 WHO = "|".join([*vocabulary.PLAYER_WORDS, "who", "club", "person", "athlete", "member", "llm"])
 _NO_PLAYER = f"{RESULT}|{NO_RESULT}|minutes|length|attendance|crowd|spectators|stake|fee|pot|column"
@@ -97,7 +97,7 @@ def _as_seats(group: list[str], table: Table) -> Change:
         echoes = np.any([cells[key] == cells[other] for other in seats if other != key], axis=0)
         if len(seats) > 2 and np.mean(echoes & cells[key].astype(bool)) > 0.5:
             seats.remove(key)
-    is_turn_order = mentions(seats[0], "first") and mentions(seats[0], WHO)
+    is_turn_order = vocabulary.may_be_turn_order(seats)
     if seats == group and not is_turn_order and any(mentions(key, PODIUM) for key in seats):
         seats.sort(key=lambda key: mentions(key, "los.*|defeated|beaten|rejected"))
         return naming("order", seats)
