@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from placings.support.secrets import (
 from placings.support.wording import counted, listed
 
 LONGEST_TAG, LONGEST_FIELD = 80, 200
+STAND_IN = "Unnamed team"
 _LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "role", "model")
 _PERSONAL_NAME = re.compile(r"e ?mail|phone|system ?prompt|\b(mobile|tel|address|ip|contact|dob)\b")
 _PROSE_NAME = re.compile(
@@ -103,7 +105,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
 
     rules: dict[str, Callable[[Any], Any]] = dict.fromkeys(_LABEL_FIELDS, cache(label))
     rules |= {
-        "team": _distinct_labels(),
+        "team": _safe_teams(games, lambda team: label(team) == team),
         "void": cache(void),
         "url": without_credentials,
         "tags": tags,
@@ -116,17 +118,20 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
     return games.with_columns(**columns), +held
 
 
-def _distinct_labels() -> Callable[[str], str]:
-    """A team's label also says who played together, so one that is held back gets a stand-in."""
-    stand_ins: dict[str, str] = {}
+def _safe_teams(games: Games, is_safe: Callable[[str], bool]) -> Callable[[str], str]:
+    """A team's label also says who played together, so one that is held back gets a stand-in.
 
-    @cache
-    def safe(team: str) -> str:
-        if label(team) == team:
-            return team
-        return stand_ins.setdefault(name_key(team), f"Unnamed team {len(stand_ins) + 1}")
-
-    return safe
+    They are numbered in order of label, so that neither the order of the games nor their coming
+    in batches changes which is which.
+    """
+    teams = sorted(filter(None, set(games.columns.get("team", ()))))
+    public = {team: team for team in teams if is_safe(team)}
+    by_key = {name_key(team): team for team in public}
+    stand_ins = (f"{STAND_IN} {number}" for number in count(1))
+    unused = (name for name in stand_ins if name_key(name) not in by_key)
+    held = {team: name_key(team) for team in teams if team not in public}
+    by_key |= dict(zip(sorted(set(held.values()) - by_key.keys()), unused, strict=False))
+    return (public | {team: by_key[key] for team, key in held.items()}).__getitem__
 
 
 def report_held_back(held: Counter[str], report: Report) -> None:
@@ -152,8 +157,9 @@ def without_secrets(games: Games, secrets: Secrets, report: Report) -> Games:
         is_text = isinstance(value, str | int) and secrets.are_in(str(value))
         return secrets.hidden(str(value)) if is_text else value
 
+    rules = {"url": link, "team": _safe_teams(games, lambda team: not secrets.are_in(team))}
     columns = {
-        field: _mapped(column, link if field == "url" else hidden)
+        field: _mapped(column, rules.get(field, hidden))
         for field, column in games.columns.items()
         if column.dtype == object and secrets.are_in(_all_text(column))
     }
