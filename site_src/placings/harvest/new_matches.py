@@ -1,7 +1,7 @@
 """Which of the engine's matches are new, which complete a stored game, and which are known."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import time
@@ -10,8 +10,8 @@ from enum import Enum, auto
 import numpy as np
 from msgspec.structs import astuple
 
-from placings.games.names import alias_targets, final_key
-from placings.games.privacy import label
+from placings.games.names import alias_targets, final_key, name_key
+from placings.games.privacy import STAND_IN, label
 from placings.games.table import Games
 from placings.games.types import Game, Seat, may_coincide
 from placings.harvest.engine import Matches
@@ -32,7 +32,12 @@ class _Relation(Enum):
     COMPLETES = auto()
     CORRECTS = auto()
     ANOTHER_RESULT = auto()  # a correction, or another match between the same players
+    RECASTS = auto()  # corrects only sides, roles, weight or neutral ground
+    ANOTHER_CAST = auto()  # that, or another match with the same players and result
     ANOTHER_MATCH = auto()
+
+
+_MAY_BE_ANOTHER = (_Relation.ALIKE, _Relation.ANOTHER_CAST, _Relation.ANOTHER_RESULT)
 
 
 class _Restart(Enum):
@@ -49,6 +54,7 @@ class Triage:
     new: dict[str, int] = field(default_factory=dict)  # by id, the rows that the arena lacks
     completed: dict[str, int] = field(default_factory=dict)  # likewise, results for stored games
     reused: list[str] = field(default_factory=list)  # the new ids that the engine had used before
+    recast: list[str] = field(default_factory=list)
     conflicting: list[str] = field(default_factory=list)
     undecided: int = 0  # of the conflicting ones, those that may be other matches
     lookalike_lines: list[int] = field(default_factory=list)
@@ -64,12 +70,14 @@ def triage(matches: Matches, file: GamesFile, report: Report) -> Triage:
             f"{matches.name} uses ids again for other matches, which were added as "
             f"{listed(found.reused)}. If one only corrects the earlier game, void that game."
         )
-    if found.conflicting:
-        report.warn(
-            f"{matches.name} now gives another result for {listed(found.conflicting, 20)}. The "
-            f"arena keeps the one it has: to take the new one, delete the game's line from "
-            f"{file.path}. If these are other matches, give every match a `finished_at`."
-        )
+    changes = {"result": found.conflicting, "`team`, `role`, `neutral` or `weight`": found.recast}
+    for what, ids in changes.items():
+        if ids:
+            report.warn(
+                f"{matches.name} now gives another {what} for {listed(ids, 20)}. The arena keeps "
+                f"the one it has: to take the new one, delete the game's line from {file.path}. "
+                "If these are other matches, give every match a `finished_at`."
+            )
     if lines := found.lookalike_lines:
         report.warn(
             f"Skipped {counted(len(lines), 'match', 'matches')} with no id that the arena "
@@ -116,13 +124,17 @@ class _Sorter:
             elif not uses[given]:
                 relation = _Relation.ANOTHER_MATCH
             elif not has_id[index] and given in self.marked:
-                found.lookalike_lines.append(int(matches.games.line[index]))
+                earlier = (games.get(_id(given, use + 1)) for use in range(uses[given]))
+                if all(game and self._is_dealt_otherwise(game, rows[index]) for game in earlier):
+                    relation = _Relation.ANOTHER_MATCH
+                else:
+                    found.lookalike_lines.append(int(matches.games.line[index]))
             else:
                 ids = [_id(given, use) for use in range(uses[given], 0, -1)]
                 timed = (i for i in ids if i in games and _same_moment(games[i], rows[index]))
                 relation = self._relation(games[game_id := next(timed, ids[0])], rows[index])
                 is_anew = restart is not _Restart.NO or (run and found.ids[-1] != game_id)
-                if is_anew and relation in (_Relation.ALIKE, _Relation.ANOTHER_RESULT):
+                if is_anew and relation in _MAY_BE_ANOTHER:
                     relation = _Relation.ANOTHER_MATCH
 
             if relation is _Relation.ANOTHER_MATCH:
@@ -138,11 +150,14 @@ class _Sorter:
         found.ids.append(game_id)
         if relation is _Relation.ANOTHER_MATCH:
             found.new[game_id] = row
-            found.reused += [game_id] * (game_id != self.matches.ids[row])
+            given = self.matches.games.column("id")[row]
+            found.reused += [game_id] * (given not in (None, game_id))
         elif relation is _Relation.COMPLETES and game_id in found.new:
             found.new[game_id] = row
         elif relation is _Relation.COMPLETES and game_id in self.marked:
             found.completed[game_id] = row
+        elif relation in (_Relation.RECASTS, _Relation.ANOTHER_CAST):
+            found.recast.append(game_id)
         elif relation not in (_Relation.SAME, _Relation.ALIKE):
             found.conflicting.append(game_id)
             found.undecided += relation is _Relation.ANOTHER_RESULT
@@ -184,10 +199,16 @@ class _Sorter:
             if _has_result(row) and (seated <= now or now <= seated):
                 return _Relation.COMPLETES
         same = self._result(before) == self._result(row)
+        # No sign of a restart, since an engine may add sides or roles to all its rows at once.
+        is_recast = same and self._casting(before) != self._casting(row)
         if _same_moment(before, row):
+            if is_recast:
+                return _Relation.RECASTS
             return _Relation.SAME if same else _Relation.CORRECTS
         if is_elsewhere or not may_coincide(before.finished_at, row.finished_at):
             return _Relation.ANOTHER_MATCH
+        if is_recast:
+            return _Relation.ANOTHER_CAST
         if seated == now:
             return _Relation.ALIKE if same else _Relation.ANOTHER_RESULT
         # On the same day, a name that the engine no longer has anywhere was changed.
@@ -196,6 +217,30 @@ class _Sorter:
 
     def _player(self, seat: Seat) -> str:
         return final_key(seat.player, self.aliases)
+
+    def _casting(self, game: Game) -> tuple[Counter[Hashable], Counter[Hashable], bool, float]:
+        weight = 1 if game.weight is None else game.weight
+        return self._sides(game), self._roles(game), bool(game.neutral), weight
+
+    def _is_dealt_otherwise(self, one: Game, other: Game) -> bool:
+        """An id from a match's content leaves out its sides and roles, which tell matches apart."""
+        return any(
+            all(any(getattr(seat, name) for seat in game.seats) for game in (one, other))
+            and deal(one) != deal(other)
+            for name, deal in (("team", self._sides), ("role", self._roles))
+        )
+
+    def _sides(self, game: Game) -> Counter[Hashable]:
+        """Each side's label, unless that is held back, and its players."""
+        sides: defaultdict[str | int, list[Seat]] = defaultdict(list)
+        for index, seat in enumerate(game.seats):
+            sides[name_key(seat.team) if seat.team else index].append(seat)
+        return Counter(
+            (_public(seats[0].team), *sorted(map(self._player, seats))) for seats in sides.values()
+        )
+
+    def _roles(self, game: Game) -> Counter[Hashable]:
+        return Counter((self._player(seat), _public(label(seat.role or ""))) for seat in game.seats)
 
     def _result(self, game: Game) -> tuple[bool, Counter[Hashable]]:
         """Equal for games that differ only in the order of seats, or in what decides no result."""
@@ -212,6 +257,12 @@ class _Sorter:
 
 def _id(given: str, use: int) -> str:
     return given if use < 2 else f"{given} ({use})"
+
+
+def _public(text: str | None) -> str:
+    """Equal for a row's label and for what the arena stored of it."""
+    is_held = not text or text.startswith(STAND_IN) or label(text) != text
+    return "" if is_held else name_key(text or "")
 
 
 def _has_result(game: Game) -> bool:
