@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Callable, Container
+from decimal import Decimal
 
 from rich.cells import cell_len
 
 from placings.board.board import Board
+from placings.board.covariates import STATS
 from placings.board.schedule import Schedule, Table
-from placings.board.schema import Standing
+from placings.board.schema import Effect, Standing
 from placings.cli.terminal import harmless
 from placings.site.formats import money
 
@@ -43,15 +45,47 @@ def board_text(board: Board) -> str:
     }
     columns = {head: list(map(cell, board.players)) for head, cell in cells.items()}
     blocks = [aligned(columns, left={"Player"}, widest=_WIDEST_PADDED)]
-    for attribute, effects in board.document.effects.items():
-        head = attribute.capitalize()
+    blocks += (_ratings_by(name, board.players) for name in board.document.run.settings.ratings_by)
+    blocks += (_effects(name, effects) for name, effects in board.document.effects.items())
+    return "\n\n".join(filter(None, blocks))
+
+
+def _ratings_by(attribute: str, players: list[Standing]) -> str:
+    """The players at each value in turn, best first."""
+    rows = [
+        (value, row.player, strength)
+        for row in players
+        for value, strength in (row.by or {}).get(attribute, {}).items()
+    ]
+    rows.sort(key=lambda row: (row[0], -row[2].rating))
+    head = harmless(attribute if "." in attribute else attribute.capitalize())
+    columns = {
+        head: [value for value, _, _ in rows],
+        "Player": [player for _, player, _ in rows],
+        "Rating": [f"{own.rating:.1f}" for *_, own in rows],
+        "95% range": [f"{own.low:.0f} to {own.high:.0f}" for *_, own in rows],
+        "Games": [f"{own.games:,}" for *_, own in rows],
+    }
+    return aligned(columns, left={head, "Player"}, widest=_WIDEST_PADDED)
+
+
+def _effects(attribute: str, effects: dict[str, Effect]) -> str:
+    if attribute.startswith(STATS):
+        # With every digit, since a unit may be worth far less than a point.
+        (own,) = effects.values()
+        effect, low, high = (f"{Decimal(str(n)):+f}" for n in (own.effect, own.low, own.high))
         columns = {
-            head: list(effects),
-            "Effect": [f"{e.effect:+.1f}" for e in effects.values()],
-            "95% range": [f"{e.low:+.0f} to {e.high:+.0f}" for e in effects.values()],
+            "Number": [attribute],
+            "Points a unit": [effect],
+            "95% range": [f"{low} to {high}"],
         }
-        blocks.append(aligned(columns, left={head}, widest=_WIDEST_PADDED))
-    return "\n\n".join(blocks)
+    else:
+        columns = {
+            attribute.capitalize(): list(effects),
+            "Effect": [f"{e.effect:+.1f}" for e in effects.values()],
+            "95% range": [f"{e.low:+z.0f} to {e.high:+z.0f}" for e in effects.values()],
+        }
+    return aligned(columns, left=list(columns)[:1], widest=_WIDEST_PADDED)
 
 
 def schedule_text(schedule: Schedule) -> str:

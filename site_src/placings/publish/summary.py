@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from placings.board.board import Board
 from placings.board.schema import Standing
 from placings.games.types import EXCLUSION_WORDS
+from placings.support.arrays import distinct_ragged_rows, sorted_within
 from placings.support.report import Report
 from placings.support.wording import counted, quoted
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from placings.publish.built_site import Outline, Row
 
 _TOP = 10
+_MOST_SIDES = 4
 _MOST_CHANGES = 50
 _LONGEST_TEXT = 300
 
@@ -45,7 +49,24 @@ def _games_line(board: Board) -> str:
         f"{n:,} {EXCLUSION_WORDS[why].after_a_count}" for why, n in excluded.items()
     )
     left_out = f"{sum(excluded.values()):,} left out ({reasons})" if excluded else "none left out"
-    return f"Read {counted(len(board.entries), 'game')}: {run.games:,} rated, {left_out}."
+    read = f"Read {counted(len(board.entries), 'game')}: {run.games:,} rated, {left_out}."
+    return f"{read} {_teams(board)}" if board.rated.results.has_teams else read
+
+
+def _teams(board: Board) -> str:
+    """So that the operator sees how the seats were read."""
+    results = board.rated.results
+    offsets = results.sides.offsets
+    sizes = sorted_within(np.diff(results.side_offsets), offsets)
+    examples, shape = distinct_ragged_rows(sizes, offsets)
+    games = np.bincount(shape, results.sizes > results.sides.sizes).astype(int)
+    usual = examples[games.argmax()]
+    sides = sizes[offsets[usual] : offsets[usual + 1]].tolist()
+    words = " against ".join(map(str, sides))
+    if len(sides) > _MOST_SIDES:
+        words = f"{len(sides)} sides"
+    how_often = "" if games.max() == games.sum() else "most often "
+    return f"Teams played in {counted(int(games.sum()), 'game')}: {how_often}{words}."
 
 
 def _blocks(built: "Built", report: Report) -> Iterator[str]:

@@ -1,21 +1,29 @@
 """Refit a published site from its own games, and compare every figure that it shows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from math import floor, log10
 from typing import Any
 
 import msgspec
 
 from placings.board.board import Board
 from placings.board.build import make_board
+from placings.board.covariates import STATS
 from placings.board.schema import METHOD, SCHEMA, RatingsDocument
 from placings.errors import PlacingsError, Problem
 from placings.games.selection import select
 from placings.games.table import Games
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Method
 from placings.publish.verify.diagnosis import Mismatch, explain_games, other_method
-from placings.publish.verify.differences import POINTS, SHARES, differences, stamp_differences
+from placings.publish.verify.differences import (
+    POINTS,
+    SHARES,
+    Difference,
+    differences,
+    stamp_differences,
+)
 from placings.publish.verify.files import FileCheck, PublishedReplays
 from placings.readers import games_from_bytes
 from placings.settings import Settings, with_overrides
@@ -104,12 +112,25 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
     refit["run"] |= {"refit_at": msgspec.to_builtins(document.run.refit_at)}
     refit["run"] |= {"version": document.run.version}
     found = list(differences(site.decode(data, RATINGS, dict), refit))
-    beyond = [d for d in found if not d.within(SHARES if "calibration" in d.path else POINTS)]
+    beyond = [d for d in found if not d.within(_tolerances(d, board.document))]
     stamps = stamp_differences(site, lines, board.download)
     if beyond or stamps:
         raise explain_games(site, document, board, stamps, beyond)
     # The other files repeat the published figures, and must do so exactly.
     return Verified(name, FileCheck(site, replace(board, name=name, document=document)), len(found))
+
+
+def _tolerances(difference: Difference, refit: RatingsDocument) -> Mapping[str, float]:
+    match difference.path:
+        case ("calibration", *_):
+            return SHARES
+        case ("effects", str(name), str(value), _) if name.startswith(STATS):
+            # A number's unit may be of any size, so the figures are held to the same digits of
+            # their range's width as those of a range that is tens of points wide.
+            effect = refit.effects[name][value]
+            scale = 10.0 ** (floor(log10(effect.high - effect.low)) - 1)
+            return {field: points * scale for field, points in POINTS.items()}
+    return POINTS
 
 
 def _refit(site: BuiltSite, lines: bytes, settings: Settings) -> Board:
