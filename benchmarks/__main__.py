@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 
 SPEED = ["peers", "commands", "scaling", "shapes", "readers", "features"]
-ACCURACY = ["coverage", "prediction", "matchmaking"]
+ACCURACY = ["coverage", "prediction", "teams", "matchmaking"]
 
 
 def main():

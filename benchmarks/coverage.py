@@ -1,6 +1,7 @@
 """How often the 95% ranges hold the true value, in simulated arenas."""
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 
@@ -60,9 +61,61 @@ def effect_coverage(arenas, seed):
     return dict(hits)
 
 
+def doubles_coverage(habit, arenas, seed):
+    """20 players in 200 games, with their usual partner in a `habit` share of them."""
+    rng, hits = np.random.default_rng(seed), []
+    for _ in range(arenas):
+        ratings, tables = sim.true_ratings(rng, 20), sim.habitual_tables(rng, 20, 200, habit)
+        games = sim.as_team_games(rng, tables, ratings[tables], ["red"] * 2 + ["blue"] * 2)
+        hits += [hit for _, hit in held(placings.rate(games, anchor=sim.name(0)), ratings)]
+    return {"players": hits}
+
+
+def hidden_role_coverage(arenas, seed, split=0):
+    """12 players in 300 games of two against five, where the stronger are more often the two.
+
+    With a `split`, each player's two sides differ by that much, and the ranges are by side.
+    """
+    rng, hits = np.random.default_rng(seed), defaultdict(list)
+    sides = ["wolves"] * 2 + ["village"] * 5
+    for _ in range(arenas):
+        ratings, bonus = sim.true_ratings(rng, 12), rng.normal(0, 150)
+        on_side = {side: ratings + rng.normal(0, split, 12) for side in ("wolves", "village")}
+        tables = sim.random_tables(rng, 12, 300, 7)
+        taste = (ratings[tables] - 1500) / 200 + rng.gumbel(size=tables.shape)
+        tables = np.take_along_axis(tables, np.argsort(-taste), axis=1)
+        seats = np.column_stack([on_side[side][tables[:, n]] for n, side in enumerate(sides)])
+        games = sim.as_team_games(rng, tables, seats, sides, bonus)
+        if split:
+            board = placings.rate(games, anchor=sim.name(0), ratings_by="team", bootstrap=0)
+            # The zero is the anchor's mean over the sides that it had.
+            zero = seats[tables == 0].mean() - 1500
+            hits["players by side"] += [
+                own.low <= on_side[side][int(row.player[1:])] - zero <= own.high
+                for row in board.players
+                for side, own in row.by["team"].items()
+            ]
+            continue
+        board = placings.rate(games, anchor=sim.name(0))
+        hits["players"] += [hit for _, hit in held(board, ratings)]
+        if wolves := board.document.effects.get("team", {}).get("wolves"):
+            hits["side"].append(wolves.low <= bonus / 2 <= wolves.high)
+    return dict(hits)
+
+
+TEAM_ARENAS = {
+    "changing partners": partial(doubles_coverage, 0),
+    "habitual partners": partial(doubles_coverage, 0.9),
+    "partners who never part": partial(doubles_coverage, 1),
+    "uneven sides dealt unevenly": hidden_role_coverage,
+    "players who differ by side": partial(hidden_role_coverage, split=100),
+}
+
+
 def main():
     results = {f"{kind} matchmaking": rating_coverage(kind, 500, 1) for kind in ("random", "skill")}
     results["seat and faction effects"] = effect_coverage(500, 1)
+    results |= {kind: coverage(500, 1) for kind, coverage in TEAM_ARENAS.items()}
     header("Arena", "Ranges of", "Hold the truth", "Ranges checked")
     for arena, groups in results.items():
         for label, hits in groups.items():

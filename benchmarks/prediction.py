@@ -16,7 +16,7 @@ import placings
 from benchmarks.measuring import header, real_data, row
 
 SMALL, WINDOWS = 400, 12
-CIV_FIELDS = {"player": "player_type", "seat": "player_id"}
+CIV_FIELDS = {"player": "player_type", "seat": "player_id", "won": "is_winner"}
 SOURCES = {
     "step-game": ("step-game/games.derived.jsonl", {}),
     "Civilization V": ("civ5-vox-deorum/player_strength_panel.csv", {"fields": CIV_FIELDS}),

@@ -49,6 +49,23 @@ def play(rng, ratings, tables):
     return np.take_along_axis(tables, np.argsort(finish(rng, ratings[tables])), axis=1)
 
 
+def habitual_tables(rng, players, games, habit):
+    """(games, 4) of doubles. In a `habit` share of them, players 2k and 2k + 1 are partners."""
+    usual = 2 * np.repeat(random_tables(rng, players // 2, games, 2), 2, axis=1) + [0, 1, 0, 1]
+    return np.where(rng.random((games, 1)) < habit, usual, random_tables(rng, players, games, 4))
+
+
+def as_team_games(rng, tables, seat_ratings, sides, bonus=0):
+    """Two sides, each the mean of its seats, which `sides` labels. The first gets the `bonus`."""
+    is_first = np.array(sides) == sides[0]
+    means = [
+        seat_ratings[:, is_first].mean(axis=1) + bonus,
+        seat_ratings[:, ~is_first].mean(axis=1),
+    ]
+    places = finish(rng, np.column_stack(means))[:, 1 - is_first]
+    return as_games(tables, team=np.broadcast_to(sides, tables.shape), place=places)
+
+
 def as_orders(orders):
     names = np.array([name(player) for player in range(orders.max() + 1)], object)
     return names[orders].tolist()

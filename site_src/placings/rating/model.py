@@ -93,19 +93,25 @@ class Fit:
 
     @single_threaded_blas()
     def effects(self, name: str) -> Ranges:
-        """For each label of a covariate's block."""
+        """For each label of a covariate's block.
+
+        Where the stronger players get the better side, what the prior takes from their ratings
+        goes to the side's effect. So a range also reaches to where it would be without the prior.
+        """
         readout = POINTS * self._estimate.posterior.design.readouts[name]
         errors = np.sqrt(np.diag(self._covariance(readout)))
-        return ranges(
-            readout @ self._estimate.optimum.parameters, errors, readout @ self._resamples
-        )
+        effects = readout @ self._estimate.optimum.parameters
+        _, low, high = ranges(effects, errors, readout @ self._resamples)
+        freed = readout @ self._estimate.without_prior
+        return Ranges(effects, low + np.minimum(freed, 0), high + np.maximum(freed, 0))
 
     @single_threaded_blas()
     def is_clear(self, name: str) -> bool:
-        """Whether the games show that a covariate's effects are not all zero."""
-        design = self._estimate.posterior.design
+        """Whether the games show that a covariate's effects are not all zero, prior or no."""
+        design, fitted = self._estimate.posterior.design, self._estimate.optimum.parameters
         own = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
-        return is_clear(own @ self._estimate.optimum.parameters, self._covariance(own))
+        covariance, freed = self._covariance(own), fitted + self._estimate.without_prior
+        return is_clear(own @ fitted, covariance) and is_clear(own @ freed, covariance)
 
     @single_threaded_blas()
     def calibration(self) -> tuple[list[Reliability | None], list[Reliability | None]]:

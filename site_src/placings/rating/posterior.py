@@ -58,11 +58,16 @@ class Posterior:
         shared: Floats = self._meetings @ counts
         return shared
 
-    def virtual_draws(self, counts: Floats, prior: float) -> Floats:
-        """The coefficients of `prior` draws for each player, spread by the games shared."""
+    def draws_by_pair(self, counts: Floats, prior: float) -> Floats:
+        """(pairs, ...): `prior` draws for each player, spread by the games shared."""
         shared = self.shared_games(counts)
         per_meeting = prior / np.maximum(self._pair_members.T @ shared, 1)
-        coefficients: Floats = self._virtual @ (shared * (self._pair_members @ per_meeting))
+        draws: Floats = shared * (self._pair_members @ per_meeting)
+        return draws
+
+    def virtual_draws(self, counts: Floats, prior: float) -> Floats:
+        """The coefficients of those draws."""
+        coefficients: Floats = self._virtual @ self.draws_by_pair(counts, prior)
         return coefficients
 
     def coefficients(self, counts: Floats, virtual: Floats) -> Floats:

@@ -10,7 +10,7 @@ from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, deviation_block
 from placings.rating.forecast import POINTS
 from placings.rating.posterior import Posterior
-from placings.rating.shrinkage import shrunk
+from placings.rating.shrinkage import Penalty, shrunk
 from placings.rating.solvers.linalg import Readout
 from placings.rating.solvers.newton import Estimate, Objective
 from placings.rating.uncertainty import Ranges, ranges
@@ -39,13 +39,16 @@ def split_ratings(
     games = np.bincount(cell[distinct_rows(np.column_stack([cell, results.game]))[0]])
 
     results = replace(results, levels=np.column_stack([results.levels, cell + 1]))
-    posterior = Posterior(results, [*blocks, deviation_block(_DEVIATIONS, cells)], None, 0)
+    deviations = deviation_block(_DEVIATIONS, cells)
+    posterior = Posterior(results, [*blocks, deviations], None, 0)
     design, counts, prior = posterior.design, posterior.counts, overall.prior or 1.0
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters)
     start[design.span[PLAYERS]] = overall.optimum.parameters[design.span[PLAYERS]]
     objective = Objective(posterior, coefficients, prior, scale.group)
-    optimum = shrunk(objective, _DEVIATIONS, _USUAL_SPREAD, start).optimum
+    optimum = shrunk(
+        objective, _DEVIATIONS, [Penalty(deviations.penalty_root, _USUAL_SPREAD)], start
+    ).optimum
 
     share: Floats = games / np.bincount(player, games)[player]
     zero = scale.readout.zero @ incidence(player, np.arange(cells), (results.players, cells), share)

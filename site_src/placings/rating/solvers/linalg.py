@@ -4,7 +4,7 @@ A linked group can slide as one, so the Hessian is singular. Right-hand sides mu
 each group, and only figures that such a slide leaves alone have a variance.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +23,7 @@ ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 600, 6_000
 ITERATIVE_COST = 100_000
 MOST_ITERATIONS = 150
 PERTURBATIONS, LOOSE_DIRECTIONS = 192, 128
-_SMALL_GROUP = 64
+_SMALL_GROUP, _PROBES = 64, 8
 _LOOSE_TOLERANCE = 1e-6
 
 Entries = Callable[[Ints, Ints], Floats]
@@ -100,6 +100,14 @@ class Hessian:
                 _ = iterative.low_rank
                 return iterative
         return self._dense
+
+    def total_variances(self, readouts: Sequence[Sparse]) -> Floats:
+        """For each matrix R, the trace of R H⁻¹ Rᵀ. In a large field, by Hutchinson's estimate."""
+        if (size := len(self.diagonal)) < ITERATE_SOLVES_FROM:
+            inverse = self.solve(np.eye(size))
+            return np.array([((own.T @ own) * inverse).sum() for own in readouts])
+        probes = [random_sums(own.T, range(_PROBES)) for own in readouts]
+        return np.array([np.vdot(own, self.solve(own)) / _PROBES for own in probes])
 
     @cached_property
     def best_measured(self) -> Ints:
@@ -238,14 +246,8 @@ class Iterative:
         return entries
 
     def perturbations(self, columns: range) -> Floats:
-        """Vectors with covariance H. Each has a stream of random signs of its own."""
-        rows = self._root_transposed.shape[1]
-        vectors = []
-        for column in columns:
-            words = np.random.PCG64(column).random_raw(-(-rows // 64))
-            signs = 2.0 * np.unpackbits(words.view(np.uint8))[:rows] - 1
-            vectors.append(self._root_transposed @ signs)
-        return np.column_stack(vectors)
+        """Vectors with covariance H."""
+        return random_sums(self._root_transposed, columns)
 
     @cached_property
     def low_rank(self) -> Floats:
@@ -289,6 +291,15 @@ class Iterative:
     def _root_transposed(self) -> Sparse:
         assert self._hessian.root
         return sparse.csr_array(self._hessian.root().T)
+
+
+def random_sums(matrix: Sparse, draws: range) -> Floats:
+    """Sums of its columns with random signs. Each draw has a stream of its own."""
+    count, sums = matrix.shape[1], []
+    for draw in draws:
+        words = np.random.PCG64(draw).random_raw(-(-count // 64))
+        sums.append(matrix @ (2.0 * np.unpackbits(words.view(np.uint8))[:count] - 1))
+    return np.column_stack(sums)
 
 
 def column_products(a: Floats, b: Floats) -> Floats:

@@ -98,6 +98,13 @@ class Estimate:
         return self.scale.origin + POINTS * (self.scale.readout @ self.optimum.parameters)
 
     @cached_property
+    def without_prior(self) -> Floats:
+        """To first order, how far the parameters would move if the prior let go."""
+        posterior, (parameters, likelihood, hessian) = self.posterior, self.optimum
+        of_games = likelihood.gradient(posterior.by_game @ self.counts)
+        return hessian.solve(posterior.design.gradient(of_games, parameters, 0))
+
+    @cached_property
     def errors(self) -> Floats:
         """Of the ratings, from the Hessian."""
         return POINTS * np.sqrt(self.optimum.hessian.inverse.variances(self.scale.readout))
