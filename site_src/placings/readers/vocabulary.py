@@ -1,6 +1,7 @@
 """Our fields, and the names that other people's files usually give them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from placings.games.table import GAME_FIELDS, SEAT_FIELDS
@@ -13,6 +14,9 @@ PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)
 MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT, "wins", "draws")
 RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
 SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept
+WINNING_SIDE = SEAT_ID + " side"  # the one whose labels it is known to use
+PLACEHOLDER = "{player}"
+AND = " + "  # between the columns of one side's players
 
 PLAYER_WORDS = (
     *("player", "agent", "bot", "model", "name", "team", "engine"),
@@ -22,6 +26,8 @@ LOSERS = frozenset({"losers", "others", "otherplayers"})
 OPPONENTS = frozenset(
     {"opponent", "opponentname", "opponentteam", "opp", "vs", "versus", "against"}
 )
+PARTNER = "(?:partner|teammate|mate)(?:name)?"
+OPPOSING = re.compile(rf"({'|'.join(sorted(OPPONENTS))})s?(\d|{PARTNER})?")
 
 # A `|` separates tiers. The first tier with a match is used; two matches in it are a question.
 # Our own name for a field comes before them all.
@@ -51,6 +57,8 @@ _USUAL = {
     "map": "map_name",
     "faction": "factions civilization civ",
     "seat": "start_position turn_order",
+    "role": "roles player_role",
+    "neutral": "is_neutral neutral_site neutral_venue neutral_ground neutral_field neutral_court",
 }
 # In a table with a row per seat, a bare `id` is more likely to number the rows.
 _GAME_OF_ROW = (
@@ -78,10 +86,13 @@ BROKEN = "abort|abandon|error|crash|fail|void|invalid|nostart|suspend|walkover|f
 BROKEN += "|incomplete|unfinished|interrupt|disconnect|disqualif|dnf|dq|timedout"
 STATUS = frozenset({"status", "state", "gamestatus", "matchstatus"})
 EVENT = frozenset({"type", "event", "kind", "eventtype", "recordtype", "action", "msg"})
+FLAG_OF_SIDE = re.compile("is(good|evil|(?:were)?wolf|spy|mafia|impostor|home|radiant|red|blue)")
 _SIDE_WORDS = re.compile(
-    "(team|side|squad|pair|role|faction|alliance|alignment|party|camp)(id|name|no|number)?"
-    "|colou?r|is(good|evil|wolf|spy|mafia|impostor)"
+    "(team|side|squad|pair|role|faction|alliance|alignment|party|camp)(id|name|no|number)?s?"
+    f"|(team)?colou?r|{FLAG_OF_SIDE.pattern}"
 )
+# What a list of one side's players is called.
+ROSTER = re.compile("(team)?(s|players|members|agents|names|roster|lineup|pair)")
 _REPEAT_MARK = re.compile(r" \[\d+\]$")
 
 
@@ -123,6 +134,11 @@ def is_seat_label(cell: object) -> bool:
     return bool(_SEAT_LABEL.fullmatch(plain(str(cell))))
 
 
+def members_of(key: str) -> list[str]:
+    """`red_1 + red_2` stands for two columns."""
+    return key.split(AND)
+
+
 def words_in(name: str) -> list[str]:
     """`homeTeam_2` has the words `home`, `Team` and `2`."""
     return re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+", name)
@@ -131,6 +147,12 @@ def words_in(name: str) -> list[str]:
 def mentions(name: str, words: str) -> bool:
     """Whether a word of a column's name matches a pattern."""
     return any(re.fullmatch(words, word.lower()) for word in words_in(name))
+
+
+def may_be_turn_order(keys: Sequence[str]) -> bool:
+    """`winner` and `loser` are what they say, but `first` and `second` may be who moved when."""
+    is_placed = any(mentions(key, "place|prize|runner|los.*") for key in keys)
+    return bool(keys) and mentions(keys[0], "first") and not is_placed
 
 
 def is_part_of_id(name: str) -> bool:
