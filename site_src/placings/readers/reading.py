@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from placings.readers import vocabulary
@@ -123,15 +123,21 @@ class Reading(File):
         """The columns that are neither read nor settled, with a cell for each seat of the draft."""
 
         def by_slot(spare: Spare) -> Spare:
-            return spare._replace(load=lambda: spare.load().take(draft.slot))
+            return spare._replace(load=cache(lambda: spare.load().take(draft.slot)))
 
         def by_row(key: str) -> Spare:
-            return Spare([key], key, lambda: self.table.column(key).take(draft.row))
+            return Spare([key], key, cache(lambda: self.table.column(key).take(draft.row)))
 
         free = {key for key in self.unread if plain(key) not in self.settled}
         spares = [by_slot(spare) for spare in self.seat_spares if free.issuperset(spare.keys)]
         free -= {key for spare in spares for key in spare.keys if spare.keys[1:]}
         return spares + [by_row(key) for key in self.table.keys if key in free]
+
+    def glimpse(self, spare: Spare) -> list[Any]:
+        """Some of a spare's values, which tell most checks that they need not load the rest."""
+        if self.table.is_grid and self.layout in (Layout.SEAT_COLUMNS, Layout.SEAT_ROWS):
+            return [value for key in spare.keys for value in self.table.glimpse(key)]
+        return spare.load().values[:1000]
 
     def reject(
         self, line: int | None, field: str | None, message: str, fix: str, *remedies: Change

@@ -23,6 +23,8 @@ class Table:
     is_grid: bool = True  # every row has every key, so a key that is not here is not in the file
     # Lists of objects as each row's count and one table of them all, which takes far less memory.
     inner: dict[str, tuple[Ints, "Table"]] = field(default_factory=dict)
+    # The first cells of columns that hold decimals, which are costly to load.
+    measures: Mapping[str, list[Any]] = field(default_factory=dict)
     _columns: dict[str, Cells] = field(default_factory=dict)
 
     @classmethod
@@ -89,6 +91,10 @@ class Table:
         if key not in self._columns:
             self._columns[key] = self._column(key)
         return self._columns[key]
+
+    def glimpse(self, key: str) -> list[Any]:
+        """A column's first values."""
+        return self.measures.get(key) or self.column(key).values[:1000]
 
     def sample(self, key: str) -> Any:
         """The first value that is not null."""

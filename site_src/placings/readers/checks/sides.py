@@ -1,5 +1,6 @@
 """Which seats played together. A label makes them a side only if they share a result."""
 
+import re
 from collections import Counter
 from typing import NamedTuple, NoReturn
 
@@ -14,7 +15,7 @@ from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
 from placings.readers.values.lineups import MEMBERS, labels_by_place
 from placings.readers.values.sides import SideColumn, side_columns
-from placings.readers.vocabulary import AND, is_seat_label, mentions
+from placings.readers.vocabulary import AND, is_seat_label, mentions, plain
 from placings.support.arrays import Bools, Floats, distinct_rows, places_within
 from placings.support.wording import listed, quoted
 
@@ -40,7 +41,7 @@ def check_columns(reading: Reading) -> None:
     free = [key for key in table.keys if key not in reading.settings.ignore]
     scores = [key for key in free if mentions(key, "scores?|goals|points|pts")]
     is_even = len(read) > 3 and len(read) % 2 == 0 and not any(AND in key for key in read)
-    if is_even and (len(scores) == 2 or (reading.settings.teams and len(scores) < 2)):
+    if is_even and (len(scores) == 2 or (not scores and _two_sides_win(reading))):
         half = len(read) // 2
         ways = [read[:half], read[half:]], [read[::2], read[1::2]]
         remedies = [naming("player", list(map(AND.join, sides))) for sides in ways]
@@ -49,6 +50,16 @@ def check_columns(reading: Reading) -> None:
         message = f"{listed(read)} seem to be two sides"
         fix = "Under `fields`, list each side's columns as `a + b`."
         reading.reject(None, "player", message, fix, *remedies)
+
+
+def _two_sides_win(reading: Reading) -> bool:
+    """Whether the winner is only ever `1` or `2`, or is called a team."""
+    keys = reading.sources.get("winner", [])
+    cells = (cell for key in keys for cell in reading.table.glimpse(key))
+    words = {plain(str(cell)) for cell in cells if not text.is_nothing(cell)} - text.TIES
+    is_said = any(re.search("team|side", word) for word in [*words, *map(plain, keys)])
+    are_two = bool(words) and all(re.fullmatch("(team|side|t)?[12ab]", word) for word in words)
+    return are_two and bool(is_said or reading.settings.teams or len(reading.table) > 7)
 
 
 def settled(trial: Trial) -> Cells | None:
@@ -252,7 +263,9 @@ def _check_unread_players(trial: Trial) -> None:
     reading = trial.reading
     are_labels = all(map(is_seat_label, trial.games.names))
     for spare in trial.spares if not reading.is_own else ():
-        if mentions(spare.name, "partners?|teammates?|mate") and holds_names(spare.load()):
+        if mentions(spare.name, "partners?|teammates?|mate") and holds_names(
+            reading.glimpse(spare)
+        ):
             message = "is not read, but names each player's partner"
             fix = "Under `fields`, join each player's column to its partner's, as `a + b`."
             remedies = [naming("player", reading.label("player") + AND + spare.name)]

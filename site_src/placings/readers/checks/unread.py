@@ -63,11 +63,10 @@ def check_unread(trial: Trial, seated: Trial) -> None:
     if not trial.reading.is_own:
         checks += [_colours, _other_result, _tie_breaks, _repeats, _dates]
         for spare in seated.spares:
-            _more_players(spare, spare.load(), seated)
+            _more_players(spare, seated)
     for spare in trial.spares:
-        cells = spare.load()
         for check in checks:
-            check(spare, cells, trial)
+            check(spare, trial)
 
 
 def _check_wanted(trial: Trial) -> None:
@@ -97,8 +96,8 @@ def _ignoring(spare: Spare) -> Change:
     return {"ignore": spare.keys}
 
 
-def _words(cells: Cells, most: int = 1000) -> list[str]:
-    values = cells.values[:most]
+def _words(spare: Spare, trial: Trial, most: int = 1000) -> list[str]:
+    values = trial.reading.glimpse(spare)[:most]
     return [cell for cell in values if isinstance(cell, str) and not text.is_nothing(cell)]
 
 
@@ -109,7 +108,7 @@ def _parsed(cells: Cells, parse: Any) -> Floats | None:
     return None
 
 
-def _colours(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _colours(spare: Spare, trial: Trial) -> None:
     """In chess, `0-1` starts with White's score, whoever is listed first."""
     reading, table = trial.reading, trial.reading.table
     is_pairs = reading.layout is Layout.SEAT_COLUMNS and len(reading.sources.get("player", ())) == 2
@@ -125,20 +124,20 @@ def _colours(spare: Spare, cells: Cells, trial: Trial) -> None:
     _ask(spare, games, message, trial, naming("seat", spare.keys))
 
 
-def _more_players(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _more_players(spare: Spare, trial: Trial) -> None:
     def code(cell: Any) -> int:
         names = [cell, *re.split("[,;&|]", cell[:1000])] if isinstance(cell, str) else cell
         names = names if text.is_list(names) else ()
         keys = (name_key(name) for name in names if isinstance(name, str))
         return next((trial.player_keys[key] for key in keys if key in trial.player_keys), -1)
 
-    sample = [cell for cell in cells.values[:50] if not text.is_nothing(cell)]
+    sample = [cell for cell in trial.reading.glimpse(spare)[:50] if not text.is_nothing(cell)]
     sample = [cell for cell in sample if not re.fullmatch(r"[\d.]+", str(cell))]
     if 2 * sum(code(cell) >= 0 for cell in sample) <= len(sample) or mentions(
         spare.name, _ELSEWHERE
     ):
         return
-    reading, named = trial.reading, cells.map(code).array(np.int64)
+    reading, named = trial.reading, spare.load().map(code).array(np.int64)
     start = trial.games.game_of_seat * len(trial.games.names)
     outside = (named >= 0) & ~np.isin(start + named, start + trial.player)
     if 2 * outside.sum() > (named >= 0).sum():
@@ -153,9 +152,9 @@ def _more_players(spare: Spare, cells: Cells, trial: Trial) -> None:
         trial.reject(trial.any_seat(outside), ", ".join(spare.keys), message, fix, *remedies)
 
 
-def _other_result(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _other_result(spare: Spare, trial: Trial) -> None:
     reading = trial.reading
-    if (found := _as_result(spare, cells, trial)) is None:
+    if (found := _as_result(spare, trial)) is None:
         return
     field, merit = found
     if trial.is_personal(merit) or (field == "score" and _is_running_total(merit, trial)):
@@ -201,7 +200,7 @@ def _is_running_total(merit: Floats, trial: Trial) -> bool:
     return bool(2 * moved > again.sum())
 
 
-def _as_result(spare: Spare, cells: Cells, trial: Trial) -> tuple[str, Floats] | None:
+def _as_result(spare: Spare, trial: Trial) -> tuple[str, Floats] | None:
     """The field that a column looks like, and each seat's merit by it."""
     name = (
         re.sub("^(team|side)", "", plain(spare.name))
@@ -214,15 +213,20 @@ def _as_result(spare: Spare, cells: Cells, trial: Trial) -> tuple[str, Floats] |
     for field, fits, parse, direction in (
         ("place", is_usual("place", name), partial(numbers.place, mark="."), -1),
         ("score", is_score, partial(numbers.score, mark="."), sign),
-        ("won", is_verdict or {"w", "win", "won"} & {*map(plain, _words(cells, 9))}, _points, 1),
+        (
+            "won",
+            is_verdict or {"w", "win", "won"} & {*map(plain, _words(spare, trial, 9))},
+            _points,
+            1,
+        ),
     ):
-        if fits and not trial.is_per_game(cells):
-            merit = _parsed(cells, parse)
+        if fits and not trial.is_per_game(spare.load()):
+            merit = _parsed(spare.load(), parse)
             return None if merit is None else (field, direction * merit)
     is_winner = mentions(spare.name, "winner|victor|winning")
     if is_verdict or is_score or (is_winner and not mentions(spare.name, NOT_THE_OUTCOME)):
         with suppress(PlacingsError):
-            return "winner", _as_winners(spare, cells, trial)
+            return "winner", _as_winners(spare, trial)
     return None
 
 
@@ -231,9 +235,9 @@ def _points(cell: Any) -> float | None:
     return 0.5 if isinstance(won, str) else won
 
 
-def _as_winners(spare: Spare, cells: Cells, trial: Trial) -> Floats:
+def _as_winners(spare: Spare, trial: Trial) -> Floats:
     reading, starts = trial.reading, trial.games.offsets[:-1]
-    labels = cells.take(starts).map(text.as_text).map(lambda label: label and (label,))
+    labels = spare.load().take(starts).map(text.as_text).map(lambda label: label and (label,))
     aside = replace(reading, faults=reading.faults.copy(), sources={"winner": spare.keys})
     won, drawn = winning_seats(labels, trial.draft, aside)
     if (level := drawn & trial.is_decided).any():
@@ -242,26 +246,26 @@ def _as_winners(spare: Spare, cells: Cells, trial: Trial) -> Floats:
             " winner, who is credited. If those were draws, mark them so; if not, `ignore` it."
         )
     # A score that always starts with the larger number is the winner's first, and tells nothing.
-    is_telling = np.delete(won, starts).any() or "-" not in "".join(_words(cells, 9))
+    is_telling = np.delete(won, starts).any() or "-" not in "".join(_words(spare, trial, 9))
     return np.where(trial.in_game(won) & is_telling, won, np.nan)
 
 
-def _tie_breaks(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _tie_breaks(spare: Spare, trial: Trial) -> None:
     if not plain(spare.name).startswith("tiebreak") or "place" in trial.reading.sources:
         return
-    if (games := trial.varies(cells.codes, trial.is_first)).any():
+    if (games := trial.varies(spare.load().codes, trial.is_first)).any():
         message = f"is not read, but would break a tie for first in {trial.share(games)}"
         fix = "Add a column of places, or list it under `ignore` to keep the ties."
         trial.reject(games, ", ".join(spare.keys), message, fix)
 
 
-def _repeats(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _repeats(spare: Spare, trial: Trial) -> None:
     name = plain(spare.name)
     field = "weight" if re.fullmatch("(sample|game)?weights?", name) else "count"
     if (field == "count" and not _COUNT.fullmatch(name)) or trial.reading.is_named(field):
         return
-    amounts = _parsed(cells, lambda cell: numbers.amount(cell, "."))
-    if amounts is None or not trial.is_per_game(cells) or field in trial.reading.sources:
+    amounts = _parsed(spare.load(), lambda cell: numbers.amount(cell, "."))
+    if amounts is None or not trial.is_per_game(spare.load()) or field in trial.reading.sources:
         return
     amounts = amounts[trial.games.offsets[:-1]]
     is_numbering = len(amounts) > 2 and (np.diff(amounts) == 1).all()
@@ -272,41 +276,43 @@ def _repeats(spare: Spare, cells: Cells, trial: Trial) -> None:
         _ask(spare, np.abs(amounts - 1) > 0, message, trial, *remedies, naming(field, spare.keys))
 
 
-def _dates(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _dates(spare: Spare, trial: Trial) -> None:
     reading = trial.reading
     if "finished_at" in reading.sources or reading.is_named("finished_at") or spare.keys[1:]:
         return
-    sample = [cell for cell in cells.values[:5] if not text.is_nothing(cell)]
+    sample = [cell for cell in reading.glimpse(spare)[:5] if not text.is_nothing(cell)]
     are_dates = sample[1:] and all(looks_like_date(cell, spare.name) for cell in sample)
-    if are_dates and trial.is_per_game(cells) and not mentions(spare.name, _NOT_OF_PLAY):
+    if are_dates and trial.is_per_game(spare.load()) and not mentions(spare.name, _NOT_OF_PLAY):
         remedy = naming("finished_at", spare.keys)
         _ask(spare, trial.is_played, "may be when the games were played", trial, remedy)
 
 
-def _events(spare: Spare, cells: Cells, trial: Trial) -> None:
-    if plain(spare.name) in EVENT and (finals := list(filter(is_final_event, _words(cells)))):
-        others = trial.any_seat(~cells.where(finals.__contains__))
+def _events(spare: Spare, trial: Trial) -> None:
+    if plain(spare.name) in EVENT and (
+        finals := list(filter(is_final_event, _words(spare, trial)))
+    ):
+        others = trial.any_seat(~spare.load().where(finals.__contains__))
         message = f"only some of the records are {listed(finals)}"
         _ask(spare, others, message, trial, {"rows": {spare.name: finals[0]}})
 
 
-def _draws(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _draws(spare: Spare, trial: Trial) -> None:
     """An unread draw would be a game with no result, or a win for whoever is listed first."""
-    says_so = any(word.lower() in text.TIES for word in _words(cells))
+    says_so = any(word.lower() in text.TIES for word in _words(spare, trial))
     if says_so and not trial.reading.is_named("draw"):
-        drawn = trial.any_seat(cells.where(lambda cell: str(cell).lower() in text.TIES))
-        is_listed = "order" in trial.reading.sources and trial.is_per_game(cells)
+        drawn = trial.any_seat(spare.load().where(lambda cell: str(cell).lower() in text.TIES))
+        is_listed = "order" in trial.reading.sources and trial.is_per_game(spare.load())
         games = drawn & (~trial.any_seat(trial.is_first) | (trial.is_decided & is_listed))
         message = f"marks a draw in {trial.share(games)} that would not count as one"
         _ask(spare, games, message, trial, naming("draw", spare.keys))
 
 
-def _status(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _status(spare: Spare, trial: Trial) -> None:
     if not (
         plain(spare.name) in STATUS or _SOUNDNESS.fullmatch(plain(spare.name))
-    ) or not trial.is_per_game(cells):
+    ) or not trial.is_per_game(spare.load()):
         return
-    words = list(dict.fromkeys(filter(None, map(text.as_text, cells.values))))
+    words = list(dict.fromkeys(filter(None, map(text.as_text, spare.load().values))))
     others = [word for word in words if not text.is_sound(word)]
     if plain(spare.name) in STATUS:
         broken = [word for word in others if re.search(BROKEN, plain(word))]
@@ -314,7 +320,9 @@ def _status(spare: Spare, cells: Cells, trial: Trial) -> None:
         broken = [word for word in words if word.lower() in ("false", "no", "n", "0")]
     # Beside `finished`, any other word may be a mishap. Among `mate` and `resign`, it is not.
     doubted = others if others != words and plain(spare.name) in STATUS else broken
-    games = trial.any_seat(cells.map(text.as_text).where(doubted.__contains__)) & trial.is_played
+    games = (
+        trial.any_seat(spare.load().map(text.as_text).where(doubted.__contains__)) & trial.is_played
+    )
     remedies: list[Change] = [naming("void", spare.keys)] * (doubted is others)
     if not broken and 2 * games.sum() > trial.is_played.sum():
         remedies.insert(0, _ignoring(spare))
@@ -323,14 +331,14 @@ def _status(spare: Spare, cells: Cells, trial: Trial) -> None:
     _ask(spare, games, f"is {listed(doubted, 4)} in {trial.share(games)}", trial, *remedies)
 
 
-def _mishaps(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _mishaps(spare: Spare, trial: Trial) -> None:
     """A flag such as `walkover` on a game, or `crashed` on a seat that did not come last."""
     if not (_MISHAP.fullmatch(plain(spare.name)) or _WITHDRAWN.fullmatch(plain(spare.name))):
         return
-    marked = cells.map(text.as_text).where(lambda cell: cell and text.void(cell))
+    marked = spare.load().map(text.as_text).where(lambda cell: cell and text.void(cell))
     if marked.all():
         return
-    if trial.is_per_game(cells):
+    if trial.is_per_game(spare.load()):
         games, remedies = trial.any_seat(marked), [naming("void", spare.keys)]
     else:
         wrong = trial.contradictions(trial.standing, -marked.astype(float))[0]
@@ -339,7 +347,7 @@ def _mishaps(spare: Spare, cells: Cells, trial: Trial) -> None:
     _ask(spare, games, f"may mark a forfeit or a fault in {trial.share(games)}", trial, *remedies)
 
 
-def _turns_of_leaving(spare: Spare, cells: Cells, trial: Trial) -> None:
+def _turns_of_leaving(spare: Spare, trial: Trial) -> None:
     name, reading = spare.name, trial.reading
     if mentions(name, "elim(inat.*)?") and "place" not in reading.sources:
         field = "eliminated_turn"
@@ -347,7 +355,7 @@ def _turns_of_leaving(spare: Spare, cells: Cells, trial: Trial) -> None:
         field = "dropped_turn"
     else:
         return
-    turns = _parsed(cells, lambda cell: numbers.number(cell, "."))
+    turns = _parsed(spare.load(), lambda cell: numbers.number(cell, "."))
     if turns is not None and field not in reading.sources and not reading.is_named(field):
         games = trial.any_seat(turns > 1) & trial.any_seat(~(turns > 0))
         _ask(spare, games, f"may be each seat's `{field}`", trial, naming(field, spare.keys))

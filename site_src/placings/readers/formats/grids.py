@@ -1,5 +1,6 @@
 """A grid of cells as people keep it: titles above the header, blank rows, rows of uneven length."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,6 +8,7 @@ from itertools import chain, count
 from operator import itemgetter
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from placings.readers.cells import Cells
@@ -19,6 +21,8 @@ from placings.support.wording import counted, listed, quoted
 
 Row = list[Any]
 HEADER_WITHIN = 50
+_TOP = 50
+_DECIMAL = re.compile(r"-?\d*\.\d+")
 _ODD_STARTS = frozenset(["", "#", "`", "\ufeff"])
 
 
@@ -87,12 +91,16 @@ def grid_table(
     body = chain([(first[0][start + 1 :], first[1][start + 1 :])], batches)
     index_of = column_keys(header)
     tidy = (_tidied(rows, lines, header, file) for rows, lines in body)
-    load, lines = (_text_columns if is_text else _columns)(tidy, index_of, file)
+    measures: dict[str, list[Any]] = {}
+    if is_text:
+        load, lines = _text_columns(tidy, index_of, measures, file)
+    else:
+        load, lines = _columns(tidy, index_of, file)
     if not len(lines) and known < 2:
         message = f"holds no games, only {quoted(' '.join(map(str, header)))}"
         file.faults.stop(first[1][start], None, message, "Check that it is the right file.")
     keys = [k for k, n in index_of.items() if _filled([header[n]]) or _filled(load(k).values)]
-    return [Table(keys, load, lines)] if len(lines) else []
+    return [Table(keys, load, lines, measures=measures)] if len(lines) else []
 
 
 def _columns(
@@ -105,20 +113,44 @@ def _columns(
 
 
 def _text_columns(
-    batches: Iterable[tuple[Sequence[Row], Ints]], index_of: dict[str, int], file: File
+    batches: Iterable[tuple[Sequence[Row], Ints]],
+    index_of: dict[str, int],
+    measures: dict[str, list[Any]],
+    file: File,
 ) -> tuple[Callable[[str], Cells], Ints]:
-    """Cells are coded as they come, so that the rows of a large file are never all in memory."""
+    """Cells are coded as they come, so that the rows of a large file are never all in memory.
+
+    Columns of decimals are slow to code and seldom read, so they are only packed. `measures`
+    receives their first cells.
+    """
+
+    def load(key: str) -> Cells:
+        if key in measures:
+            return Cells.of(list(chain.from_iterable(map(msgspec.msgpack.decode, packed[key]))))
+        return columns[key]
+
+    packed: dict[str, list[bytes]] = defaultdict(list)
     code_of = {key: defaultdict[Any, int](count().__next__) for key in index_of}
     codes: dict[str, list[Ints]] = {key: [] for key in index_of}
     all_lines, length = [], 0
     for rows, lines in batches:
         for key, index in index_of.items():
-            coded = map(code_of[key].__getitem__, map(itemgetter(index), rows))
-            codes[key].append(np.fromiter(coded, np.int64, len(rows)))
+            if not all_lines and _are_decimals(top := list(map(itemgetter(index), rows[:_TOP]))):
+                measures[key] = top
+            if key in measures:
+                packed[key].append(msgspec.msgpack.encode(list(map(itemgetter(index), rows))))
+            else:
+                coded = map(code_of[key].__getitem__, map(itemgetter(index), rows))
+                codes[key].append(np.fromiter(coded, np.int64, len(rows)))
         all_lines.append(lines)
         check_length(length := length + len(rows), limits.SEATS, file)
-    columns = {key: Cells(np.concatenate(codes.pop(key)), [*code_of[key]]) for key in index_of}
-    return columns.__getitem__, np.concatenate(all_lines)
+    coded_keys = index_of.keys() - measures.keys()
+    columns = {key: Cells(np.concatenate(codes.pop(key)), [*code_of[key]]) for key in coded_keys}
+    return load, np.concatenate(all_lines)
+
+
+def _are_decimals(top: list[Any]) -> bool:
+    return 2 * len(set(top)) > _TOP and all(_DECIMAL.fullmatch(str(cell)) for cell in top)
 
 
 def column_keys(header: Row) -> dict[str, int]:
@@ -140,9 +172,8 @@ def _tidied(
         # Each of those starts in its own way, so most runs of rows need no closer look.
         with suppress(TypeError):
             firsts = set(map(str, set(map(itemgetter(0), rows))))
-            if firsts.isdisjoint([header[0], "None"]) and _ODD_STARTS.isdisjoint(
-                first.lstrip()[:1] for first in firsts
-            ):
+            starts = map(itemgetter(slice(1)), map(str.lstrip, firsts))
+            if firsts.isdisjoint([header[0], "None"]) and _ODD_STARTS.isdisjoint(starts):
                 return rows, lines
     kept, tidy, asides = [], [], []
     for index, row in enumerate(rows):

@@ -11,18 +11,20 @@ from placings.readers.cells import Cells
 from placings.readers.file import File
 from placings.readers.table import Table
 from placings.readers.values import text
-from placings.readers.vocabulary import LOSERS, USUAL, plain
+from placings.readers.vocabulary import LOSERS, USUAL, is_sided, mentions, plain
 from placings.support import limits
 
 _FIELDS = ("seats", "player", "order", "place", "score")
 _LISTING = LOSERS.union(*(tier for field in _FIELDS for tier in USUAL[field]))
+_SIDE = "teams?|side|winn(ers?|ing)|los(ers?|ing)|players|members"
 _COMMA = re.compile(r"[,;|]")
 
 
 def with_lists(table: Table, file: File) -> Table:
     """The same table, with such cells as lists."""
     parsers: dict[str, Callable[[Any], Any]] = {}
-    for key in table.named(_LISTING | file.spoken_for) if table.is_grid else ():
+    sides = {plain(key) for key in table.keys if is_sided(key) or mentions(key, _SIDE)}
+    for key in table.named(_LISTING | file.spoken_for | sides) if table.is_grid else ():
         if not isinstance(first := table.column(key)[0], str):
             continue
         if _literal(first) is not first:
@@ -37,7 +39,7 @@ def with_lists(table: Table, file: File) -> Table:
 
 
 def _literal(cell: Any) -> Any:
-    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}") and "," in cell:
+    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}") and re.search("[,'\"]", cell):
         for parse in (json.loads, literal_eval) if len(cell) < 100 * limits.TEXT else ():
             with suppress(ValueError, SyntaxError, TypeError, MemoryError):
                 return parse(cell)

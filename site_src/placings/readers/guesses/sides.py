@@ -1,10 +1,11 @@
 """The columns that could hold whole sides, or the scores of their players."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from placings.readers.file import Change, naming
-from placings.readers.guesses.samples import is_name, is_number, items_in, mostly, samples_of
+from placings.readers.guesses.samples import is_name, is_number, items_in, mostly, samples_of, some
 from placings.readers.layouts.partners import are_mates
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
@@ -15,17 +16,27 @@ _SCORES = "scores?|points|pts|goals|kills|frags"
 
 def sides(reading: Reading) -> Iterator[Change]:
     if reading.settings.teams is not False and reading.seat_table is None:
-        yield from _players(reading) if reading.lacking == "player" else _scores(reading)
+        yield from _players(reading) if reading.lacking == "player" else _results(reading)
 
 
 def _players(reading: Reading) -> Iterator[Change]:
     """Lists that share out the same names, or columns whose own names fall into groups."""
     table, samples = reading.table, samples_of(reading.table, reading)
     samples = {key: values for key, values in samples.items() if not mentions(key, ONLOOKERS)}
-    lists = [key for key, values in samples.items() if all(map(text.is_list, values))]
-    lists = [key for key in lists if mostly(is_name, items_in(samples[key]))]
-    firsts = [str(name) for key in lists for name in table.sample(key)]
-    if lists[1:] and len(set(firsts)) == len(firsts):
+    rosters = {key: list(map(_names, values)) for key, values in samples.items()}
+    lists = [key for key, cells in rosters.items() if mostly(is_name, items_in(cells))]
+    lists = [
+        key
+        for key in lists
+        if any(names[1:] for names in rosters[key]) or text.is_list(samples[key][0])
+    ]
+    firsts = [name for key in lists for name in rosters[key][0]]
+    pools = [set(items_in(rosters[key])) for key in lists]
+    if (
+        lists[1:]
+        and len(set(firsts)) == len(firsts)
+        and 3 * len(set.intersection(*pools)) > min(map(len, pools))
+    ):
         is_order = mentions(lists[0], "win.*|won|victor.*")
         yield naming("order" if is_order else "player", lists)
     names = [key for key, values in samples.items() if mostly(is_name, values)][:24]
@@ -38,8 +49,17 @@ def _players(reading: Reading) -> Iterator[Change]:
             yield naming("order" if is_order else "player", list(map(AND.join, groups)))
 
 
-def _scores(reading: Reading) -> Iterator[Change]:
-    """A score for each player of the sides, in the order of the players' own columns."""
+def _names(cell: object) -> list[str]:
+    if text.is_list(cell):
+        return [str(name) for name in items_in([cell])]
+    return re.split(r"\s*(?:[,&+/]| and )\s*", cell) if isinstance(cell, str) else []
+
+
+def _results(reading: Reading) -> Iterator[Change]:
+    """A column for each winner, or a score for each player in the order of their own columns."""
+    winners = [key for key in reading.table.keys if re.fullmatch(r"winner\d", plain(key))]
+    if winners[1:] and all(mostly(is_name, some(reading.table.column(key))) for key in winners):
+        yield naming("winner", AND.join(winners))
     keys, header = reading.sources.get("player", []), list(reading.table.keys)
     members = [key for key in header if any(key in members_of(side) for side in keys)]
     if reading.layout is Layout.SEAT_COLUMNS and len(members) > len(keys):

@@ -10,8 +10,6 @@ from placings.readers.vocabulary import FIXED_SEATS, is_part_of_id
 from placings.support.arrays import Ints, distinct_rows, offsets_of
 from placings.support.wording import counted
 
-_DAY = 86_400 * 10**6
-
 
 def without_mirror_rows(draft: Draft, reading: Reading) -> Draft:
     """Keep one of two rows that tell the same game, each from one player's side."""
@@ -20,15 +18,18 @@ def without_mirror_rows(draft: Draft, reading: Reading) -> Draft:
         return draft
     if not is_set and not FIXED_SEATS.isdisjoint(reading.sides):
         return draft
+    occasion = _occasion(draft)
     # Games that only have a winner often mirror each other by chance, but not to the last one.
-    is_telling = reading.has_opponent or ("score" in draft.columns and bool(_occasion(draft)))
+    is_telling = reading.has_opponent or ("score" in draft.columns and bool(occasion))
     pairs = np.flatnonzero(draft.sizes == 2)
     first, players = offsets_of(draft.sizes)[pairs], player_codes(draft)
     left, right = (np.bincount(players[first + n], minlength=players.max() + 1) for n in (0, 1))
     if not (is_set or is_telling or np.array_equal(left, right)):
         return draft
+    if not (is_set or reading.has_opponent or _often_repeated(occasion, pairs, first, players)):
+        return draft
     is_one_sided = reading.has_opponent and len(reading.sources.get("score", ())) == 1
-    kept, dropped = _mirror_images(draft, pairs, players, is_one_sided, reading)
+    kept, dropped = _mirror_images(draft, occasion, players, is_one_sided, reading)
     is_whole = 2 * len(kept) == len(pairs)
     if not len(kept):
         return draft
@@ -59,19 +60,27 @@ def without_mirror_rows(draft: Draft, reading: Reading) -> Draft:
 
 def _occasion(draft: Draft) -> list[Ints]:
     """What the two rows of a game share: the day, and an id unless it numbers the rows."""
-    days = draft.column("finished_at").map(lambda time: time and time // _DAY).merged()
-    ids = draft.column("id").merged()
-    shared = [days, ids] if len(ids.values) < len(ids.codes) else [days]
-    return [cells.codes for cells in shared if cells.given().any()]
+    dates, ids = draft.column("finished_at"), draft.column("id").merged()
+    days = np.array(dates.values, "M8[us]").astype("M8[D]")
+    shared = [np.unique(days, return_inverse=True)[1][dates.codes]] * (not np.isnat(days).all())
+    return shared + [ids.codes] * (len(ids.values) < len(ids.codes) and bool(ids.given().any()))
+
+
+def _often_repeated(occasion: list[Ints], pairs: Ints, first: Ints, players: Ints) -> bool:
+    """Whether two players meet again on one occasion often enough to be worth a closer look."""
+    ends = players[first], players[first + 1]
+    key = [*(codes[pairs] for codes in occasion), np.minimum(*ends), np.maximum(*ends)]
+    return 4 * len(distinct_rows(np.column_stack(key))[0]) < 3 * len(pairs)
 
 
 def _mirror_images(
-    draft: Draft, pairs: Ints, players: Ints, is_one_sided: bool, reading: Reading
+    draft: Draft, occasion: list[Ints], players: Ints, is_one_sided: bool, reading: Reading
 ) -> tuple[Ints, Ints]:
     """The earlier and the later game of each two that mirror each other."""
+    pairs = np.flatnonzero(draft.sizes == 2)
     first = offsets_of(draft.sizes)[pairs]
     is_turned = players[first] > players[first + 1]
-    key = [codes[pairs] for codes in _occasion(draft)]
+    key = [codes[pairs] for codes in occasion]
     seat_codes = [players]
     if is_one_sided:
         parts = (spare.load() for spare in reading.spares(draft) if is_part_of_id(spare.name))

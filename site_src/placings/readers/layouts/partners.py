@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 from placings.readers.cells import Cells
 from placings.readers.reading import Reading
@@ -46,6 +47,9 @@ def side_columns(table: Table, reading: Reading) -> list[str]:
     """A column for each side, such as `red_1 + red_2`; or none, if there are not several sides."""
     free = [key for key in table.keys if plain(key) not in reading.spoken_for]
     free = [key for key in free if not mentions(key, ONLOOKERS)]
+    winds = [table.named({wind}) for wind in ("north", "south", "east", "west")]
+    if all(winds) and any(mentions(key, "ns") for key in table.keys):  # as at bridge
+        return [AND.join(winds[0] + winds[1]), AND.join(winds[2] + winds[3])]
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in free:
@@ -66,6 +70,8 @@ def side_columns(table: Table, reading: Reading) -> list[str]:
 
 def labels_of(keys: Sequence[str]) -> list[str] | None:
     """What the columns of each side call it, if they all agree."""
+    if list(map(plain, keys)) == ["northsouth", "eastwest"]:
+        return ["NS", "EW"]
     for form in _FORMS:
         found = [[form.search(plain(one)) for one in members_of(key)] for key in keys]
         labels = [{_label(one) if one else "" for one in side} for side in found]
@@ -79,13 +85,13 @@ def with_partners(key: str, table: Table, reading: Reading) -> str:
     free = (one for one in table.keys if plain(one) not in reading.spoken_for)
     mates = [one for one in free if re.fullmatch(rf"(my)?{PARTNER}\d?", plain(one))]
     is_paired = reading.settings.teams is not False and "player" not in reading.mapped
-    return AND.join([key, *(one for one in mates if is_paired and holds_names(table.column(one)))])
+    return AND.join([key, *(one for one in mates if is_paired and holds_names(table.glimpse(one)))])
 
 
 def opposing_side(table: Table, reading: Reading) -> str | None:
     """`opponent`, or several such as `opponent_1` and `opponent_2`."""
     keys = [key for key in table.keys if plain(key) not in reading.spoken_for]
-    keys = [k for k in keys if OPPOSING.fullmatch(plain(k)) and holds_names(table.column(k))]
+    keys = [k for k in keys if OPPOSING.fullmatch(plain(k)) and holds_names(table.glimpse(k))]
     return AND.join(keys) or None
 
 
@@ -95,8 +101,8 @@ def are_winners_a_side(table: Table, reading: Reading) -> bool:
     return bool(reading.settings.teams) or any(text.is_list(one) and len(one) > 1 for one in cells)
 
 
-def holds_names(cells: Cells) -> bool:
-    given = [cell for cell in cells.values[:20] if not text.is_nothing(cell)]
+def holds_names(cells: list[Any]) -> bool:
+    given = [cell for cell in cells[:20] if not text.is_nothing(cell)]
     words = (isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in given)
     return bool(given) and all(words)
 
@@ -122,10 +128,10 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
 
     for key, rest in rests.items():
         if ROSTER.fullmatch(rest) and (
-            text.is_list(table.sample(key)) or holds_names(table.column(key))
+            text.is_list(table.sample(key)) or holds_names(table.glimpse(key))
         ):
             return [key]
-    names = [key for key in rests if holds_names(table.column(key))]
+    names = [key for key in rests if holds_names(table.glimpse(key))]
     # Beside `team1_player1`, a bare `team1` is the side's own name.
     first = [key for key in names if not rests[key] or is_usual("player", rests[key])][:1]
     for members in (like(_MEMBER), like(rf"({_POSITION})\d?(name|player)?")):

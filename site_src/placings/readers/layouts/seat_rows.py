@@ -20,6 +20,7 @@ from placings.readers.vocabulary import (
     RESULTS,
     USUAL,
     is_per_game,
+    is_side,
     is_usual,
     plain,
 )
@@ -56,7 +57,34 @@ def seat_rows(reading: Reading) -> Draft | None:
     columns["id"] = _ids(keys, reading)
     if (dates := reading.sources.get("finished_at", []))[:1] == dates and {*dates} & {*keys}:
         columns["finished_at"] = _filled_down(columns["finished_at"])
+    _fill_down_sides(columns, reading)
     return Draft.of(np.ones(len(table), np.int64), table.lines, columns)
+
+
+def _fill_down_sides(columns: dict[str, Cells], reading: Reading) -> None:
+    """A side's label or its result may be on its first row only, as in a merged cell."""
+    table, field = reading.table, "place" if "place" in columns else "score"
+    free = (key for key in table.keys if is_side(key) and plain(key) not in reading.spoken_for)
+    keys = reading.sources.get("team") or [key for key in free if key not in reading.used][:1]
+    results = [f for f in ("place", "score", "won", "winner") if f in columns]
+    if not keys or not results or reading.settings.teams is False:
+        return
+    labels = table.column(keys[0])
+    given = ~labels.where(_is_as_above)
+    labels, is_new = labels.filled_down(given), np.diff(columns["id"].codes, prepend=-1) != 0
+    starts = is_new | (np.diff(labels.codes, prepend=-1) != 0)
+    if starts.all() or not given[starts].all():
+        return
+    has_result = ~columns[results[0]].where(_is_as_above)
+    is_once = np.array_equal(has_result, starts) and (field in results or not given[~starts].any())
+    is_shared = not np.diff(columns[results[0]].codes, prepend=0)[~starts].any()
+    if is_once or (is_shared and not given[~starts].any()):
+        columns[results[0]] = columns[results[0]].filled_down(starts)
+        columns["team"] = labels
+        reading.use("team", keys)
+        reading.report.note(
+            f"{reading.faults.name}: an empty cell has its side's value from above."
+        )
 
 
 def _is_scalar(value: Any) -> bool:

@@ -25,6 +25,7 @@ _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)[.,T]?(.*)")
 _WEEKDAY = re.compile(r"(?i)\(?\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b[.,)]*")
 _CLOCK_FIRST = re.compile(r"(?i)(\d\d?:[\d:]+(?: ?[ap]m)?),? (.+)")
 _CLOCK = re.compile(r"(?i)(\d\d?)(:[\d:.]+)\s?(?:([ap])m)?( UTC)?")
+_DAYS = re.compile(r"(?:[12][0-9]{3}-[0-9]{2}-[0-9]{2}\n?)++")
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, "EDT": -4}
 _ZONES |= {"CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
@@ -33,6 +34,10 @@ def parsed_dates(draft: Draft, reading: Reading) -> Cells:
     """Microseconds since 1970, in UTC. A date that cannot be read is reported and left out."""
     cells = draft.columns["finished_at"]
     zone = ZoneInfo(reading.settings.timezone) if reading.settings.timezone else None
+    with suppress(TypeError, ValueError):  # plain days, which numpy reads many times faster
+        if zone is None and _DAYS.fullmatch("\n".join(cells.values)):
+            days = np.array(cells.values, "M8[D]").astype("M8[us]")
+            return Cells(cells.codes, days.view(np.int64).tolist())
     times = list(map(_standard, cells.values, repeat(zone)))
     rest = [n for n, time in enumerate(times) if time is None and not is_nothing(cells.values[n])]
     if not rest:
