@@ -34,8 +34,7 @@ class Optimum(NamedTuple):
     hessian: Hessian
 
 
-@dataclass(frozen=True, eq=False)
-class Objective:
+class Objective(NamedTuple):
     """The log posterior under one set of coefficients."""
 
     posterior: Posterior
@@ -97,6 +96,13 @@ class Estimate:
     @cached_property
     def ratings(self) -> Floats:
         return self.scale.origin + POINTS * (self.scale.readout @ self.optimum.parameters)
+
+    @cached_property
+    def without_prior(self) -> Floats:
+        """To first order, how far the parameters would move if the prior let go."""
+        posterior, (parameters, likelihood, hessian) = self.posterior, self.optimum
+        of_games = likelihood.gradient(posterior.by_game @ self.counts)
+        return hessian.solve(posterior.design.gradient(of_games, parameters, 0))
 
     @cached_property
     def errors(self) -> Floats:
