@@ -101,9 +101,9 @@ def test_a_fixed_pair_is_one_player_unless_teams_is_true():
 
 
 def test_an_inner_list_is_a_tie_unless_teams_is_true():
-    text = log([["a", "b"], ["c", "d"]])
-    assert sides(read(text)) == ["a = b > c = d"]
-    assert sides(read(text, teams=True)) == ["a & b > c & d"]
+    text = log([["a", "b"], ["c", "d"]], ["a", "c"])
+    assert sides(read(text)) == ["a = b > c = d", "a > c"]
+    assert sides(read(text, teams=True)) == ["a & b > c & d", "a > c"]
 
 
 def test_a_team_that_is_no_side_is_dropped():
@@ -197,7 +197,7 @@ def test_check_shows_sides_as_sides(tmp_path):
         table("red_1,red_2,blue_1,blue_2,red_score,blue_score / a,b,c,d,4,10")
     )
     said = CliRunner().invoke(main, ["check", str(path), "-c", str(tmp_path)]).output
-    assert "player: [red_1 + red_2, blue_1 + blue_2]" in said
+    assert 'player: ["red_1 + red_2", "blue_1 + blue_2"]' in said
     assert "1st: 'c' & 'd' (as 'blue', score 10)\n  2nd: 'a' & 'b' (as 'red', score 4)" in said
 
 

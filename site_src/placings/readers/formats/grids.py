@@ -132,7 +132,8 @@ def _text_columns(
     packed: dict[str, list[bytes]] = defaultdict(list)
     code_of = {key: defaultdict[Any, int](count().__next__) for key in index_of}
     codes: dict[str, list[Ints]] = {key: [] for key in index_of}
-    all_lines, length = [], 0
+    all_lines: list[Ints] = []
+    length = 0
     for rows, lines in batches:
         for key, index in index_of.items():
             if not all_lines and _are_decimals(top := list(map(itemgetter(index), rows[:_TOP]))):

@@ -105,7 +105,7 @@ def find_winning_side(draft: Draft, reading: Reading) -> None:
 def _games_named(labels: Cells, winners: Cells, draft: Draft) -> int:
     """How many games have a seat with their winner's label."""
     named = winners.map(lambda label: label and label[0]).array()[draft.game_of_seat]
-    return np.count_nonzero(draft.count((named == labels.array()) & labels.given()))
+    return int(np.count_nonzero(draft.count((named == labels.array()) & labels.given())))
 
 
 def _in_words(meant: dict[str, str], label: tuple[str, ...] | None) -> tuple[str, ...] | None:
