@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,7 +10,7 @@ import placings
 from benchmarks import simulation as sim
 from benchmarks.matchmaking import compare
 from placings.cli import main
-from tests.rating.strategies import orders
+from tests.rating.strategies import orders, team_games
 
 
 @pytest.fixture
@@ -121,3 +122,74 @@ def test_spellings_of_a_seat_are_one_seat(tables):
     ]
     (table,) = tables(games, "-n", "1")
     assert (table["seats"], table["players"]) == (["Black", "White"], ["a", "b"])
+
+
+def doubles(games=300, sides=("red", "red", "blue", "blue"), players=10):
+    rng = np.random.default_rng(1)
+    ratings = sim.true_ratings(rng, players, 300)
+    seated = rng.permuted(sim.random_tables(rng, players, games, len(sides)), axis=1)
+    return sim.as_team_games(rng, seated, ratings[seated], list(sides))
+
+
+def lineups(table):
+    return {side["team"]: side["players"] for side in table["sides"]}
+
+
+def test_it_balances_sides_except_in_mixing_games(tables):
+    games = doubles()
+    rating = {row.player: row.rating for row in placings.rate(games, bootstrap=0).players}
+    for table in tables(games, "-n", "24"):
+        red, blue = (lineups(table)[team] for team in ("red", "blue"))
+        assert len({*red, *blue}) == 4 and sorted(table["players"]) == sorted(red + blue)
+        half = sum(map(rating.get, red + blue)) / 2
+        leads = [abs(rating[red[0]] + rating[partner] - half) for partner in red[1:] + blue]
+        assert leads[0] <= min(leads) + 30.5 or "ixes" in table["why"]
+
+
+def test_it_parts_partners_who_have_never_parted(tables):
+    for table in tables(team_games(*["a+b c+d", "c+d a+b"] * 10), "-n", "6"):
+        assert sorted(table["sides"][0]["players"]) not in (["a", "b"], ["c", "d"])
+
+
+def test_uneven_sides_keep_their_shape_and_go_round(tables):
+    splits = [["a+b", "c+d+e+f+g"], ["c+d", "a+b+e+f+g"]]
+    games = [
+        team_games(" ".join(sides[::step]), labels=("wolves", "village")[::step])[0]
+        for sides in splits
+        for step in (1, -1)
+    ]
+    planned = list(map(lineups, tables(games, "-n", "17")))
+    assert {(len(own["wolves"]), len(own["village"])) for own in planned} == {(2, 5)}
+    as_wolf = Counter(name for own in planned for name in own["wolves"])
+    as_wolf.update("aabbccdd")
+    assert len(as_wolf) == 7 and max(as_wolf.values()) - min(as_wolf.values()) <= 2
+
+
+@pytest.mark.parametrize(
+    ("options", "sizes"),
+    [
+        (["--sides", "3v3"], [3, 3]),
+        (["--sides", "1, 2, 2"], [1, 2, 2]),
+        (["--seats", "5"], [3, 2]),
+        (["--only", sim.name(1), "--only", sim.name(2), "--only", sim.name(3)], [1, 2]),
+    ],
+)
+def test_the_shape_of_a_game_can_be_chosen(tables, options, sizes):
+    (table,) = tables(doubles(), "-n", "1", *options)
+    assert [len(side["players"]) for side in table["sides"]] == sizes
+    assert len(set(table["players"])) == sum(sizes)
+
+
+def test_where_one_player_fills_a_side_it_still_does(tables):
+    games = team_games("a+a b+b+b", "b+b c+c+c", "c+c+c a+a")
+    for table in tables(games, "-n", "3"):
+        sides = [side["players"] for side in table["sides"]]
+        assert [(len(side), len(set(side))) for side in sides] == [(2, 1), (3, 1)]
+        assert sides[0][0] != sides[1][0]
+
+
+def test_sides_are_printed_and_bad_ones_refused(run):
+    assert re.search(r"1\. \w+ & \w+ \(blue\) against \w+ & \w+ \(red\)", run(doubles()).stdout)
+    assert "as in 2v2" in run(doubles(), "--sides", "2").stderr
+    assert "makes 4 seats" in run(doubles(), "--sides", "2v2", "--seats", "5").stderr
+    assert "10 players cannot fill 12 seats" in run(doubles(), "--sides", "6v6").stderr

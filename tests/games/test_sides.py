@@ -1,6 +1,7 @@
 import pytest
 
 import placings
+from tests.arenas import lines, run
 from tests.rating.strategies import team_games
 
 
@@ -43,6 +44,15 @@ def test_a_score_that_each_side_shares_is_not_multiplied_by_its_size():
 def test_seats_own_scores_add_up():
     assert outcome(game(scores(9, 1), scores(6, 5))) == ([2, 2, 1, 1], "cd")
     assert outcome(game(scores(0.1, 0.2), scores(0.3, 0))) == ([1, 1, 1, 1], "")
+
+
+def test_every_board_of_an_arena_adds_scores_alike(tmp_path):
+    games = [game(scores(3, 3), scores(5), map="hill"), game(scores(1, 2), scores(5), map="lake")]
+    (tmp_path / "games.jsonl").write_text(lines(games))
+    boards = [{"name": "Hill", "where": {"map": "hill"}}]
+    built = placings.build(tmp_path, teams=True, boards=boards, bootstrap=0)
+    assert [board.standing_of["a"].wins for board in built.boards] == [1, 1]
+    assert run(tmp_path, "verify", "_site").exit_code == 0
 
 
 def test_quitting_buys_nothing_while_a_partner_plays_on():

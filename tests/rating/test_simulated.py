@@ -5,7 +5,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from benchmarks.coverage import effect_coverage, rating_coverage
+from benchmarks.coverage import TEAM_ARENAS, effect_coverage, rating_coverage
 
 
 @pytest.mark.parametrize("matchmaking", ["random", "skill"])
@@ -19,6 +19,13 @@ def test_ranges_hold_the_true_effects():
     for kind, hits in effect_coverage(arenas=200, seed=7).items():
         assert len(hits) >= 800, kind
         assert 0.94 <= np.mean(hits) < 0.99, kind
+
+
+@pytest.mark.parametrize("kind", TEAM_ARENAS)
+def test_ranges_hold_the_truth_in_team_games(kind):
+    hits = np.concatenate(list(TEAM_ARENAS[kind](50, 7).values()))
+    assert len(hits) > 500
+    assert np.mean(hits) >= 0.93
 
 
 def eight_seat_games(games):

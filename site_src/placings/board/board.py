@@ -82,7 +82,7 @@ class Board:
 
     @cached_property
     def stated_places(self) -> tuple[Bools, Bools]:
-        return stated_places(self.entries, self.outcomes, self.settings.lower_is_better)
+        return stated_places(self.entries, self.outcomes, self.settings)
 
     @cached_property
     def seat_ratings(self) -> Floats:

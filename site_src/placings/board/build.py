@@ -24,6 +24,7 @@ from placings.games.privacy import labels_only, report_held_back
 from placings.games.rules import outcomes_of, with_voids
 from placings.games.scoring import with_scores
 from placings.games.selection import explicit, select
+from placings.games.sides import Sides
 from placings.games.slugs import name_slug
 from placings.games.table import Games
 from placings.rating import Fit, Model, NotConverged, Unbounded
@@ -50,6 +51,8 @@ def make_boards(
     games, held_back = labels_only(games, settings)
     report_held_back(held_back, report)
     anchor = _anchor(games, settings)
+    if settings.boards and Sides.of(games).have_own_scores:
+        settings = replace(settings, team_score="sum")  # which a part of the games may not show
     main = _board(None, games, settings, anchor, report)
     return [main, *(_sub_board(own, games, settings, anchor, report) for own in settings.boards)]
 
@@ -153,6 +156,7 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         where=settings.where,
         without=[targets.get(name_key(name), name) for name in settings.without],
         ratings_by=list(dict.fromkeys(settings.ratings_by)),
+        team_score=settings.team_score,
     )
     return Run(METHOD, _now(), len(rated.games), input_hash(rated, fit), __version__, in_effect)
 

@@ -32,6 +32,7 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     where: dict[str, Wanted] = {}
     without: list[str] = []
     ratings_by: list[str] = []
+    team_score: Literal["sum"] | None = None
 
 
 class Run(Struct, frozen=True):

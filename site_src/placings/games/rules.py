@@ -43,7 +43,7 @@ class Outcomes:
 
 def outcomes_of(games: Games, settings: Settings, report: Report | None = None) -> Outcomes:
     sides, quitters = Sides.of(games), forfeits(games)
-    table = sides.table(quitters)
+    table = sides.table(quitters, settings.team_score == "sum")
     forfeited = forfeits(table)
     place = full_order(table, forfeited, settings.lower_is_better)
     all_tied = table.per_game(np.maximum, place) == 1
@@ -65,14 +65,16 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
     )
 
 
-def stated_places(games: Games, outcomes: Outcomes, lower_is_better: bool) -> tuple[Bools, Bools]:
+def stated_places(games: Games, outcomes: Outcomes, settings: Settings) -> tuple[Bools, Bools]:
     """The games that have only places, and those whose other results would give other places."""
     columns = {field: column for field, column in games.columns.items() if field != "place"}
-    rest = Sides(replace(games, columns=columns), outcomes.side).table(forfeits(games))
+    sides = Sides(replace(games, columns=columns), outcomes.side)
+    rest = sides.table(forfeits(games), settings.team_score == "sum")
     placed, measured = games.per_game(np.maximum, outcomes.place) > 0, _has_result(rest)
     if "place" not in games.columns or not measured.any():
         return placed & ~measured, np.zeros(len(games), bool)
-    differs = full_order(rest, forfeits(rest), lower_is_better)[outcomes.side] != outcomes.place
+    order = full_order(rest, forfeits(rest), settings.lower_is_better)
+    differs = order[outcomes.side] != outcomes.place
     return placed & ~measured, placed & measured & games.per_game(np.logical_or, differs)
 
 

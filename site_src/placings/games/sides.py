@@ -41,7 +41,12 @@ class Sides:
     def are_solo(self) -> bool:
         return len(self.of_seat) == int(self.of_seat.max(initial=-1)) + 1
 
-    def table(self, forfeited: Bools) -> Games:
+    @property
+    def have_own_scores(self) -> bool:
+        """Whether any side's seats differ in score. If none do, each was given its side's."""
+        return not self.are_solo and bool(self._differ(self.games.column("score")).any())
+
+    def table(self, forfeited: Bools, sum_scores: bool = False) -> Games:
         """The games with one seat for each side, whose `player` is a number for its line-up."""
         games = self.games
         if self.are_solo:
@@ -50,7 +55,10 @@ class Sides:
         stayed = self._speaking_for_their_side(forfeited)
         columns["place"] = self._each(np.fmin, np.where(stayed, games.column("place"), np.nan))
         columns["won"] = self._each(np.logical_or, games.column("won").astype(bool))
-        columns |= {field: self._total(games.column(field)) for field in ("score", "round_wins")}
+        columns |= {f: self._each(np.fmax, games.column(f)) for f in ("score", "round_wins")}
+        if sum_scores or self.have_own_scores:
+            total = np.round(self._each(np.add, np.nan_to_num(games.column("score"))), _DECIMALS)
+            columns["score"] = np.where(np.isnan(columns["score"]), np.nan, total)
         # A side is out when its last seat is, and has forfeited only if they all have.
         left = np.where(forfeited, games.column("dropped_turn"), games.column("eliminated_turn"))
         last_out, all_quit = self._each(np.maximum, left), self._each(np.logical_and, forfeited)
@@ -79,14 +87,6 @@ class Sides:
         """An engine may mark a seat that quit as a loser, whatever became of its side."""
         speaking: Bools = ~forfeited | self._each(np.logical_and, forfeited)[self.of_seat]
         return speaking
-
-    def _total(self, values: Floats) -> Floats:
-        """Where no side's seats differ, each was given its side's figure. Otherwise they add up."""
-        shared = self._each(np.fmax, values)
-        if not self._differ(values).any():
-            return shared
-        total = np.round(self._each(np.add, np.nan_to_num(values)), _DECIMALS)
-        return np.where(np.isnan(shared), np.nan, total)
 
     def _differ(self, values: Floats) -> Bools:
         return self._each(np.fmin, values) < self._each(np.fmax, values)

@@ -18,7 +18,7 @@ from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import incidence
 
 _DEVIATIONS = "deviations"
-_USUAL_SPREAD = 100  # points, between a player's ratings
+_USUAL_SPREAD = 150  # points, between a player's ratings
 
 
 class SplitRatings(NamedTuple):

@@ -129,6 +129,7 @@ class Settings(Section, frozen=True):
     without: list[str] = []
     scoring: Literal["civ3"] | Scoring | None = None
     lower_is_better: bool = False
+    team_score: Literal["sum"] | None = None
 
     # Ratings
     rating: Literal["plackett-luce", "elo"] = "plackett-luce"
