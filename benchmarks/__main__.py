@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 
 SPEED = ["peers", "commands", "scaling", "shapes", "readers", "features"]
-ACCURACY = ["coverage", "prediction", "teams", "matchmaking"]
+ACCURACY = ["coverage", "prediction", "teams", "change", "drift", "matchmaking"]
 
 
 def main():

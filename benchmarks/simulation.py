@@ -1,6 +1,6 @@
 """Simulated arenas whose true ratings are known. The benchmarks and the tests share them."""
 
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -64,6 +64,29 @@ def as_team_games(rng, tables, seat_ratings, sides, bonus=0):
     ]
     places = finish(rng, np.column_stack(means))[:, 1 - is_first]
     return as_games(tables, team=np.broadcast_to(sides, tables.shape), place=places)
+
+
+def wandering(rng, ratings, drift, days=365):
+    """(days, players): ratings that change by `drift` points in a year. The anchor's does not."""
+    steps = rng.normal(0, drift / sqrt(365.25), (days, len(ratings)))
+    steps[0] = steps[:, 0] = 0
+    return ratings + steps.cumsum(axis=0)
+
+
+def dated_games(rng, by_day, games, seats=2):
+    """Random tables on random days, where `by_day` is (days, players). The last is on the last day."""
+    days = np.sort(np.append(rng.integers(len(by_day), size=games - 1), len(by_day) - 1))
+    tables = random_tables(rng, by_day.shape[1], games, seats)
+    played = as_games(tables, place=finish(rng, by_day[days[:, None], tables]))
+    dates = (np.datetime64("2025-01-01") + days).astype(str)
+    return [game | {"finished_at": date} for game, date in zip(played, dates.tolist(), strict=True)]
+
+
+def checkpoint_games(rng, curve, games_each):
+    """One player's checkpoints, with the ratings of `curve`. Each plays only its neighbours."""
+    tables = np.repeat(np.arange(len(curve) - 1), games_each)[:, None] + [0, 1]
+    versions = np.char.add("ckpt-", tables.astype(str))
+    return as_games(0 * tables, version=versions, place=finish(rng, curve[tables]))
 
 
 def as_orders(orders):

@@ -9,11 +9,21 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from placings.board.careers import Careers
 from placings.board.effects import adjusted_balance, unadjusted_balance
 from placings.board.history import histories, movements
+from placings.board.paths import fitted_paths, lineages
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
-from placings.board.schema import Balance, Card, HistoryPoint, Movement, RatingsDocument, Standing
+from placings.board.schema import (
+    Balance,
+    Card,
+    HistoryPoint,
+    Movement,
+    RatingsDocument,
+    Standing,
+    Version,
+)
 from placings.games.rules import Outcomes, stated_places
 from placings.games.table import Games
 from placings.rating import Fit
@@ -31,6 +41,7 @@ class Board:
     rated: Rated
     fit: Fit | None  # None when no game is rated
     elo: EloStamps
+    careers: Careers
     position: Ints  # per game: its index in the files' order
 
     def __repr__(self) -> str:
@@ -55,6 +66,7 @@ class Board:
         vars(board).update(
             settings=settings,
             history=self.history | {name: card.history for name, card in cards.items()},
+            versions=self.versions | {name: c.versions for name, c in cards.items() if c.versions},
             movements=self.movements | {name: card.movement for name, card in cards.items()},
         )
         return board
@@ -96,7 +108,16 @@ class Board:
 
     @cached_property
     def history(self) -> dict[str, list[HistoryPoint]]:
+        if self.fit and self.fit.walk:
+            return fitted_paths(self.entries, self.rated, self.fit, self.fit.walk)
         return histories(self.entries, self.rated, self.fit) if self.fit else {}
+
+    @cached_property
+    def versions(self) -> dict[str, list[Version]]:
+        """For each player that has any, oldest first. Empty if none has two."""
+        if not (self.fit and self.fit.walk and len(self.fit.walk.rebuilt)):
+            return {}
+        return lineages(self.entries, self.rated, self.fit, self.fit.walk, self.careers)
 
     @cached_property
     def movements(self) -> dict[str, Movement]:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from placings.board.board import Board
 from placings.board.calibration import calibration_table
+from placings.board.careers import careers
 from placings.board.covariates import UNASKED, covariates
 from placings.board.effects import adjusted_effects, report_unadjusted
 from placings.board.rated import Rated, input_hash, rated_games
-from placings.board.schema import METHOD, SCHEMA, RatingsDocument, Run, RunSettings
+from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument, Run, RunSettings
 from placings.board.standings import standings
 from placings.board.strengths import strengths
 from placings.errors import PlacingsError, Problem
@@ -100,16 +101,19 @@ def _board(
         message = "counted results have no order of play, so Elo cannot rank them"
         raise PlacingsError(Problem(message, field="rating", fix="Remove the setting."))
     elo = rated.elo(settings.elo, position)
-    fit, players = None, []
+    fit, players, lives = None, [], careers(games, rated, settings, report)
     with _explaining_no_fit(rated.names):
         if len(rated.games):
             adjusted = covariates(games, rated, [*settings.adjust_for, *UNASKED], required=True)
-            index = None if anchor is None else rated.index_of[anchor]
-            model = Model(rated.results, rated.names, adjusted, index, settings.anchor_rating)
+            if (index := None if anchor is None else rated.index_of[anchor]) is not None:
+                lives.inactive[index] = False
+            model = Model(
+                rated.results, rated.names, adjusted, index, settings.anchor_rating, lives.timeline
+            )
             report_unadjusted(model, settings.adjust_for, report)
-            fit = model.fit(settings.prior, settings.bootstrap)
+            fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
             by = strengths(games, rated, fit, settings.ratings_by, report)
-            players = standings(games, outcomes, rated, fit, elo.final, by, settings)
+            players = standings(games, outcomes, rated, fit, elo.final, by, lives, settings)
         calibration = calibration_table(fit)
     document = RatingsDocument(
         schema=SCHEMA,
@@ -119,7 +123,7 @@ def _board(
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
     )
-    return Board(name, settings, document, games, outcomes, rated, fit, elo, position)
+    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position)
 
 
 @contextmanager
@@ -152,13 +156,25 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         bootstrap=settings.bootstrap,
         adjust_for=sorted(set(settings.adjust_for), reverse=True),
         elo=settings.elo,
+        drift=(fit.drift if fit else 0) if settings.drift == "auto" else settings.drift,
+        inactive_after=str(settings.inactive_after),
+        retired=[targets.get(name_key(name), name) for name in settings.retired],
         timezone=settings.timezone and str(settings.timezone),
         where=settings.where,
         without=[targets.get(name_key(name), name) for name in settings.without],
         ratings_by=list(dict.fromkeys(settings.ratings_by)),
         team_score=settings.team_score,
     )
-    return Run(METHOD, _now(), len(rated.games), input_hash(rated, fit), __version__, in_effect)
+    games, why = len(rated.games), _drift_reason(fit, settings)
+    return Run(METHOD, _now(), games, input_hash(rated, fit), __version__, in_effect, why)
+
+
+def _drift_reason(fit: Fit | None, settings: Settings) -> DriftReason:
+    if settings.drift != "auto":
+        return "set"
+    if fit is None or fit.model.timeline.day is None:
+        return "undated"
+    return "evidence" if fit.drift else "no_evidence"
 
 
 def _anchor(games: Games, settings: Settings) -> str | None:

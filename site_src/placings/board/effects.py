@@ -21,7 +21,7 @@ def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
 def adjusted_balance(fit: Fit) -> list[Balance]:
     """What `adjust_for` names, and the effects of side and size where they are fitted."""
     names = [name for name, own in fit.model.effects.items() if own.block or name not in UNASKED]
-    return [_balance(name, fit.model, fit, adjusted=True) for name in names]
+    return [_balance(name, fit, adjusted=True) for name in names]
 
 
 def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Balance]:
@@ -29,15 +29,12 @@ def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Balance]:
     names = [name for name in CATEGORIES if name not in (*fit.model.effects, *UNASKED)]
     if not (others := covariates(games, rated, names, required=False)):
         return []
-    model = Model(rated.results, rated.names, [*fit.model.covariates, *others])
-    if len(model.blocks) > len(fit.model.blocks):
-        # An arena with no prior may have no finite effects, and it did not ask for these.
-        fit = model.fit(fit.prior or 1.0, start=fit)
-    return [_balance(name, model, fit, adjusted=False) for name in names if name in model.effects]
+    fit = fit.with_effects_of(fit.model.with_covariates([*fit.model.covariates, *others]))
+    return [_balance(name, fit, adjusted=False) for name in names if name in fit.model.effects]
 
 
-def _balance(name: str, model: Model, fit: Fit, adjusted: bool) -> Balance:
-    effects, found = _effects(name, fit), model.effects[name]
+def _balance(name: str, fit: Fit, adjusted: bool) -> Balance:
+    effects, found = _effects(name, fit), fit.model.effects[name]
     clear, adjusted = bool(effects) and fit.is_clear(name), adjusted and bool(effects)
     return Balance(name, adjusted, not effects, found.redundant, clear, effects, found.inseparable)
 

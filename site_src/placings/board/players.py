@@ -7,7 +7,7 @@ import numpy as np
 
 from placings.board.board import Board
 from placings.board.head_to_head import Meetings, Partners
-from placings.board.schema import SCHEMA, Card, Result, Split
+from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
 from placings.games.table import Column
@@ -72,6 +72,8 @@ class Cards:
                 partners=partners.most_met(player, MOST_OPPONENTS) if partners else [],
                 teams=teams[player],
                 roles=roles[player],
+                versions=board.versions.get(standing.player, []),
+                peak=_peak(board, standing.player),
             )
 
     def recent(self, name: str, most: int) -> list[Result]:
@@ -131,6 +133,13 @@ class Cards:
         for index, value, *figures in zip(*(c[order].tolist() for c in columns), strict=True):
             splits[index].append(Split(labels[value - 1], *figures))
         return splits
+
+
+def _peak(board: Board, name: str) -> HistoryPoint | None:
+    """The earliest, so that it is at a game. A strength that is fixed has none."""
+    points = board.history[name]
+    changes = board.fit and board.fit.walk and len({point.rating for point in points}) > 1
+    return max(points, key=lambda point: point.rating) if changes else None
 
 
 def _or_null(errors: Column) -> list[float | None]:

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any, NoReturn
 
+import numpy as np
+
 from placings.board.covariates import STATS
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, final_key, name_key
-from placings.rating import PER_UNIT, PLAYERS, Fit
+from placings.rating import PER_UNIT, PLAYERS, YEAR, Fit
 from placings.settings import Settings
+from placings.settings.types import Moment
 from placings.support.wording import quoted
 
 Seat = Mapping[str, Any]
@@ -19,7 +22,7 @@ Upcoming = Mapping[str, Any] | Sequence[str | Sequence[str]]
 class Predictor:
     def __init__(self, fit: Fit | None, settings: Settings) -> None:
         self._fit, self._targets = fit, alias_targets(settings.aliases)
-        blocks = fit.model.blocks if fit else []
+        blocks = fit.model.blocks() if fit else []
         self._labels = {b.name: {name_key(label): label for label in b.labels} for b in blocks}
 
     def __call__(self, game: Upcoming) -> list[float]:
@@ -33,7 +36,19 @@ class Predictor:
         unused |= {name for name in numbers if None in (_number(seat, name) for seat in seats)}
         blocks = [name for name in self._labels if name not in unused]
         loads = [self._loads(side, blocks) for side in sides]
-        return list(self._fit.forecaster.first_place_chances(loads).tolist())
+        return list(
+            self._fit.forecaster.first_place_chances(loads, self._years_ahead(game)).tolist()
+        )
+
+    def _years_ahead(self, game: Upcoming) -> float:
+        date = game.get("finished_at") if isinstance(game, Mapping) else None
+        if date is None or self._fit is None or (days := self._fit.model.timeline.day) is None:
+            return 0
+        try:
+            day = np.datetime64(Moment.parse(date).utc(), "D").astype(int)
+        except ValueError as error:
+            raise PlacingsError(Problem(str(error), field="finished_at")) from None
+        return max(float(day - days[-1]), 0) / YEAR
 
     def _loads(self, side: list[Seat], blocks: list[str]) -> dict[tuple[str, str], float]:
         """A side is the mean of its seats."""

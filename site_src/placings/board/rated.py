@@ -95,9 +95,10 @@ def input_hash(rated: Rated, fit: Fit | None) -> str:
         per_seat = [games.place, games.forfeited, games.player, *games.levels.T]
         weights = [np.rint(games.weight * 1e6)] * bool((games.weight != 1).any())
         sides = [np.diff(games.side_offsets)] * games.has_teams
+        walk = [fit.walk.owner, fit.walk.time] if fit.walk else []
         form.append({name: own.levels for name, own in fit.model.effects.items() if own.block})
         form += [
             msgspec.Raw(msgspec.json.encode(column.astype(np.int64).tolist()))
-            for column in (*per_game, *per_seat, *sides, *weights)
+            for column in (*per_game, *per_seat, *sides, *weights, *walk)
         ]
     return sha256(msgspec.json.encode(form)).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
@@ -53,7 +54,7 @@ def schedule(
     newcomers: Sequence[str] = (),
     sides: Sequence[int] = (),
 ) -> Schedule:
-    """By default every player with a rated game is available, for the arena's usual game."""
+    """By default every active player is available, for the arena's usual game."""
     names, available = _field(board, only, without, newcomers)
     if not (seats or sides or len(board.rated.games)):
         fix = "Give the table size with --seats, or the sides with --sides."
@@ -201,6 +202,10 @@ class _Seating:
         return list(table[np.argsort(seat)].tolist())
 
 
+def _inactive(board: Board) -> set[str]:
+    return set(compress(board.rated.names, board.careers.inactive.tolist()))
+
+
 def _field(
     board: Board, only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
 ) -> tuple[list[str], Bools]:
@@ -223,6 +228,6 @@ def _field(
         )
 
     names = list(name_of.values())
-    wanted = {*map(known, only), *added} if only else set(names)
+    wanted = {*map(known, only), *added} if only else set(names) - (_inactive(board) - set(added))
     wanted -= set(map(known, without))
     return names, np.array([name in wanted for name in names], bool)

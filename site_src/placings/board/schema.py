@@ -11,7 +11,10 @@ from placings.settings.types import EloSettings, Wanted
 SCHEMA = 1
 METHOD = "plackett-luce-2"
 
-Status = Literal["ranked", "provisional", "unlinked"]
+Status = Literal["ranked", "provisional", "inactive", "unlinked"]
+# Why the drift is what it is: the settings say so; or `auto` found strong evidence of change, found
+# none, or could not look.
+DriftReason = Literal["set", "evidence", "no_evidence", "undated"]
 Verdict = Literal["inside", "outside", "too_few"]
 
 
@@ -28,6 +31,9 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     bootstrap: int
     adjust_for: list[str]
     elo: EloSettings
+    drift: float
+    inactive_after: str
+    retired: list[str] = []
     timezone: str | None = None
     where: dict[str, Wanted] = {}
     without: list[str] = []
@@ -42,6 +48,7 @@ class Run(Struct, frozen=True):
     input_hash: str
     version: str
     settings: RunSettings
+    drift_reason: DriftReason
 
 
 class Strength(Struct, frozen=True):
@@ -76,6 +83,8 @@ class Standing(Struct, frozen=True, omit_defaults=True):
     cost: float | None
     cost_per_game: float | None
     cost_per_win: float | None
+    last_played: datetime | None
+    version: str | None  # the newest, which the rating is of
     by: By | None = None  # with `ratings_by`
 
 
@@ -120,7 +129,10 @@ class RatingsDocument(Struct, frozen=True):
 
 
 class HistoryPoint(Struct, frozen=True):
-    """A player's rating and range from a refit on the first `games`, with no bootstrap."""
+    """A player's rating and range from a refit on the first `games`, with no bootstrap.
+
+    Where strengths change, it is instead the fit of all the games, at the time of that game.
+    """
 
     games: int
     finished_at: datetime | None
@@ -128,6 +140,27 @@ class HistoryPoint(Struct, frozen=True):
     rating: float
     low: float
     high: float
+
+
+class Step(Struct, frozen=True):
+    """From the version before. It is `clear` if its range leaves out zero."""
+
+    points: float
+    low: float
+    high: float
+    clear: bool
+
+
+class Version(Struct, frozen=True):
+    """`version` is null for the seats that gave none."""
+
+    version: str | None
+    first_played: datetime | None
+    games: int
+    rating: float
+    low: float
+    high: float
+    step: Step | None
 
 
 class Swing(Struct, frozen=True):
@@ -259,6 +292,8 @@ class Card(Struct, frozen=True):
     partners: list[Partner]
     teams: list[Split]
     roles: list[Split]
+    versions: list[Version]
+    peak: HistoryPoint | None  # of the fitted path, where strengths change
 
 
 class Finish(View, frozen=True):

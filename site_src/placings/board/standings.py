@@ -1,10 +1,12 @@
 """Each player's row: rating, range, status, rank, record and costs."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from datetime import UTC
+from typing import Any, get_args
 
 import numpy as np
 
+from placings.board.careers import Careers
 from placings.board.rated import Rated
 from placings.board.schema import By, Standing, Status
 from placings.games.rules import Outcomes
@@ -14,6 +16,8 @@ from placings.rating import Fit
 from placings.settings import Settings
 from placings.support.arrays import Floats, Ints, distinct_rows
 
+_STATUSES: tuple[Status, ...] = get_args(Status)
+
 
 def standings(
     games: Games,
@@ -22,12 +26,14 @@ def standings(
     fit: Fit,
     elo: Floats,
     by: Mapping[str, By],
+    careers: Careers,
     settings: Settings,
 ) -> list[Standing]:
-    """Ranked players, then provisional ones, then each unlinked group; best first in each."""
+    """Ranked, provisional and inactive players, then each unlinked group; best first in each."""
     rating, low, high = map(tenths, fit.ratings)
-    provisional = (fit.played < settings.provisional_below) & (fit.group == 0)
-    ranked = np.flatnonzero(~provisional & (fit.group == 0))
+    reasons = [fit.group > 0, careers.inactive, fit.played < settings.provisional_below]
+    status = np.select(reasons, [3, 2, 1], 0)
+    ranked, last_played = np.flatnonzero(status == 0), careers.last_played.tolist()
     headline = elo if settings.rating == "elo" else rating
     ranks = _ranks(headline, ranked, fit if settings.rating == "plackett-luce" else None)
     winner = outcomes.winner[rated.seats] & rated.results.first_on_side
@@ -35,11 +41,11 @@ def standings(
     costs = list(_costs(games, rated, winner))
 
     def row(player: int) -> Standing:
-        status: Status = "provisional" if provisional[player] else "ranked"
+        last, versions = last_played[player], careers.versions[player]
         return Standing(
             rated.names[player],
             name_slug(rated.names[player]),
-            "unlinked" if fit.group[player] else status,
+            _STATUSES[status[player]],
             int(fit.group[player]),
             *ranks.get(player, (None, None, None)),
             rating=float(rating[player]),
@@ -49,10 +55,12 @@ def standings(
             wins=int(wins[player]),
             elo=None if np.isnan(elo[player]) else float(elo[player]),
             **costs[player],
+            last_played=last and last.replace(tzinfo=UTC),
+            version=versions[-1] if versions else None,
             by=by.get(rated.names[player]),
         )
 
-    return [row(player) for player in np.lexsort((-headline, provisional, fit.group)).tolist()]
+    return [row(player) for player in np.lexsort((-headline, status, fit.group)).tolist()]
 
 
 def tenths(points: Floats) -> Floats:

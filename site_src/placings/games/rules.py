@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from placings.games.chronology import dates_of
+from placings.games.names import coded_labels
 from placings.games.selection import filtered_out
 from placings.games.sides import Sides
 from placings.games.table import Column, Games
@@ -42,7 +43,8 @@ class Outcomes:
 
 
 def outcomes_of(games: Games, settings: Settings, report: Report | None = None) -> Outcomes:
-    sides, quitters = Sides.of(games), forfeits(games)
+    builds = _by_version(games)
+    sides, quitters = Sides.of(builds), forfeits(games)
     table = sides.table(quitters, settings.team_score == "sum")
     forfeited = forfeits(table)
     place = full_order(table, forfeited, settings.lower_is_better)
@@ -52,7 +54,7 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
 
     void, filtered = games.column("void").astype(bool), filtered_out(games, settings, report)
     before = _before(games, settings, ~void & ~filtered)
-    reasons = [void, before, filtered, _unopposed(games), _unopposed(table), no_result]
+    reasons = [void, before, filtered, _unopposed(builds), _unopposed(table), no_result]
     exclusion = np.select(reasons, range(1, len(EXCLUSIONS) + 1), 0)
     rated = exclusion == 0
     sides.refuse_mixed_results(quitters, rated)
@@ -91,6 +93,14 @@ def _before(games: Games, settings: Settings, needed: Bools) -> Bools:
     if settings.since is None:
         return np.zeros(len(games), bool)
     return dates_of(games, needed, "since") < np.datetime64(settings.since.utc(settings.timezone))
+
+
+def _by_version(games: Games) -> Games:
+    """With each version as a player, since one player's versions can be opponents."""
+    if "version" not in games.columns:
+        return games
+    codes, labels = coded_labels(games.column("version"))
+    return replace(games, player=games.player * (len(labels) + 1) + codes)
 
 
 def _unopposed(games: Games) -> Column:

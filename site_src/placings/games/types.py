@@ -86,6 +86,7 @@ class Seat(Record):
     faction: str | None = None
     team: str | None = None
     role: str | None = None
+    version: str | None = None
     stats: dict[str, float] | None = None
     history: list[Turn] | None = None
     model: str | None = None

@@ -9,12 +9,14 @@ from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
 from placings.rating.solvers.linalg import NotConverged
 from placings.rating.solvers.newton import Unbounded
+from placings.rating.walk import YEAR, Timeline, Walk
 
 __all__ = [
     "GAP_EDGES",
     "PER_UNIT",
     "PLAYERS",
     "PRIORS",
+    "YEAR",
     "Category",
     "Covariate",
     "Fit",
@@ -25,5 +27,7 @@ __all__ = [
     "Reliability",
     "Results",
     "Snapshot",
+    "Timeline",
     "Unbounded",
+    "Walk",
 ]

@@ -1,5 +1,6 @@
 """Calibration, and the choice of a prior: how well the ratings predict pairs of sides."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
@@ -7,19 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.rating.data import Contestants
-from placings.rating.forecast import POINTS, win_chance
+from placings.rating.forecast import POINTS, damping, win_chance
 from placings.rating.posterior import Posterior
-from placings.rating.resampling import folds
+from placings.rating.resampling import FOLDS, folds
 from placings.rating.scale import linked_groups
-from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.newton import Estimate, estimate
+from placings.rating.solvers.batch import LEAST_PRIOR, Refitter
+from placings.rating.solvers.chains import ChainedHessian
+from placings.rating.solvers.newton import Estimate, Optimum, estimate
 from placings.rating.uncertainty import Z95
 from placings.support.arrays import Floats, Ints, offsets_of, spans
+from placings.support.progress import track
 
 GAP_EDGES = (0, 50, 150, 300)
 PRIORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 
 _FOLD_POINTS = 0.1
+_LAST_STEP = 4 / POINTS  # Newton's is taken, and leaves about its square
+_LARGEST_BLOCK = 200
 # Closer than this, neither side is the higher-rated one: only rounding tells them apart.
 _LEVEL = 0.005 / POINTS
 
@@ -50,11 +55,16 @@ class Forecasts(NamedTuple):
 
 
 def _forecasts(
-    full: Estimate, parameters: Floats, counts: Floats, groups: Ints | None = None
+    full: Estimate,
+    parameters: Floats,
+    counts: Floats,
+    groups: Ints | None = None,
+    variances: Floats | None = None,
 ) -> Forecasts:
     """Each column of `parameters`, put to the games in the same column of `counts`.
 
-    With `groups`, of (players, columns), only players in the same group are compared.
+    With `groups`, of (players, columns), only players in the same group are compared. With
+    the parameters' `variances`, the columns are of earlier games, and allow for their uncertainty.
     """
     posterior = full.posterior
     games, contestant = posterior.games.sides, posterior.tally.contestant
@@ -69,13 +79,17 @@ def _forecasts(
     case = np.repeat(np.arange(len(game)), sizes[game])
     above, below, column = contestant[upper[pair]], contestant[lower[pair]], column[case]
     if groups is not None:
-        group = _contestants_groups(posterior.tally.contestants, groups)
+        group = _contestants_groups(posterior.tally.contestants, groups[posterior.owner])
         linked = group[above, column] == group[below, column]
         above, below, column, case = above[linked], below[linked], column[linked], case[linked]
     strength = posterior.design.strengths(parameters)
     gap = strength[above, column] - strength[below, column]
     fitted = posterior.design.strengths(full.optimum.parameters)
     drawn = games.draw[game][case].astype(float)
+    if variances is not None:
+        own = posterior.design.matrix.power(2) @ variances
+        gap *= damping(own[above, column] + own[below, column])
+        return Forecasts(repeats, case, gap, drawn, gap)
     return Forecasts(repeats, case, gap, drawn, fitted[above] - fitted[below])
 
 
@@ -92,17 +106,43 @@ def own_forecasts(full: Estimate) -> Forecasts:
     return _forecasts(full, full.optimum.parameters[:, None], full.counts[:, None])
 
 
-def held_out(refitter: Refitter) -> Forecasts:
+def held_out(full: Estimate, refitter: Refitter | None) -> Forecasts:
     """Each fold's games, from a fit on the other folds, where those link the two players.
 
     Each fit has its own prior. The full data's would hold a virtual draw between the very players
     to be predicted, which flatters a sparse arena.
     """
-    full, tally = refitter.full, refitter.posterior.tally
+    tally, optimum = full.posterior.tally, full.optimum.parameters
     unseen = folds(tally.count, tally.nameless_order)
     seen = full.counts[:, None] - unseen
-    parameters = refitter.solve(seen, _FOLD_POINTS, near=full.optimum.parameters)
+    if refitter:
+        parameters = refitter.solve(seen, _FOLD_POINTS, near=optimum)
+    else:
+        parameters = np.column_stack([own.parameters for own in _refits(full, seen)])
     return _forecasts(full, parameters, unseen, linked_groups(full.posterior, seen))
+
+
+def forward(full: Estimate, day: Ints) -> Forecasts:
+    """Blocks of the latest games, each from a fit on the days before it."""
+    tally, size = full.posterior.tally, min(len(day) / 2 / FOLDS, _LARGEST_BLOCK)
+    starts = len(day) - np.ceil(size * np.arange(FOLDS, 0, -1)).astype(np.int64)
+    cuts = np.unique(np.searchsorted(day, day[starts]))
+    up_to = [np.bincount(tally.which[:cut], minlength=len(tally.count)) for cut in cuts if cut]
+    counts = np.column_stack([*up_to, full.counts])
+    seen, unseen = counts[:, :-1], np.diff(counts)
+    if not up_to:
+        return Forecasts(*np.zeros((5, 0), np.int64))
+    parameters, variances = np.empty((2, len(full.optimum.parameters), len(up_to)))
+    for column, (fitted, _, hessian) in enumerate(_refits(full, seen)):
+        assert isinstance(hessian, ChainedHessian)
+        parameters[:, column], variances[:, column] = fitted, hessian.chains.diagonal()
+    return _forecasts(full, parameters, unseen, linked_groups(full.posterior, seen), variances)
+
+
+def _refits(full: Estimate, counts: Floats) -> Iterator[Optimum]:
+    start, prior = full.optimum.parameters, max(full.prior, LEAST_PRIOR)
+    for own in track(counts.T, "Checking the forecasts", counts.shape[1]):
+        yield estimate(full.posterior, prior, own, start, _LAST_STEP).optimum
 
 
 def best_prior(posterior: Posterior) -> float:
@@ -110,7 +150,10 @@ def best_prior(posterior: Posterior) -> float:
     start, losses = None, {}
     for prior in PRIORS:
         full = estimate(posterior, prior, start=start)
-        start, losses[prior] = full.optimum.parameters, round(held_out(Refitter(full)).loss(), 6)
+        start, losses[prior] = (
+            full.optimum.parameters,
+            round(held_out(full, Refitter(full)).loss(), 6),
+        )
     return min(PRIORS, key=lambda prior: (losses[prior], abs(np.log(prior))))
 
 

@@ -24,7 +24,8 @@ class Block(NamedTuple):
     labels: Sequence[str]  # of the figures that it publishes
     loadings: Sparse  # (levels, parameters): the block's columns of X
     readout: Sparse  # (labels, parameters)
-    penalty_root: Sparse  # (any, parameters): at a prior of 1, its part of Λ is rootᵀroot
+    penalty_root: Sparse  # (any, parameters): its part of Λ is rootᵀroot
+    scales: bool = True  # whether that part is in proportion to the prior
 
 
 def player_block(names: Sequence[str]) -> Block:
@@ -67,9 +68,11 @@ class Design:
         starts = offsets_of([block.loadings.shape[1] for block in blocks]).tolist()
         self.parameters: int = starts[-1]
         self.span = {block.name: slice(*starts[n : n + 2]) for n, block in enumerate(blocks)}
+        self._penalties: dict[float, Sparse] = {}
         # Where X is the identity and Λ is zero, no product is ever formed.
-        is_penalised = any(block.penalty_root.shape[0] for block in blocks)
-        self.is_plain = contestants.total == self.parameters and not is_penalised
+        self._is_identity = len(blocks) == 1 and contestants.total == self.parameters
+        self._is_identity &= len(contestants.levels) == contestants.total
+        self.is_plain = self._is_identity and blocks[0].penalty_root.shape[0] == 0
 
     @cached_property
     def matrix(self) -> Sparse:
@@ -79,14 +82,16 @@ class Design:
         entrants = sparse.hstack(columns, format="csr")
         return entrants if len(members) == len(levels) else means(offsets) @ entrants[members]
 
-    @cached_property
-    def penalty_root(self) -> Sparse:
-        return sparse.block_diag([block.penalty_root for block in self.blocks], format="csr")
+    def penalty_root(self, prior: float) -> Sparse:
+        roots = [block.penalty_root * prior ** (block.scales / 2) for block in self.blocks]
+        return sparse.block_diag(roots, format="csr")
 
-    @cached_property
-    def penalty(self) -> Sparse:
-        """Λ, at a prior of 1."""
-        return sparse.csr_array(self.penalty_root.T @ self.penalty_root)
+    def penalty(self, prior: float) -> Sparse:
+        """Λ."""
+        if prior not in self._penalties:
+            root = self.penalty_root(prior)
+            self._penalties[prior] = sparse.csr_array(root.T @ root)
+        return self._penalties[prior]
 
     @cached_property
     def readouts(self) -> dict[str, Sparse]:
@@ -96,35 +101,42 @@ class Design:
                 (own.data, own.indices + self.span[name].start, own.indptr),
                 (own.shape[0], self.parameters),
             )
-            for name, _, _, own, _ in self.blocks
+            for name, _, _, own, *_ in self.blocks
         }
 
     def strengths(self, parameters: Floats) -> Floats:
         """Xβ, for one column of parameters or many."""
-        return parameters if self.is_plain else self.matrix @ parameters
+        return parameters if self._is_identity else self.matrix @ parameters
 
     def transposed(self, per_contestant: Sparse) -> Sparse:
         """Xᵀ times (contestants, ...), sparse or dense."""
-        return per_contestant if self.is_plain else self._transpose @ per_contestant
+        return per_contestant if self._is_identity else self._transpose @ per_contestant
 
     def penalty_at(self, parameters: Floats, prior: float) -> float:
-        return 0 if self.is_plain else prior * float(parameters @ (self.penalty @ parameters)) / 2
+        return 0 if self.is_plain else float(parameters @ (self.penalty(prior) @ parameters)) / 2
 
     def gradient(self, of_strengths: Floats, parameters: Floats, prior: float) -> Floats:
         """Of the penalised log-likelihood, from the gradient by the contestants' log-strengths."""
         if self.is_plain:
             return of_strengths
-        gradient: Floats = self._transpose @ of_strengths - prior * (self.penalty @ parameters)
+        gradient: Floats = self.transposed(of_strengths) - self.penalty(prior) @ parameters
         return gradient
 
     def hessian(self, of_strengths: Sparse | Floats, prior: float) -> Sparse | Floats:
         """XᵀHX + Λ."""
         if self.is_plain:
             return of_strengths
+        if self._is_identity:
+            return of_strengths + self.penalty(prior)
         half = self._transpose @ of_strengths
         if half.shape[0] * half.shape[1] < _DENSE_BELOW:
-            return self._transpose @ dense(half).T + prior * dense(self.penalty)
-        return self._transpose @ half.T + prior * self.penalty
+            return self._transpose @ dense(half).T + dense(self.penalty(prior))
+        return self._transpose @ half.T + self.penalty(prior)
+
+    def information(self, of_strengths: Sparse | Floats) -> Floats:
+        """The diagonal of XᵀHX."""
+        diagonal: Floats = self.transposed(self.transposed(of_strengths).T).diagonal()
+        return diagonal
 
     @cached_property
     def _transpose(self) -> Sparse:

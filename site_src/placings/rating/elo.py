@@ -9,7 +9,7 @@ from math import fsum
 import numpy as np
 
 from placings.rating.data import Results
-from placings.support.arrays import Floats, Ints
+from placings.support.arrays import Floats, Ints, pairs_within
 
 _PAIRS_AT_ONCE = 200_000
 # Adding this and taking it away rounds a float to a whole number, far faster than a call does.
@@ -54,13 +54,14 @@ def _play(rating: list[float], games: Results, k: float) -> list[float]:
     The one loop that cannot be vectorised, so it is flat: a pair of sides at a time, where a
     game's last pair carries its number of seats.
     """
-    sides, (first, second) = games.sides, games.sides.rivals
+    sides, (first, second) = games.sides, pairs_within(games.sides.offsets)
     game, rated_as = sides.game[first], sides.player
     if has_teams := games.has_teams:
         rated_as = games.players + np.arange(len(sides.player)) - sides.offsets[sides.game]
     results = (1 + np.sign(sides.place[second] - sides.place[first])) / 2
     closing = np.where(np.diff(game, append=-1) != 0, games.sizes[game], 0)
-    columns = (rated_as[first], rated_as[second], k / (sides.sizes - 1)[game], results, closing)
+    shares = (sides.player[first] != sides.player[second]) * k / (sides.sizes - 1)[game]
+    columns = (rated_as[first], rated_as[second], shares, results, closing)
 
     change, seated, done = [0.0] * len(rating), games.player.tolist(), 0
     after: list[float] = []

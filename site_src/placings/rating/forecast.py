@@ -1,6 +1,6 @@
 """Chances from ratings, on the scale where a gap of 400 points is odds of ten to one."""
 
-from math import log
+from math import log, pi
 
 import numpy as np
 
@@ -13,6 +13,12 @@ def win_chance(gap: Floats | float) -> Floats:
     """That a seat finishes above one that is rated `gap` points lower."""
     chance: Floats = (1 + np.tanh(gap / (2 * POINTS))) / 2
     return chance
+
+
+def damping(variance: Floats | float) -> Floats:
+    """The mean of σ(gap) is about σ(damping × the gap's mean): MacKay (1992), Neural Comp. 4(5)."""
+    factor: Floats = 1 / np.sqrt(1 + pi / 8 * variance)
+    return factor
 
 
 def first_place_chances(ratings: Floats, offsets: Ints) -> Floats:

@@ -95,9 +95,8 @@ def influences(full: Estimate) -> tuple[Ints, Ints, Floats]:
     This is the first-order estimate of a refit without the game.
     """
     posterior, games = full.posterior, full.posterior.games
-    by_contestant = posterior.by_game.T.tocsr() @ full.optimum.likelihood.term_gradients()
-    gradients = posterior.design.transposed(by_contestant.T).T.tocsr()
-    player, game = games.player[games.first_seats], games.game[games.first_seats]
+    gradients, game = full.game_gradients, games.game[games.first_seats]
+    player = posterior.owner[games.player[games.first_seats]]
     sizes = np.diff(gradients.indptr)[game]
 
     covariance = full.optimum.hessian.inverse.entries(full.scale.readout)

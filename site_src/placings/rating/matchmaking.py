@@ -107,17 +107,32 @@ def _beliefs(fit: Estimate | None, players: int) -> tuple[Floats, Floats]:
         known, group = fit.posterior.players, fit.scale.group
         fitted = fit.ratings / POINTS
         strength[:known] = fitted - (np.bincount(group, fitted) / np.bincount(group))[group]
-        hessian[:known, :known] = dense(fit.optimum.hessian.matrix)[:known, :known]
+        hessian[:known, :known] = _precision_of_ratings(fit)
     spread = max(_LEAST_SPREAD, float(strength.std()))
     return strength, inv(hessian + np.eye(players) / spread**2)
+
+
+def _precision_of_ratings(fit: Estimate) -> Floats:
+    hessian, players = fit.optimum.hessian, fit.posterior.players
+    if fit.posterior.walk is None:
+        return dense(hessian.matrix)[:players, :players]
+    today, group = fit.scale.readout.matrix, fit.scale.group
+    centring = np.eye(players) - (group[:, None] == group) / np.bincount(group)[group]
+    size, direction = np.linalg.eigh(
+        centring @ hessian.inverse.covariances(today, today) @ centring
+    )
+    kept = size > 1e-9
+    precision: Floats = direction[:, kept] / size[kept] @ direction[:, kept].T
+    return precision
 
 
 def _meetings(fit: Estimate | None, players: int) -> Floats:
     """The games that each two have shared, with each one's games on the diagonal."""
     met = np.zeros((players, players))
     if fit is not None:
-        a, b = fit.posterior.pairs.T
-        met[a, b] = met[b, a] = fit.posterior.shared_games(fit.counts)
+        a, b = fit.posterior.owner[fit.posterior.pairs].T
+        np.add.at(met, (a, b), fit.posterior.shared_games(fit.counts))
+        met += met.T
         known = np.arange(fit.posterior.players)
         met[known, known] = fit.scale.played
     return met

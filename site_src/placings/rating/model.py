@@ -12,26 +12,31 @@ from scipy import sparse
 from placings.rating import calibration, history
 from placings.rating.calibration import Reliability
 from placings.rating.data import Results
-from placings.rating.design import PLAYERS, player_block
+from placings.rating.design import PLAYERS, Block, player_block
+from placings.rating.drift import with_drift, with_likeliest_step
 from placings.rating.effects import Category, Covariate, is_clear, with_effects
 from placings.rating.forecast import POINTS
 from placings.rating.forecaster import Forecaster
 from placings.rating.history import Snapshot
 from placings.rating.matchmaking import Matchmaker
+from placings.rating.paths import Paths, paths
 from placings.rating.posterior import Posterior
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
 from placings.rating.uncertainty import Gaps, Ranges, bootstrap, ranges
+from placings.rating.walk import Timeline, Walk
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 from placings.support.sparse import Sparse
 
 _Z90_ONE_SIDED = 1.2816
 
+Auto = Literal["auto"]
+
 
 class Model:
-    """Plackett-Luce, with a strength for each player and effects for each covariate."""
+    """Plackett-Luce, with a strength or a walk for each player and effects for each covariate."""
 
     @single_threaded_blas()
     def __init__(
@@ -41,23 +46,52 @@ class Model:
         covariates: Sequence[Covariate] = (),
         anchor: int | None = None,
         anchor_rating: float = 1500,
+        timeline: Timeline | None = None,
     ) -> None:
-        self.covariates, self.anchor, self.anchor_rating = covariates, anchor, anchor_rating
+        self.names, self.covariates, self.timeline = names, covariates, timeline or Timeline()
+        self.anchor, self.anchor_rating = anchor, anchor_rating
         self.results, self.effects = with_effects(results, covariates)
-        self.blocks = [player_block(names), *(e.block for e in self.effects.values() if e.block)]
+
+    def blocks(self, walk: Walk | None = None) -> list[Block]:
+        players = walk.block(self.names) if walk else player_block(self.names)
+        return [players, *(own.block for own in self.effects.values() if own.block)]
+
+    def with_covariates(self, covariates: Sequence[Covariate]) -> "Model":
+        bare = replace(self.results, levels=self.results.levels[:, :0])
+        return Model(bare, self.names, covariates, self.anchor, self.anchor_rating, self.timeline)
 
     @single_threaded_blas()
-    def fit(
-        self, prior: float | Literal["auto"], refits: int = 0, start: "Fit | None" = None
-    ) -> "Fit":
-        """`start` is a fit with the first of these blocks, from which this one converges sooner."""
-        posterior = Posterior(self.results, self.blocks, self.anchor, self.anchor_rating)
-        known = np.zeros(0) if start is None else start._estimate.optimum.parameters
-        parameters = np.pad(known, (0, posterior.design.parameters - len(known)))
+    def fit(self, prior: float | Auto, refits: int = 0, drift: float | Auto = 0) -> "Fit":
+        """A drift needs the timeline's days. A fit with a walk has no bootstrap."""
+        posterior = self._posterior(None)
         prior = calibration.best_prior(posterior) if prior == "auto" else prior
-        refitter = Refitter(full := estimate(posterior, prior, start=parameters))
-        scale, resamples = full.scale, bootstrap(refitter, refits)
-        return Fit(self, prior, scale.played, scale.group, full, refitter, resamples)
+        day, version = self.timeline
+        if version is None:
+            full = estimate(posterior, prior)
+        else:
+            by_version = Walk.of(self.results, Timeline(None, version), self.anchor)
+            full = with_likeliest_step(estimate(self._posterior(by_version), prior), self._refit)
+        if drift and day is not None:
+            walk = Walk.of(self.results, self.timeline, self.anchor)
+            walk = replace(walk, step=(full.posterior.walk or walk).step)
+            if drift == "auto":
+                full = with_drift(full, walk, self.results, self._refit)
+            elif len(walk.aged):
+                full = self._refit(replace(walk, drift=drift), full)
+        return Fit.of(self, full, refits)
+
+    def _posterior(self, walk: Walk | None) -> Posterior:
+        return Posterior(self.results, self.blocks(walk), self.anchor, self.anchor_rating, walk)
+
+    def _refit(self, walk: Walk, start: Estimate) -> Estimate:
+        before, parameters = start.posterior, start.optimum.parameters
+        if before.walk and before.walk.node is walk.node:
+            return estimate(before.with_walk(walk), start.prior, start=parameters)
+        # Each new node starts from the one that its games had, or else from its player's last.
+        earlier = start.scale.readout.matrix.indices[walk.owner]
+        earlier[walk.node] = before.walk.node if before.walk else self.results.player
+        parameters = np.concatenate([parameters[earlier], parameters[len(before.owner) :]])
+        return estimate(self._posterior(walk), start.prior, start=parameters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +102,33 @@ class Fit:
     prior: float
     played: Floats  # by player: its games
     group: Ints  # by player: 0 if it is linked to the main group
+    walk: Walk | None  # if strengths change
     _estimate: Estimate
-    _refitter: Refitter
+    _refitter: Refitter | None  # if they do not
     _resamples: Floats  # (parameters, refits), as moves from the estimate
+
+    @classmethod
+    def of(cls, model: Model, full: Estimate, refits: int = 0) -> "Fit":
+        walk, scale = full.posterior.walk, full.scale
+        refitter = None if walk else Refitter(full)
+        resamples = (
+            bootstrap(refitter, refits) if refitter else full.optimum.parameters[:, None][:, :0]
+        )
+        return cls(model, full.prior, scale.played, scale.group, walk, full, refitter, resamples)
+
+    @property
+    def drift(self) -> float:
+        return self.walk.drift if self.walk else 0
+
+    @single_threaded_blas()
+    def with_effects_of(self, model: Model) -> "Fit":
+        """A side fit of a model that has this one's covariates and then others."""
+        posterior, known = model._posterior(self.walk), self._estimate.optimum.parameters
+        if posterior.design.parameters == len(known):
+            return replace(self, model=model)
+        start = np.pad(known, (0, posterior.design.parameters - len(known)))
+        # An arena with no prior may have no finite effects, and it did not ask for these.
+        return Fit.of(model, estimate(posterior, self.prior or 1.0, start=start))
 
     @cached_property
     @single_threaded_blas()
@@ -83,13 +141,12 @@ class Fit:
 
     @cached_property
     def seat_ratings(self) -> Floats:
-        """For each seat of the results: its side's rating, with the effects."""
+        """For each seat of the results: its side's rating at the time, with the effects."""
         posterior, estimate = self._estimate.posterior, self._estimate
         strengths = POINTS * posterior.design.strengths(estimate.optimum.parameters)
-        shift: Floats = estimate.ratings - strengths[: posterior.players]
         ratings: Floats = strengths[posterior.tally.input_entrant]
         results = self.model.results
-        return results.side_means(ratings + shift.take(results.player))[results.side]
+        return results.side_means(ratings + estimate.shift.take(results.player))[results.side]
 
     @single_threaded_blas()
     def effects(self, name: str) -> Ranges:
@@ -116,19 +173,28 @@ class Fit:
     @single_threaded_blas()
     def calibration(self) -> tuple[list[Reliability | None], list[Reliability | None]]:
         """By bucket of rating gap: on the games that were fitted, and on held-out ones."""
-        own, unseen = (
-            calibration.own_forecasts(self._estimate),
-            calibration.held_out(self._refitter),
-        )
+        own, day = calibration.own_forecasts(self._estimate), self.model.timeline.day
+        if self.drift and day is not None:
+            unseen = calibration.forward(self._estimate, day)  # folds would see the future
+        else:
+            unseen = calibration.held_out(self._estimate, self._refitter)
         return calibration.reliability(own), calibration.reliability(unseen)
 
     @cached_property
     @single_threaded_blas()
     def history(self) -> list[Snapshot]:
-        return history.snapshots(self._refitter)
+        """None with a walk, whose `paths` are its history."""
+        return history.snapshots(self._refitter) if self._refitter else []
+
+    @cached_property
+    @single_threaded_blas()
+    def paths(self) -> Paths:
+        assert self.walk
+        return paths(self._estimate, self.walk)
 
     @single_threaded_blas()
     def own_moves(self, previous: Snapshot) -> Floats:
+        assert self._refitter
         return history.own_moves(self._refitter, previous)
 
     @single_threaded_blas()
@@ -139,14 +205,14 @@ class Fit:
         """The games each that put two players this far apart in order nine times in ten."""
         posterior, likelihood = self._estimate.posterior, self._estimate.optimum.likelihood
         of_games = likelihood.hessian(posterior.by_game @ posterior.counts)
-        own = posterior.design.hessian(of_games, 0).diagonal()[posterior.design.span[PLAYERS]]
+        own = posterior.design.information(of_games)[posterior.design.span[PLAYERS]]
         per_game, needed = own.sum() / self.played.sum(), 2 * (_Z90_ONE_SIDED * POINTS / gap) ** 2
         return ceil(needed / per_game) if per_game > 1e-6 else None
 
     @cached_property
     @single_threaded_blas()
     def forecaster(self) -> Forecaster:
-        return Forecaster(self._estimate.posterior)
+        return Forecaster(self._estimate)
 
     @single_threaded_blas()
     def ratings_by(self, category: Category) -> SplitRatings:
@@ -155,9 +221,8 @@ class Fit:
         covariates = list(model.covariates)
         if category.name not in model.effects:
             covariates.insert(0, category._replace(always=True))
-        bare = replace(model.results, levels=model.results.levels[:, :0])
-        full = Model(bare, model.blocks[0].labels, covariates)
-        return split_ratings(full.results, full.blocks, category.codes, self._estimate)
+        full = model.with_covariates(covariates)
+        return split_ratings(full.results, full.blocks(self.walk), category.codes, self._estimate)
 
     def matchmaker(self, available: Bools, seats: int) -> Matchmaker:
         return Matchmaker(self._estimate, available, seats)

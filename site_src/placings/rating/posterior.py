@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from placings.rating.data import Results, drawn_pairs, tally_of
 from placings.rating.design import Block, Design
 from placings.rating.likelihood.terms import Choices, terms_of
+from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, incidence
 
@@ -16,13 +18,22 @@ from placings.support.sparse import Sparse, incidence
 class Posterior:
     """The real games' terms, and those of a virtual draw between every two who were opponents.
 
-    `counts` are (distinct games, ...) throughout, and `coefficients` are (terms, ...).
+    `counts` are (distinct games, ...) throughout, and `coefficients` are (terms, ...). With a
+    walk, the players of `games` and `pairs` are its nodes, and `owner` gives each one's player.
     """
 
     def __init__(
-        self, results: Results, blocks: Sequence[Block], anchor: int | None, anchor_rating: float
+        self,
+        results: Results,
+        blocks: Sequence[Block],
+        anchor: int | None,
+        anchor_rating: float,
+        walk: Walk | None = None,
     ) -> None:
         self.anchor, self.anchor_rating, self.players = anchor, anchor_rating, results.players
+        self.walk, self.owner = walk, walk.owner if walk else np.arange(results.players)
+        if walk:
+            results = replace(results, players=len(walk.owner), player=walk.node)
         self.tally = tally_of(results)
         self.design, self.games = Design(blocks, self.tally.contestants), self.tally.games
         self.counts: Floats = self.tally.count.astype(float)
@@ -30,7 +41,7 @@ class Posterior:
 
         choices = Choices(self.tally.contestants.total)
         choices.add(self.games.sides, self.tally.contestant, 0)
-        virtual = drawn_pairs(self.players, self.pairs)
+        virtual = drawn_pairs(results.players, self.pairs)
         choices.add(virtual, virtual.player, len(self.games))
         self.terms, by_game = terms_of(choices, len(self.games) + len(virtual))
         self.by_game: Sparse = by_game[:, : len(self.games)]  # (terms, distinct games)
@@ -38,6 +49,12 @@ class Posterior:
         # Sets sort by size, so the virtual games touch only the first terms.
         first_terms = self.terms.contestants + int((np.diff(self.terms.offsets) <= 2).sum())
         self._virtual = by_game[:first_terms, len(self.games) :].astype(np.float32)
+
+    def with_walk(self, walk: Walk) -> "Posterior":
+        """With the same nodes, and other spreads."""
+        other = self.with_block(walk.block(self.design.blocks[0].labels))
+        other.walk = walk
+        return other
 
     def with_block(self, block: Block) -> "Posterior":
         """With `block` in place of the one of its name, which has the same levels."""
@@ -51,7 +68,8 @@ class Posterior:
         """(players, distinct games): 1 where the player had a seat."""
         seats = self.games.first_seats
         shape = (self.players, len(self.games))
-        return incidence(self.games.player[seats], self.games.game[seats], shape).astype(np.float32)
+        seated = incidence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
+        return seated.astype(np.float32).minimum(1)  # two versions of one player may meet
 
     def shared_games(self, counts: Floats) -> Floats:
         """(pairs, ...)."""
@@ -84,7 +102,7 @@ class Posterior:
     @cached_property
     def _pair_members(self) -> Sparse:
         pair, shape = np.repeat(np.arange(len(self.pairs)), 2), (len(self.pairs), self.players)
-        return incidence(pair, self.pairs.ravel(), shape).astype(np.float32)
+        return incidence(pair, self.owner[self.pairs.ravel()], shape).astype(np.float32)
 
 
 def _meetings(games: Results) -> tuple[Ints, Sparse]:

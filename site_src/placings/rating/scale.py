@@ -18,6 +18,7 @@ UNANCHORED_MEAN = 1500.0
 class Scale:
     played: Floats  # (players,) games
     group: Ints  # (players,) 0 is the anchor's or else the busiest; the others follow by games
+    weights: Floats  # (players,) its share of its group's zero
     readout: Readout  # each player's log-strength, above the zero of its group
     origin: Floats  # (players,) the rating at that zero
 
@@ -25,26 +26,29 @@ class Scale:
 def linked_groups(posterior: Posterior, counts: Floats) -> Ints:
     """(players, columns): equal where a column's games link two players by some chain."""
     pair, column = np.nonzero(posterior.shared_games(counts))
-    a, b = posterior.pairs[pair].T + column * posterior.players
+    a, b = posterior.owner[posterior.pairs[pair]].T + column * posterior.players
     nodes = posterior.players * counts.shape[1]
     label: Ints = connected_components(incidence(a, b, (nodes, nodes)), directed=False)[1]
     return label.reshape(-1, posterior.players).T
 
 
 def scale_of(posterior: Posterior, counts: Floats) -> Scale:
-    players, games = posterior.players, posterior.games
+    games = posterior.games
     played = posterior.attendance @ counts
     label = linked_groups(posterior, counts[:, None])[:, 0]
     groups = int(label.max()) + 1
 
-    busyness = np.bincount(label[games.player[games.offsets[:-1]]], counts, groups)
+    busyness = np.bincount(label[posterior.owner[games.player[games.offsets[:-1]]]], counts, groups)
     if posterior.anchor is not None:
         busyness[label[posterior.anchor]] = np.inf
     group = np.argsort(np.lexsort((-np.bincount(label), -busyness)))[label]
     weights = zero_weights(played, group, posterior.anchor)
-    zero = incidence(group, np.arange(players), (groups, players), weights)
-    readout = Readout(posterior.design.readouts[PLAYERS], zero, group)
-    return Scale(played, group, readout, origins(posterior, group))
+    published = posterior.design.readouts[PLAYERS]
+    own = published.indices.copy()
+    if posterior.walk and posterior.anchor is not None:
+        own[posterior.anchor] = posterior.walk.offsets[posterior.anchor]  # its first version
+    zero = incidence(group, own, (groups, published.shape[1]), weights)
+    return Scale(played, group, weights, Readout(published, zero, group), origins(posterior, group))
 
 
 def zero_weights(played: Floats, group: Ints, anchor: int | None) -> Floats:
@@ -68,15 +72,15 @@ def unbounded_players(posterior: Posterior, counts: Floats, scale: Scale) -> Int
     A group has a finite fit when every player has beaten every other through some chain of results
     (Ford 1957; Hunter 2004, Annals of Statistics 32(1), assumption 1).
     """
-    games = posterior.games
+    games, player = posterior.games, posterior.owner[posterior.games.player]
     upper, lower = games.rivals
     game = games.game[upper]
     in_full = games.forfeited[upper] | games.forfeited[lower]
     beat = (games.place[upper] < games.place[lower]) & (in_full | (games.share_played[game] > 0))
     counted = (counts * games.weight)[game] > 0
     beat, drew = beat & counted, games.draw[game] & counted
-    winner = games.player[np.concatenate([upper[beat | drew], lower[drew]])]
-    loser = games.player[np.concatenate([lower[beat | drew], upper[drew]])]
+    winner = player[np.concatenate([upper[beat | drew], lower[drew]])]
+    loser = player[np.concatenate([lower[beat | drew], upper[drew]])]
     results = incidence(winner, loser, (posterior.players, posterior.players))
     _, circle = connected_components(results, connection="strong")
 
@@ -84,5 +88,5 @@ def unbounded_players(posterior: Posterior, counts: Floats, scale: Scale) -> Int
     by_size = np.lexsort((circle, size))
     largest = np.zeros(scale.group.max() + 1, np.int64)
     largest[scale.group[by_size]] = circle[by_size]
-    alone = (size == 1) & (scale.played > 0)
+    alone = (size == 1) & (scale.played > 0) & (results.diagonal() == 0)
     return np.flatnonzero((circle != largest[scale.group]) | alone)

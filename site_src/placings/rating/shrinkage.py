@@ -5,13 +5,13 @@ likelihood, by the fixed point of Wood and Fasiolo (2017), Biometrics 73(4).
 """
 
 from collections.abc import Sequence
-from math import pi, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from placings.rating.forecast import POINTS
+from placings.rating.forecast import POINTS, damping
 from placings.rating.solvers.linalg import Hessian
 from placings.rating.solvers.newton import Objective, Optimum
 from placings.support.arrays import Floats
@@ -39,12 +39,6 @@ class Shrunk(NamedTuple):
     damping: float
 
 
-def damping(variance: Floats | float) -> Floats:
-    """The mean of σ(gap) is about σ(damping × the gap's mean): MacKay (1992), Neural Comp. 4(5)."""
-    factor: Floats = 1 / np.sqrt(1 + pi / 8 * variance)
-    return factor
-
-
 def shrunk(objective: Objective, name: str, penalties: Sequence[Penalty], start: Floats) -> Shrunk:
     posterior, design = objective.posterior, objective.posterior.design
     block, span = next(b for b in design.blocks if b.name == name), design.span[name]
@@ -54,7 +48,7 @@ def shrunk(objective: Objective, name: str, penalties: Sequence[Penalty], start:
     for _ in range(_MOST_ROUNDS):
         weights = 1 / (variances * factor)
         root = sparse.vstack([r * sqrt(w) for r, w in zip(roots, weights, strict=True)], "csr")
-        penalised = posterior.with_block(block._replace(penalty_root=root / sqrt(objective.prior)))
+        penalised = posterior.with_block(block._replace(penalty_root=root, scales=False))
         optimum = objective._replace(posterior=penalised).maximise(start)
         start, found = optimum.parameters, Shrunk(optimum, _precision(root), factor)
 

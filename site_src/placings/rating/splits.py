@@ -40,18 +40,22 @@ def split_ratings(
 
     results = replace(results, levels=np.column_stack([results.levels, cell + 1]))
     deviations = deviation_block(_DEVIATIONS, cells)
-    posterior = Posterior(results, [*blocks, deviations], None, 0)
+    posterior = Posterior(results, [*blocks, deviations], None, 0, overall.posterior.walk)
     design, counts, prior = posterior.design, posterior.counts, overall.prior or 1.0
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters)
     start[design.span[PLAYERS]] = overall.optimum.parameters[design.span[PLAYERS]]
-    objective = Objective(posterior, coefficients, prior, scale.group)
+    objective = Objective(posterior, coefficients, prior, scale.group[posterior.owner])
     optimum = shrunk(
         objective, _DEVIATIONS, [Penalty(deviations.penalty_root, _USUAL_SPREAD)], start
     ).optimum
 
     share: Floats = games / np.bincount(player, games)[player]
-    zero = scale.readout.zero @ incidence(player, np.arange(cells), (results.players, cells), share)
+    zero = scale.readout.zero.copy()
+    zero.resize((zero.shape[0], design.parameters))
+    weights = share * scale.weights[player]
+    by_group = incidence(scale.group[player], np.arange(cells), (zero.shape[0], cells), weights)
+    zero += by_group @ design.readouts[_DEVIATIONS]
     strengths = design.readouts[PLAYERS][player] + design.readouts[_DEVIATIONS]
     readout = Readout(strengths, zero, scale.group[player])
     ratings = scale.origin[player] + POINTS * (readout @ optimum.parameters)

@@ -1,7 +1,9 @@
 """Every setting, with its type and default."""
 
+import re
 from datetime import UTC, date, datetime
-from typing import Annotated, Literal
+from math import inf
+from typing import Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
@@ -14,7 +16,8 @@ Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|role|stats\..+)$")]
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
-    str, Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|team|role|model)$")
+    str,
+    Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|team|role|version|model)$"),
 ]
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
@@ -54,6 +57,24 @@ class Zone(str):
         except (KeyError, ValueError, OSError):
             raise ValueError("Expected a time zone such as America/New_York") from None
         return cls(value)
+
+
+class Period(str):
+    """A length of time as the operator wrote it."""
+
+    _DAYS: ClassVar = {"d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25}
+
+    @classmethod
+    def parse(cls, value: object) -> "Period":
+        (period := cls(str(value).strip().lower())).days()
+        return period
+
+    def days(self) -> float:
+        if found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *(d|w|m|y|(?:day|week|month|year)s?)", self):
+            return float(found[1]) * float(self._DAYS[found[2][0]])
+        if self != "never":
+            raise ValueError("Expected a time such as 90d or 2y, or never")
+        return inf
 
 
 class EloSettings(Section, frozen=True):
@@ -140,6 +161,9 @@ class Settings(Section, frozen=True):
     prior: Annotated[float, Meta(ge=0, le=1000)] | Literal["auto"] = 1.0
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []
+    drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = "auto"
+    inactive_after: Period = Period("2y")
+    retired: list[str] = []
     elo: EloSettings = EloSettings()
 
     harvest: HarvestSettings = HarvestSettings()

@@ -17,7 +17,7 @@ KeyPath = tuple[str | int, ...]
 
 _MAY_HOLD_TOKENS = ("games", "headers", "url", "install_from")
 _LISTS_OF_WORDS = ("adjust_for", "ratings_by")
-_WEAKEST_PRIOR = 0.001
+_FAINTEST = {"prior": 0.001, "drift": 1}
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "adjust_for": "Use seat, faction, role, or a number in the seats' stats, as stats.NAME.",
@@ -27,6 +27,8 @@ _FIXES = {
     "publish": "List tags and text fields: publish: [tags.prompt, void, model].",
     "install_from": "Write an address with no login: git+https://HOST/PATH@COMMIT.",
     "prior": "Write 0, a number from 0.001 to 1000, or auto.",
+    "drift": "Write auto, 0, or the points that a strength may change in a year, from 1 up.",
+    "inactive_after": "Write days, weeks, months or years, as in 90d, 6m or 2y; or never.",
     "where": "Write each field with the values to keep: where: {map: [a, b], seed: {not: 0}}.",
     "rows": "Write each column with the values to keep: rows: {type: result, mode: {not: test}}.",
     "void": "Write each id with its reason: void: {g-17: provider outage}.",
@@ -113,8 +115,9 @@ def _checked(
             path = (key, *(name or int(index) for name, index in steps))
             shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
             complain(path, message + shown, _FIXES.get(key) or _choices(key))
-    if isinstance(prior := converted.get("prior"), float) and 0 < prior < _WEAKEST_PRIOR:
-        complain(("prior",), f"{prior:g} is too faint to hold a fit", _FIXES["prior"])
+    for key, least in _FAINTEST.items():
+        if isinstance(number := converted.get(key), float) and 0 < number < least:
+            complain((key,), f"{number:g} is too faint to hold a fit", _FIXES[key])
     if problems:
         raise PlacingsError(*sorted(problems, key=lambda problem: problem.line or 0))
     return msgspec.structs.replace(base, **converted)

@@ -110,7 +110,7 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
     board = _refit(site, lines, settings)
     refit = board.to_dict()
     refit["run"] |= {"refit_at": msgspec.to_builtins(document.run.refit_at)}
-    refit["run"] |= {"version": document.run.version}
+    refit["run"] |= {"version": document.run.version, "drift_reason": document.run.drift_reason}
     found = list(differences(site.decode(data, RATINGS, dict), refit))
     beyond = [d for d in found if not d.within(_tolerances(d, board.document))]
     stamps = stamp_differences(site, lines, board.download)

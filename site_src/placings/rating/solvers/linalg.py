@@ -38,13 +38,13 @@ class Readout:
     """Published figures from the parameters: `matrix @ β`, each less the `zero` of its `group`."""
 
     matrix: Sparse  # (figures, parameters)
-    zero: Sparse | None = None  # (groups, figures)
+    zero: Sparse = None  # (groups, parameters)
     group: Ints | None = None
 
     def __matmul__(self, parameters: Floats) -> Floats:
         figures: Floats = self.matrix @ parameters
         if self.zero is not None:
-            figures -= (self.zero @ figures)[self.group]
+            figures -= (self.zero @ parameters)[self.group]
         return figures
 
 
@@ -59,6 +59,11 @@ class Inverse(Protocol):
 
     def diagonal(self) -> Floats:
         """Roughly how loose each parameter is, against the best-measured of its group."""
+
+    def own_variances(self) -> Floats:
+        """The diagonal. With `times`, it gives the variance of a parameter less another figure."""
+
+    def times(self, right: Floats) -> Floats: ...
 
     def variances(self, readout: Readout) -> Floats: ...
 
@@ -152,6 +157,8 @@ class Dense:
     def diagonal(self) -> Floats:
         return np.diag(self._inverse)
 
+    own_variances, times = diagonal, solve
+
     def variances(self, readout: Readout) -> Floats:
         # The inverse of the factor takes half as long as the whole inverse.
         root = readout @ lapack.dtrtri(self._factor, lower=True)[0].T
@@ -180,6 +187,8 @@ class Iterative:
     is sparse, exact and most of a variance, so that few solves estimate the rest well enough.
     """
 
+    most_iterations = MOST_ITERATIONS
+
     def __init__(self, hessian: Hessian) -> None:
         self._hessian, self._matrix = hessian, sparse.csr_array(hessian.matrix)
         # A player who has not played yet has no row at all.
@@ -191,7 +200,7 @@ class Iterative:
         solution, direction = np.zeros_like(residual), self._near @ residual
         size = column_products(residual, direction)
         goal = tolerance**2 * size
-        for _ in range(MOST_ITERATIONS):
+        for _ in range(self.most_iterations):
             if not (going := ~(size <= goal)).any():
                 return solution.reshape(right.shape)
             image = self._matrix @ direction
@@ -210,28 +219,41 @@ class Iterative:
         return lambda right: near @ right + loose @ (loose.T @ right)
 
     def diagonal(self) -> Floats:
-        own = self.variances(Readout(sparse.eye_array(len(self._diagonal), format="csr")))
+        own = self.own_variances()
         against_best: Floats = own + own[self._hessian.best_measured[0]]
         return against_best
 
+    def own_variances(self) -> Floats:
+        return self.variances(Readout(sparse.eye_array(len(self._diagonal), format="csr")))
+
+    def times(self, right: Floats) -> Floats:
+        product: Floats = self._local @ right + self.low_rank @ (self.low_rank.T @ right)
+        return product
+
+    def local(self, left: Sparse, right: Sparse) -> Sparse:
+        """left (2P − PHP) rightᵀ."""
+        return left @ self._local @ right.T
+
     def variances(self, readout: Readout) -> Floats:
-        local = readout.matrix @ self._local @ readout.matrix.T
-        exact, rest = local.diagonal(), readout @ self.low_rank
+        exact, rest = self.local(readout.matrix, readout.matrix).diagonal(), readout @ self.low_rank
         if readout.zero is not None:
-            with_zero, figures = readout.zero @ local, np.arange(len(exact))
-            exact -= 2 * with_zero[readout.group, figures]
-            exact += (with_zero @ readout.zero.T).diagonal()[readout.group]
+            with_zero = sparse.csr_array(self.local(readout.zero, readout.matrix))
+            exact -= 2 * with_zero[readout.group, np.arange(len(exact))]
+            exact += self.local(readout.zero, readout.zero).diagonal()[readout.group]
         variances: Floats = np.maximum(exact + _row_products(rest, rest), 0)
         return variances
 
     def covariances(self, left: Sparse, right: Sparse) -> Floats:
         product: Floats = (left @ self.low_rank) @ (right @ self.low_rank).T
-        product += (left @ self._local @ right.T).toarray()
+        product += self.local(left, right).toarray()
         return product
 
     def entries(self, readout: Readout) -> Entries:
-        local, rest = readout.matrix @ self._local, readout @ self.low_rank
-        of_zero = None if readout.zero is None else readout.zero @ local
+        return self._entries(readout, lambda rows: rows @ self._local)
+
+    def _entries(self, readout: Readout, times_local: Callable[[Sparse], Sparse]) -> Entries:
+        local, rest = times_local(readout.matrix), readout @ self.low_rank
+        of_zero = None if readout.zero is None else times_local(readout.zero)
         local.sort_indices()
 
         def entries(figures: Ints, parameters: Ints) -> Floats:

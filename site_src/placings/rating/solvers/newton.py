@@ -11,6 +11,7 @@ from placings.rating.forecast import POINTS
 from placings.rating.likelihood.evaluate import Likelihood, laplacian_root
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
+from placings.rating.solvers.chains import ChainedHessian
 from placings.rating.solvers.linalg import Hessian, NotConverged
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse
@@ -40,7 +41,7 @@ class Objective(NamedTuple):
     posterior: Posterior
     coefficients: Floats
     prior: float
-    group: Ints
+    group: Ints  # of the parameters that slide
 
     def likelihood(self, parameters: Floats) -> Likelihood:
         return Likelihood(self.posterior.terms, self.posterior.design.strengths(parameters))
@@ -54,9 +55,11 @@ class Objective(NamedTuple):
 
         def root() -> Sparse:
             edges = laplacian_root(of_strengths) @ design.matrix
-            return sparse.vstack([edges, self.prior**0.5 * design.penalty_root])
+            return sparse.vstack([edges, design.penalty_root(self.prior)])
 
-        return Hessian(design.hessian(of_strengths, self.prior), self.group, root)
+        hessian = Hessian(design.hessian(of_strengths, self.prior), self.group, root)
+        walk = self.posterior.walk
+        return ChainedHessian(hessian, walk.offsets) if walk and walk.drift else hessian
 
     def maximise(self, parameters: Floats, last_step: float = _LAST_STEP) -> Optimum:
         design, stride = self.posterior.design, _FIRST_STRIDE
@@ -89,6 +92,7 @@ class Objective(NamedTuple):
 class Estimate:
     posterior: Posterior
     counts: Floats
+    coefficients: Floats
     prior: float
     scale: Scale
     optimum: Optimum
@@ -96,6 +100,24 @@ class Estimate:
     @cached_property
     def ratings(self) -> Floats:
         return self.scale.origin + POINTS * (self.scale.readout @ self.optimum.parameters)
+
+    @cached_property
+    def shift(self) -> Floats:
+        """(players,) from a player's log-strengths, in points, to its ratings."""
+        own: Floats = self.scale.readout.matrix @ self.optimum.parameters
+        return self.ratings - POINTS * own
+
+    @property
+    def log_posterior(self) -> float:
+        objective = Objective(self.posterior, self.coefficients, self.prior, self.scale.group)
+        parameters = self.optimum.parameters
+        return objective.value(parameters, objective.likelihood(parameters))
+
+    @cached_property
+    def game_gradients(self) -> Sparse:
+        """(distinct games, parameters)."""
+        by_contestant = self.posterior.by_game.T.tocsr() @ self.optimum.likelihood.term_gradients()
+        return self.posterior.design.transposed(by_contestant.T).T.tocsr()
 
     @cached_property
     def without_prior(self) -> Floats:
@@ -124,9 +146,10 @@ def estimate(
         raise Unbounded(players)
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters) if start is None else start
-    optimum = Objective(posterior, coefficients, prior, scale.group).maximise(start, last_step)
+    objective = Objective(posterior, coefficients, prior, scale.group[posterior.owner])
+    optimum = objective.maximise(start, last_step)
     # With no penalty an effect can run off until rounding hides its gradient, as at an optimum.
     is_free = prior == 0 and not design.is_plain
     if is_free and optimum.hessian.inverse.diagonal().max() > _FLAT_VARIANCE:
         raise NotConverged
-    return Estimate(posterior, counts, prior, scale, optimum)
+    return Estimate(posterior, counts, coefficients, prior, scale, optimum)

@@ -1,0 +1,123 @@
+"""Linear algebra for walks. A player's nodes are a chain, whose own block of H is tridiagonal."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from placings.rating.solvers.linalg import (
+    Entries,
+    Hessian,
+    Inverse,
+    Iterative,
+    NotConverged,
+    Readout,
+)
+from placings.support.arrays import Floats, Ints, offsets_of, spans
+from placings.support.parallel import in_parallel
+from placings.support.sparse import Sparse, incidence
+
+ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 300, 1_200
+PERTURBATIONS, _AT_ONCE = 96, 8
+_SOLVE_TOLERANCE, _DRAW_TOLERANCE = 1e-4, 3e-3
+
+
+class ChainedHessian(Hessian):
+    def __init__(self, hessian: Hessian, offsets: Ints) -> None:
+        """Chain `c` has the parameters `offsets[c]:offsets[c + 1]`. Those after stand alone."""
+        super().__init__(hessian.matrix, hessian.group, hessian.root)
+        self.offsets = np.append(offsets, np.arange(offsets[-1], len(self.diagonal)) + 1)
+
+    def solve(self, right: Floats) -> Floats:
+        if len(right) < ITERATE_SOLVES_FROM:
+            return super().solve(right)
+        return self._iterative.solve(right, _SOLVE_TOLERANCE)
+
+    @cached_property
+    def inverse(self) -> Inverse:
+        return self._dense if len(self.diagonal) < ITERATE_VARIANCES_FROM else self._iterative
+
+    @cached_property
+    def chains(self) -> "Chains":
+        return Chains(self)
+
+    @cached_property
+    def _iterative(self) -> "_Chained":
+        return _Chained(self)
+
+
+class Chains:
+    """The inverse of every chain's own block: its covariance, were all the others known."""
+
+    def __init__(self, hessian: ChainedHessian) -> None:
+        self._offsets, self._own = hessian.offsets, hessian.diagonal.copy()
+        self._link = hessian.matrix.diagonal(1).copy()
+        self._link[self._offsets[1:-1] - 1] = 0
+        # A chain that has played nobody else could slide as one.
+        alone = np.add.reduceat(self._own + 2 * np.append(self._link, 0), self._offsets[:-1]) < 1e-6
+        self._own[self._offsets[:-1][alone]] += 1
+        self._pivots, self._factor, failure = lapack.dpttrf(self._own, self._link)
+        if failure:
+            raise NotConverged
+
+    def __matmul__(self, right: Floats) -> Floats:
+        solved: Floats = lapack.dpttrs(self._pivots, self._factor, right)[0]
+        return np.ascontiguousarray(solved)
+
+    def diagonal(self) -> Floats:
+        backward = lapack.dpttrf(self._own[::-1], self._link[::-1])[0][::-1]
+        variances: Floats = 1 / (self._pivots + backward - self._own)
+        return variances
+
+    def after(self, matrix: Sparse) -> Sparse:
+        """`matrix` times the inverse. One solve serves a column in each chain."""
+        columns = np.unique(matrix.indices)
+        chain = np.searchsorted(self._offsets, columns, "right") - 1
+        turn = np.arange(len(columns)) - np.searchsorted(chain, chain)
+        solved = self @ incidence(columns, turn, (len(self._own), turn.max() + 1)).toarray()
+        sizes = np.diff(self._offsets)[chain]
+        nodes = spans(self._offsets[chain], sizes)
+        rows = solved[nodes, np.repeat(turn, sizes)], nodes, offsets_of(sizes)
+        return matrix[:, columns] @ sparse.csr_array(rows, (len(columns), len(self._own)))
+
+
+class _Chained(Iterative):
+    """P is `Chains`, which is dense within each chain, so it is only ever applied."""
+
+    most_iterations = 3_000
+
+    def __init__(self, hessian: ChainedHessian) -> None:
+        super().__init__(hessian)
+        self._near = hessian.chains
+
+    def diagonal(self) -> Floats:
+        return self.own_variances()
+
+    def own_variances(self) -> Floats:
+        variances: Floats = self._near.diagonal() + np.square(self.low_rank).sum(axis=1)
+        return variances
+
+    def times(self, right: Floats) -> Floats:
+        near = self._near @ right
+        local = 2 * near - self._near @ (self._matrix @ near)
+        product: Floats = local + self.low_rank @ (self.low_rank.T @ right)
+        return product
+
+    def local(self, left: Sparse, right: Sparse) -> Sparse:
+        after_left, after_right = self._near.after(left), self._near.after(right)
+        return 2 * (left @ after_right.T) - after_left @ self._matrix @ after_right.T
+
+    def entries(self, readout: Readout) -> Entries:
+        """From P alone, where 2P − PHP would be too large."""
+        return self._entries(readout, self._near.after)
+
+    @cached_property
+    def low_rank(self) -> Floats:
+        def draws(first: int) -> Floats:
+            noise = self.perturbations(range(first, first + _AT_ONCE)) / PERTURBATIONS**0.5
+            rest: Floats = self.solve(noise, _DRAW_TOLERANCE) - self._near @ noise
+            return rest
+
+        batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(self._diagonal)
+        return np.hstack(in_parallel(draws, batches, "Finding the ranges", memory))

@@ -1,0 +1,103 @@
+"""Strength that changes: each player's is a random walk, over its days of play or its versions.
+
+Coulom (2008), "Whole-History Rating", Computers and Games, LNCS 5131.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from placings.rating.data import Results
+from placings.rating.design import PLAYERS, Block
+from placings.rating.forecast import POINTS
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of
+from placings.support.sparse import Sparse, incidence
+
+YEAR = 365.25
+USUAL_STEP = 100.0  # points: the spread of the steps between versions, and of their mean
+
+
+class Timeline(NamedTuple):
+    day: Ints | None = None  # (games,) rising, if every game has a date
+    version: Ints | None = None  # (seats,) from 1 in each player's lineage; 0 if it has none
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """A *node* is a player on one day, or in one version. They sort by player, then by time."""
+
+    node: Ints  # (seats,)
+    owner: Ints  # (nodes,) its player
+    time: Ints  # (nodes,) a day or a version
+    versioned: Bools  # (players,)
+    drifts: Bools  # (players,) whose last node is on the arena's last day, played or not
+    drift: float = 0  # the standard deviation of a year's change, in points
+    step: float = USUAL_STEP
+
+    @classmethod
+    def of(cls, results: Results, timeline: Timeline, anchor: int | None) -> "Walk":
+        day, version = timeline
+        time = np.zeros_like(results.player) if version is None else version
+        versioned = np.bincount(results.player, time) > 0
+        drifts = ~versioned & (np.arange(results.players) != anchor) & (day is not None)
+        rows = np.column_stack([results.player, time])
+        if day is not None:
+            rows[:, 1] += drifts[results.player] * (day - day[0])[results.game]
+            today = np.broadcast_arrays(np.flatnonzero(drifts), day[-1] - day[0])
+            rows = np.vstack([rows, np.column_stack(today)])
+        example, node = distinct_rows(rows)
+        return cls(node[: len(time)], rows[example, 0], rows[example, 1], versioned, drifts)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Player `p` has the nodes `offsets[p]:offsets[p + 1]`."""
+        return offsets_of(np.bincount(self.owner))
+
+    @cached_property
+    def aged(self) -> Ints:
+        """The nodes that follow another by some days."""
+        return self._followers(self.drifts)
+
+    @cached_property
+    def years(self) -> Floats:
+        """For each of `aged`."""
+        return (self.time[self.aged] - self.time[self.aged - 1]) / YEAR
+
+    @cached_property
+    def rebuilt(self) -> Ints:
+        """The nodes that follow another version."""
+        return self._followers(self.versioned)
+
+    @property
+    def parameters(self) -> int:
+        """The nodes, and then the mean step between versions, if there are any."""
+        return len(self.owner) + bool(len(self.rebuilt))
+
+    def picked(self, nodes: Ints, parameters: int | None = None) -> Sparse:
+        shape = (len(nodes), parameters or self.parameters)
+        return incidence(np.arange(len(nodes)), nodes, shape)
+
+    def changes(self, nodes: Ints, parameters: int | None = None) -> Sparse:
+        """Each of these nodes less the one before it."""
+        return self.picked(nodes, parameters) - self.picked(nodes - 1, parameters)
+
+    def surprises(self, parameters: int | None = None) -> Sparse:
+        """Each step between versions less their mean."""
+        mean = self.picked(np.full(len(self.rebuilt), len(self.owner)), parameters)
+        return self.changes(self.rebuilt, parameters) - mean
+
+    def block(self, names: Sequence[str]) -> Block:
+        """It publishes each player's last node."""
+        spreads = self.drift * np.sqrt(self.years)
+        mean = self.picked(np.arange(len(self.owner), self.parameters))
+        roots = [sparse.diags_array(1 / spreads) @ self.changes(self.aged)]
+        roots += [self.surprises() / self.step, mean / USUAL_STEP]
+        nodes, last = self.picked(np.arange(len(self.owner))), self.picked(self.offsets[1:] - 1)
+        return Block(PLAYERS, names, nodes, last, POINTS * sparse.vstack(roots, "csr"), False)
+
+    def _followers(self, players: Bools) -> Ints:
+        return 1 + np.flatnonzero((np.diff(self.owner) == 0) & players[self.owner[1:]])
