@@ -1,5 +1,7 @@
 """Simulated arenas whose players change: whether `drift: auto` notices, and the ranges keep up."""
 
+from itertools import product
+
 import numpy as np
 
 import placings
@@ -61,11 +63,15 @@ def shares(values):
 
 def main():
     header(
-        "True drift", "`auto` turns it on", "Its ranges hold today's strength", "With `drift: 0`"
+        "Seats",
+        "True drift",
+        "`auto` turns it on",
+        "Its ranges hold today's strength",
+        "With `drift: 0`",
     )
-    for drift in (0, 60, 150, 300):
-        fixed = drift_coverage(drift, 300, 1, drift=0)[1]
-        row(drift, *shares([*drift_coverage(drift, 300, 1), fixed]))
+    for seats, drift in product((4, 2), (0, 60, 150, 300)):
+        fixed = drift_coverage(drift, 200, 1, seats=seats, drift=0)[1]
+        row(seats, drift, *shares([*drift_coverage(drift, 200, 1, seats=seats), fixed]))
     print()
     header(
         "Days since the jump",

@@ -49,7 +49,7 @@ SOURCES = {
 
 
 def read(folder, source):
-    with open(folder / source.path, encoding="utf-8") as file:
+    with (folder / source.path).open(encoding="utf-8") as file:
         records = [own for own in csv.DictReader(file) if own[source.columns[2]].isdigit()]
     matches = []
     for record in records:
@@ -132,7 +132,8 @@ def trueskill_through_time(matches, drift):
     from trueskillthroughtime import Gaussian, History
 
     unit = PROBIT / sqrt(2)
-    sigma, gamma, p_draw = 300 / unit, drift / unit / sqrt(365.25), 1.25 * draw_share(matches)
+    sigma, gamma = 300 / unit, drift / unit / sqrt(365.25)
+    p_draw = max(1.25 * draw_share(matches), 0.05)  # below this, a draw can make it fail
     pairs = [[[match.a], [match.b]] for match in matches]
     results = [[match.result, 1 - match.result] for match in matches]
     days = [match.day for match in matches]

@@ -74,7 +74,7 @@ def wandering(rng, ratings, drift, days=365):
 
 
 def dated_games(rng, by_day, games, seats=2):
-    """Random tables on random days, where `by_day` is (days, players). The last is on the last day."""
+    """Random tables on random days, up to the last of `by_day`, which is (days, players)."""
     days = np.sort(np.append(rng.integers(len(by_day), size=games - 1), len(by_day) - 1))
     tables = random_tables(rng, by_day.shape[1], games, seats)
     played = as_games(tables, place=finish(rng, by_day[days[:, None], tables]))

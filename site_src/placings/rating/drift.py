@@ -6,6 +6,7 @@ tridiagonal problem, so a drift can be tried without a fit.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -16,12 +17,13 @@ from placings.rating.data import Results
 from placings.rating.forecast import POINTS
 from placings.rating.solvers.newton import Estimate
 from placings.rating.walk import USUAL_STEP, YEAR, Walk
+from placings.support import limits
 from placings.support.arrays import Floats, Ints
 
 # Nats of marginal likelihood: to be used, and to be worth a fit.
 STRONG_EVIDENCE, _WORTH_A_FIT = 3.0, 2.0
 _TRIED = 1500 / 2.0 ** np.arange(8)  # points of change over the arena's whole span
-_MOST_ROUNDS, _SETTLED = 30, 0.03
+_MOST_ROUNDS, _SETTLED = 30, 0.003
 _USUAL_WEIGHT = 2  # in steps known exactly, so that a few games cannot set their spread to zero
 
 Refit = Callable[[Walk, Estimate], Estimate]  # the walk to fit, and a fit to start from
@@ -33,36 +35,20 @@ class _Chains(NamedTuple):
     walk: Walk
     precision: Floats
     weighted: Floats
+    dispersion: float = 1  # the residuals' variance, over what the precision implies
 
-    def evidence(self, drift: float) -> tuple[float, float]:
-        """Against fixed strengths: what the drift gains in fit, and what its freedom costs."""
+    def solved(self, drift: float) -> tuple[Floats, float]:
+        """The likeliest nodes, and the log of the Occam factor by which the evidence is divided."""
         walk, stiffness = self.walk, (POINTS / drift) ** 2 / self.walk.years
         link = np.zeros(len(self.precision) + 1)
         link[walk.aged] = stiffness
         diagonal = self.precision + link[:-1] + link[1:]
-        pivots, _, solved, _ = lapack.dptsv(diagonal, -link[1:-1], self.weighted)
-        fixed = np.cumsum(link[:-1] == 0) - 1
-        precision, weighted = (np.bincount(fixed, own) for own in (self.precision, self.weighted))
-        gain = self.weighted @ solved - weighted @ (weighted / precision)
-        cost = np.log(pivots).sum() - np.log(stiffness).sum() - np.log(precision).sum()
-        return gain / 2, cost / 2
+        pivots, _, nodes, _ = lapack.dptsv(diagonal, -link[1:-1], self.weighted)
+        return nodes, (np.log(pivots).sum() - np.log(stiffness).sum()) / 2
 
-    def net(self, drift: float) -> float:
-        gain, cost = self.evidence(drift)
-        return gain - cost
-
-    def likeliest(self, near: float) -> float:
-        """Climbs in steps of √2, and ends at the top of a parabola."""
-        net = [self.net(near * 2**power) for power in (-0.5, 0, 0.5)]
-        for _ in range(_MOST_ROUNDS):
-            if net[1] >= max(net[0], net[2]):
-                bend = min(net[0] - 2 * net[1] + net[2], -1e-12)
-                return float(near * 2 ** ((net[0] - net[2]) / bend / 4))
-            is_up = net[2] > net[0]
-            near *= sqrt(2 if is_up else 0.5)
-            further = self.net(near * sqrt(2 if is_up else 0.5))
-            net = [*net[1:], further] if is_up else [further, *net[:2]]
-        return near
+    def evidence(self, drift: float) -> float:
+        nodes, occam = self.solved(drift)
+        return float(self.weighted @ nodes / 2 / self.dispersion - occam)
 
 
 def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> Estimate:
@@ -71,20 +57,44 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
         return fixed
     chains = _chains_at_fixed_fit(fixed, walk, results)
     tried = _TRIED / sqrt(walk.time[walk.aged].max() / YEAR)
-    net = [chains.net(drift) for drift in tried]
-    if max(net) < _WORTH_A_FIT:
+    roughly = [chains.evidence(drift) for drift in tried]
+    if max(roughly) - chains.evidence(tried[-1] / 4) < _WORTH_A_FIT:
         return fixed
-    drift, fit = float(tried[np.argmax(net)]), fixed
-    for _ in range(_MOST_ROUNDS):
-        last, drift = drift, float(f"{min(chains.likeliest(drift), tried[0]):.2g}")
-        if drift < tried[-1]:
-            return fixed
-        if fit is not fixed and abs(log(drift / last)) < _SETTLED:
-            drift = last
-            break
-        chains = _chains(fit := refit(replace(walk, drift=drift), fit), walk)
-    gain = fit.log_posterior - fixed.log_posterior
-    return fit if gain - chains.evidence(drift)[1] >= STRONG_EVIDENCE else fixed
+    latest, of_fixed = fixed, fixed.log_posterior
+
+    @cache
+    def evidence(drift: float) -> float:
+        nonlocal latest
+        latest = refit(replace(walk, drift=drift), latest)
+        precision = _precision(latest)
+        occam = _Chains(walk, precision, precision).solved(drift)[1]
+        return (latest.log_posterior - of_fixed) / chains.dispersion - occam
+
+    likeliest, error, best = _peak(evidence, tried[np.argmax(roughly)], tried[-1], tried[0])
+    if best + np.log(_precision(fixed)).sum() / 2 < STRONG_EVIDENCE:
+        return fixed
+    # Too small a drift makes the ranges too narrow, and the approximations all lean that way.
+    drift = min(likeliest * error, limits.DRIFT)
+    return refit(replace(walk, drift=max(float(f"{drift:.2g}"), 1)), latest)
+
+
+def _peak(
+    height: Callable[[float], float], near: float, lowest: float, highest: float
+) -> tuple[float, float, float]:
+    """Where a log-likelihood is highest, its standard error as a factor, and its height there.
+
+    Climbs by doubling and halving, and ends at the top of a parabola.
+    """
+    while lowest <= near <= highest:
+        here, above = height(near), height(near * 2)
+        if above > here:
+            near *= 2
+        elif (below := height(near / 2)) > here:
+            near /= 2
+        else:
+            slope, bend = (above - below) / 2, max(2 * here - below - above, 1)
+            return near * 2 ** (slope / bend), 2 ** (bend**-0.5), here + slope**2 / bend / 2
+    return near, 1, height(near)
 
 
 def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
@@ -97,19 +107,18 @@ def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
         measured = max(len(walk.rebuilt) - left / walk.step**2, 0)
         squares = np.square(surprises @ fit.optimum.parameters).sum()
         step = sqrt((squares + _USUAL_WEIGHT * USUAL_STEP**2) / (measured + _USUAL_WEIGHT))
-        if abs(log(step / walk.step)) < _SETTLED / 10:
+        if abs(log(step / walk.step)) < _SETTLED:
             break
         fit = refit(walk := replace(walk, step=step), fit)
     return fit
 
 
-def _chains(fit: Estimate, walk: Walk) -> _Chains:
-    design, (parameters, likelihood, _) = fit.posterior.design, fit.optimum
-    nodes = slice(len(walk.owner))
-    precision = design.information(likelihood.hessian(fit.coefficients))[nodes]
-    gradient = design.transposed(likelihood.gradient(fit.coefficients))[nodes]
-    precision = np.maximum(precision, 1e-12)
-    return _Chains(walk, precision, gradient + precision * parameters[nodes])
+def _precision(fit: Estimate) -> Floats:
+    """That the games give each node."""
+    of_strengths = fit.optimum.likelihood.hessian(fit.coefficients)
+    return np.maximum(
+        fit.posterior.design.information(of_strengths)[: len(fit.posterior.owner)], 1e-12
+    )
 
 
 def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chains:
@@ -124,4 +133,12 @@ def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chai
     weight = results.weight[game]
     share = weight / np.maximum(np.bincount(own, weight), 1e-12)[own]
     precision = np.bincount(node, share * fixed.optimum.hessian.diagonal[own], len(walk.owner))
-    return _Chains(walk, np.maximum(precision, 1e-12), np.bincount(node, residual, len(walk.owner)))
+    weighted = np.bincount(node, residual, len(walk.owner)).astype(float)
+    # A draw leaves less residual than a win or a loss would, and a weight more or less than one
+    # game. Taken at face value, the first would hide a drift and the second could feign one.
+    size = np.diff(results.side_offsets)[results.side[seats]]
+    implied = (
+        residual**2 / np.maximum(weight, 1e-12) + weight * results.draw[game] / (2 * size) ** 2
+    )
+    dispersion = (residual @ residual + 1) / (implied.sum() + 1)
+    return _Chains(walk, np.maximum(precision, 1e-12), weighted, dispersion)

@@ -19,6 +19,7 @@ from placings.support.sparse import Sparse, incidence
 
 YEAR = 365.25
 USUAL_STEP = 100.0  # points: the spread of the steps between versions, and of their mean
+_VERSIONS_A_KNOT = 25
 
 
 class Timeline(NamedTuple):
@@ -72,10 +73,30 @@ class Walk:
         """The nodes that follow another version."""
         return self._followers(self.versioned)
 
+    @cached_property
+    def trend(self) -> Sparse:
+        """(rebuilt, trend parameters): the mean of each step between versions.
+
+        All lineages share one mean. A long one, such as a training run that levels off, adds its
+        own, which changes linearly between knots.
+        """
+        owner, steps = self.owner[self.rebuilt], np.arange(len(self.rebuilt))
+        parts = np.diff(self.offsets) * self.versioned // _VERSIONS_A_KNOT
+        first_knot = 1 + offsets_of(parts + (parts > 0))
+        shape = len(steps), first_knot[-1] * bool(len(steps))
+        shared, long = incidence(steps, 0 * steps, shape), np.flatnonzero(parts[owner])
+        along = (self.rebuilt - self.offsets[owner]) * parts[owner] / np.diff(self.offsets)[owner]
+        knot, beyond = first_knot[owner[long]] + along[long].astype(np.int64), along[long] % 1
+        return (
+            shared
+            + incidence(long, knot, shape, 1 - beyond)
+            + incidence(long, knot + 1, shape, beyond)
+        )
+
     @property
     def parameters(self) -> int:
-        """The nodes, and then the mean step between versions, if there are any."""
-        return len(self.owner) + bool(len(self.rebuilt))
+        """The nodes, and then those of the trend."""
+        return len(self.owner) + int(self.trend.shape[1])
 
     def picked(self, nodes: Ints, parameters: int | None = None) -> Sparse:
         shape = (len(nodes), parameters or self.parameters)
@@ -86,9 +107,9 @@ class Walk:
         return self.picked(nodes, parameters) - self.picked(nodes - 1, parameters)
 
     def surprises(self, parameters: int | None = None) -> Sparse:
-        """Each step between versions less their mean."""
-        mean = self.picked(np.full(len(self.rebuilt), len(self.owner)), parameters)
-        return self.changes(self.rebuilt, parameters) - mean
+        """Each step between versions less its mean."""
+        means = self.picked(np.arange(len(self.owner), self.parameters), parameters)
+        return self.changes(self.rebuilt, parameters) - self.trend @ means
 
     def block(self, names: Sequence[str]) -> Block:
         """It publishes each player's last node."""
