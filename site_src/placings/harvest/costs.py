@@ -10,7 +10,7 @@ import numpy as np
 from placings.games.names import name_key
 from placings.games.pricing import Pricing, cost_of, models_of, priced, rates_for
 from placings.games.privacy import label
-from placings.games.table import Games
+from placings.games.table import Column, Games
 from placings.harvest.engine import Matches
 from placings.harvest.games_file import GamesFile
 from placings.support.report import Report
@@ -83,9 +83,14 @@ def priced_again(stored: Games, games: Games, pricing: Pricing, report: Report) 
     return priced(games.with_columns(cost=costs, rates=rates), pricing, report)
 
 
+def nulled(column: Column) -> list[float | None]:
+    """With None for NaN."""
+    return list(np.where(np.isnan(column), np.array(None), column).tolist())
+
+
 def cost_fields(before: Games, after: Games) -> list[dict[str, Any]]:
     """For each seat, the fields of its line to set. None removes one."""
-    costs = [None if cost != cost else cost for cost in after.column("cost").tolist()]
+    costs = nulled(after.column("cost"))
     rates = msgspec.to_builtins(after.column("rates").tolist())
     seats = zip(costs, rates, before.column("rates").tolist(), strict=True)
     fields = [{"cost": cost, "rates": new} if new or old else {} for cost, new, old in seats]
@@ -100,17 +105,10 @@ def cost_changes(before: Games, after: Games, skipped_ids: set[str]) -> list[Cos
     changed = ~np.isclose(old, new, rtol=0, atol=0, equal_nan=True)
     seats = np.flatnonzero(changed | (before.column("usage") != after.column("usage")))
     ids, models = after.column("id")[after.game_of_seat], after.column("model")
-    return [
-        CostChange(
-            ids[seat],
-            after.names[after.player[seat]],
-            label(models[seat] or "") or "",
-            None if np.isnan(old[seat]) else float(old[seat]),
-            None if np.isnan(new[seat]) else float(new[seat]),
-        )
-        for seat in seats.tolist()
-        if ids[seat] not in skipped_ids
-    ]
+    names = (after.names[player] for player in after.player[seats].tolist())
+    labels = (label(model or "") or "" for model in models[seats])
+    changes = map(CostChange, ids[seats], names, labels, nulled(old[seats]), nulled(new[seats]))
+    return [change for change in changes if change.game not in skipped_ids]
 
 
 def unlisted_models(games: Games, pricing: Pricing) -> list[str]:

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -22,7 +23,7 @@ from placings.support.files import decode, may_read
 from placings.support.report import Report
 
 MATCHES_FILE = "matches.jsonl"
-canonical = json.JSONEncoder(sort_keys=True).encode
+canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -88,14 +89,11 @@ class Matches:
 
     def as_spelled(self, indices: list[int]) -> Games:
         """Games to store. A build applies `player_pattern`, so it must not be applied twice."""
-        games = self._read(player_pattern=None) if self.settings.player_pattern else self.games
+        games = self.games
+        if self.settings.player_pattern:
+            data, settings = self.text.encode(), replace(self.settings, player_pattern=None)
+            games = games_from_bytes(data, self.name, settings, Report(), ids_may_repeat=True)
         return games.take(np.array(indices, np.int64))
-
-    def _read(self, **changes: Any) -> Games:
-        settings = replace(self.settings, **changes)
-        return games_from_bytes(
-            self.text.encode(), self.name, settings, Report(), ids_may_repeat=True
-        )
 
 
 def read_matches(engine: Engine, settings: Settings) -> Matches:
@@ -115,8 +113,12 @@ def read_matches(engine: Engine, settings: Settings) -> Matches:
 
 
 def _object(line: str | bytes) -> dict[str, Any] | None:
+    text = line if isinstance(line, str) else line.decode("utf-8-sig", "replace")
     try:
-        value = json.loads(line if isinstance(line, str) else line.decode("utf-8-sig", "replace"))
+        try:
+            value = msgspec.json.decode(text)
+        except ValueError:  # the standard parser takes four times as long, but allows NaN
+            value = json.loads(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -11,13 +11,14 @@ import numpy as np
 from placings.arena import PRICING_FILE, Arena
 from placings.games.pricing import priced, read_price_entries, read_pricing, with_labels
 from placings.games.privacy import labels_only, report_held_back
-from placings.games.table import Column, Games, concatenate
+from placings.games.table import Games, concatenate
 from placings.harvest.atomic_writes import Saver, saving
 from placings.harvest.commit import Commit
 from placings.harvest.costs import (
     CostChange,
     cost_changes,
     cost_fields,
+    nulled,
     priced_again,
     pricing_file,
     unlisted_models,
@@ -167,16 +168,10 @@ def _subject(new: int, repriced: int) -> str:
     return f"Reprice {counted(repriced, 'seat')}" if repriced else "Complete the last harvest"
 
 
-def _updates(games: Games, costs: list[dict[str, Any]]) -> dict[str, SeatUpdates]:
-    """The fields that a harvest keeps on each seat, by game id."""
-    stamps = (_numbers(games.column(name)) for name in ("elo_before", "elo_after"))
-    seats = [
-        {**cost, "elo_before": before, "elo_after": after}
-        for cost, before, after in zip(costs, *stamps, strict=True)
-    ]
+def _updates(games: Games, seats: list[dict[str, Any]]) -> dict[str, SeatUpdates]:
+    """The fields that a harvest keeps, by game id. `seats` has the costs, and gains the Elo."""
+    stamps = (nulled(games.column(name)) for name in ("elo_before", "elo_after"))
+    for seat, before, after in zip(seats, *stamps, strict=True):
+        seat["elo_before"], seat["elo_after"] = before, after
     tables = (seats[start:stop] for start, stop in pairwise(games.offsets.tolist()))
     return dict(zip(games.column("id").tolist(), tables, strict=True))
-
-
-def _numbers(column: Column) -> list[float | None]:
-    return [None if value != value else value for value in column.tolist()]

@@ -21,13 +21,17 @@ class Cells:
         try:
             codes, values = factorize(cells)
         except TypeError:
-            return cls(np.arange(len(cells)), list(cells))
+            return cls.uncoded(cells)
         # True equals 1, but only one of them is a number.
         if not {0, 1}.isdisjoint(values):
             kinds = set(map(type, cells))
             if bool in kinds and not kinds <= {bool, str, type(None)}:
-                return cls(np.arange(len(cells)), list(cells))
+                return cls.uncoded(cells)
         return cls(codes, values)
+
+    @classmethod
+    def uncoded(cls, cells: Sequence[Any]) -> "Cells":
+        return cls(np.arange(len(cells)), list(cells))
 
     @classmethod
     def filled(cls, value: Any, length: int) -> "Cells":

@@ -110,8 +110,9 @@ def stamp_differences(site: BuiltSite, lines: bytes, refit: Games) -> list[tuple
         pairs = zip(map(attrgetter(field), games), refit.column(field).tolist(), strict=True)
         odd = ((n, Difference((field,), a, b)) for n, (a, b) in enumerate(pairs) if a != b)
         found += islice(odd, MOST_PROBLEMS)
+    seats = [seat for game in games for seat in game.seats]
     for field in _SeatStamps.__struct_fields__:
-        theirs = np.array([getattr(seat, field) for game in games for seat in game.seats], float)
+        theirs = np.fromiter(map(attrgetter(field), seats), float, len(seats))
         ours = refit.column(field)
         unequal = (theirs != ours) & ~(np.isnan(theirs) & np.isnan(ours))
         for seat in np.flatnonzero(unequal)[:MOST_PROBLEMS].tolist():

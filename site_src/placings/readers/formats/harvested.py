@@ -4,18 +4,17 @@ import re
 from codecs import BOM_UTF8
 
 MARKED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
+# At most one match to a line, since it runs to the line's end.
+_OURS = re.compile(MARKED.pattern + rb"[^\r\n]*\}[^\S\r\n]*(?![^\r\n])")
 
 
 def parted(data: bytes) -> tuple[bytes, bytes]:
     """The harvest's lines and the others. Each part has blanks for the other, to keep its count."""
-    if not MARKED.search(data):
+    if not (count := len(_OURS.findall(data))):
         return b"", data
     lines = data.removeprefix(BOM_UTF8).splitlines()
-    marked = [bool(line.rstrip().endswith(b"}") and MARKED.search(line)) for line in lines]
-    if not any(marked):
-        return b"", data
-    if not any(line.strip() for line, is_ours in zip(lines, marked, strict=True) if not is_ours):
+    if count == sum(map(bool, map(bytes.strip, lines))):
         return data, b""
-    ours = b"\n".join(line * is_ours for line, is_ours in zip(lines, marked, strict=True))
-    theirs = b"\n".join(line * (not is_ours) for line, is_ours in zip(lines, marked, strict=True))
+    ours = b"\n".join(line if _OURS.search(line) else b"" for line in lines)
+    theirs = b"\n".join(b"" if _OURS.search(line) else line for line in lines)
     return ours.rstrip(), theirs.rstrip()

@@ -15,7 +15,7 @@ from placings.readers.file import File, as_list
 from placings.readers.formats.grids import check_length, grid_table
 from placings.readers.table import AT_ONCE, Table
 from placings.readers.values.text import is_list
-from placings.readers.vocabulary import is_heading, is_usual, plain
+from placings.readers.vocabulary import RECOMPUTED, is_heading, is_usual, plain
 from placings.support import limits
 from placings.support.arrays import Ints
 from placings.support.wording import quoted
@@ -39,7 +39,7 @@ def record_tables(batches: Iterable[Batch], file: File) -> list[Table]:
         return []
     batches = chain([first], batches)
     if _is_header(first[0][0]):
-        return grid_table((_as_cells(batch) for batch in batches), file)
+        return grid_table(map(_as_cells, batches), file)
     objects: list[Table] = []
     orders: list[Table] = []
     count = 0
@@ -60,7 +60,7 @@ def record_tables(batches: Iterable[Batch], file: File) -> list[Table]:
 
 
 def _orders(items: Sequence[Any], lines: Ints) -> Table:
-    return Table(["order"], lambda _: Cells(np.arange(len(items)), list(items)), lines)
+    return Table(["order"], lambda _: Cells.uncoded(items), lines)
 
 
 def _columns(records: Sequence[dict[Any, Any]], lines: Ints, file: File) -> Table:
@@ -74,6 +74,8 @@ def _columns(records: Sequence[dict[Any, Any]], lines: Ints, file: File) -> Tabl
         if is_usual("seats", key) and (seats := _all_seats(cells)):
             sizes = np.fromiter(map(len, cells), np.int64, len(cells))
             table.inner[key] = sizes, _columns(seats, np.repeat(lines, sizes), file)
+        elif key in RECOMPUTED:  # never parsed, so not worth coding
+            columns[key] = Cells.uncoded(cells)
         elif not is_heading(key) and plain(key) not in wanted and _is_bulky(cells[0]):
             columns[key] = Cells.filled(None, len(cells))
         else:
