@@ -8,6 +8,7 @@ from typing import Any
 from placings.board.board import Board
 from placings.board.build import make_board, make_boards
 from placings.games.pricing import read_pricing
+from placings.games.selection import check_where
 from placings.games.table import Games
 from placings.readers import read_games
 from placings.settings import Settings, read_settings, with_overrides
@@ -86,8 +87,12 @@ class Arena:
 
     def board(self, games: Games, report: Report) -> Board:
         """The main board alone."""
-        return make_board(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
+        board = make_board(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
+        check_where(games, self.settings)
+        return board
 
     def boards(self, games: Games, report: Report) -> list[Board]:
         """The main board, then each season and category, ready to publish: games have ids."""
-        return make_boards(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
+        boards = make_boards(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
+        check_where(games, self.settings)
+        return boards

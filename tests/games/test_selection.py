@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 import placings
+from placings.cli import main
 from tests.rating.strategies import orders
 
 
@@ -63,6 +65,18 @@ def test_a_mistaken_board_is_refused(build, boards, said):
 def test_a_value_that_no_game_has_is_a_warning(build):
     with pytest.warns(UserWarning, match="no game's map is 'pangea'; there is 'Pangaea'"):
         build(boards=[{"name": "A", "where": {"map": "pangea"}}])
+
+
+def test_where_on_a_tag_that_no_game_has_stops_before_it_leaves_out_every_game(build):
+    with pytest.raises(placings.PlacingsError, match=r"(?s)the tag 'rnaked', so none.*'ranked'"):
+        build(where={"tags.rnaked": "true"})
+    assert build(where={"tags.test": {"not": "true"}})[0].document.run.games == 4
+
+
+def test_a_board_whose_games_all_lack_the_tag_of_where_builds_and_verifies(build, tmp_path):
+    boards = build(where={"tags.ranked": "true"}, boards=[{"name": "Old", "until": "2026-09-01"}])
+    assert [board.document.run.games for board in boards] == [1, 0]
+    assert CliRunner().invoke(main, ["verify", str(tmp_path / "_site")]).exit_code == 0
 
 
 def test_an_error_names_its_board(build):

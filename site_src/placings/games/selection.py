@@ -50,6 +50,16 @@ def filtered_out(games: Games, settings: Settings, report: Report | None = None)
     return out
 
 
+def check_where(games: Games, settings: Settings) -> None:
+    """Of all an arena's games. A season or category is free to have none with a tag."""
+    for field, wanted in explicit(settings.where).items():
+        is_needed = field not in _FIELDS and len(games) and not matching([None], wanted)[0][0]
+        if is_needed and (tag := field.removeprefix("tags.")) not in (known := _tags(games)):
+            message = f"no game has the tag {quoted(tag)}, so none would be rated"
+            fix = f"Use one of {listed([*_FIELDS, *known], 12)}, or remove the rule for now."
+            raise PlacingsError(Problem(message, field="where", fix=fix))
+
+
 def explicit(rules: Mapping[str, Wanted]) -> dict[str, Wanted]:
     """With each tag as `tags.NAME`, which a part of the games may lack."""
     return {
@@ -90,14 +100,17 @@ def _values(games: Games, field: str, setting: str) -> list[Any]:
         return list(games.sizes.tolist())
     if field in _FIELDS:
         return list(games.column(field).tolist())
-    tags, tag = games.column("tags").tolist(), field.removeprefix("tags.")
-    known = set().union(*filter(None, tags))
-    if tag == field and tag not in known and len(games):
+    tag = field.removeprefix("tags.")
+    if tag == field and len(games) and tag not in (known := _tags(games)):
         message = f"{quoted(field)} is neither a game field nor a tag that any game has"
-        fix = f"Use one of {listed([*_FIELDS, *sorted(known)], 12)}, or tags.{tag} for a new tag."
+        fix = f"Use one of {listed([*_FIELDS, *known], 12)}, or tags.{tag} for a new tag."
         fix += f" {_as_tag(f'tags.{tag}', tag)}"
         raise PlacingsError(Problem(message, field=setting, fix=fix))
-    return [game.get(tag) if game else None for game in tags]
+    return [game.get(tag) if game else None for game in games.column("tags").tolist()]
+
+
+def _tags(games: Games) -> list[str]:
+    return sorted(set().union(*filter(None, games.column("tags").tolist())))
 
 
 def _key(text: str) -> str | Decimal:
