@@ -16,7 +16,6 @@ from placings.readers.sources import Reader
 from placings.readers.vocabulary import MAPPABLE, is_usual
 from placings.settings import Settings
 from placings.support import limits
-from placings.support.limits import NESTING
 from placings.support.report import Report
 from placings.support.secrets import Secrets
 from placings.support.urls import is_url
@@ -43,10 +42,10 @@ def read_games(
     sources = source if isinstance(source, list | tuple) else [source]
     urls = [text for text in sources if isinstance(text, str) and is_url(text)]
     if not (urls and (secrets := Secrets(urls, settings.headers))):
-        return _checked(read, settings, report)
+        return _checked(read, reader)
     try:
         with secrets.kept_out_of(report):
-            games = _checked(read, settings, report)
+            games = _checked(read, reader)
     finally:
         for reading in reader.readings:
             told = ((one, repr(one)) for one in reading.suggestions)
@@ -58,7 +57,7 @@ def games_from_bytes(
     data: bytes, name: str, settings: Settings, report: Report, *, ids_may_repeat: bool = False
 ) -> Games:
     reader = Reader(settings, Path(), report, ids_may_repeat=ids_may_repeat)
-    return _checked(lambda: reader.from_bytes(data, name), settings, report, ids_may_repeat)
+    return _checked(lambda: reader.from_bytes(data, name), reader)
 
 
 @contextmanager
@@ -73,15 +72,14 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def _checked(
-    read: Callable[[], Games], settings: Settings, report: Report, ids_may_repeat: bool = False
-) -> Games:
-    _check_fields(settings)
+def _checked(read: Callable[[], Games], reader: Reader) -> Games:
+    _check_fields(reader.settings)
     try:
         with uncollected():
-            games = read() if ids_may_repeat else without_repeats(read(), report)
+            games = reader.whole(read)
+            games = games if reader.ids_may_repeat else without_repeats(games, reader.report)
     except RecursionError:
-        message = f"a value is nested past the limit of {NESTING} levels"
+        message = f"a value is nested past the limit of {limits.NESTING} levels"
         raise PlacingsError(Problem(message, fix="Leave out the nested field.")) from None
     pairs = int((games.sizes * (games.sizes - 1)).sum()) // 2
     for count, limit, what in (

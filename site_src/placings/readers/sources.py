@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from placings.readers.formats.frames import frame_tables, is_frame
 from placings.readers.formats.harvested import parted
 from placings.readers.formats.json_text import unwrapped
 from placings.readers.formats.records import batched, record_tables
-from placings.readers.judge import judged
+from placings.readers.judge import Verdict, judged
 from placings.readers.paging import check_saved, paging_of
 from placings.readers.reading import Reading
 from placings.readers.remote import pull
@@ -48,6 +48,22 @@ class Reader:
     ids_may_repeat: bool = False
     files: list[File] = field(default_factory=list)
     _opened: set[tuple[str, str | None]] = field(default_factory=set)
+    _tables: list[tuple[Table, File]] = field(default_factory=list)  # that the settings apply to
+    _stopped: tuple[Table, File, Verdict] | None = None
+
+    def whole(self, read: Callable[[], Games]) -> Games:
+        """Run `read`, which goes on past a table that stops it: a suggestion must suit them all."""
+        try:
+            games = read()
+        except PlacingsError:
+            if not self._stopped:
+                raise
+        if not self._stopped:
+            return games
+        table, file, verdict = self._stopped
+        others = [other for other in self._tables if other[0] is not table]
+        error, verdict.reading.suggestions = explained([(table, file), *others], verdict)
+        raise error
 
     def read(self, source: Any) -> Games:
         if isinstance(source, Games):
@@ -65,7 +81,7 @@ class Reader:
             fix = "Pass a path, a URL, a list of games or a data frame."
             raise PlacingsError(Problem(f"{quoted(source)} is not a source of games", fix=fix))
         items = iter(source.tolist() if isinstance(source, np.ndarray) else source)
-        first = [item for _, item in zip(range(1), items, strict=False)]
+        first = list(islice(items, 1))
         if first and (isinstance(first[0], str | os.PathLike | Games) or is_frame(first[0])):
             parts = [self.read(one) for one in chain(first, items)]
             refuse_copies(parts)
@@ -95,14 +111,17 @@ class Reader:
         return file
 
     def _games(self, tables: list[Table], file: File) -> list[Games]:
+        self._tables += [(table, file) for table in tables if file.settings is self.settings]
+        if self._stopped:
+            return []
         parts = []
         for table in tables:
             verdict = judged(table, file)
-            self.readings.append(reading := verdict.reading)
+            self.readings.append(verdict.reading)
             if not isinstance(verdict.outcome, Games):
-                error, reading.suggestions = explained(table, file, verdict)
-                raise error
-            self.report.include(reading.report)
+                self._stopped = table, file, verdict
+                return []
+            self.report.include(verdict.reading.report)
             parts.append(verdict.outcome)
         file.faults.stop_if_any()
         return parts

@@ -6,13 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-import msgspec
 import numpy as np
 
 from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
 from placings.games.rules import Outcomes, outcomes_of
-from placings.games.table import Games
+from placings.games.table import Games, concatenate
 from placings.readers import guesses
 from placings.readers.checks.repeats import fingerprints, without_repeats
 from placings.readers.file import Change, File, Suggestion, as_list
@@ -31,16 +30,21 @@ _DEEPEST = 8  # changes in one suggestion
 _TRIES, _FEWEST_TRIES, _ROWS_TO_TRY = 150, 8, 1_000_000
 
 
-def explained(table: Table, file: File, verdict: Verdict) -> tuple[PlacingsError, list[Suggestion]]:
-    """A failed verdict's error, with the suggestions that pass every check, best first."""
+def explained(
+    tables: list[tuple[Table, File]], verdict: Verdict
+) -> tuple[PlacingsError, list[Suggestion]]:
+    """The first table's error, with the suggestions under which all of them pass, best first."""
+    file, rows = tables[0][1], sum(len(table) for table, _ in tables)
     error = verdict.outcome
     assert isinstance(error, PlacingsError)
     if verdict.reading.lacking and (fault := guesses.beyond_settings(verdict.reading)):
         message, fix = fault
         return PlacingsError(Problem(message, file.faults.name, fix=fix)), []
-    search = _Search(table, file, min(_TRIES, max(_FEWEST_TRIES, _ROWS_TO_TRY // len(table))))
+    search = _Search(tables, min(_TRIES, max(_FEWEST_TRIES, _ROWS_TO_TRY // rows)))
     results = list(islice(search.results(verdict), _MOST))
     if not (found := [_suggestion(result, results, file.settings) for result in results]):
+        if search.obstacle and not search.refusal:
+            error = PlacingsError(*error.problems, *search.obstacle, total=error.total + 2)
         return search.refusal or error, []
     lines = [f"{error.problems[-1].fix}\n  {_HEADING}"]
     for number, suggestion in enumerate(found, 1):
@@ -75,10 +79,10 @@ class _Result(NamedTuple):
 class _Search:
     """Depth first: a failure names its remedies, and a missing field has its guesses."""
 
-    table: Table
-    file: File
+    tables: list[tuple[Table, File]]
     tries: int
     refusal: PlacingsError | None = None  # of team games, which were behind another problem
+    obstacle: tuple[str, Problem] | None = None  # in another file, once the first could be read
 
     def results(self, verdict: Verdict) -> Iterator[_Result]:
         """One for each way of answering the first question, unless they come to the same."""
@@ -94,38 +98,51 @@ class _Search:
         """A guess stays on trial: it faces the checks that a named column is spared."""
         steps = [(change, True) for change in guesses.rows(verdict.reading)]
         steps += [(change, True) for change in guesses.missing_field(verdict.reading)]
+        steps += [(change, True) for change in guesses.signed_results(verdict.reading)]
         ids = verdict.reading.sources.get("id", [])
-        for change in verdict.reading.faults.remedies:  # of which a wider id is a guess too
+        for change in guesses.remedies(verdict.reading):  # of which a wider id is a guess too
             steps.append((change, len(as_list(change.get("fields", {}).get("id"))) > len(ids)))
         for change, is_guess in steps:
             if (wider := merged(so_far, change)) != so_far:
                 yield wider, on_trial.union(change.get("fields", ()) if is_guess else ())
 
-    def _completed(self, change: Change, on_trial: frozenset[str], depth: int) -> _Result | None:
+    def _completed(
+        self, change: Change, on_trial: frozenset[str], depth: int, stopped: int = 0
+    ) -> _Result | None:
+        """A guess faces its trial in the table that `stopped`, and then goes to all of them."""
         if self.tries <= 0 or self.refusal or depth > _DEEPEST:
             return None
         self.tries -= 1
-        settings = self._settings(change)
-        verdict = judged(self.table, replace(self.file, settings=settings), on_trial)
-        if isinstance(verdict.outcome, Games):
+        settings, parts = self._settings(change), []
+        for index in [stopped] if on_trial else range(len(self.tables)):
+            table, file = self.tables[index]
+            verdict = judged(table, replace(file, settings=settings), on_trial)
+            if not isinstance(verdict.outcome, Games):
+                break
             if on_trial:
                 return self._completed(change, frozenset(), depth)
-            return _rated(change, verdict.outcome, settings)
+            parts.append(verdict.outcome)
+        else:
+            return _rated(change, concatenate(parts), settings)
+        if parts and not self.obstacle:
+            tried = f"With `{as_yaml(change)}` that file can be read, but then another cannot:"
+            self.obstacle = tried, verdict.outcome.problems[0]
         if verdict.reading.is_of_teams:
             self.refusal = verdict.outcome
         steps = self._next_steps(verdict, change, on_trial)
-        return next(filter(None, (self._completed(*step, depth + 1) for step in steps)), None)
+        results = (self._completed(*step, depth + 1, index) for step in steps)
+        return next(filter(None, results), None)
 
     def _settings(self, change: Change) -> Settings:
-        own = msgspec.structs.asdict(self.file.settings)
-        return with_overrides(self.file.settings, merged({key: own[key] for key in change}, change))
+        own = self.tables[0][1].settings
+        return with_overrides(own, merged({key: getattr(own, key) for key in change}, change))
 
 
 def _rated(change: Change, games: Games, settings: Settings) -> _Result | None:
     """None if the games cannot be rated, or none is."""
-    games = without_repeats(games, Report())
     rules = Settings(lower_is_better=settings.lower_is_better, without=settings.without)
     try:
+        games = without_repeats(games, Report())
         outcomes = outcomes_of(games, rules)
     except PlacingsError:
         return None

@@ -13,7 +13,8 @@ import numpy as np
 from placings.readers.cells import Cells
 from placings.readers.file import Change, naming
 from placings.readers.guesses.players import WHO, players
-from placings.readers.guesses.results import results
+from placings.readers.guesses.remedies import remedies
+from placings.readers.guesses.results import results, signed_results
 from placings.readers.guesses.samples import is_number, samples_of
 from placings.readers.layouts.player_columns import PLACEHOLDER, opposing_rows
 from placings.readers.reading import Reading
@@ -22,6 +23,8 @@ from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
 from placings.readers.values.winners import SCORELINE
 from placings.readers.vocabulary import EVENT, OPPONENTS, OUTTURN, is_final_event, mentions
+
+__all__ = ["beyond_settings", "missing_field", "remedies", "rows", "signed_results"]
 
 _MOST = 8
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from placings.readers.file import Change, naming
+from placings.readers.file import Change, as_list, naming
 from placings.readers.guesses.samples import Samples, is_number, items_in, mostly, samples_of, some
 from placings.readers.reading import Layout, Reading
-from placings.readers.values import text
+from placings.readers.table import Table
+from placings.readers.values import numbers, text
 from placings.readers.values.winners import SCORELINE
 from placings.readers.vocabulary import NOT_THE_OUTCOME, OUTTURN, is_usual, mentions, plain
 
@@ -49,7 +50,37 @@ def results(reading: Reading) -> Iterator[Change]:
             yield naming("won", groups[key][0])
     for key in likeliest_results(key for key in groups if mostly(is_number, groups[key][1])):
         keys, values = groups[key]
-        yield measure(keys, values, len(keys) if keys[1:] else len({*map(str, values)}))
+        change = measure(keys, values, len(keys) if keys[1:] else len({*map(str, values)}))
+        yield from with_strokes(change, reading)
+
+
+def signed_results(reading: Reading) -> Iterator[Change]:
+    """A seat's 1, 0 or -1 under `result` or `winner` is no flag and no name, but it is a score."""
+    table = reading.seat_table or reading.table
+    for field in ("won", "winner") if reading.layout is not Layout.SEAT_COLUMNS else ():
+        if reading.is_guess(field) and (keys := reading.sources[field]):
+            codes = {text.as_text(cell) for key in keys for cell in table.column(key).values}
+            codes = {re.sub(r"^\+|\.0$", "", code.strip()) for code in codes if code}
+            if {"1", "-1"} <= codes <= {"1", "0", "-1"}:
+                yield naming("score", keys)
+
+
+def with_strokes(change: Change, reading: Reading) -> list[Change]:
+    """The change, after one with `lower_is_better` if it takes a golfer's strokes for the score."""
+    table = reading.seat_table or reading.table
+    keys = as_list(change.get("fields", {}).get("score"))
+    if "lower_is_better" in change or not any(_are_strokes(key, table) for key in keys):
+        return [change]
+    return [change | {"lower_is_better": True}, change]
+
+
+def _are_strokes(key: str, table: Table) -> bool:
+    """Net winnings have losers, and a net round of golf is some tens of strokes for everyone."""
+    if not mentions(key, "net|gross") or mentions(key, "points|pts|stableford"):
+        return False
+    amounts = [numbers.score(cell, ".") for cell in filter(is_number, some(table.column(key)))]
+    is_golf = any(mentions(other, "handicap|hcp|par|strokes|putts|holes?") for other in table.keys)
+    return is_golf or mostly(lambda amount: amount in range(20, 150), amounts)
 
 
 def likeliest_results(keys: Iterable[str]) -> list[str]:
@@ -69,8 +100,8 @@ def measure(keys: list[str], values: list[Any], seats: int) -> Change:
         return naming("eliminated_turn", keys)
     if are_places and not mentions(keys[0], "scores?|points|goals"):
         return naming("place", keys)
-    direction = {"lower_is_better": True} if mentions(keys[0], _LESS_IS_MORE) else {}
-    return naming("score", keys) | direction
+    is_bad = mentions(keys[0], _LESS_IS_MORE) or plain(keys[0]) in ("loser", "isloser", "lost")
+    return naming("score", keys) | ({"lower_is_better": True} if is_bad else {})
 
 
 def _winners(samples: Samples, reading: Reading) -> Iterator[Change]:
