@@ -90,17 +90,13 @@ def read_profiles(
     profiles = _hand_written(folder, known, report)
     parts = published_parts(settings)
     # A player's own file comes last, so that it wins over those of its aliases.
-    stored = [read_harvested(path) for path in _files(folder, "json", report)]
+    stored = [read_stored(path, Harvested) for path in _files(folder, "json", report)]
     for harvested in sorted(stored, key=lambda h: known.get(name_key(h.player)) == h.player):
         if player := known.get(name_key(harvested.player)):
             for part in parts.intersection(PARTS):
                 if value := getattr(harvested, part):
                     setattr(profiles.setdefault(player, Profile()), part, value)
     return profiles
-
-
-def read_harvested(path: Path) -> Harvested:
-    return read_stored(path, Harvested)
 
 
 def split_front_matter(text: str) -> tuple[str, str]:

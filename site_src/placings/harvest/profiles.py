@@ -13,16 +13,8 @@ from placings.errors import PlacingsError, Problem
 from placings.games.slugs import name_slug
 from placings.harvest.atomic_writes import Saver
 from placings.harvest.engine import Engine
-from placings.profiles import (
-    FOLDER,
-    PARTS,
-    Evolution,
-    Harvested,
-    Skill,
-    read_harvested,
-    split_front_matter,
-)
-from placings.support.files import read_text
+from placings.profiles import FOLDER, PARTS, Evolution, Harvested, Skill, split_front_matter
+from placings.support.files import read_stored, read_text
 
 LARGEST_FILE = 2**20
 LONGEST_EXTRACT = 600
@@ -51,7 +43,7 @@ def assemble_profiles(engine: Engine, data: Path, published: frozenset[str]) -> 
     """A commander that has left the engine keeps its profile, less the parts now held back."""
     changes = ProfileChanges()
     for path in sorted((data / FOLDER).glob("[!.]*.json")):
-        stored = read_harvested(path)
+        stored = read_stored(path, Harvested)
         kept = {part: getattr(stored, part) for part in published.intersection(PARTS)}
         if (narrowed := Harvested(version=1, player=stored.player, **kept)) != stored:
             changes.files[path] = narrowed

@@ -77,7 +77,7 @@ class BuiltSite:
     def find(self, path: str) -> bytes | None:
         try:
             if self.is_remote:
-                return fetch(self._address(path), {})
+                return fetch(self._address(path))
             return Path(self._address(path)).read_bytes()
         except (NotFound, FileNotFoundError, NotADirectoryError):
             return None

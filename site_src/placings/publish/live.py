@@ -4,10 +4,9 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import requests
-
 from placings.errors import PlacingsError, Problem
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite
+from placings.support.http import BadAddress, download
 from placings.support.report import Report
 from placings.support.urls import shown
 from placings.support.wording import counted
@@ -15,7 +14,6 @@ from placings.support.wording import counted
 # A deploy's own id, which differs even between two builds that have the same API files.
 STAMP = "deploy.txt"
 _PAUSE = 10
-_TIMEOUT = 30
 
 
 class _LoginNeeded(Exception):
@@ -50,15 +48,16 @@ def wait_until_live(site: str, folder: Path, seconds: int, report: Report) -> bo
 
 def _difference(site: str, path: str, content: bytes) -> str | None:
     try:
-        answer = requests.get(f"{site.rstrip('/')}/{path}", timeout=_TIMEOUT)
-    except ValueError:
+        url = f"{site.rstrip('/')}/{path}"
+        body, answer = download(url, {}, shown(site), accepted=range(1000), retries=0)
+    except BadAddress:
         fix = "Give the address of the site's front page."
         raise PlacingsError(Problem("not an http(s) address", shown(site), fix=fix)) from None
-    except requests.RequestException:
-        return "the server cannot be reached"
+    except PlacingsError as error:
+        return f"the site cannot be reached ({error.problems[0].message})"
     # A site that has moved redirects to the same file; a private one, to a login page.
     if answer.status_code in (401, 403) or not urlsplit(answer.url).path.endswith(f"/{path}"):
         raise _LoginNeeded
     if not answer.ok:
         return f"the server answers {answer.status_code} for {path}"
-    return None if answer.content == content else f"its {path} is not this build's"
+    return None if body == content else f"its {path} is not this build's"

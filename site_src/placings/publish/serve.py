@@ -154,10 +154,8 @@ class _Handler(BaseHTTPRequestHandler):
     server: PreviewServer
 
     def handle(self) -> None:
-        try:
+        with suppress(ConnectionError):  # the browser has moved on
             super().handle()
-        except ConnectionError:
-            self.close_connection = True
 
     def do_GET(self) -> None:
         preview, url = self.server.preview, urlsplit(self.path)

@@ -11,9 +11,11 @@ from urllib.parse import urldefrag, urljoin
 
 from placings.errors import PlacingsError, Problem
 from placings.readers.file import Faults, File
+from placings.readers.formats.frames import PARQUET
 from placings.readers.formats.grids import HEADER_WITHIN
 from placings.readers.formats.json_text import json_batches
 from placings.readers.formats.pgn import TAG
+from placings.readers.formats.workbooks import WORKBOOK
 from placings.readers.paging import Paging, paging_of, shortfall, with_headers
 from placings.readers.vocabulary import is_heading, is_usual
 from placings.settings import Settings
@@ -22,7 +24,6 @@ from placings.support.files import decode, unpacked
 from placings.support.http import download
 from placings.support.report import Report
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _READINGS = 3  # of pages that keep shifting
 _MOST_PAGES = 100_000
 _MOST_IDLE_PAGES = 20  # in a row that are empty, or the same as the one before
@@ -54,7 +55,7 @@ def pull(url: str, settings: Settings, report: Report) -> tuple[bytes, str | Non
         raise source.error(f"gave only a part of the games: {reason}")
     if len(pages) == 1:
         body = pages[0].body
-        return body, urls.sheet_of(source.address) if body.startswith(_WORKBOOK) else None
+        return body, urls.sheet_of(source.address) if body.startswith(WORKBOOK) else None
     report.note(f"{source.name}: read {len(pages):,} pages as one file.")
     first = next((page for page in pages if page.kind), pages[0])
     if first.kind == "JSON" and len(items) == 1:
@@ -155,7 +156,7 @@ def _is_one_object(body: bytes) -> bool:
 
 def _parse(page: _Page, first: _Page | None, file: File) -> None:
     page.file, faults = file, file.faults
-    if page.body.startswith((*_WORKBOOK, b"PAR1")):
+    if page.body.startswith((*WORKBOOK, PARQUET)):
         if page.paging.more or page.paging.totals or first:
             faults.stop(None, None, "is a page in a format that cannot be joined", _ONE_ANSWER)
         return

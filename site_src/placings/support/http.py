@@ -24,21 +24,28 @@ class NotFound(PlacingsError):
     """The server answered 404."""
 
 
-def fetch(url: str, headers: Mapping[str, str] | None = None, name: str | None = None) -> bytes:
-    """The whole body at `url`. Messages call it `name`; `headers` go to its host alone."""
-    return download(url, headers or {}, name or shown(url))[0]
+class BadAddress(PlacingsError):
+    """No request can be made."""
+
+
+def fetch(url: str) -> bytes:
+    return download(url, {}, shown(url))[0]
 
 
 def download(
-    url: str, headers: Mapping[str, str], name: str, accepted: Container[int] = (200, 203)
+    url: str,
+    headers: Mapping[str, str],
+    name: str,
+    accepted: Container[int] = (200, 203),
+    retries: int = 3,
 ) -> tuple[bytes, "requests.Response"]:
-    """The whole body, and the response that brought it."""
+    """The body and its response. Messages call it `name`; `headers` go to its host alone."""
     import requests
     from urllib3 import Retry, exceptions
 
     # Not mounted on the session: there it would not cover the body, and would log the URL.
     transient = {408, 429, *range(500, 600)}
-    retry = Retry(3, status_forcelist=transient, backoff_factor=0.5, retry_after_max=30)
+    retry = Retry(retries, status_forcelist=transient, backoff_factor=0.5, retry_after_max=30)
     while True:
         busy = None
         try:
@@ -56,7 +63,8 @@ def download(
             raise _error("too many redirects", name, "Use the file's final address.") from None
         except ValueError:
             fix = "Check the URL and `headers` for stray characters."
-            raise _error("not a valid http(s) address or header", name, fix) from None
+            problem = Problem("not a valid http(s) address or header", name, fix=fix)
+            raise BadAddress(problem) from None
         except (requests.Timeout, exceptions.TimeoutError):
             failure = f"no answer for {_timeout():g} seconds"
         except requests.RequestException:
@@ -70,7 +78,9 @@ def download(
             retry.sleep()
         except exceptions.MaxRetryError:
             fix = "Check the address and the server, then run again."
-            raise _error(f"{failure} (tried {len(retry.history) + 1} times)", name, fix) from None
+            raise _error(
+                failure + f" (tried {retries + 1} times)" * bool(retries), name, fix
+            ) from None
 
 
 def _session(private: Mapping[str, str], name: str) -> "requests.Session":

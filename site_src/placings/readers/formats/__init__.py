@@ -5,12 +5,12 @@ from io import BytesIO, TextIOWrapper
 
 from placings.readers.file import File
 from placings.readers.formats.delimited import delimited_tables
-from placings.readers.formats.frames import parquet_tables
+from placings.readers.formats.frames import PARQUET, parquet_tables
 from placings.readers.formats.json_text import json_batches
 from placings.readers.formats.pgn import TAG, pgn_tables
 from placings.readers.formats.records import record_tables
 from placings.readers.formats.sqlite import MAGIC, sqlite_tables
-from placings.readers.formats.workbooks import workbook_tables
+from placings.readers.formats.workbooks import WORKBOOK, workbook_tables
 from placings.readers.table import Table
 from placings.support.files import encoding_of
 
@@ -21,11 +21,11 @@ _COMMENTS = re.compile(r"(\s*(#|//|%|;|```).*+)*+\s*")
 def tables_in(data: bytes, file: File, sheet: str | None = None) -> list[Table]:
     """No table if the file is empty, and two if it mixes objects with plain finishing orders."""
     name = file.faults.name
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(WORKBOOK):
         return workbook_tables(data, sheet, file)
     if data.startswith(MAGIC):
         return sqlite_tables(data, sheet, file)
-    if data.startswith(b"PAR1"):
+    if data.startswith(PARQUET):
         return parquet_tables(data, file)
     file.encoding = encoding_of(data, name)
     text = TextIOWrapper(BytesIO(data), file.encoding)

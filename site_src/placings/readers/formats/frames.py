@@ -11,6 +11,8 @@ from placings.readers.formats.grids import check_length, column_keys
 from placings.readers.table import Table
 from placings.support import limits
 
+PARQUET = b"PAR1"
+
 
 def is_frame(source: object) -> bool:
     return any(kind.__name__ in ("DataFrame", "LazyFrame") for kind in type(source).__mro__)

@@ -13,6 +13,7 @@ from placings.readers.table import Table
 from placings.support import limits
 from placings.support.wording import listed
 
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
