@@ -14,6 +14,7 @@ from placings.games.rules import Outcomes, outcomes_of
 from placings.games.table import Games, concatenate
 from placings.readers import guesses
 from placings.readers.checks.repeats import fingerprints, without_repeats
+from placings.readers.example import result_in_words
 from placings.readers.file import Change, File, Suggestion, as_list
 from placings.readers.judge import Verdict, judged
 from placings.readers.table import Table
@@ -81,7 +82,7 @@ class _Search:
 
     tables: list[tuple[Table, File]]
     tries: int
-    refusal: PlacingsError | None = None  # of team games, which were behind another problem
+    refusal: PlacingsError | None = None  # about sides, which was behind another problem
     obstacle: tuple[str, Problem] | None = None  # in another file, once the first could be read
 
     def results(self, verdict: Verdict) -> Iterator[_Result]:
@@ -127,7 +128,7 @@ class _Search:
         if parts and not self.obstacle:
             tried = f"With `{as_yaml(change)}` that file can be read, but then another cannot:"
             self.obstacle = tried, verdict.outcome.problems[0]
-        if verdict.reading.is_of_teams:
+        if verdict.reading.is_of_teams and not verdict.reading.faults.remedies:
             self.refusal = verdict.outcome
         steps = self._next_steps(verdict, change, on_trial)
         results = (self._completed(*step, depth + 1, index) for step in steps)
@@ -156,13 +157,8 @@ def _suggestion(result: _Result, rivals: list[_Result], settings: Settings) -> S
     change, games, outcomes, marks = result
     is_own = sum(marks != rival.marks for rival in rivals if len(rival.marks) == len(marks))
     index = int(np.argmax(outcomes.rated * (2 + 2 * is_own - outcomes.draw)))
-    game, places = games[index], outcomes.place[games.offsets[index] : games.offsets[index + 1]]
-    first, last = (game.seats[n] for n in np.argsort(places, kind="stable")[[0, -1]])
-    example = f"{first.player} {'drew with' if outcomes.draw[index] else 'beat'} {last.player}"
-    if first.score is not None and last.score is not None:
-        dash = "–" if min(first.score, last.score) >= 0 else " to "
-        example += f" {first.score:,.10g}{dash}{last.score:,.10g}"
-    if day := game.finished_at:
+    example = result_in_words(games, outcomes, index)
+    if day := games[index].finished_at:
         day = day.astimezone(ZoneInfo(settings.timezone)) if settings.timezone else day
         example += f" on {day.day} {day:%b %Y}"
     seated = np.unique(games.player[outcomes.rated[games.game_of_seat]])

@@ -8,10 +8,18 @@ import numpy as np
 
 from placings.readers import vocabulary
 from placings.readers.cells import Cells
+from placings.readers.draft import Draft
+from placings.readers.file import BadCellError
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
 from placings.readers.vocabulary import plain
+
+_WINNING_SIDE = frozenset(
+    form.format(side)
+    for side in ("team", "side", "faction", "role", "camp", "pair")
+    for form in ("winning{}", "winner{}", "{}won", "{}winner", "winning{}id")
+)
 
 
 def game_fields(reading: Reading, skip: Sequence[str] = ()) -> dict[str, Cells]:
@@ -25,11 +33,20 @@ def game_fields(reading: Reading, skip: Sequence[str] = ()) -> dict[str, Cells]:
         elif keys or _may_guess(field, reading):
             fits = _FITS.get(field) if field == "winner" or not keys else None
             key = reading.find(field, table, fits)
-            if key and (keys or field != "id" or _may_be_id(key, reading)):
+            if key and (keys or field not in _MAY_BE or _MAY_BE[field](key, reading)):
                 columns[field] = reading.cells(field, table, key)
     if "finished_at" not in reading.settings.fields:
         _infer_dates(columns, reading)
     return columns
+
+
+def add_winning_side(draft: Draft, reading: Reading) -> None:
+    """`winning_team` decides only if nothing else does: beside places, it may be a constructor."""
+    if draft.columns.keys().isdisjoint([*vocabulary.RESULTS, "winner", "wins"]):
+        for key in reading.candidates("winner", reading.table, usual=[_WINNING_SIDE])[:1]:
+            rows = np.zeros(len(draft.sizes), np.int64)
+            rows[draft.game_of_seat] = draft.row
+            draft.columns["winner"] = reading.cells("winner", reading.table, key).take(rows)
 
 
 def joined(parts: Sequence[Cells], glue: str) -> Cells:
@@ -58,6 +75,15 @@ def _may_be_id(key: str, reading: Reading) -> bool:
     return plain(key) != "game" or 2 * len(ids.values) > len(ids.codes) or not holds_titles(ids)
 
 
+def _may_be_neutral(key: str, reading: Reading) -> bool:
+    """`neutral` may also count a game's neutral units."""
+    try:
+        reading.table.column(key).map(text.neutral)
+    except BadCellError:
+        return reading.is_own
+    return True
+
+
 def _is_verdict(value: Any) -> bool:
     """A `result` that holds objects is the seats or their scores, unless it is one player."""
     if isinstance(value, Mapping):
@@ -69,6 +95,7 @@ def _is_no_flag(value: Any) -> bool:
     return str(value).lower() not in ("true", "false", "yes", "no", "0", "1")
 
 
+_MAY_BE = {"id": _may_be_id, "neutral": _may_be_neutral}
 _FITS = {"winner": _is_verdict, "finished_at": _is_no_flag}
 
 
