@@ -55,6 +55,16 @@ def test_the_first_suggestion_has_the_results_the_right_way_up(header, cells, se
     assert found == [" > ".join(order) for _, order in finishes(seats)]
 
 
+def test_those_who_did_not_lose_are_no_team():
+    rows = [
+        f"{number},{name},{int(name == order[-1])}\n"
+        for number, (seated, order) in enumerate(finishes(3))
+        for name in seated
+    ]
+    first = advice(refusal("game,player,loser\n" + "".join(rows)))
+    assert first == {"fields": {"score": "loser"}, "lower_is_better": True, "teams": False}
+
+
 @pytest.mark.parametrize("holds_indices", [True, False])
 @pytest.mark.parametrize(("games", "luck", "has_scores"), [(40, 1.5, False), (6, 100, True)])
 def test_a_ranking_is_told_from_places_by_the_records_or_the_scores(

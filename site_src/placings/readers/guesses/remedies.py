@@ -9,13 +9,13 @@ import numpy as np
 
 from placings.readers.cells import Cells
 from placings.readers.file import Change
-from placings.readers.guesses.results import with_strokes
+from placings.readers.guesses.results import LOSER_FLAGS, with_strokes
 from placings.readers.guesses.samples import is_number, mostly, some
 from placings.readers.layouts.game_fields import holds_titles
 from placings.readers.reading import Layout, Reading
 from placings.readers.table import Table
 from placings.readers.values import numbers, text
-from placings.readers.vocabulary import mentions
+from placings.readers.vocabulary import mentions, plain
 from placings.support.arrays import Floats, factorize
 
 _GAMES_LOOKED_AT = 1000
@@ -33,6 +33,10 @@ def _is_doubted(change: Change, reading: Reading) -> bool:
         return _is_complexity(table.column(key), table)
     if isinstance(key := fields.get("place"), str) and reading.layout is Layout.LISTS:
         return _are_indices(key, reading)
+    if change.get("teams") and plain(key := reading.label("score")) in LOSER_FLAGS:
+        # Where a game has one loser, the others have only not lost.
+        losers = table.column(key).where(lambda cell: is_number(cell) and numbers.score(cell, "."))
+        return bool(3 * losers.sum() <= len(table))
     return False
 
 

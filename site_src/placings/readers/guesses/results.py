@@ -22,6 +22,7 @@ NO_RESULT += "|tokens|cost|played|avg"
 _NO_WINNER = f"{NOT_THE_OUTCOME}|dealer|start.*|serve.*|host|country|venue"
 _PART_OF_GAME = re.compile(r"(set|leg|half|period|quarter|inning|hole|frame)\d")
 _PARTIAL = "bonus|half|ht|extra|penalty|start.*|initial|before|running|cumulative"
+LOSER_FLAGS = ("loser", "isloser", "lost")
 PODIUM = "gold|silver|bronze|winn.*|los.*|runner|victor|defeated|beaten|champion|first|chosen"
 
 
@@ -100,7 +101,7 @@ def measure(keys: list[str], values: list[Any], seats: int) -> Change:
         return naming("eliminated_turn", keys)
     if are_places and not mentions(keys[0], "scores?|points|goals"):
         return naming("place", keys)
-    is_bad = mentions(keys[0], _LESS_IS_MORE) or plain(keys[0]) in ("loser", "isloser", "lost")
+    is_bad = mentions(keys[0], _LESS_IS_MORE) or plain(keys[0]) in LOSER_FLAGS
     return naming("score", keys) | ({"lower_is_better": True} if is_bad else {})
 
 
