@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from placings.board.board import Board
 from placings.board.build import make_board
+from placings.games.selection import check_where
 from placings.games.table import Games
 from placings.readers import read_games
 from placings.settings import Settings, with_overrides
@@ -34,7 +35,10 @@ def rate(games: Any, **settings: Any) -> Board:
     """Rate what `load` returns, or anything that it takes. Keywords are settings."""
     chosen = with_overrides(Settings(), settings)
     with _reporting() as report:
-        return make_board(read_games(games, chosen, Path(), report), chosen, report)
+        read = read_games(games, chosen, Path(), report)
+        board = make_board(read, chosen, report)
+        check_where(read, chosen)
+        return board
 
 
 def build(

@@ -1,5 +1,8 @@
 """The command line."""
 
+import atexit
+import gc
+import os
 from typing import Any
 
 import click
@@ -16,6 +19,9 @@ class _Group(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows click would put a secret in place of `${TOKEN}`. The readers expand globs.
         options["windows_expand_args"] = False
+        # A fit keeps BLAS to one thread, so its others would only spin while the libraries load.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        atexit.register(gc.freeze)  # or Python would look through every object before it exits
         with terminal.guarded_streams():
             return super().main(*args, **options)
 

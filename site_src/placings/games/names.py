@@ -24,6 +24,8 @@ def tidy(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
+    if name.isascii():
+        return " ".join(name.lower().split())
     return tidy(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()))
 
 
