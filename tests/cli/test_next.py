@@ -11,6 +11,7 @@ from benchmarks import simulation as sim
 from benchmarks.matchmaking import compare
 from placings.cli import main
 from tests.rating.strategies import orders, team_games
+from tests.rating.test_drift import dated
 
 
 @pytest.fixture
@@ -193,3 +194,11 @@ def test_sides_are_printed_and_bad_ones_refused(run):
     assert "as in 2v2" in run(doubles(), "--sides", "2").stderr
     assert "makes 4 seats" in run(doubles(), "--sides", "2v2", "--seats", "5").stderr
     assert "10 players cannot fill 12 seats" in run(doubles(), "--sides", "6v6").stderr
+
+
+@pytest.mark.parametrize("drift", [0, 200])
+def test_inactive_players_are_seated_only_by_name(tables, tmp_path, drift):
+    (tmp_path / "placings.yml").write_text(f"retired: [c]\ndrift: {drift}")
+    games = dated(orders("old a", "a b", "b c", "c d"), [0, 800, 810, 820])
+    assert {name for table in tables(games) for name in table["players"]} == {"a", "b", "d"}
+    assert set(tables(games, "--only", "old", "--only", "c")[0]["players"]) == {"old", "c"}

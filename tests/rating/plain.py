@@ -1,7 +1,8 @@
 """The method in its plainest form, sharing no code with the package."""
 
 from collections import Counter
-from itertools import combinations, permutations
+from datetime import date
+from itertools import combinations, pairwise, permutations, product
 from math import inf, log
 from statistics import fmean
 
@@ -101,6 +102,25 @@ def chance(ahead, behind):
     return sum(s / total * chance(ahead[:i] + ahead[i + 1 :], behind) for i, s in enumerate(ahead))
 
 
+def maximised(log_likelihood, size):
+    """By Newton's method. Also gives the curvature there."""
+
+    def gradients(points):
+        # Complex steps give derivatives that are exact to rounding.
+        nudged = points[:, :, None] + 1e-20j * np.eye(size)[:, None, :]
+        return log_likelihood(nudged).imag * 1e20
+
+    x = np.zeros(size)
+    for _ in range(200):
+        slopes = gradients(x[:, None] + 1e-6 * np.hstack([np.zeros((size, 1)), np.eye(size)]))
+        curvature = (slopes[0] - slopes[1:]) / 1e-6
+        step = np.linalg.solve(curvature, slopes[0])
+        x += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            return x, curvature
+    raise AssertionError("the plain fit did not converge")
+
+
 def fit(games, prior=1, anchor=None, attribute=None, counted=None):
     """Ratings, curvature errors and effects for one linked group, in points.
 
@@ -134,22 +154,7 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
         total = sum(w * np.log(chance(strengths(a), sum(strengths(b)))) for w, a, b in terms)
         return total - prior * sum(effect**2 for effect in effects.values()) / 2
 
-    def gradients(points):
-        # Complex steps give derivatives that are exact to rounding.
-        nudged = points[:, :, None] + 1e-20j * np.eye(size)[:, None, :]
-        return log_likelihood(nudged).imag * 1e20
-
-    x = np.zeros(size)
-    for _ in range(200):
-        slopes = gradients(x[:, None] + 1e-6 * np.hstack([np.zeros((size, 1)), np.eye(size)]))
-        curvature = (slopes[0] - slopes[1:]) / 1e-6
-        step = np.linalg.solve(curvature, slopes[0])
-        x += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-8:
-            break
-    else:
-        raise AssertionError("the plain fit did not converge")
-
+    x, curvature = maximised(log_likelihood, size)
     played = Counter(name for game in games for name in {s["player"] for s in game["seats"]})
     weights = np.array([name == anchor if anchor else played[name] for name in names], float)
     onto_scale = (np.eye(len(names)) - weights / weights.sum())[:, 1:]
@@ -161,6 +166,53 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
         dict(zip(names, POINTS * np.sqrt(np.abs(variances)), strict=True)),
         {value: POINTS * effect for value, effect in unpack(x)[1].items()},
     )
+
+
+def drifting_fit(games, drift, anchor=None, attribute=None):
+    """Ratings and errors on the last day, where everyone has a strength on every day of play."""
+    names = sorted({seat["player"] for game in games for seat in game["seats"]})
+    days = sorted({game["finished_at"] for game in games})
+    values = sorted({s[attribute] for game in games for s in game["seats"] if attribute in s})
+    own_day = {(name, day): (name, day * (name != anchor)) for name, day in product(names, days)}
+    slot = {key: sorted(set(own_day.values())).index(own) for key, own in own_day.items()}
+    strengths, met = max(slot.values()) + 1, Counter()
+    terms = []
+    for game in games:
+        day, sides = game["finished_at"], list(map(names_in, as_sides(game)["seats"]))
+        terms += [(w * game.get("weight", 1), a, b, day) for w, a, b in events(as_sides(game))]
+        pairs = {(a, b) for one, other in permutations(sides, 2) for a in one for b in other}
+        met.update((a, b, day) for a, b in pairs if a != b)
+    for (a, b, day), count in met.items():
+        weight = count / sum(n for (first, *_), n in met.items() if first == a) / 2
+        one, other = ([{"members": [{"player": name}]}] for name in (a, b))
+        terms += [(weight, one, other, day), (weight, other, one, day)]
+
+    def log_likelihood(x):
+        theta, free = [0 * x[0], *x], x[strengths - 1 :]
+        effects = dict(zip(values, [*free, -free.sum(axis=0)], strict=False))
+
+        def strength(side, day):
+            seats = side["members"]
+            own = [theta[slot[s["player"], day]] + effects.get(s.get(attribute), 0) for s in seats]
+            return np.exp(sum(own) / len(own))
+
+        total = -sum(effect**2 for effect in effects.values()) / 2
+        for weight, ahead, behind, day in terms:
+            ahead, behind = ([strength(side, day) for side in own] for own in (ahead, behind))
+            total = total + weight * np.log(chance(ahead, sum(behind)))
+        for name, (before, after) in product(names, pairwise(days)):
+            years = (date.fromisoformat(after) - date.fromisoformat(before)).days / 365.25
+            change = POINTS * (theta[slot[name, after]] - theta[slot[name, before]])
+            total = total - change**2 / (drift**2 * years) / 2
+        return total
+
+    x, curvature = maximised(log_likelihood, strengths - 1 + max(len(values) - 1, 0))
+    played = Counter(name for game in games for name in {s["player"] for s in game["seats"]})
+    weights = np.array([name == anchor if anchor else played[name] for name in names], float)
+    today = np.eye(len(x) + 1)[[slot[name, days[-1]] for name in names], 1:]
+    today -= weights / weights.sum() @ today
+    errors = POINTS * np.sqrt(np.abs(np.diag(today @ np.linalg.inv(curvature) @ today.T)))
+    return [dict(zip(names, own, strict=True)) for own in (1500 + POINTS * today @ x, errors)]
 
 
 def elo(games, start=1000.0, k=24):

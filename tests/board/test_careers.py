@@ -1,0 +1,113 @@
+import random
+
+import numpy as np
+import pytest
+
+import placings
+from benchmarks import simulation as sim
+from benchmarks.change import checkpoint_coverage, learning_curve
+from tests.rating.strategies import orders, ratings
+from tests.rating.test_drift import dated
+
+
+def versioned(*lines):
+    """Games in finishing order from lines such as "a@v2 b"."""
+    games = orders(*lines)
+    for seat in (seat for game in games for seat in game["seats"]):
+        seat["player"], _, version = seat["player"].partition("@")
+        seat |= {"version": version} if version else {}
+    return games
+
+
+def labels(games):
+    return [own.version for own in placings.rate(games).versions["a"]]
+
+
+def test_the_board_shows_the_newest_version_and_the_anchor_is_the_first():
+    games = versioned(*["b a@old", "a@old b"] * 20, *["a@new b"] * 30, *["b a@new"] * 3)
+    board = placings.rate(games, anchor="a")
+    old, new = board.versions["a"]
+    row = board.standing_of["a"]
+    assert (old.rating, old.low, old.high, old.games, old.step) == (1500, 1500, 1500, 40, None)
+    assert (row.version, row.rating, row.low, row.games) == ("new", new.rating, new.low, 73)
+    assert new.step.clear and new.step.points == pytest.approx(new.rating - 1500, abs=0.11)
+    assert board.standing_of["b"].version is None and "b" not in board.versions
+
+
+def test_a_new_version_starts_near_the_last_one():
+    games = versioned(*["a@1 b"] * 40, *["b a@1"] * 10, "b a@2")
+    first, second = placings.rate(games, anchor="b").versions["a"]
+    assert not second.step.clear and 1600 < second.rating < first.rating
+
+
+def test_versions_of_one_player_can_be_opponents():
+    board = placings.rate(versioned("a@2 a@1", "a@2 a@2", "a@2 a@1", "a@2 b"))
+    assert [game.excluded for game in board.games] == [None, "one_player", None, None]
+    assert board.versions["a"][1].step.points > 0
+    assert (board.standing_of["a"].games, board.standing_of["a"].elo) == (3, 1012)
+
+
+def test_one_version_each_changes_nothing():
+    board = placings.rate(versioned("a@1 b@7", "b@7 c", "a@1 c"))
+    assert ratings(board) == ratings(placings.rate(orders("a b", "b c", "a c")))
+    assert board.standing_of["b"].version == "7"
+
+
+def test_versions_go_by_first_appearance_and_within_a_day_by_number():
+    assert labels(versioned("a@zeta b", "a@alpha b", "a b")) == ["zeta", "alpha", None]
+    assert labels(versioned("a@v1.10 a@v1.9", "a@v1.2 b")) == ["v1.2", "v1.9", "v1.10"]
+    stamps = versioned("a@0613 b", "a@1106 b", "a@0125 b")
+    assert labels(dated(stamps, [0, 100, 200])) == ["0613", "1106", "0125"]
+
+
+def test_shuffled_checkpoints_give_the_same_curve():
+    rng = np.random.default_rng(1)
+    games = sim.checkpoint_games(rng, learning_curve(rng, 60), 10)
+    shuffled = random.Random(1).sample(games, len(games))
+    assert placings.rate(games).versions == placings.rate(shuffled).versions
+
+
+def test_two_hundred_checkpoints_have_true_steps_and_gains():
+    steps, gains = checkpoint_coverage(40, arenas=8, seed=7)
+    assert steps >= 0.9 and gains >= 0.9
+
+
+def test_players_without_versions_drift_beside_those_with_them():
+    games = versioned(*["a@1 b", "b c"] * 10, *["a@2 b", "c b"] * 10)
+    board = placings.rate(dated(games, range(0, 400, 10)), drift=300, anchor="c")
+    assert len({point.rating for point in board.history["a"]}) == 2
+    path = [point.rating for point in board.history["b"]]
+    assert path[0] > 1500 > path[-1]
+
+
+def statuses(days, **settings):
+    games = dated(orders(*["old b"] * 5, "brief b", *["c b"] * 5), [0] * 6 + [days] * 5)
+    return {
+        row.player: (row.status, row.rank)
+        for row in placings.rate(games, drift=0, **settings).players
+    }
+
+
+def test_players_who_stopped_are_listed_apart():
+    assert list(statuses(731).items()) == [
+        ("c", ("ranked", 1)),
+        ("b", ("ranked", 2)),
+        ("old", ("inactive", None)),
+        ("brief", ("inactive", None)),
+    ]
+    assert statuses(730) == statuses(5000, inactive_after="never") != statuses(731)
+    assert (
+        statuses(91, inactive_after="90 days")
+        == statuses(0, retired=["OLD", "brief"])
+        == statuses(731)
+    )
+    assert statuses(731, anchor="old", retired="old")["old"] == ("ranked", 1)
+
+
+def test_slips_in_those_settings_are_named():
+    with pytest.warns(UserWarning, match="retired: no rated game has .olf"):
+        statuses(0, retired="olf")
+    with pytest.raises(placings.PlacingsError, match="as in 90d, 6m or 2y"):
+        statuses(0, inactive_after=90)
+    with pytest.raises(placings.PlacingsError, match="Write auto, 0, or the points"):
+        placings.rate(orders("a b"), drift=-1)

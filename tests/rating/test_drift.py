@@ -1,0 +1,193 @@
+import random
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import placings
+from benchmarks import simulation as sim
+from benchmarks.change import drift_coverage
+from placings.rating.solvers import chains
+from tests.rating import plain
+from tests.rating.strategies import arenas, orders, ratings, team_arenas
+from tests.rating.test_properties import without_order_of_play
+
+NFL = {"player": ["team1", "team2"], "score": ["score1", "score2"]}
+
+
+def dated(games, days):
+    first = date(2025, 1, 1).toordinal()
+    dates = (date.fromordinal(first + day).isoformat() for day in days)
+    return [game | {"finished_at": own} for game, own in zip(games, dates, strict=False)]
+
+
+def changing(drift, seed=1, players=16, games=1200, seats=4):
+    rng = np.random.default_rng(seed)
+    by_day = sim.wandering(rng, sim.true_ratings(rng, players), drift)
+    return sim.dated_games(rng, by_day, games, seats), by_day
+
+
+@settings(max_examples=25)
+@given(
+    st.one_of(arenas(5), team_arenas(4)),
+    st.lists(st.integers(0, 3), min_size=5, max_size=5),
+    st.sampled_from([None, "ash"]),
+    st.sampled_from([30, 300]),
+)
+def test_a_drifting_arena_agrees_with_the_plain_solver(games, gaps, anchor, drift):
+    games = dated(games, np.cumsum(gaps) * 70)
+    board = placings.rate(games, drift=drift, anchor=anchor, inactive_after="never")
+    expected, errors = plain.drifting_fit(games, drift, anchor)
+    assert ratings(board) == pytest.approx(expected, abs=0.06)
+    reaches = {row.player: (row.high - row.low) / 2 / 1.96 for row in board.players}
+    assert reaches == pytest.approx(errors, abs=0.06)
+
+
+def test_effects_and_a_drift_are_fitted_together():
+    games = changing(300, players=3, games=12, seats=2)[0]
+    for game in games:
+        game["seats"] = [s | {"seat": own} for s, own in zip(game["seats"], "ha", strict=True)]
+    board = placings.rate(games, drift=200, adjust_for="seat")
+    assert ratings(board) == pytest.approx(
+        plain.drifting_fit(games, 200, attribute="seat")[0], abs=0.06
+    )
+
+
+def test_the_iterative_solver_agrees_with_the_dense_one(monkeypatch):
+    def figures():
+        board = placings.rate(changing(200, games=500)[0], drift=200)
+        rows = sorted(board.players, key=lambda row: row.player)
+        points = [point for row in rows for point in board.history[row.player]]
+        everyone = np.arange(len(rows))
+        widths = [own.high - own.low for own in (*rows, *points)]
+        gaps = board.fit.gaps.errors(everyone, everyone).ravel().tolist()
+        return [own.rating for own in (*rows, *points)], widths + gaps
+
+    values, widths = figures()
+    monkeypatch.setattr(chains, "ITERATE_SOLVES_FROM", 10**9)
+    monkeypatch.setattr(chains, "ITERATE_VARIANCES_FROM", 10**9)
+    exact_values, exact_widths = figures()
+    assert values == pytest.approx(exact_values, abs=0.11)
+    assert widths != exact_widths and widths == pytest.approx(exact_widths, rel=0.12)
+    assert np.median(np.abs(np.subtract(widths, exact_widths))) < 0.02 * np.median(widths)
+
+
+def test_shuffling_lines_changes_no_figure():
+    games = changing(300)[0]
+    boards = [placings.rate(own) for own in (games, random.Random(1).sample(games, len(games)))]
+    assert boards[0].document.run.settings.drift > 0
+    assert without_order_of_play(boards[0]) == without_order_of_play(boards[1])
+
+
+def test_with_no_evidence_auto_is_exactly_the_fixed_fit():
+    games = changing(0)[0]
+    auto, fixed = placings.rate(games), placings.rate(games, drift=0)
+    assert (auto.players, auto.document.calibration) == (fixed.players, fixed.document.calibration)
+    assert [own.document.run.drift_reason for own in (auto, fixed)] == ["no_evidence", "set"]
+
+
+def test_the_published_drift_gives_the_published_figures():
+    games = changing(300)[0]
+    auto = placings.rate(games)
+    assert auto.document.run.drift_reason == "evidence"
+    assert 200 < auto.document.run.settings.drift < 450
+    again = placings.rate(games, **auto.to_dict()["run"]["settings"])
+    assert ratings(again) == pytest.approx(ratings(auto), abs=0.11)
+
+
+@pytest.mark.parametrize("true_drift", [150, 300])
+def test_ranges_hold_todays_strength(true_drift):
+    assert drift_coverage(true_drift, 20, seed=7, seats=4)[1] >= 0.9
+
+
+@pytest.mark.parametrize("shape", [(16, 1200, 4), (2, 300, 2), (60, 300, 2), (5, 30, 3)])
+def test_fixed_strengths_seldom_get_a_drift(shape):
+    assert drift_coverage(0, 60, 7, *shape, bootstrap=0)[0] <= 0.05
+
+
+def test_heavy_weights_feign_no_drift():
+    games = [game | {"weight": 20} for game in changing(0)[0]]
+    assert placings.rate(games, bootstrap=0).document.run.settings.drift == 0
+
+
+def test_a_range_widens_while_its_player_is_away():
+    def reach(days_away):
+        games = dated(orders(*["a b", "b a"] * 5, "b c"), [0] * 10 + [days_away])
+        own = placings.rate(games, drift=100, anchor="b").standing_of["a"]
+        return (own.high - own.rating) / 1.96
+
+    assert reach(1461) ** 2 - reach(0) ** 2 == pytest.approx(4 * 100**2, rel=0.002)
+
+
+def test_the_path_follows_the_truth_and_ends_at_the_rating():
+    games, by_day = changing(300)
+    board, hits = placings.rate(games, anchor=sim.name(0)), []
+    for row in board.players:
+        path = board.history[row.player]
+        days = [(point.finished_at.date() - date(2025, 1, 1)).days for point in path]
+        truths = by_day[days, int(row.player[1:])]
+        hits += [
+            point.low <= truth <= point.high for point, truth in zip(path, truths, strict=True)
+        ]
+        assert days == sorted(days) and len(path) <= 120
+        last = path[-1]
+        assert (last.rating, last.low, last.games, last.played) == (
+            row.rating,
+            row.low,
+            1200,
+            row.games,
+        )
+    assert np.mean(hits) > 0.9
+    assert {point.rating for point in board.history[sim.name(0)]} == {1500}
+
+
+def test_calibration_never_sees_the_future():
+    """Two players swap strengths every day, so the past always points the wrong way."""
+    days = np.repeat(np.arange(20), 30)
+    games = dated(orders(*("a b" if day % 2 else "b a" for day in days)), days * 30)
+    table = placings.rate(games, drift=1000).document.calibration
+    assert {row.held_out.actual for row in table if row.held_out.games} == {0}
+    assert sum(row.held_out.games for row in table) == 300
+
+
+def test_a_forecast_grows_less_sure_with_time():
+    board = placings.rate(dated(orders(*["a b"] * 9), range(9)), drift=200)
+    seats = [{"player": "a"}, {"player": "b"}]
+    soon, later = (
+        board.predict({"seats": seats, "finished_at": f"{year}-02-01"})[0] for year in (2025, 2035)
+    )
+    assert 0.5 < later < soon < board.predict(["a", "b"])[0]
+
+
+def test_side_fits_keep_the_drift():
+    games = changing(300, games=400)[0]
+    for number, game in enumerate(games):
+        game["map"] = "hl"[number % 2]
+        game["seats"] = [s | {"seat": str((n + number) % 4)} for n, s in enumerate(game["seats"])]
+    board = placings.rate(games, drift=300, ratings_by="map")
+    for row in board.players:
+        mean = sum(own.rating * own.games for own in row.by["map"].values()) / row.games
+        assert mean == pytest.approx(row.rating, abs=15)
+    adjusted = placings.rate(games, drift=300, adjust_for="seat").document.effects["seat"]
+    assert board.balance[0].effects == adjusted
+
+
+def test_partly_dated_games_get_a_clear_message(caplog):
+    games = [*dated(orders("a b", "b a"), [0, 2000]), *orders("a c")]
+    with caplog.at_level("INFO"):
+        board = placings.rate(games)
+    assert "1 rated game of 3 without a date (<games>, line 3)" in caplog.text
+    assert board.document.run.drift_reason == "undated"
+    with pytest.raises(placings.PlacingsError, match="line 3: finished_at: missing, but `drift`"):
+        placings.rate(games, drift=50)
+
+
+def test_no_defunct_team_is_ranked(real_data):
+    football = placings.rate(real_data / "football/results.csv")
+    defunct = ("Czechoslovakia", "German DR", "Yugoslavia")
+    assert {football.standing_of[team].status for team in defunct} == {"inactive"}
+    nfl = placings.rate(real_data / "nfl/nfl_games.csv", ignore=["result1"], fields=NFL)
+    ranked = [row for row in nfl.players if row.rank]
+    assert len(ranked) == 32 and min(row.last_played.year for row in ranked) == 2021
