@@ -2,6 +2,7 @@
 
 const [first, second] = document.querySelectorAll(".pick select");
 const table = document.querySelector(".duel");
+const hasTeams = "teams" in document.getElementById("pair").dataset;
 const say = (id, text) => (document.getElementById(id).textContent = text);
 // Round half to even, as the built pages do.
 const whole = new Intl.NumberFormat("en", {
@@ -54,7 +55,7 @@ async function show() {
     : ["", cards ? "Pick two different names." : "The figures could not be loaded. Try again."];
   say("chance", chance);
   say("verdict", verdict);
-  say("record", comparable ? fill(...cards) : "");
+  say("record", comparable ? `${fill(...cards)} ${together(...cards)}`.trim() : "");
 }
 
 async function load(slug) {
@@ -72,7 +73,10 @@ function odds(a, b) {
   if (error === Infinity) return ["", `${named(high)} is rated ${inPoints(gap)} higher.`];
   const chance = normal(gap && gap / error);
   const bound = exact == null ? "or more " : "";
-  const lead = `With a lead of ${inPoints(gap)}, ${named(high)} should finish higher`;
+  const outcome = hasTeams
+    ? `a side as strong as ${named(high)} should finish above one as strong as ${named(low)}`
+    : `${named(high)} should finish higher`;
+  const lead = `With a lead of ${inPoints(gap)}, ${outcome}`;
   return [
     bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +
@@ -102,8 +106,14 @@ function fill(a, b) {
     return level ? `They tied ${level === 1 ? "once" : `${count(level)} times`}.` : "";
   }
   return [a, b].some((card) => card.opponents.length === card.opponents_met)
-    ? "They have not met in a rated game."
+    ? `They have not ${hasTeams ? "been opponents" : "met"} in a rated game.`
     : "Neither is among the other’s most frequent opponents: any meetings are in games.jsonl.";
+}
+
+function together(a, b) {
+  const find = (card, other) => card.partners.find((p) => p.partner === other.standing.player);
+  const record = find(a, b) ?? find(b, a);
+  return record ? `On the same side, they won ${count(record.wins)} of ${count(record.games)}.` : "";
 }
 
 function meeting(a, b) {

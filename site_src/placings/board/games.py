@@ -1,75 +1,153 @@
-"""Games in finishing order, and how surprising each was."""
+"""Games in finishing order, side by side, and how surprising each was."""
 
 from collections.abc import Iterator
 from datetime import UTC
+from functools import cached_property
 from itertools import pairwise
 from math import isnan
+from typing import TypeVar
 
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.schema import SCHEMA, Finish, GameView, Lineup, Surprise
+from placings.board.schema import SCHEMA, Finish, GameView, Lineup, Side, Surprise
+from placings.board.side_names import side_name
 from placings.board.standings import tenths
+from placings.games.names import coded_labels
+from placings.games.rules import forfeits
+from placings.games.sides import Sides
 from placings.games.slugs import slug
+from placings.games.table import Games
 from placings.rating.forecast import first_place_chances
-from placings.support.arrays import Ints, offsets_of, pairs_within, row_of_entry, spans
+from placings.support.arrays import Floats, Ints, offsets_of, pairs_within, row_of_entry, spans
 
 _GAMES_AT_ONCE = 500
+Item = TypeVar("Item")
 
 
-def lineups(board: Board, games: Ints, most_seats: int) -> list[Lineup]:
-    table = board.games
+def lineups(board: Board, games: Ints, most: int) -> list[Lineup]:
+    """With up to `most` seats and sides each."""
+    table, sides = board.games, _Sides(board)
     ids = table.column("id")[games].tolist()
     dates = [d and d.replace(tzinfo=UTC) for d in table.column("finished_at")[games].tolist()]
     columns = (table.column("excluded"), board.outcomes.draw, table.sizes)
     figures = (column[games].tolist() for column in columns)
-    orders = _orders(board, games, most_seats)
-    return list(map(Lineup, games.tolist(), ids, map(slug, ids), dates, *figures, orders))
+    counts = sides.table.sizes[games]
+    by_side = (counts < table.sizes[games]) | board.rated.results.has_teams
+    found = iter(sides.in_order(games[by_side], most))
+    listed = [next(found) if has_sides else [] for has_sides in by_side.tolist()]
+    parts = (_orders(board, games, most), counts.tolist(), listed)
+    return list(map(Lineup, games.tolist(), ids, map(slug, ids), dates, *figures, *parts))
 
 
-def best_place(board: Board, game: Lineup, name: str) -> int:
-    """Of a player in a rated game, whether or not the lineup reaches that far."""
-    start, stop = board.games.offsets[game.index : game.index + 2]
-    seats = zip(board.games.player[start:stop], board.outcomes.place[start:stop], strict=True)
-    return int(min(place for player, place in seats if board.games.names[player] == name))
+def places_held(board: Board, game: Lineup, name: str) -> list[int]:
+    """Of each side that a player was on in a rated game, the best first."""
+    seats = slice(*board.games.offsets[game.index : game.index + 2])
+    columns = (board.games.player, board.outcomes.side, board.outcomes.place)
+    rows = zip(*(column[seats].tolist() for column in columns), strict=True)
+    own = {side: place for player, side, place in rows if board.games.names[player] == name}
+    return sorted(own.values())
 
 
 def game_views(board: Board, games: Ints) -> Iterator[GameView]:
+    sides = _Sides(board)
     for start in range(0, len(games), _GAMES_AT_ONCE):
         part = games[start : start + _GAMES_AT_ONCE]
         weights = np.round(board.outcomes.share_played[part], 4).tolist()
-        orders = _orders(board, part, int(board.games.sizes[part].max()))
-        surprises = _surprises(board, part[board.outcomes.rated[part]])
-        for game, weight, order in zip(board.games.take(part), weights, orders, strict=True):
+        most = int(board.games.sizes[part].max())
+        orders, by_side = _orders(board, part, most), sides.in_order(part, most)
+        surprises = _surprises(sides, part[board.outcomes.rated[part]])
+        rows = zip(board.games.take(part), weights, orders, by_side, strict=True)
+        for game, weight, order, own in rows:
             weighed, surprise = (None, None) if game.excluded else (weight, next(surprises))
-            yield GameView(SCHEMA, slug(game.id or ""), game, weighed, order, surprise)
+            yield GameView(SCHEMA, slug(game.id or ""), game, weighed, order, surprise, own)
+
+
+class _Sides:
+    """The sides of all a board's games, as `outcomes.side` numbers them."""
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        # Whether scores are shared or summed is judged over all the games.
+        self.table: Games = Sides(board.entries, board.outcomes.side).table(forfeits(board.entries))
+
+    def members(self, games: Ints) -> tuple[Ints, Ints]:
+        """The games' seats with each side's together, and the offsets of the sides among them."""
+        seats = self.board.games.seats_of(games)
+        game = row_of_entry(offsets_of(self.board.games.sizes[games]))
+        seats = seats[np.lexsort((self.board.outcomes.side[seats], game))]
+        side = self.board.outcomes.side[seats]
+        return seats, np.flatnonzero(np.diff(side, prepend=-1, append=-1))
+
+    def in_order(self, games: Ints, most: int) -> list[list[Side]]:
+        if not len(games):
+            return []
+        table, outcomes = self.board.games, self.board.outcomes
+        seats, offsets = self.members(games)
+        shown, counts = _leading(outcomes.place[seats[offsets[:-1]]], self.table.sizes[games], most)
+        first, sizes = seats[offsets[shown]], np.diff(offsets)[shown]
+        seats = seats[spans(offsets[shown], sizes)]
+        players = _grouped([table.names[code] for code in table.player[seats].tolist()], sizes)
+        codes, labels = self._labels
+        teams = [labels[code - 1] if code else None for code in codes[first].tolist()]
+        fitted = self.board.document.effects.get("team", ())
+        sides = map(
+            Side,
+            teams,
+            (side_name(team, own, fitted) for team, own in zip(teams, players, strict=True)),
+            _grouped((seats - table.offsets[table.game_of_seat[seats]]).tolist(), sizes),
+            players,
+            [place or None for place in outcomes.place[first].tolist()],
+            _or_null(self.table.column("score")[outcomes.side[first]]),
+            outcomes.winner[first].tolist(),
+            outcomes.forfeited[first].tolist(),
+        )
+        return _grouped(list(sides), counts)
+
+    @cached_property
+    def _labels(self) -> tuple[Ints, list[str]]:
+        games = self.board.games
+        if "team" not in games.columns:
+            return np.zeros(len(games.player), np.int64), []
+        return coded_labels(games.column("team"))
 
 
 def _orders(board: Board, games: Ints, most_seats: int) -> list[list[Finish]]:
     table, outcomes = board.games, board.outcomes
-    seats, sizes = table.seats_of(games), table.sizes[games]
-    offsets = offsets_of(sizes)
-    seats = seats[np.lexsort((outcomes.place[seats], row_of_entry(offsets)))]
-    shown = np.minimum(sizes, most_seats)
-    seats = seats[spans(offsets[:-1], shown)]
-    finishes = list(
-        map(
-            Finish,
-            (seats - np.repeat(table.offsets[games], shown)).tolist(),
-            map(table.names.__getitem__, table.player[seats].tolist()),
-            [place or None for place in outcomes.place[seats].tolist()],
-            [None if isnan(score) else score for score in table.column("score")[seats].tolist()],
-            outcomes.winner[seats].tolist(),
-            outcomes.forfeited[seats].tolist(),
-        )
+    seats = table.seats_of(games)
+    shown, counts = _leading(outcomes.place[seats], table.sizes[games], most_seats)
+    seats = seats[shown]
+    finishes = map(
+        Finish,
+        (seats - np.repeat(table.offsets[games], counts)).tolist(),
+        map(table.names.__getitem__, table.player[seats].tolist()),
+        [place or None for place in outcomes.place[seats].tolist()],
+        _or_null(table.column("score")[seats]),
+        outcomes.winner[seats].tolist(),
+        outcomes.forfeited[seats].tolist(),
     )
-    return [finishes[start:stop] for start, stop in pairwise(offsets_of(shown).tolist())]
+    return _grouped(list(finishes), counts)
 
 
-def _surprises(board: Board, games: Ints) -> Iterator[Surprise]:
-    seats, offsets = board.games.seats_of(games), offsets_of(board.games.sizes[games])
-    game, player = row_of_entry(offsets), board.games.player[seats]
-    rating, place = tenths(board.seat_ratings[seats]), board.outcomes.place[seats]
+def _leading(place: Ints, sizes: Ints, most: int) -> tuple[Ints, Ints]:
+    """The indices of each game's best-placed entries, and how many each game has."""
+    offsets, counts = offsets_of(sizes), np.minimum(sizes, most)
+    return np.lexsort((place, row_of_entry(offsets)))[spans(offsets[:-1], counts)], counts
+
+
+def _grouped(items: list[Item], sizes: Ints) -> list[list[Item]]:
+    return [items[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist())]
+
+
+def _or_null(scores: Floats) -> list[float | None]:
+    return [None if isnan(score) else score for score in scores.tolist()]
+
+
+def _surprises(sides: _Sides, games: Ints) -> Iterator[Surprise]:
+    board, (seats, side_offsets) = sides.board, sides.members(games)
+    first, offsets = seats[side_offsets[:-1]], offsets_of(sides.table.sizes[games])
+    game, lineup = row_of_entry(offsets), sides.table.player[board.outcomes.side[first]]
+    rating, place = tenths(board.seat_ratings[first]), board.outcomes.place[first]
     chance = first_place_chances(rating, offsets)
     winning_chance = np.maximum.reduceat(chance * (place == 1), offsets[:-1])
     verdicts = np.select(
@@ -82,14 +160,17 @@ def _surprises(board: Board, games: Ints) -> Iterator[Surprise]:
         "mild",
     )
     a, b = pairs_within(offsets)
-    compared = (player[a] != player[b]) & (place[a] != place[b])
+    compared = (lineup[a] != lineup[b]) & (place[a] != place[b])
     against = compared & ((place[a] - place[b]) * (rating[a] - rating[b]) > 0)
     counts = (
         np.bincount(game[a][kept], minlength=len(games)).tolist() for kept in (compared, against)
     )
-    ratings, chances = rating.tolist(), np.maximum(np.round(chance, 6), 1e-6).tolist()
-    for (start, stop), verdict, pairs, reversals in zip(
-        pairwise(offsets.tolist()), verdicts.tolist(), *counts, strict=True
-    ):
-        own = ratings[start:stop]
-        yield Surprise(verdict, own.index(max(own)), own, chances[start:stop], pairs, reversals)
+    sizes = board.games.sizes[games]
+    side = board.outcomes.side[board.games.seats_of(games)]
+    side += np.repeat(offsets[:-1] - sides.table.offsets[games], sizes)
+    ratings, chances = (
+        _grouped(figure[side].tolist(), sizes)
+        for figure in (rating, np.maximum(np.round(chance, 6), 1e-6))
+    )
+    for verdict, own, *figures in zip(verdicts.tolist(), ratings, chances, *counts, strict=True):
+        yield Surprise(verdict, own.index(max(own)), own, *figures)

@@ -3,14 +3,21 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.schema import Change, Standing
+from placings.board.covariates import UNASKED
+from placings.board.games import game_views
+from placings.board.schema import Change, Side, Standing
+from placings.board.side_names import joined, roster
+from placings.games.rules import forfeits
+from placings.games.sides import Sides
 from placings.games.types import Game
 from placings.rating.forecast import win_chance
+from placings.support.arrays import distinct_ragged_rows, offsets_of
 
 
 class Duel(NamedTuple):
@@ -22,7 +29,10 @@ class Duel(NamedTuple):
 
 
 class EloExample(NamedTuple):
-    """The newest rated game, from the side of a player who came first."""
+    """The newest rated game, as a player who came first saw it.
+
+    In a team game `side` is the player's, `duels` are that side's, and `side_elo` is its mean.
+    """
 
     game: Game
     player: str
@@ -30,6 +40,10 @@ class EloExample(NamedTuple):
     after: float
     k: float
     duels: list[Duel]
+    sides: int
+    side: str | None
+    side_elo: float
+    on_other_sides: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +83,82 @@ class Facts:
         return (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
 
     @cached_property
+    def teams(self) -> bool:
+        """Whether a side of some rated game has several seats."""
+        return self.board.rated.results.has_teams
+
+    @cached_property
+    def sides(self) -> tuple[int, int]:
+        """The fewest and the most in a rated game."""
+        sizes = self.board.rated.results.sides.sizes
+        return (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
+
+    @cached_property
+    def side_sizes(self) -> tuple[int, int]:
+        """The fewest and the most seats on a side of a rated game."""
+        sizes = np.diff(self.board.rated.results.side_offsets)
+        return (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
+
+    @cached_property
+    def usual_side(self) -> int:
+        """The size of side that most seats with a partner were on."""
+        sizes = np.diff(self.board.rated.results.side_offsets)
+        return int(np.bincount(sizes, sizes * (sizes > 1)).argmax())
+
+    @cached_property
+    def summed_scores(self) -> bool:
+        """Whether seats have scores of their own, rather than their side's."""
+        games = self.board.entries
+        totals = Sides(games, self.board.outcomes.side).table(forfeits(games)).column("score")
+        return bool((np.abs(totals[self.board.outcomes.side] - games.column("score")) > 0).any())
+
+    @cached_property
+    def constant_partners(self) -> dict[str, list[str]]:
+        """For each player who has any, those who were on exactly the same sides."""
+        results, names = self.board.rated.results, self.board.rated.names
+        if not self.teams:
+            return {}
+        sides = results.side[np.argsort(results.player, kind="stable")]
+        _, group = distinct_ragged_rows(sides, offsets_of(np.bincount(results.player)))
+        groups: dict[int, list[str]] = {}
+        for name, number in zip(names, group.tolist(), strict=True):
+            groups.setdefault(number, []).append(name)
+        together = (own for own in groups.values() if len(own) > 1)
+        return {name: [n for n in own if n != name] for own in together for name in own}
+
+    @cached_property
+    def covered_effects(self) -> list[str]:
+        """Of side and size, those that vary but have no effect, because another one serves."""
+        effects = self.board.fit.model.effects if self.board.fit else {}
+        return [name for name in UNASKED if name in effects and not effects[name].block]
+
+    @cached_property
+    def neutral_games(self) -> int:
+        return int(self.board.games.column("neutral")[self.board.rated.games].astype(bool).sum())
+
+    @cached_property
+    def weights(self) -> tuple[int, float, float] | None:
+        """How many rated games have a weight other than 1, and the least and most of those."""
+        weights = self.board.rated.results.weight
+        weights = weights[weights != 1]
+        return (len(weights), float(weights.min()), float(weights.max())) if len(weights) else None
+
+    @cached_property
+    def counted_games(self) -> int:
+        return int((~self.board.rated.in_sequence).sum())
+
+    @cached_property
+    def split_by(self) -> list[str]:
+        """The attributes of `ratings_by` that gave ratings on the board's scale."""
+        found = {name for s in self.board.players if s.by and not s.group for name in s.by}
+        return [name for name in self.board.document.run.settings.ratings_by if name in found]
+
+    @cached_property
     def duels(self) -> bool:
-        """Whether each rated game has two seats, and is either drawn or won by the one in first."""
+        """Whether each rated game has two sides, and is either drawn or won by the one in first."""
         results, won = self.board.rated.results, self.board.outcomes.winner[self.board.rated.seats]
         first = (results.place == 1) & ~results.draw[results.game]
-        return self.seats == (2, 2) and bool((won == first).all())
+        return self.sides == (2, 2) and bool((won == first).all())
 
     @cached_property
     def ignored_effects(self) -> list[str]:
@@ -109,14 +194,26 @@ class Facts:
 
     @cached_property
     def games_with_ties(self) -> int:
-        """Draws apart. Only a clear order's places add up to 1 + 2 + ... + seats."""
-        results = self.board.rated.results
+        """Draws apart. Only a clear order's places add up to 1 + 2 + ... + sides."""
+        results = self.board.rated.results.sides
         total = np.bincount(results.game, results.place)
         return int((2 * total != results.sizes * (results.sizes + 1)).sum()) - self.draws
 
     @cached_property
     def forfeits(self) -> int:
-        return int(self.board.rated.results.forfeited.sum())
+        return int(self.board.rated.results.sides.forfeited.sum())
+
+    @cached_property
+    def quitters(self) -> int:
+        """The seats that dropped out of a rated game while their side played on."""
+        quit_alone = forfeits(self.board.entries) & ~self.board.outcomes.forfeited
+        return int(quit_alone[self.board.rated.seats].sum())
+
+    @cached_property
+    def split_players(self) -> bool:
+        """Whether a player ever sat on several sides of a rated game."""
+        results = self.board.rated.results
+        return bool((results.first_on_side & ~results.first_seats).any())
 
     @cached_property
     def shared_seats(self) -> bool:
@@ -142,14 +239,23 @@ class Facts:
     def elo_example(self) -> EloExample | None:
         if not self.has_sequence:
             return None
-        game = self.board.games[int(self.board.rated.games[self.board.rated.in_sequence][-1])]
-        first = min(game.seats, key=lambda seat: seat.place or 0)
-        before, k = first.elo_before or 0, self.board.settings.elo.k / (len(game.seats) - 1)
-        duels = []
-        for own in (seat for seat in game.seats if seat.player == first.player):
-            for rival in (seat for seat in game.seats if seat.player != first.player):
-                elo = rival.elo_before or 0
-                expected = float(win_chance(before - elo))
+        (view,) = game_views(self.board, self.board.rated.games[self.board.rated.in_sequence][-1:])
+        game, sides, first = view.record, view.sides, view.sides[0]
+        elsewhere = {player for side in sides[1:] for player in side.players}
+        seats = [game.seats[index] for index in first.seats]
+        seat = min(seats, key=lambda seat: seat.player in elsewhere)
+        k, is_solo = self.board.settings.elo.k / (len(sides) - 1), len(sides) == len(game.seats)
+
+        def elo(side: Side) -> float:
+            return fmean(game.seats[index].elo_before or 0 for index in side.seats)
+
+        duels, listed = [], sorted(sides, key=lambda side: side.seats)
+        for own in [s for s in listed if s.players == first.players] if is_solo else [first]:
+            for rival in (s for s in listed if sorted(s.players) != sorted(own.players)):
+                expected = float(win_chance(elo(own) - elo(rival)))
                 result = (1 + float(np.sign((rival.place or 0) - (own.place or 0)))) / 2
-                duels.append(Duel(rival.player, elo, expected, result, k * (result - expected)))
-        return EloExample(game, first.player, before, first.elo_after or 0, k, duels)
+                gain = k * (result - expected)
+                duels.append(Duel(joined(roster(rival)), elo(rival), expected, result, gain))
+        stamps = seat.elo_before or 0, seat.elo_after or 0
+        side = None if is_solo else joined(roster(first)), elo(first), seat.player in elsewhere
+        return EloExample(game, seat.player, *stamps, k, duels, len(sides), *side)

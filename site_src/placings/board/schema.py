@@ -261,7 +261,10 @@ class Card(Struct, frozen=True):
 
 
 class Finish(View, frozen=True):
-    """`seat` is an index into the game's seats; `place` is null in a game with no result."""
+    """`seat` is an index into the game's seats; `place` is null in a game with no result.
+
+    `place`, `won` and `forfeited` are those of the seat's side.
+    """
 
     seat: int
     player: str
@@ -271,8 +274,28 @@ class Finish(View, frozen=True):
     forfeited: bool
 
 
+class Side(View, frozen=True):
+    """The seats of a game that have one `team`, or a seat that has none.
+
+    `seats` are indices into the game's seats, and `players` has the name in each. `name` is the
+    label that pages show: null if `team` only gives the result, numbers the sides or lists players.
+    """
+
+    team: str | None
+    name: str | None
+    seats: list[int]
+    players: list[str]
+    place: int | None
+    score: float | None
+    won: bool
+    forfeited: bool
+
+
 class Lineup(View, frozen=True):
-    """A game as a list of games shows it: `order` may stop short of `seats`."""
+    """A game as a list shows it: `order` may stop short of `seats`, and `sides` of `side_count`.
+
+    A game of single players has no `sides`, unless the board rates teams.
+    """
 
     index: int  # among the board's games
     id: str
@@ -282,14 +305,16 @@ class Lineup(View, frozen=True):
     draw: bool
     seats: int
     order: list[Finish]
+    side_count: int
+    sides: list[Side]
 
 
 class Surprise(View, frozen=True):
     """A rated game against today's ratings, which were fit to it too.
 
-    `ratings` and `chances` (of first place) follow the game's seats. Of the `pairs` of rivals
-    with different places, the lower-rated finished above in `reversed`. It is an `upset` when
-    first place went to a seat with under half of an even chance.
+    `ratings` and `chances` (of first place) follow the game's seats, each with its side's. Of the
+    `pairs` of rival sides with different places, the lower-rated finished above in `reversed`. It
+    is an `upset` when first place went to a side with under half of an even chance.
     """
 
     verdict: Literal["expected", "mild", "upset", "draw"]
@@ -309,3 +334,4 @@ class GameView(View, frozen=True):
     weight: float | None
     order: list[Finish]
     surprise: Surprise | None
+    sides: list[Side]

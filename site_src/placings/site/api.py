@@ -179,9 +179,10 @@ def _ratings_csv(players: list[Standing]) -> bytes:
     writer = csv.writer(text)
     # Excel needs a byte-order mark to show accents. A reader that does not expect one glues it to
     # the first heading, so the first column is one that nobody needs.
-    writer.writerow(["row", *Standing.__struct_fields__])
+    columns = [field for field in Standing.__struct_fields__ if field != "by"]
+    writer.writerow(["row", *columns])
     for row, standing in enumerate(players, 1):
-        name, *figures = astuple(standing)
+        name, *figures = (getattr(standing, field) for field in columns)
         writer.writerow([row, _formula_escaped(name), *figures])
     return text.getvalue().encode("utf-8-sig")
 

@@ -7,6 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from placings.board.schema import Lineup
 from placings.site.pages.context import REASONS, Pages
+from placings.site.sides import Subject, sides_in_words
 from placings.support.wording import in_words
 
 _ENTRIES = 50
@@ -47,12 +48,16 @@ def sitemap(url: str, addresses: Iterable[str]) -> bytes:
 def _headline(game: Lineup) -> str:
     if game.excluded:
         return f"{game.id}: not rated ({REASONS[game.excluded].lower()})"
+    if winner := next((side for side in game.sides if side.won), None):
+        return f"{game.id}: {Subject.of(winner, game.sides).does('win')}"
     if winners := [finish.player for finish in game.order if finish.won]:
         return f"{game.id}: {winners[0]} wins"
     return f"{game.id}: {'a draw' if game.draw else 'no outright winner'}"
 
 
 def _summary(game: Lineup) -> str:
+    if game.sides:
+        return sides_in_words(game.sides, game.side_count, game.draw)
     seats = [f"{f.place}. {f.player}" if f.place else f.player for f in game.order]
     more = game.seats - len(seats)
     return in_words(seats + [f"{more} more"] * (more > 0))

@@ -1,7 +1,7 @@
 """Figures as pages write them. A missing figure is a dash, never a zero."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -88,6 +88,23 @@ def money_column(sums: Sequence[float | None]) -> list[str]:
     if digits > 4:
         return list(map(money, sums))
     return [MISSING if dollars is None else f"${dollars:,.{digits}f}" for dollars in sums]
+
+
+def term(attribute: str) -> str:
+    """What a page calls an attribute of `adjust_for` or `ratings_by`."""
+    own = attribute.partition(".")[2].replace("_", " ")
+    return own or {"team": "side", "size": "side size"}.get(attribute, attribute)
+
+
+def terms(attributes: Iterable[str], last: str = "and") -> str:
+    """`seat`, `seat or side`, `seat, side or role`."""
+    words = list(map(term, attributes))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capital(words: str) -> str:
+    """With its first letter in upper case, and the rest as it is."""
+    return words[:1].upper() + words[1:]
 
 
 def finishing_place(place: float | None) -> str:

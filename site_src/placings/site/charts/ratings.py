@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from markupsafe import Markup
 
-from placings.board.schema import HistoryPoint, Standing
+from placings.board.schema import HistoryPoint, Standing, Strength
 from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
 from placings.site.formats import day, period, points
 from placings.support.wording import counted
@@ -56,6 +56,22 @@ class RangeAxis:
             f'<text x="{start}%" y="16" dx="-7">{left}{self._write(low)}</text>'
             f'<text x="{stop}%" y="16" dx="7">{self._write(high)}{right}</text></svg>'
         )
+
+    def rows(self, strengths: Sequence[Strength | None]) -> Markup:
+        """Several ranges above each other, each in its series' colour, without their figures."""
+        marks, step = [], 9
+        for index, own in enumerate(strengths):
+            if own:
+                values = (own.low, own.rating, own.high)
+                start, at, stop = (min(max(self._axis.at(value), 0), 100) for value in values)
+                y = step * index + 6
+                marks.append(
+                    f'<g class="series-{index + 1}">'
+                    f'<line x1="{start}%" x2="{stop}%" y1="{y}" y2="{y}"/>'
+                    f'<circle cx="{at}%" cy="{y}" r="4"/></g>'
+                )
+        height = step * len(strengths) + 3
+        return Markup(f'<svg style="height:{height}px" aria-hidden="true">{"".join(marks)}</svg>')
 
 
 class FieldStrip:

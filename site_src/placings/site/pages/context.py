@@ -14,6 +14,7 @@ from placings.board.schema import Lineup
 from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
 from placings.site.avatars import People
+from placings.site.formats import capital, term, terms
 from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
@@ -51,6 +52,9 @@ class Pages:
             "noun": settings.noun,
             "nouns": plural(settings.noun),
             "by_elo": settings.rating == "elo",
+            "term": term,
+            "terms": terms,
+            "capital": capital,
             "reasons": REASONS,
             "explanations": {
                 reason: words.sentence.replace("player", settings.noun)

@@ -1,6 +1,7 @@
 """The archive of games, and a page for each of the newest."""
 
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from math import ceil
 from typing import Any
@@ -9,12 +10,14 @@ import msgspec
 from markupsafe import Markup
 
 from placings.board.games import game_views
+from placings.board.schema import GameView
 from placings.games.types import Game, Usage
 from placings.games.usage import token_total
 from placings.site.api import File
 from placings.site.formats import MISSING, column, money_column, number
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.replay import ReplayView
+from placings.site.sides import Subject, sides_in_words
 from placings.support.progress import track
 
 GAMES_PER_PAGE = 100
@@ -39,7 +42,7 @@ def game_files(pages: Pages) -> Iterator[File]:
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
         if replay := (found := pages.replays.find(game.record)) and ReplayView(found):
             yield f"api/replays/{game.slug}.json", replay.json
-        scores = [seat.score for seat in game.record.seats]
+        scores, by_side = [seat.score for seat in game.record.seats], _by_side(game)
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",
@@ -48,11 +51,28 @@ def game_files(pages: Pages) -> Iterator[File]:
             winner=next((finish for finish in game.order if finish.won), None),
             forfeit=any(finish.forfeited for finish in game.order),
             scores=column(scores) if scores.count(None) < len(scores) else None,
+            **by_side,
             about=_about(game.record),
-            details=_details(game.record),
+            details=_details(game.record, roles=not by_side["sides"]),
             newer=archive[index - 1] if index else None,
             older=archive[index + 1] if index + 1 < len(newest) else None,
         )
+
+
+def _by_side(game: GameView) -> dict[str, Any]:
+    """A game of single players with no labels has no `sides` on its page."""
+    sides, seats = game.sides, game.record.seats
+    if len(sides) == len(seats) and not any(side.name for side in sides):
+        return {"sides": []}
+    scores = [side.score for side in sides]
+    is_draw = len(sides) > 1 and all(side.place == 1 for side in sides)
+    return {
+        "sides": sides,
+        "subject": partial(Subject.of, rivals=sides),
+        "in_words": sides_in_words(sides[:4], len(sides), is_draw),
+        "side_scores": column(scores) if scores.count(None) < len(scores) else None,
+        "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),
+    }
 
 
 def _about(game: Game) -> list[tuple[str, Any]]:
@@ -64,13 +84,14 @@ def _about(game: Game) -> list[tuple[str, Any]]:
     return [(label, value) for label, value in known.items() if value] + tags
 
 
-def _details(game: Game) -> tuple[Markup, list[Markup]] | None:
+def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
     """The cells of the seat-by-seat table, for the columns that this game has."""
     seats = game.seats
     stats = list(dict.fromkeys(key for seat in seats for key in seat.stats or ()))[:_MOST_STATS]
     columns: list[tuple[str, list[Any], Any]] = [
         ("Seat", [seat.seat for seat in seats], _words),
         ("Faction", [seat.faction for seat in seats], _words),
+        ("Role", [seat.role if roles else None for seat in seats], _words),
         ("Model", [seat.model for seat in seats], _words),
         ("Rounds won", [seat.round_wins for seat in seats], column),
         *((_heading(key), [(s.stats or {}).get(key) for s in seats], column) for key in stats),

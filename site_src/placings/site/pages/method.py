@@ -23,7 +23,7 @@ from placings.site.pages.context import Pages
 from placings.site.theme import Theme
 
 _ORDER = (
-    *("index", "refits", "results", "ranges", "effects", "elo"),
+    *("index", "sides", "refits", "results", "ranges", "effects", "strengths", "elo"),
     *("costs", "harvest", "limitations", "verify"),
 )
 # Private-use characters, drawn at random so that no name can pass for a slot.

@@ -9,15 +9,16 @@ import msgspec
 from markupsafe import Markup
 
 from placings.board.board import Board
-from placings.board.games import best_place
+from placings.board.games import places_held
 from placings.board.highlights import Facts
-from placings.board.schema import Card, Meeting
+from placings.board.schema import Card, Meeting, Partner
 from placings.profiles import Profile
 from placings.site.api import File, badge, player_json
 from placings.site.charts.ratings import FieldStrip, history_chart
 from placings.site.colours import on_light
 from placings.site.pages.context import Pages
 from placings.site.pages.leaderboard import FORM_GAMES, anchor_rating, form
+from placings.site.pages.strengths import card_strengths
 from placings.support.progress import track
 from placings.support.wording import ordinal, plural
 
@@ -51,6 +52,8 @@ def player_files(pages: Pages) -> Iterator[File]:
             form=form(card.recent[:FORM_GAMES], pages.facts.duels),
             spread=_spread(card, pages.facts),
             opponents=_rivals(card, position),
+            partners=_partners(card, position),
+            strengths=card_strengths(standing),
             own_cells=partial(_own_cells, pages, Markup("<bdi>{}</bdi>").format(name)),
             place_in=partial(_place_in, pages, name),
             outcome=partial(_outcome, pages.facts),
@@ -79,7 +82,10 @@ def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:
 
 def _place_in(pages: Pages, name: str, game_id: str) -> str:
     game = pages.lineup_of[game_id]
-    return _outcome(pages.facts, best_place(pages.board, game, name), game.draw)
+    places = places_held(pages.board, game, name)
+    if pages.facts.teams and pages.facts.duels and len(set(places)) > 1:
+        return "Both"
+    return _outcome(pages.facts, places[0], game.draw)
 
 
 def _outcome(facts: Facts, place: int, draw: bool) -> str:
@@ -102,16 +108,21 @@ def _rivals(card: Card, position: dict[str, int]) -> list[Meeting]:
     return sorted(compared[:_OPPONENTS_SHOWN], key=lambda meeting: position[meeting.opponent])
 
 
+def _partners(card: Card, position: dict[str, int]) -> list[Partner]:
+    """The most frequent, in the board's order."""
+    return sorted(card.partners[:_OPPONENTS_SHOWN], key=lambda row: position[row.partner])
+
+
 def _spread(card: Card, facts: Facts) -> list[tuple[str, int]]:
     """Games by place, in bands where the field is large."""
     drawn = [("Drawn", card.draws)] if card.draws else []
     if facts.duels:
         return [("Won", card.places.get(1, 0)), *drawn, ("Lost", card.places.get(2, 0))]
-    most_seats = facts.seats[1]
-    width = ceil(most_seats / _SPREAD_ROWS)
+    most_sides = facts.sides[1]
+    width = ceil(most_sides / _SPREAD_ROWS)
     rows = []
-    for first in range(1, most_seats + 1, width):
-        last = min(first + width - 1, most_seats)
+    for first in range(1, most_sides + 1, width):
+        last = min(first + width - 1, most_sides)
         label = ordinal(first) if first == last else f"{ordinal(first)}–{ordinal(last)}"
         rows.append((label, sum(card.places.get(place, 0) for place in range(first, last + 1))))
     return rows + drawn
