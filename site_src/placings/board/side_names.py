@@ -20,7 +20,7 @@ def side_name(label: str | None, players: Sequence[str], fitted: Collection[str]
         return None
     key = name_key(label)
     if label in fitted:
-        bare = re.fullmatch(r"(?:team)?(\d+|[a-d])", key)
+        bare = re.fullmatch(r"(?:team|t)?(\d+|[a-d])", key)
         return f"Team {bare[1].upper()}" if bare else label
     is_roster = _words(key) == _words(" ".join(map(name_key, players)))
     return None if is_roster or _RESULT.fullmatch(key) or _NUMBERED.fullmatch(key) else label

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from html import escape
 from math import ceil
+from statistics import fmean
 from typing import Any
 
 import msgspec
@@ -42,7 +43,7 @@ def game_files(pages: Pages) -> Iterator[File]:
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
         if replay := (found := pages.replays.find(game.record)) and ReplayView(found):
             yield f"api/replays/{game.slug}.json", replay.json
-        scores, by_side = [seat.score for seat in game.record.seats], _by_side(game)
+        scores, by_side = [seat.score for seat in game.record.seats], _by_side(pages, game)
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",
@@ -59,9 +60,9 @@ def game_files(pages: Pages) -> Iterator[File]:
         )
 
 
-def _by_side(game: GameView) -> dict[str, Any]:
+def _by_side(pages: Pages, game: GameView) -> dict[str, Any]:
     """A game of single players with no labels has no `sides` on its page."""
-    sides, seats = game.sides, game.record.seats
+    sides, seats, standing_of = game.sides, game.record.seats, pages.board.standing_of
     if len(sides) == len(seats) and not any(side.name for side in sides):
         return {"sides": []}
     scores = [side.score for side in sides]
@@ -69,6 +70,7 @@ def _by_side(game: GameView) -> dict[str, Any]:
     return {
         "sides": sides,
         "subject": partial(Subject.of, rivals=sides),
+        "mean_rating": lambda side: fmean(standing_of[name].rating for name in side.players),
         "in_words": sides_in_words(sides[:4], len(sides), is_draw),
         "side_scores": column(scores) if scores.count(None) < len(scores) else None,
         "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),

@@ -98,7 +98,7 @@ def _value(ranked: list[Standing]) -> dict[str, Any] | None:
     if len(priced) < 2:
         return None
     best = frontier(priced)
-    charted = list(dict.fromkeys(priced[:_PLAYERS_CHARTED] + best))
+    charted = list({s.player: s for s in priced[:_PLAYERS_CHARTED] + best}.values())
     return {
         "chart": value_chart(charted),
         "frontier": best,
