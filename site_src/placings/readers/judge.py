@@ -23,10 +23,10 @@ from placings.readers.file import BadCellError, Columns, File, naming
 from placings.readers.formats.grids import check_length
 from placings.readers.formats.list_cells import with_lists
 from placings.readers.layouts import LAYOUTS, Proposer
-from placings.readers.layouts.game_fields import add_winning_side
 from placings.readers.layouts.listed_seats import NO_PLAYERS
 from placings.readers.layouts.pairs import from_totals, without_mirror_rows
 from placings.readers.layouts.seat_rows import numbered
+from placings.readers.layouts.side_results import add_side_results
 from placings.readers.reading import Fork, Layout, Reading
 from placings.readers.rows import chosen_rows
 from placings.readers.table import Table
@@ -139,7 +139,7 @@ def _tried(layout: Proposer, reading: Reading) -> Games | None:
         raise
     if draft is None:
         return None
-    add_winning_side(draft, reading)
+    add_side_results(draft, reading)
     sides.check_columns(reading)
     _check_size(draft, reading)
     _check_mapping(reading)

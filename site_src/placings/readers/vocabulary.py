@@ -26,7 +26,7 @@ LOSERS = frozenset({"losers", "others", "otherplayers"})
 OPPONENTS = frozenset(
     {"opponent", "opponentname", "opponentteam", "opp", "vs", "versus", "against"}
 )
-PARTNER = "(?:partner|teammate|mate)(?:name)?"
+PARTNER = "(?:partner|teammate|mate)(?:s|name)?"
 OPPOSING = re.compile(rf"({'|'.join(sorted(OPPONENTS))})s?(\d|{PARTNER})?")
 
 # A `|` separates tiers. The first tier with a match is used; two matches in it are a question.

@@ -11,11 +11,11 @@ from placings.readers.cells import Cells
 from placings.readers.checks.trial import Trial
 from placings.readers.file import Change, naming
 from placings.readers.layouts.partners import holds_names
-from placings.readers.reading import Layout, Reading
+from placings.readers.reading import Reading
 from placings.readers.values import text
 from placings.readers.values.lineups import MEMBERS, labels_by_place
 from placings.readers.values.sides import SideColumn, side_columns
-from placings.readers.vocabulary import AND, is_seat_label, mentions, plain
+from placings.readers.vocabulary import AND, PARTNER, is_seat_label, mentions, plain
 from placings.support.arrays import Bools, Floats, distinct_rows, places_within
 from placings.support.wording import listed, quoted
 
@@ -70,7 +70,8 @@ def settled(trial: Trial) -> Cells | None:
     if MEMBERS in draft.columns:
         return draft.columns.get("team")
     for column in side_columns(draft, reading):
-        if _is_side(column, _mates(column.labels, trial), trial):
+        column, mates = _without_free_for_alls(column, trial)
+        if _is_side(column, mates, trial):
             reading.has_sides = True
             reading.use("team", column.keys)
             return column.labels
@@ -111,6 +112,17 @@ def _mates(labels: Cells, trial: Trial) -> _Mates:
     apart &= ~trial.draft.column("void").where(bool)
     together = met & ~apart & trial.is_decided
     return _Mates(met, together, apart, together & ahead)
+
+
+def _without_free_for_alls(column: SideColumn, trial: Trial) -> tuple[SideColumn, _Mates]:
+    """Among team games, one whose seats all have one label and a place each had no teams."""
+    mates, labels = _mates(column.labels, trial), column.labels
+    if not (mates.ahead.any() and mates.apart.any()):
+        return column, mates
+    free = mates.apart & _results(trial)[1] & ~trial.varies(labels.codes, trial.player >= 0)
+    codes = np.where(free[trial.games.game_of_seat], len(labels.values), labels.codes)
+    labels = Cells(codes, [*labels.values, None]).merged()
+    return column._replace(labels=labels), _mates(labels, trial)
 
 
 def _is_side(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
@@ -210,7 +222,7 @@ def _by_result(trial: Trial) -> Cells | None:
     shared = camps | (several & ~trial.varies(results, ~trial.is_first))
     is_marked = reading.sources.keys().isdisjoint(["place", "order", "score"])
     is_likely = reading.settings.teams or (
-        is_marked and ("role" in games.columns or shared.sum() > 3)
+        is_marked and (shared.sum() > 3 or _roles_hold_together(trial))
     )
     is_beyond_chance = is_likely or shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
     if not is_beyond_chance or shared.sum() <= (0.2 if is_likely else 0.5) * larger.sum():
@@ -225,6 +237,11 @@ def _by_result(trial: Trial) -> Cells | None:
     return Cells(
         np.where(trial.is_decided[games.game_of_seat], labels.codes + 1, 0), [None, *labels.values]
     )
+
+
+def _roles_hold_together(trial: Trial) -> bool:
+    mates = _mates(trial.draft.column("role").merged(), trial)
+    return bool(mates.ahead.any() and not mates.apart.any())
 
 
 def _columns_that_follow(results: Floats, trial: Trial) -> list[list[str]]:
@@ -263,13 +280,13 @@ def _check_unread_players(trial: Trial) -> None:
     reading = trial.reading
     are_labels = all(map(is_seat_label, trial.games.names))
     for spare in trial.spares if not reading.is_own else ():
-        if mentions(spare.name, "partners?|teammates?|mate") and holds_names(
-            reading.glimpse(spare)
-        ):
+        if mentions(spare.name, PARTNER) and holds_names(reading.glimpse(spare)):
             message = "is not read, but names each player's partner"
             fix = "Under `fields`, join each player's column to its partner's, as `a + b`."
-            remedies = [naming("player", reading.label("player") + AND + spare.name)]
-            remedies *= reading.layout is Layout.SEAT_ROWS
+            field = "order" if "order" in reading.sources else "player"
+            own, mates = reading.sources[field], [k for k in reading.unread if mentions(k, PARTNER)]
+            pairs = [AND.join(pair) for pair in zip(own, mates, strict=False)]
+            remedies = [naming(field, pairs), {"ignore": mates}] * (len(own) == len(mates))
         elif are_labels and any(
             text.is_list(cell) and cell[1:] for cell in spare.load().values[:20]
         ):

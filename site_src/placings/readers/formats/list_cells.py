@@ -54,7 +54,9 @@ def _names(cell: Any) -> Any:
 
 def _lists_winner(table: Table, key: str) -> bool:
     """`Lee, Ann` can be one name, but not if the winner is `Ann`."""
-    for winner in table.named({"winner"}) if plain(key) in ("players", "participants") else ():
-        pairs = Cells.zipped([table.column(key).map(_names), table.column(winner)]).values
-        return any(text.is_list(names) and names[1:] and str(won) in names for names, won in pairs)
-    return False
+    rosters, winners = table.named({"players", "participants"}), table.named({"winner", "winners"})
+    if not (rosters and winners) or key not in (rosters[0], *table.named({"winners"})):
+        return False
+    pairs = Cells.zipped([table.column(keys[0]).map(_names) for keys in (rosters, winners)]).values
+    lists = (pair for pair in pairs if all(map(text.is_list, pair)))
+    return any(set() < {*won} < {*names} for names, won in lists)

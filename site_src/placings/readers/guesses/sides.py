@@ -1,15 +1,33 @@
 """The columns that could hold whole sides, or the scores of their players."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from placings.readers.file import Change, naming
-from placings.readers.guesses.samples import is_name, is_number, items_in, mostly, samples_of, some
+from placings.readers.guesses.samples import (
+    Samples,
+    is_name,
+    is_number,
+    items_in,
+    mostly,
+    samples_of,
+    some,
+)
 from placings.readers.layouts.partners import are_mates
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import AND, ONLOOKERS, members_of, mentions, plain, words_in
+from placings.readers.vocabulary import (
+    AND,
+    ONLOOKERS,
+    PLACEHOLDER,
+    is_heading,
+    members_of,
+    mentions,
+    plain,
+    words_in,
+)
 
 _SCORES = "scores?|points|pts|goals|kills|frags"
 
@@ -39,6 +57,7 @@ def _players(reading: Reading) -> Iterator[Change]:
     ):
         is_order = mentions(lists[0], "win.*|won|victor.*")
         yield naming("order" if is_order else "player", lists)
+    yield from _under_each_name(samples)
     names = [key for key, values in samples.items() if mostly(is_name, values)][:24]
     names = [a for a in names if any(are_mates(*map(table.column, (a, b))) for b in names)]
     for end in (0, -1) if len(names) > 2 else ():
@@ -47,6 +66,19 @@ def _players(reading: Reading) -> Iterator[Change]:
         if 1 < len(groups) == len({*words.values()}) and all(group[1:] for group in groups):
             is_order = mentions(groups[0][0], "win.*|won|victor.*|gold|first|1st")
             yield naming("order" if is_order else "player", list(map(AND.join, groups)))
+
+
+def _under_each_name(samples: Samples) -> Iterator[Change]:
+    """A column for each player, whose cells are a few words: its side, or `W` and `L`."""
+    free = [key for key in samples if not is_heading(key)]
+    words = {key: {plain(str(cell)) for cell in samples[key]} for key in free}
+    counts = Counter(word for own in words.values() for word in own)
+    few = {word for word, count in counts.most_common(4) if count > 2 and word.isalpha()}
+    heads = [key for key in free if words[key] <= few]
+    if len(heads) > max(2, len(few)) and len(few) > 1:
+        field = "team" if few.isdisjoint(["w", "win", "won"]) else "won"
+        others = [key for key in free if key not in heads and not mentions(key, "win.*|won")]
+        yield naming(field, PLACEHOLDER) | ({"ignore": others} if others else {})
 
 
 def _names(cell: object) -> list[str]:

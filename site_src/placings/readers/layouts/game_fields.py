@@ -8,18 +8,11 @@ import numpy as np
 
 from placings.readers import vocabulary
 from placings.readers.cells import Cells
-from placings.readers.draft import Draft
 from placings.readers.file import BadCellError
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
 from placings.readers.vocabulary import plain
-
-_WINNING_SIDE = frozenset(
-    form.format(side)
-    for side in ("team", "side", "faction", "role", "camp", "pair")
-    for form in ("winning{}", "winner{}", "{}won", "{}winner", "winning{}id")
-)
 
 
 def game_fields(reading: Reading, skip: Sequence[str] = ()) -> dict[str, Cells]:
@@ -38,15 +31,6 @@ def game_fields(reading: Reading, skip: Sequence[str] = ()) -> dict[str, Cells]:
     if "finished_at" not in reading.settings.fields:
         _infer_dates(columns, reading)
     return columns
-
-
-def add_winning_side(draft: Draft, reading: Reading) -> None:
-    """`winning_team` decides only if nothing else does: beside places, it may be a constructor."""
-    if draft.columns.keys().isdisjoint([*vocabulary.RESULTS, "winner", "wins"]):
-        for key in reading.candidates("winner", reading.table, usual=[_WINNING_SIDE])[:1]:
-            rows = np.zeros(len(draft.sizes), np.int64)
-            rows[draft.game_of_seat] = draft.row
-            draft.columns["winner"] = reading.cells("winner", reading.table, key).take(rows)
 
 
 def joined(parts: Sequence[Cells], glue: str) -> Cells:

@@ -20,6 +20,7 @@ from placings.readers.layouts.orders import (
     places_by_name,
     unread_beside_order,
 )
+from placings.readers.layouts.side_results import add_side_results
 from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values.text import as_text, is_list
@@ -109,6 +110,9 @@ def _nested(key: str, table: Table, reading: Reading) -> Draft:
     draft = Draft.of(sizes, table.lines, columns)
     if "player" not in columns:
         reading.lacks("player", *NO_PLAYERS)
+    scores = reading.find("score", table, lambda value: isinstance(value, Mapping))
+    if scores and {*map(str, columns["player"].values)}.isdisjoint(table.sample(scores)):
+        add_side_results(draft, reading)
     wanted = ("place", "score", *reading.settings.fields)
     outside = [f for f in reading.seat_fields(table) if f in wanted and f not in columns]
     _add_beside(draft, outside, keys, table, reading, key)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -11,6 +12,7 @@ from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.vocabulary import (
     AND,
+    GAME_OF_ROW,
     ONLOOKERS,
     OPPONENTS,
     OPPOSING,
@@ -24,7 +26,7 @@ from placings.readers.vocabulary import (
     words_in,
 )
 
-_COLOURS = "red|blue|yellow|green|orange|purple|white|black"
+_COLOURS = "red|blue|yellow|green|orange|purple|white|black|radiant|dire"
 _SIDE = rf"(?:team|side|pair|t)([1-9a-d])|(?:team)?(home|away|left|right|{_COLOURS})|(winn|los)"
 _SIDE += "(?:er|ing)"
 _MEMBER = r"(?:team|side|pair)?(?:(?:player|p|name|member)?\d\d?|(?:player|p)?[a-e])(?:name)?"
@@ -53,8 +55,8 @@ def side_columns(table: Table, reading: Reading) -> list[str]:
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in free:
-            if found := form.search(plain(key)):
-                by_side.setdefault(_label(found), {})[key] = form.sub("", plain(key), 1)
+            if side := _side_in(form, key):
+                by_side.setdefault(side, {})[key] = form.sub("", plain(key), 1)
         if len(by_side) < 2:
             continue
         members = {side: _members(rests, table) for side, rests in by_side.items()}
@@ -72,20 +74,50 @@ def labels_of(keys: Sequence[str]) -> list[str] | None:
     """What the columns of each side call it, if they all agree."""
     if list(map(plain, keys)) == ["northsouth", "eastwest"]:
         return ["NS", "EW"]
-    for form in _FORMS:
-        found = [[form.search(plain(one)) for one in members_of(key)] for key in keys]
-        labels = [{_label(one) if one else "" for one in side} for side in found]
+    for label in [*(partial(_side_in, form) for form in _FORMS), _first_word]:
+        labels = [set(map(label, members_of(key))) for key in keys]
         if sum(map(len, labels)) == len(set[str]().union(*labels) - {""}) == len(keys):
             return [side.pop() for side in labels]
     return None
+
+
+def _side_in(form: re.Pattern[str], key: str) -> str:
+    found = form.search(plain(key))
+    side = next(filter(None, found.groups())) if found else ""
+    return _RESULTS.get(side, side)
+
+
+def _first_word(key: str) -> str:
+    return "".join(words_in(key)[:1])
 
 
 def with_partners(key: str, table: Table, reading: Reading) -> str:
     """A player's column, and those beside it such as `partner`."""
     free = (one for one in table.keys if plain(one) not in reading.spoken_for)
     mates = [one for one in free if re.fullmatch(rf"(my)?{PARTNER}\d?", plain(one))]
-    is_paired = reading.settings.teams is not False and "player" not in reading.mapped
-    return AND.join([key, *(one for one in mates if is_paired and holds_names(table.glimpse(one)))])
+    if reading.settings.teams is False or "player" in reading.mapped:
+        return key
+    mates = [one for one in mates if holds_names(table.glimpse(one))]
+    is_sure = reading.settings.teams or opposing_side(table, reading)
+    own = table.column(key)
+    return AND.join([key, *(one for one in mates if is_sure or are_mates(own, table.column(one)))])
+
+
+def players_of_row(table: Table, reading: Reading) -> str | None:
+    """`player1 + player2`, in a table with a row for each side of a game."""
+    ids, sides = (
+        table.named(names) for names in (GAME_OF_ROW[0] | GAME_OF_ROW[1], {"team", "side"})
+    )
+    if (
+        not (ids and sides)
+        or reading.settings.teams is False
+        or "player" in reading.settings.fields
+    ):
+        return None
+    keys = [key for key in table.keys if re.fullmatch(r"(player|p|member)\d", plain(key))]
+    games = table.column(ids[0])
+    is_by_side = len(Cells.zipped([games, table.column(sides[0])]).values) >= 2 * len(games.values)
+    return AND.join(keys) if keys[1:] and is_by_side else None
 
 
 def opposing_side(table: Table, reading: Reading) -> str | None:
@@ -113,11 +145,6 @@ def are_mates(one: Cells, other: Cells) -> bool:
     pairs = [pair for pair in pairs if all(name and isinstance(name, str) for name in pair)]
     firsts, seconds = ({pair[n] for pair in pairs} for n in (0, 1))
     return 3 * len(firsts & seconds) >= len(seconds) > 0 and all(a != b for a, b in pairs)
-
-
-def _label(found: re.Match[str]) -> str:
-    side = next(filter(None, found.groups()))
-    return _RESULTS.get(side, side)
 
 
 def _members(rests: dict[str, str], table: Table) -> list[str]:

@@ -18,6 +18,7 @@ from placings.readers.layouts.partners import (
     are_winners_a_side,
     labels_of,
     opposing_side,
+    players_of_row,
     side_columns,
     with_partners,
 )
@@ -77,6 +78,8 @@ def seat_columns(reading: Reading) -> Draft | None:
             return _grouped(table, field, keys, reading) if keys[1:] else None
     # Where `player` is spelled out, columns such as `home` and `away` are about something else.
     if len(table.named(["player"])) == 1 and table.named(GAME_OF_ROW[0]):
+        return None
+    if players_of_row(table, reading):
         return None
     table = _opened(table)
     present = table.by_plain_name
@@ -322,7 +325,8 @@ def _group(
         return group
     for tier in USUAL[field]:
         for key in table.named(tier - reading.spoken_for) if not table.is_grid else ():
-            if text.is_list(cell := table.sample(key)) and len(cell) == len(keys):
+            is_list = text.is_list(cell := table.sample(key)) and len(cell) == len(keys)
+            if is_list and not (plain(key) == "winner" and isinstance(cell[0], str)):
                 return [f"{key}.{n}" for n in range(len(keys))]
         if (
             len(repeated := _repeated_header(tier, table, reading)) == len(keys)

@@ -11,7 +11,7 @@ from placings.readers.cells import Cells, occurrences
 from placings.readers.draft import Draft
 from placings.readers.file import BadCellError, naming
 from placings.readers.layouts.game_fields import game_fields, holds_titles, joined
-from placings.readers.layouts.partners import with_partners
+from placings.readers.layouts.partners import players_of_row, with_partners
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
 from placings.readers.vocabulary import (
@@ -36,6 +36,8 @@ def seat_rows(reading: Reading) -> Draft | None:
     is_joined = AND in "".join(reading.mapping("player", table))
     players = reading.candidates("player", table, None if is_joined else _is_scalar)
     players = [key for key in players if key != "seats"]
+    if members := players_of_row(table, reading):
+        players = [members]
     if not players or reading.mapping("order", table):
         return None
     reading.layout = Layout.SEAT_ROWS

@@ -89,7 +89,7 @@ def _verdict(parts: Parts, mark: str, draft: Draft, reading: Reading) -> bool | 
     is_usual = 2 * len(joined) > len(parts)
     they_mix = (2 * alone > len(joined) > 1) or (2 * swapping > len(parts) > 2)
     if mark == " ":
-        return False if they_mix else None
+        return False if they_mix and not _on_both_sides(parts, draft, reading) else None
     columns = reading.sources.get("player") or reading.sources.get("order", [])
     is_plural = any(ROSTER.fullmatch(plain(k)) or mentions(k, "winners|pair") for k in columns)
     is_said = reading.settings.teams and "team" not in draft.columns

@@ -15,7 +15,7 @@ from placings.readers.values import text
 from placings.readers.values.columns import parse_columns, player_parser
 from placings.readers.values.details import fold_details
 from placings.readers.values.joined import splitter
-from placings.readers.vocabulary import RESULTS, is_per_game
+from placings.readers.vocabulary import RESULTS, SEAT_ID, is_per_game
 from placings.support.arrays import Ints, distinct_rows, offsets_of, spans
 from placings.support.wording import listed, ordinal
 
@@ -47,7 +47,12 @@ def name_sides(draft: Draft, written: Cells, reading: Reading) -> None:
         return (side,) if side and name_key(side) in known else label
 
     if "winner" in draft.columns:
-        draft.columns["winner"] = draft.columns["winner"].map(winner)
+        winners = draft.columns["winner"] = draft.columns["winner"].map(winner)
+        # One of its players may stand for a side.
+        named = {label[0] for label in winners.values if label and name_key(label[0]) not in known}
+        if named.intersection(chain.from_iterable(lineups.values)):
+            captains = lineups.map(lambda names: next(filter(named.__contains__, names), None))
+            draft.columns[SEAT_ID + "captain"] = captains
 
 
 def _as_one(names: tuple[str, ...]) -> str:

@@ -38,7 +38,9 @@ def side_columns(draft: Draft, reading: Reading) -> Iterator[SideColumn]:
     """The likeliest first. Our own format has `team` for this, and a site publishes no other."""
     if (stated := stated_roles(reading.settings.fields.get("team"))) and "role" in draft.columns:
         reading.mapped.add("team")
-        labels = draft.columns["role"].map(lambda role: role and stated.get(name_key(role), role))
+        labels = draft.columns["role"].map(
+            lambda role: role and stated.get(name_key(str(role)), role)
+        )
         yield SideColumn(reading.sources["role"], _merged(labels), True)
     elif "team" in draft.columns:
         yield SideColumn(reading.sources["team"], _merged(draft.columns["team"]), True)
@@ -78,6 +80,7 @@ def side_label(column: str, cell: Any) -> str | None:
 
 def _merged(labels: Cells) -> Cells:
     """One code, and one spelling, for labels that differ only as names may."""
+    labels = labels.map(lambda label: label if isinstance(label, str) else text.as_text(label))
     spelling = {name_key(label): label for label in reversed(labels.values) if label}
     return labels.map(lambda label: spelling[name_key(label)] if label else None).merged()
 
