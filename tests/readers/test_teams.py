@@ -129,6 +129,8 @@ def test_sides_have_the_files_labels_and_their_players_no_seats():
     games = read(table("home_1,home_2,away_1,away_2,winner / a,b,c,,away"))
     assert seats(games, "team") == ["home", "home", "away"]
     assert not games.has("seat")
+    games = read(table("p1,p2,p3,p1_team,p2_team,p3_team,winner / a,b,c,x,y,x,x"))
+    assert (seats(games, "team"), games.has("seat")) == (["x", "y", "x"], False)
 
 
 def test_each_player_of_a_side_keeps_its_own_fields():

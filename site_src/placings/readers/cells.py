@@ -85,6 +85,9 @@ class Cells:
         codes = np.where(self.given(), self.codes, other.codes + len(self.values))
         return Cells(codes, self.values + other.values)
 
+    def without(self, emptied: Bools) -> "Cells":
+        return Cells(np.where(emptied, len(self.values), self.codes), [*self.values, None])
+
     def filled_down(self, given: Bools) -> "Cells":
         """Each cell that is not `given` repeats the last one above it that is."""
         return self.take(np.maximum.accumulate(np.where(given, np.arange(len(given)), 0)))

@@ -70,7 +70,6 @@ class Reading(File):
     is_ruled_out: bool = False  # by a check, and not by a bad cell
     has_games: bool = False  # it got as far as telling games apart
     is_of_teams: bool = False  # it stopped to ask who played together
-    has_sides: bool = False
     lacking: str | None = None  # the field that no column was found for
     suggestions: list[Suggestion] = field(default_factory=list)
 

@@ -206,10 +206,16 @@ def _check_gaps(trial: Trial) -> None:
 
 
 def without_false_seats(trial: Trial) -> Games:
-    """Columns that list the winner first say who won, and nothing of where anyone sat."""
+    """Columns that list the winner first say who won, and nothing of where anyone sat.
+
+    Nor does the number of a partner's column.
+    """
     games, reading = trial.games, trial.reading
     if "seat" not in games.columns or reading.is_own or reading.is_named("seat"):
         return games
+    is_by_column = reading.layout is Layout.SEAT_COLUMNS and "seat" not in reading.sources
+    if is_by_column and "team" in games.columns and not trial.sides.are_solo:
+        return replace(games, columns={f: c for f, c in games.columns.items() if f != "seat"})
     labels = {plain(label) for label in trial.draft.columns["seat"].values}
     is_said = reading.layout is Layout.SEAT_COLUMNS and not labels.isdisjoint(["winner", "winning"])
     if not is_said and (labels & FIXED_SEATS or not _one_seat_wins(trial)):

@@ -1,36 +1,31 @@
 """Which seats played together. A label makes them a side only if they share a result."""
 
 import re
-from collections import Counter
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
-from placings.games.rules import forfeits, full_order
 from placings.readers.cells import Cells
+from placings.readers.checks.mates import (
+    ALONE,
+    SET_TEAMS,
+    TOGETHER,
+    Mates,
+    has_stated_result,
+    mates_by,
+    sides_by_result,
+)
 from placings.readers.checks.trial import Trial
 from placings.readers.file import Change, naming
+from placings.readers.layouts.orders import is_order
 from placings.readers.layouts.partners import holds_names
 from placings.readers.reading import Reading
 from placings.readers.values import text
-from placings.readers.values.lineups import MEMBERS, labels_by_place
+from placings.readers.values.lineups import MEMBERS
 from placings.readers.values.sides import SideColumn, side_columns
 from placings.readers.vocabulary import AND, PARTNER, is_seat_label, mentions, plain
-from placings.support.arrays import Bools, Floats, distinct_rows, places_within
+from placings.support.arrays import Bools, distinct_rows
 from placings.support.wording import listed, quoted
-
-_YES: Change = {"teams": True}
-_NO: Change = {"teams": False}
-_SET_TEAMS = "Set `teams` to true if they play together, or to false if each plays alone."
-
-
-class _Mates(NamedTuple):
-    """Of each game: what became of the seats that have one label."""
-
-    met: Bools  # there are such seats
-    together: Bools  # the game has a winner, and they all share their results
-    apart: Bools
-    ahead: Bools  # they are together, and some of them won
 
 
 def check_columns(reading: Reading) -> None:
@@ -72,65 +67,37 @@ def settled(trial: Trial) -> Cells | None:
     for column in side_columns(draft, reading):
         column, mates = _without_free_for_alls(column, trial)
         if _is_side(column, mates, trial):
-            reading.has_sides = True
             reading.use("team", column.keys)
             return column.labels
-    if (by_result := _by_result(trial)) is not None:
-        reading.has_sides = True
+    if (by_result := sides_by_result(trial)) is not None:
         return by_result
     _check_unread_players(trial)
+    if reading.settings.teams and not reading.is_own and draft.sizes.max() > 2:
+        reading.report.note(
+            f"{reading.faults.name}: nothing says who played together, so each plays alone."
+            " If a column does, name it as `team` under `fields`."
+        )
     labels = draft.columns.get("team")
     is_wanted = "team" in reading.settings.ratings_by or reading.is_published
-    return labels if labels and is_wanted and not _mates(labels, trial).met.any() else None
+    return labels if labels and is_wanted and not mates_by(labels, trial).met.any() else None
 
 
-def _results(trial: Trial) -> tuple[Floats, Bools]:
-    """Each seat's own result, and the games where that is a place or a win, as a side's can be."""
-    games = trial.games
-    is_stated = trial.in_game(~np.isnan(games.column("place")) | (trial.won == 1))
-    order = full_order(games, forfeits(games), trial.reading.settings.lower_is_better)
-    results = np.where(is_stated, np.nan_to_num(trial.standing, nan=-np.inf), -order)
-    return results, trial.any_seat(is_stated)
-
-
-def _mates(labels: Cells, trial: Trial) -> _Mates:
-    games = trial.games
-    seats = np.flatnonzero(labels.given())
-    seats = seats[
-        np.lexsort((forfeits(games)[seats], labels.codes[seats], games.game_of_seat[seats]))
-    ]
-    mates = (np.diff(games.game_of_seat[seats]) == 0) & (np.diff(labels.codes[seats]) == 0)
-    one, other = seats[:-1][mates], seats[1:][mates]
-    if not len(one):
-        return _Mates(*[np.zeros(len(games), np.bool_)] * 4)
-    results = _results(trial)[0]
-    differ = (results[one] != results[other]) & ~forfeits(games)[other]
-    met, apart, ahead = (
-        np.bincount(games.game_of_seat[one], which, len(games)) > 0
-        for which in (None, differ, trial.is_first[one])
-    )
-    apart &= ~trial.draft.column("void").where(bool)
-    together = met & ~apart & trial.is_decided
-    return _Mates(met, together, apart, together & ahead)
-
-
-def _without_free_for_alls(column: SideColumn, trial: Trial) -> tuple[SideColumn, _Mates]:
+def _without_free_for_alls(column: SideColumn, trial: Trial) -> tuple[SideColumn, Mates]:
     """Among team games, one whose seats all have one label and a place each had no teams."""
-    mates, labels = _mates(column.labels, trial), column.labels
+    mates, labels = mates_by(column.labels, trial), column.labels
     if not (mates.ahead.any() and mates.apart.any()):
         return column, mates
-    free = mates.apart & _results(trial)[1] & ~trial.varies(labels.codes, trial.player >= 0)
-    codes = np.where(free[trial.games.game_of_seat], len(labels.values), labels.codes)
-    labels = Cells(codes, [*labels.values, None]).merged()
-    return column._replace(labels=labels), _mates(labels, trial)
+    free = mates.apart & has_stated_result(trial) & ~trial.varies(labels.codes, trial.player >= 0)
+    labels = labels.without(free[trial.games.game_of_seat]).merged()
+    return column._replace(labels=labels), mates_by(labels, trial)
 
 
-def _is_side(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
+def _is_side(column: SideColumn, mates: Mates, trial: Trial) -> bool:
     if not mates.met.any():
         return False
     if not column.is_said:
         return _is_side_by_another_name(column, mates, trial)
-    reading, is_stated = trial.reading, _results(trial)[1]
+    reading, is_stated = trial.reading, has_stated_result(trial)
     if reading.settings.teams or ("harvested" in reading.seen and reading.is_own):
         return True
     if not mates.apart.any():
@@ -138,37 +105,35 @@ def _is_side(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
         if reading.is_own or mates.ahead.any() or 2 * mates.together.sum() > trial.is_decided.sum():
             return True
         if trial.games.sizes.max() > 2 and not trial.is_per_game(column.labels):
-            _ask(column, mates.met, "may be sides", trial, _NO, _YES)
+            _ask(column, mates.met, "may be sides", trial, ALONE, TOGETHER)
     elif not (mates.apart & is_stated).any():
         if mates.ahead.any() or _look_like_sides(column.labels, mates, trial):
-            _ask(column, mates.apart, "have scores of their own", trial, _YES, _NO)
+            _ask(column, mates.apart, "have scores of their own", trial, TOGETHER, ALONE)
     elif mates.ahead.any():
         _refuse_mixed(column, mates, trial)
     elif "won" in trial.games.columns and _win_together(column.labels, trial):
-        remedies = naming("place", None), _NO
+        remedies = naming("place", None), ALONE
         _ask(column, mates.apart, "win together, but have places of their own", trial, *remedies)
     return False
 
 
-def _is_side_by_another_name(column: SideColumn, mates: _Mates, trial: Trial) -> bool:
+def _is_side_by_another_name(column: SideColumn, mates: Mates, trial: Trial) -> bool:
     """A role is a side if it wins alone. A seer, who wins with the villagers, is not."""
     labels, decided = column.labels, trial.is_decided[trial.games.game_of_seat]
     is_split = trial.varies(labels.codes, trial.is_first) & trial.is_decided
     if mates.ahead.sum() <= (mates.apart | is_split).sum():
         return False
-    if len(np.unique(labels.codes)) > max(
-        2, len(np.unique(labels.codes[trial.is_first & decided]))
-    ):
+    winning = np.unique(labels.codes[trial.is_first & decided])
+    if len(np.unique(labels.codes)) > max(2, len(winning)):
         return False
-    if (mates.apart | is_split).any() or (
-        trial.reading.is_own and not trial.reading.settings.teams
-    ):
-        remedies = [naming("team", column.keys), _NO]
+    has_own_word = trial.reading.is_own and not trial.reading.settings.teams  # which is `team`
+    if has_own_word or (mates.apart | is_split).any():
+        remedies = [naming("team", column.keys), ALONE]
         _ask(column, mates.ahead, "mostly win together", trial, *remedies)
     return True
 
 
-def _look_like_sides(labels: Cells, mates: _Mates, trial: Trial) -> bool:
+def _look_like_sides(labels: Cells, mates: Mates, trial: Trial) -> bool:
     """Players change between them, or they meet two at a time. Racing teams do neither."""
     seats, game = labels.given(), trial.games.game_of_seat
     joined = len(distinct_rows(np.column_stack([trial.player, labels.codes])[seats])[0])
@@ -184,12 +149,12 @@ def _win_together(labels: Cells, trial: Trial) -> bool:
     return bool((won > 1).any() and ((won == 0) | (won == seats)).all())
 
 
-def _refuse_mixed(column: SideColumn, mates: _Mates, trial: Trial) -> NoReturn:
+def _refuse_mixed(column: SideColumn, mates: Mates, trial: Trial) -> NoReturn:
     """A few odd games among many are slips, which no setting would mend."""
     message = f"team-mates share a result in {trial.share(mates.together)}, but not in this one"
     fix = "Give every seat its side's result. If these are not sides, set `teams: false`."
     trial.reading.is_of_teams = True
-    remedies = [_NO] * bool(mates.ahead.sum() <= mates.apart.sum())
+    remedies = [ALONE] * bool(mates.ahead.sum() <= mates.apart.sum())
     trial.reject(mates.apart, ", ".join(column.keys), message, fix, *remedies)
 
 
@@ -197,82 +162,7 @@ def _ask(column: SideColumn, games: Bools, sign: str, trial: Trial, *remedies: C
     label = next(filter(None, column.labels.take(games[trial.games.game_of_seat]).tolist()))
     trial.reading.is_of_teams = True
     message = f"seats with one label, such as {quoted(label)}, {sign}"
-    trial.reject(games, ", ".join(column.keys), message, _SET_TEAMS, *remedies)
-
-
-def _by_result(trial: Trial) -> Cells | None:
-    """Sides that no column names still show, as games of several winners and then the rest."""
-    games, reading = trial.games, trial.reading
-    if (
-        games.sizes.max() < 3
-        or reading.is_published
-        or (reading.is_own and not reading.settings.teams)
-    ):
-        return None
-    larger = trial.is_decided & (games.sizes > 2)
-    several = larger & (games.per_game(np.add, trial.is_first.astype(np.int64)) > 1)
-    if not several.any():
-        return None
-    results = _results(trial)[0]
-    side = distinct_rows(
-        np.column_stack([games.game_of_seat, places_within([-results], games.offsets)])
-    )[1]
-    # Places and scores do tie by chance, though seldom in camps of several each.
-    camps = several & ~trial.any_seat(np.bincount(side)[side] == 1)
-    shared = camps | (several & ~trial.varies(results, ~trial.is_first))
-    is_marked = reading.sources.keys().isdisjoint(["place", "order", "score"])
-    is_likely = reading.settings.teams or (
-        is_marked and (shared.sum() > 3 or _roles_hold_together(trial))
-    )
-    is_beyond_chance = is_likely or shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
-    if not is_beyond_chance or shared.sum() <= (0.2 if is_likely else 0.5) * larger.sum():
-        return None
-    if not reading.settings.teams:
-        reading.is_of_teams = True
-        named = [naming("team", keys) for keys in _columns_that_follow(results, trial)]
-        message = f"several players win together in {trial.share(shared)}"
-        trial.reject(shared, "teams", message, _SET_TEAMS, *named[:1], _YES, _NO)
-    # A draw does not show who was with whom.
-    labels = _camps(side, trial)
-    return Cells(
-        np.where(trial.is_decided[games.game_of_seat], labels.codes + 1, 0), [None, *labels.values]
-    )
-
-
-def _roles_hold_together(trial: Trial) -> bool:
-    mates = _mates(trial.draft.column("role").merged(), trial)
-    return bool(mates.ahead.any() and not mates.apart.any())
-
-
-def _columns_that_follow(results: Floats, trial: Trial) -> list[list[str]]:
-    """Unread columns that part each game's seats just as its results do, under other names."""
-    found, game = [], trial.games.game_of_seat
-    decided = trial.is_decided[game]
-    places = places_within([-results], trial.games.offsets)
-    for spare in trial.spares:
-        codes = spare.load().codes
-        rows = ([game, codes], [game, places], [game, codes, places])
-        counts = {len(distinct_rows(np.column_stack(parts)[decided])[0]) for parts in rows}
-        if len(counts) == 1 and len(np.unique(codes[trial.is_first & decided])) > 1:
-            found.append(spare.keys)
-    return found
-
-
-def _camps(side: np.ndarray, trial: Trial) -> Cells:
-    """Each side is called by its commonest role, if that tells them apart, or else by its place."""
-    game, roles = trial.games.game_of_seat, trial.draft.column("role").merged()
-    counts = Counter(roles.codes.tolist())
-    rank = np.argsort(
-        np.argsort([-counts[code] for code in range(len(roles.values))], kind="stable")
-    )
-    commonest = np.full(side.max() + 1, len(rank))
-    np.minimum.at(commonest, side, rank[roles.codes])
-    labels = Cells(np.argsort(rank)[commonest[side]], roles.values)
-    distinct = len(distinct_rows(np.column_stack([game, labels.codes]))[0])
-    if labels.given().all() and distinct == len(commonest):
-        return labels
-    first = trial.games.per_game(np.minimum, side)[game]
-    return labels_by_place(Cells.of((side - first + 1).tolist()))
+    trial.reject(games, ", ".join(column.keys), message, SET_TEAMS, *remedies)
 
 
 def _check_unread_players(trial: Trial) -> None:
@@ -287,9 +177,7 @@ def _check_unread_players(trial: Trial) -> None:
             own, mates = reading.sources[field], [k for k in reading.unread if mentions(k, PARTNER)]
             pairs = [AND.join(pair) for pair in zip(own, mates, strict=False)]
             remedies = [naming(field, pairs), {"ignore": mates}] * (len(own) == len(mates))
-        elif are_labels and any(
-            text.is_list(cell) and cell[1:] for cell in spare.load().values[:20]
-        ):
+        elif are_labels and any(is_order(one) and len(one) > 1 for one in reading.glimpse(spare)):
             message, fix = "is not read, but lists each side's players", "Name it as `player`."
             remedies = [naming("player", spare.keys)]
         else:

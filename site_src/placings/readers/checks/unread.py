@@ -143,7 +143,7 @@ def _more_players(spare: Spare, trial: Trial) -> None:
     if 2 * outside.sum() > (named >= 0).sum():
         field = "order" if "order" in reading.sources else "player"
         wider = naming(field, reading.sources.get(field, []) + spare.keys)
-        remedies = [wider] * (reading.layout is Layout.SEAT_COLUMNS and not reading.has_sides)
+        remedies = [wider] * (reading.layout is Layout.SEAT_COLUMNS and trial.sides.are_solo)
         remedies += [_ignoring(spare)] * (field not in reading.on_trial)
         if 3 < len({*named[named >= 0]}) == trial.any_seat(named >= 0).sum():
             remedies.reverse()  # everyone once, as in standings that are kept beside the games

@@ -1,9 +1,8 @@
 """The columns that hold the players of sides: `red_1, red_2`, `winner_partner`, `home_players`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 from placings.readers.cells import Cells
@@ -42,10 +41,11 @@ _FORMS = [
         rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$",
     )
 ]
+_ELSEWHEN = "|".join([*OPPONENTS, "next", "prev", "previous", "last"])
 _RESULTS = {"winn": "winners", "w": "winners", "los": "losers", "l": "losers"}
 
 
-def side_columns(table: Table, reading: Reading) -> list[str]:
+def columns_of_sides(table: Table, reading: Reading) -> list[str]:
     """A column for each side, such as `red_1 + red_2`; or none, if there are not several sides."""
     free = [key for key in table.keys if plain(key) not in reading.spoken_for]
     free = [key for key in free if not mentions(key, ONLOOKERS)]
@@ -74,7 +74,8 @@ def labels_of(keys: Sequence[str]) -> list[str] | None:
     """What the columns of each side call it, if they all agree."""
     if list(map(plain, keys)) == ["northsouth", "eastwest"]:
         return ["NS", "EW"]
-    for label in [*(partial(_side_in, form) for form in _FORMS), _first_word]:
+    ways: list[Callable[[str], str]] = [partial(_side_in, form) for form in _FORMS]
+    for label in [*ways, _first_word]:
         labels = [set(map(label, members_of(key))) for key in keys]
         if sum(map(len, labels)) == len(set[str]().union(*labels) - {""}) == len(keys):
             return [side.pop() for side in labels]
@@ -105,19 +106,14 @@ def with_partners(key: str, table: Table, reading: Reading) -> str:
 
 def players_of_row(table: Table, reading: Reading) -> str | None:
     """`player1 + player2`, in a table with a row for each side of a game."""
-    ids, sides = (
-        table.named(names) for names in (GAME_OF_ROW[0] | GAME_OF_ROW[1], {"team", "side"})
-    )
-    if (
-        not (ids and sides)
-        or reading.settings.teams is False
-        or "player" in reading.settings.fields
-    ):
-        return None
+    ids, sides = table.named(GAME_OF_ROW[0] | GAME_OF_ROW[1]), table.named({"team", "side"})
     keys = [key for key in table.keys if re.fullmatch(r"(player|p|member)\d", plain(key))]
+    is_settled = reading.settings.teams is False or "player" in reading.settings.fields
+    if is_settled or not (ids and sides and keys[1:]):
+        return None
     games = table.column(ids[0])
     is_by_side = len(Cells.zipped([games, table.column(sides[0])]).values) >= 2 * len(games.values)
-    return AND.join(keys) if keys[1:] and is_by_side else None
+    return AND.join(keys) if is_by_side else None
 
 
 def opposing_side(table: Table, reading: Reading) -> str | None:
@@ -153,10 +149,8 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
     def like(pattern: str) -> list[str]:
         return [key for key in names if re.fullmatch(pattern, rests[key])]
 
-    for key, rest in rests.items():
-        if ROSTER.fullmatch(rest) and (
-            text.is_list(table.sample(key)) or holds_names(table.glimpse(key))
-        ):
+    for key in (key for key, rest in rests.items() if ROSTER.fullmatch(rest)):
+        if text.is_list(table.sample(key)) or holds_names(table.glimpse(key)):
             return [key]
     names = [key for key in rests if holds_names(table.glimpse(key))]
     # Beside `team1_player1`, a bare `team1` is the side's own name.
@@ -166,14 +160,9 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
             return members
     if mates := like(rf"{PARTNER}\d?|2"):
         return first + mates
-    pairs = [pair for pair in combinations(names, 2) if not _about_others(pair)]
-    pairs = [pair for pair in pairs if are_mates(*map(table.column, pair))]
-    return [key for key in names if any(key in pair for pair in pairs)] or first or like(_MEMBER)
-
-
-def _about_others(keys: tuple[str, str]) -> bool:
-    words = {word.lower() for key in keys for word in words_in(key)}
-    return not words.isdisjoint({*OPPONENTS, "next", "prev", "previous", "last"})
+    others = [key for key in names if first and not mentions(key, _ELSEWHEN)]
+    mates = [key for key in others if are_mates(table.column(first[0]), table.column(key))]
+    return first + mates or like(_MEMBER)
 
 
 def _in_order(sides: list[str]) -> list[str]:

@@ -12,14 +12,24 @@ import numpy as np
 from placings.games.names import name_key
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
-from placings.readers.file import BadCellError, naming
+from placings.readers.file import BadCellError
+from placings.readers.layouts.column_groups import (
+    STEMS,
+    by_words,
+    grouped_fields,
+    interleaved,
+    looser_marks,
+    marks_of,
+    repeated_header,
+    sides_of,
+)
 from placings.readers.layouts.game_fields import game_fields
 from placings.readers.layouts.partners import (
     are_winners_a_side,
+    columns_of_sides,
     labels_of,
     opposing_side,
     players_of_row,
-    side_columns,
     with_partners,
 )
 from placings.readers.reading import Layout, Reading, Spare
@@ -30,7 +40,6 @@ from placings.readers.vocabulary import (
     AND,
     GAME_OF_ROW,
     OPPONENTS,
-    PLAYER_WORDS,
     RESULTS,
     SIDES,
     USUAL,
@@ -39,13 +48,10 @@ from placings.readers.vocabulary import (
     is_usual,
     members_of,
     plain,
-    words_in,
 )
 from placings.support.arrays import Bools
-from placings.support.wording import as_yaml
 
-_STEMS = [*PLAYER_WORDS, "p", "seat"]
-_FORMS = [form for stem in _STEMS for form in (f"{stem}{{}}", f"{{}}{stem}", f"{stem}{{}}name")]
+_FORMS = [form for stem in STEMS for form in (f"{stem}{{}}", f"{{}}{stem}", f"{stem}{{}}name")]
 _ORDINALS = ["1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 21))]
 _WORDS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 _PLACES = [
@@ -87,7 +93,9 @@ def seat_columns(reading: Reading) -> Draft | None:
     if ["white", "black"] in sided:  # `WhiteTeam` is then the player's club
         sided = [names for names in sided if names != ["whiteteam", "blackteam"]]
     is_free = reading.settings.fields.keys().isdisjoint(["player", "order"])
-    teams = side_columns(table, reading) if is_free and reading.settings.teams is not False else []
+    teams = (
+        columns_of_sides(table, reading) if is_free and reading.settings.teams is not False else []
+    )
     members = {member for key in teams for member in members_of(key)}
     has_losers = "losers" in present and are_winners_a_side(table, reading)
     for field, runs in (
@@ -106,7 +114,7 @@ def seat_columns(reading: Reading) -> Draft | None:
         is_order = (labels_of(teams) or [""])[0] == "winners"
         return _grouped(table, "order" if is_order else "player", teams, reading)
     # `Player, Score, Player, Score`
-    repeated = _repeated_header(USUAL["player"][0] | USUAL["player"][1], table, reading)
+    repeated = repeated_header(USUAL["player"][0] | USUAL["player"][1], table, reading)
     return _grouped(table, "player", repeated, reading) if repeated else None
 
 
@@ -142,47 +150,26 @@ def _opened(table: Table) -> Table:
     return Table(keys, table.column, table.lines, is_grid=False) if keys else table
 
 
-def _repeated_header(names: frozenset[str], table: Table, reading: Reading) -> list[str]:
-    runs = (table.by_plain_name[n] for n in names - reading.spoken_for & {*table.by_plain_name})
-    return min((keys for keys in runs if keys[1:] and keys[1] == f"{keys[0]} [2]"), default=[])
-
-
 def _present(names: Sequence[str], table: Table, reading: Reading) -> list[str]:
     """The columns of a run of names whose first two are here. Later ones may have gaps."""
     matches = [table.named({name} - reading.spoken_for) for name in names]
     return [keys[0] for keys in matches if keys] if all(matches[:2]) else []
 
 
-def _sides(keys: Sequence[str]) -> list[str]:
-    """What tells the columns apart: `home` and `away` for `home_team` and `away_team`."""
-    if any(AND in key for key in keys):
-        return labels_of(keys) or [str(number) for number in range(1, len(keys) + 1)]
-    words = list(map(words_in, keys))
-    shared = set.intersection(*({word.lower() for word in name} for name in words))
-    sides = [" ".join(word for word in name if word.lower() not in shared) for name in words]
-    for usual in SIDES:
-        if all(side in plain(key) for side, key in zip(usual, keys, strict=False)):
-            pairs = zip(usual, map(plain, keys), strict=False)
-            rest = {_without(side, key) or key.replace(side, "", 1) for side, key in pairs}
-            if len(rest) == 1 and len(keys) <= len(usual):
-                return list(usual[: len(keys)])
-    return sides if all(sides) and len(set(sides)) == len(keys) else list(keys)
-
-
 def _grouped(table: Table, by: str, keys: list[str], reading: Reading) -> Draft:
     """`by` is `player` if the columns are seats, and `order` if they are places."""
     reading.layout = Layout.SEAT_COLUMNS
     reading.use(by, keys)
-    sides = _sides(keys)
-    marks = [_marks(key, side) for key, side in zip(keys, sides, strict=True)]
+    sides = sides_of(keys)
+    marks = [marks_of(key, side) for key, side in zip(keys, sides, strict=True)]
     # Where the columns are the places, a `winner_rank` is a seeding.
     fields = [field for field in reading.seat_fields(table) if (field, by) != ("place", "order")]
-    columns = {"player": _interleaved(table, keys)}
+    columns = {"player": interleaved(table, keys)}
     if len(keys) == 2 and len(colour := reading.mapping("seat", table)) == 1:
         cells, names = reading.cells("seat", table, colour[0]), table.column(keys[0])
         columns["seat"] = pair_colours(colour[0], cells, names)
         fields.remove("seat")
-    columns |= _groups(fields, keys, _by_word(marks, keys, table, reading), table, reading)
+    columns |= grouped_fields(fields, keys, by_words(marks, keys, table, reading), table, reading)
     _give_to_members(columns, reading)
     columns |= game_fields(reading, skip=["winner"] if by == "order" else [])
     position = np.tile(np.arange(len(keys)), len(table))
@@ -237,109 +224,21 @@ def _add_result(
     reading: Reading,
 ) -> None:
     """A looser match of names gives the result if nothing else has, and otherwise the spares."""
-    by_word = _by_word(_looser(marks, _sides(keys), reading), keys, table, reading)
+    by_word = by_words(looser_marks(marks, sides_of(keys), reading), keys, table, reading)
     for word, group in by_word.items():
         if len(group) == len(keys):
-            reading.seat_spares.append(Spare(group, word, partial(_interleaved, table, group)))
+            reading.seat_spares.append(Spare(group, word, partial(interleaved, table, group)))
     if not columns.keys().isdisjoint([*RESULTS, "winner"]) and not reading.mapping("wins", table):
         return
-    columns |= _groups(["place", "score", "won"], keys, by_word, table, reading)
+    columns |= grouped_fields(["place", "score", "won"], keys, by_word, table, reading)
     if len(keys) == 2 and columns.keys().isdisjoint(RESULTS):
-        totals = _groups(["wins"], keys, by_word, table, reading)
+        totals = grouped_fields(["wins"], keys, by_word, table, reading)
         if totals:  # beside them, `drawn` is a number of games and no flag
             columns.pop("draw", None)
             keys = reading.candidates("draws", table) or reading.sources.pop("draw", [])
             for key in (keys or table.named({"d", "t"} - reading.spoken_for))[:1]:
                 totals["draws"] = reading.cells("draws", table, key)
         columns |= totals or _pair_result(marks[0], table, reading)
-
-
-def _groups(
-    fields: list[str],
-    keys: list[str],
-    by_word: dict[str, list[str]],
-    table: Table,
-    reading: Reading,
-) -> dict[str, Cells]:
-    columns = {}
-    for field in fields:
-        if group := _group(field, keys, by_word, table, reading):
-            reading.use(field, group)
-            columns[field] = _interleaved(table, group)
-    return columns
-
-
-def _marks(key: str, side: str) -> set[str]:
-    """What a column's name may hold, to be about this seat."""
-    if side in ("winners", "losers"):
-        return {plain(key), side, side[0], side[:-1], f"{side[:-3]}ing", f"{side[:-3]}ingteam"}
-    stems = ("", "t", "team", "side", "pair") if AND in key else ("", "p", "player", "team")
-    return {plain(key), *(stem + plain(side) for stem in stems)}
-
-
-def _interleaved(table: Table, keys: Sequence[str]) -> Cells:
-    return Cells.interleaved(list(map(table.column, keys)))
-
-
-def _looser(marks: list[set[str]], sides: list[str], reading: Reading) -> list[set[str]]:
-    """Also `bot1_result`, `score, opp_score` and `goals_for, goals_against`."""
-    stems = [{stem + plain(side) for stem in _STEMS} for side in sides]
-    marks = list(map(set.union, marks, stems))
-    if reading.has_opponent:
-        return [marks[0] | {"", "for", "my", "own"}, marks[1] | OPPONENTS]
-    return marks
-
-
-def _by_word(
-    marks: list[set[str]], keys: list[str], table: Table, reading: Reading
-) -> dict[str, list[str]]:
-    """Columns by what is left of their names without a seat's mark: `score` for `home_score`."""
-    taken = {*keys, *(member for key in keys for member in members_of(key))}
-    free = [key for key in table.keys if key not in taken and plain(key) not in reading.spoken_for]
-    groups: dict[str, list[str]] = {}
-    for seat in marks:
-        words = {_without(mark, plain(key)): key for key in free for mark in sorted(seat)}
-        for word, key in words.items():
-            if word and key not in groups.get(word, []):
-                groups.setdefault(word, []).append(key)
-    for wins, losses in (("w", "l"), ("wins", "losses")) if len(keys) == 2 else ():
-        if len(tally := table.named({wins}) + table.named({losses})) == 2:
-            groups["wins"] = tally
-    if any(AND in key for key in keys):  # beside `score3`, `score1` is a player's and no side's
-        extra = {
-            _without(f"{stem}{len(keys) + 1}", plain(key)) for key in free for stem in ("", "p")
-        }
-        groups = {word: group for word, group in groups.items() if word not in extra}
-    return {word: group for word, group in groups.items() if group[1:]}
-
-
-def _group(
-    field: str, keys: list[str], by_word: dict[str, list[str]], table: Table, reading: Reading
-) -> list[str]:
-    """A field's column for each seat."""
-    if field in reading.settings.fields or field not in USUAL:
-        group = reading.mapping(field, table)
-        if group and len(group) != len(keys):
-            message = f"needs a column for each of {as_yaml(keys)}"
-            reading.reject(None, f"fields.{field}", message, "List them in the same order.")
-        return group
-    for tier in USUAL[field]:
-        for key in table.named(tier - reading.spoken_for) if not table.is_grid else ():
-            is_list = text.is_list(cell := table.sample(key)) and len(cell) == len(keys)
-            if is_list and not (plain(key) == "winner" and isinstance(cell[0], str)):
-                return [f"{key}.{n}" for n in range(len(keys))]
-        if (
-            len(repeated := _repeated_header(tier, table, reading)) == len(keys)
-            and repeated != keys
-        ):
-            return repeated
-        if groups := [by_word[word] for word in sorted(tier & by_word.keys())]:
-            if len(group := reading.choose(field, groups)) < len(keys):
-                message = f"{as_yaml(group)} lacks a column for some of {as_yaml(keys)}"
-                fix = "List one for each seat under `fields`."
-                reading.reject(None, field, message, fix, naming(field, None))
-            return group
-    return []
 
 
 def _pair_result(marks: set[str], table: Table, reading: Reading) -> dict[str, Cells]:
@@ -372,9 +271,3 @@ def without_empty_seats(draft: Draft, seated: Bools, reading: Reading) -> Draft:
     for line in draft.lines[draft.count(seated) == 0].tolist():
         reading.report.warn(f"{reading.faults.where(line)} has no players and is passed over.")
     return draft.with_seats(seated)
-
-
-def _without(mark: str, name: str) -> str | None:
-    if name.endswith(mark):
-        return name.removesuffix(mark)
-    return name.removeprefix(mark) if name.startswith(mark) else None

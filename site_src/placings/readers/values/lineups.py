@@ -71,7 +71,6 @@ def seated(sides: Draft, reading: Reading) -> Draft:
         line = sides.lines_of("player")[np.argmax(counts > 1)]
         reading.reject(line, reading.label("player"), message, fix)
     if counts.max() > 1:
-        reading.has_sides = True
         columns["team"] = _labels(sides, reading)
         if "seat" not in reading.sources:
             columns.pop("seat", None)
