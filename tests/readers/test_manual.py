@@ -8,7 +8,7 @@ import yaml
 from placings.games.types import Game, Seat
 from placings.readers import vocabulary
 from placings.support import limits
-from tests.readers.files import ROOT, orders, read
+from tests.readers.files import ROOT, orders, read, sides
 
 READING = (ROOT / "docs/reading.md").read_text(encoding="utf-8")
 GAMES = (ROOT / "docs/games.md").read_text(encoding="utf-8")
@@ -34,6 +34,15 @@ EXPECTED = {
     "Winner only": ["ash > elm = oak"],
     "PGN": ["ash > elm"],
     "Tokens, stats and tags": ["ash > elm"],
+    "A column for the side": ["ash > elm & oak"],
+    "A column for each partner": ["ash & elm > oak & yew", "ash & elm > oak"],
+    "Partners under any headers": ["ash & elm > oak & yew"],
+    "Names in one cell": ["ash & elm > oak & yew"],
+    "Lists of winners and losers": ["ash & elm > oak & yew"],
+    "A list of teams": ["ash & elm > oak & yew > fir"],
+    "Sides that only the result shows": ["ash & elm > oak & yew", "ash & oak > elm & yew"],
+    "Hidden roles": ["ash & elm > oak"],
+    "A side under each name": ["ash & oak > elm"],
 }
 
 
@@ -45,11 +54,13 @@ def blocks(markdown):
 def test_recipe(title):
     file, *rest = blocks(RECIPES[title])
     settings = yaml.safe_load(rest[0]) if rest else {}
-    assert orders(read(file, **settings), **settings) == EXPECTED[title]
+    found = sides(read(file, **settings), settings.get("lower_is_better", False))
+    assert found == EXPECTED[title]
 
 
 def test_the_format_page():
     assert orders(read(blocks(GAMES)[0])) == ["ash > elm", "ash > elm > oak"]
+    assert sides(read(blocks(GAMES)[1])) == ["ash > elm & oak"]
     fields = {*Game.__struct_fields__, *Seat.__struct_fields__} - set(vocabulary.RECOMPUTED)
     assert set(re.findall(r"(?m)^\| `(\w+)` \|", GAMES)) == fields
 

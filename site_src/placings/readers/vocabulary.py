@@ -86,7 +86,9 @@ BROKEN = "abort|abandon|error|crash|fail|void|invalid|nostart|suspend|walkover|f
 BROKEN += "|incomplete|unfinished|interrupt|disconnect|disqualif|dnf|dq|timedout"
 STATUS = frozenset({"status", "state", "gamestatus", "matchstatus"})
 EVENT = frozenset({"type", "event", "kind", "eventtype", "recordtype", "action", "msg"})
-FLAG_OF_SIDE = re.compile("is(good|evil|(?:were)?wolf|spy|mafia|impostor|home|radiant|red|blue)")
+FLAG_OF_SIDE = re.compile(
+    "is(good|evil|(?:were)?wol(?:f|ves)|sp(?:y|ies)|mafia|impost[eo]rs?|home|radiant|red|blue)"
+)
 _SIDE_WORDS = re.compile(
     "(team|side|squad|pair|role|faction|alliance|alignment|party|camp)(id|name|no|number)?s?"
     f"|(team)?colou?r|{FLAG_OF_SIDE.pattern}"

@@ -74,6 +74,7 @@ def sides_by_result(trial: Trial) -> Cells | None:
     is_marked = reading.sources.keys().isdisjoint(["place", "order", "score"])
     is_likely = is_said or (is_marked and (shared.sum() > 3 or _roles_hold_together(trial)))
     is_beyond_chance = is_likely or shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
+    is_beyond_chance = is_beyond_chance or 1 < camps.sum() == larger.sum()
     if not is_beyond_chance or shared.sum() <= (0.2 if is_likely else 0.5) * larger.sum():
         return None
     if not is_said:

@@ -124,7 +124,7 @@ def _is_side_by_another_name(column: SideColumn, mates: Mates, trial: Trial) -> 
     if mates.ahead.sum() <= (mates.apart | is_split).sum():
         return False
     winning = np.unique(labels.codes[trial.is_first & decided])
-    if len(np.unique(labels.codes)) > max(2, len(winning)):
+    if column.may_be_finer and len(np.unique(labels.codes)) > max(2, len(winning)):
         return False
     has_own_word = trial.reading.is_own and not trial.reading.settings.teams  # which is `team`
     if has_own_word or (mates.apart | is_split).any():

@@ -25,6 +25,7 @@ from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values.text import as_text, is_list
 from placings.readers.vocabulary import (
+    FLAG_OF_SIDE,
     RESULTS,
     ROSTER,
     SEAT_ID,
@@ -261,7 +262,10 @@ def _add_beside(
     for key in spare:
         cells = table.column(key).map(_by_member) if is_side(key) else table.column(key)
         sample = next(one for one in cells.values if one is not None)
-        if is_list(sample) or not {*map(str, names[:1000])}.isdisjoint(sample):
+        if is_order(sample) and FLAG_OF_SIDE.fullmatch(name := f"is{plain(key)}"):
+            load = partial(_are_listed, cells, names, draft.game_of_seat)
+            reading.seat_spares.append(Spare([key], name, load))
+        elif is_list(sample) or not {*map(str, names[:1000])}.isdisjoint(sample):
             load = partial(_spare, cells, names, draft.sizes)
             reading.seat_spares.append(Spare([key], key, load))
 
@@ -274,6 +278,13 @@ def _by_member(sides: Any) -> Any:
     if not lists or not all(map(is_list, lists.values())):
         return sides
     return {str(name): side for side, names in lists.items() for name in names}
+
+
+def _are_listed(lists: Cells, names: list[Any], games: Ints) -> Cells:
+    """Whether each seat is in its game's list, such as that of the `wolves`."""
+    keys = lists.map(lambda one: {name_key(str(name)) for name in one} if is_list(one) else ())
+    seats = zip(names, keys.take(games).tolist(), strict=True)
+    return Cells.of([name_key(str(name)) in listed for name, listed in seats])
 
 
 def _spare(games: Cells, names: list[Any], sizes: Ints) -> Cells:

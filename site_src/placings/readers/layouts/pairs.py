@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
 from placings.readers.draft import Draft
 from placings.readers.layouts.seat_rows import numbered, player_codes
 from placings.readers.reading import Layout, Reading
+from placings.readers.values.lineups import MEMBERS
 from placings.readers.vocabulary import FIXED_SEATS, is_part_of_id
 from placings.support.arrays import Ints, distinct_rows, offsets_of
 from placings.support.wording import counted
@@ -18,6 +20,8 @@ def without_mirror_rows(draft: Draft, reading: Reading) -> Draft:
         return draft
     if not is_set and not FIXED_SEATS.isdisjoint(reading.sides):
         return draft
+    if reading.has_opponent and MEMBERS in draft.columns:
+        draft = _told_once_by_each_side(draft, reading)
     occasion = _occasion(draft)
     # Games that only have a winner often mirror each other by chance, but not to the last one.
     is_telling = reading.has_opponent or ("score" in draft.columns and bool(occasion))
@@ -56,6 +60,25 @@ def without_mirror_rows(draft: Draft, reading: Reading) -> Draft:
     rows = counted(len(kept), "game")
     reading.report.note(f"{reading.faults.name}: {rows} listed from both sides, counted once.")
     return draft.take(np.delete(np.arange(len(draft.sizes)), dropped))
+
+
+def _told_once_by_each_side(draft: Draft, reading: Reading) -> Draft:
+    """Where each of a side's players has a row for its every game, keep one player's rows."""
+    if (draft.sizes != 2).any():
+        return draft
+    results = draft.columns.keys() & {"place", "score", "won"}
+    seats = [player_codes(draft), *(draft.columns[field].merged().codes for field in results)]
+    key = [*_occasion(draft), *(codes[end::2] for codes in seats for end in (0, 1))]
+    example, game = distinct_rows(np.column_stack(key))
+    own = draft.columns[MEMBERS].take(np.arange(0, len(draft.row), 2))
+    teller = own.map(lambda names: name_key(names[0])).merged().codes
+    tellers = np.bincount(game[distinct_rows(np.column_stack([game, teller]))[0]])
+    if tellers.max() == 1 or (tellers != own.map(len).array(np.int64)[example]).any():
+        return draft
+    kept = np.flatnonzero(teller == teller[example][game])
+    rows = counted(len(game) - len(kept), "row")
+    reading.report.note(f"{reading.faults.name}: passed over {rows} that a partner also has.")
+    return draft.take(kept)
 
 
 def _occasion(draft: Draft) -> list[Ints]:

@@ -37,7 +37,7 @@ _FORMS = [
     for form in (
         rf"^(?:{_SIDE})",
         rf"(?:{_SIDE})$",
-        r"^([wlab])(?=p|\d)",
+        r"^([wlab])(?=p|\d)|^(?:player|p)([a-d])(?=\d$)",
         rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$",
     )
 ]

@@ -5,6 +5,8 @@ They decide only if nothing else does. Beside places, a winning team may be a ra
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import BadCellError
 from placings.readers.reading import Reading
+from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.values.sides import side_columns
 from placings.readers.vocabulary import RESULTS, USUAL, plain
@@ -32,9 +35,34 @@ def add_side_results(draft: Draft, reading: Reading) -> None:
     rows[draft.game_of_seat] = draft.row
     if keys := reading.candidates("winner", reading.table, usual=[_WINNING_SIDE]):
         draft.columns["winner"] = reading.cells("winner", reading.table, keys[0]).take(rows)
+    elif found := _of_members(draft.columns["player"], reading):
+        draft.columns |= found
     elif column := next(side_columns(draft, reading), None):
         labels = column.labels.compact()
         draft.columns |= _scores(labels, draft, reading) or _flag(labels, rows, reading)
+
+
+def _of_members(sides: Cells, reading: Reading) -> dict[str, Cells]:
+    """A side's result from its players' objects: the one that they share, or their scores."""
+    lists = (side if text.is_list(side) else () for side in sides.values)
+    members = Cells(sides.codes, [[one for one in side if isinstance(one, dict)] for side in lists])
+    table = Table.of_records(
+        [one for side in members.values for one in side], np.zeros(0, np.int64)
+    )
+    for field in ("place", "won", "score"):
+        for key in reading.candidates(field, table)[:1]:
+            each = members.map(partial(_values, key))
+            are_shared = all(one == side[0] for side in each.values for one in side)
+            if are_shared or field == "score":
+                reading.use(field, [key])
+                return {
+                    field: each.map(lambda side: side[0] if side else None) if are_shared else each
+                }
+    return {}
+
+
+def _values(key: str, members: list[dict[str, Any]]) -> tuple[Any, ...]:
+    return tuple(one.get(key) for one in members)
 
 
 def _scores(labels: Cells, draft: Draft, reading: Reading) -> dict[str, Cells]:

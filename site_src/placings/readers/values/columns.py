@@ -17,7 +17,7 @@ from placings.readers.reading import Reading
 from placings.readers.values import details, numbers, text
 from placings.readers.values.dates import parsed_dates
 from placings.readers.values.sides import side_label
-from placings.readers.vocabulary import AND, TOKENS
+from placings.readers.vocabulary import TOKENS
 from placings.support import limits
 from placings.support.wording import quoted
 
@@ -91,7 +91,7 @@ def _number_parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
     if field in ("count", "wins", "draws", "weight"):
         mark = reading.settings.decimal or _decimal_mark(field, cells, reading)
         return partial(numbers.weight if field == "weight" else numbers.count, mark=mark)
-    if field == "score" and AND in reading.label(field):
+    if field == "score" and not reading.is_own and tuple in set(map(type, cells.values)):
         return _sum_parser(cells, reading)
     signed = field == "score" or field.startswith("stats.")
     if _are_clean_numbers(cells.values, -numbers.LARGEST if signed else 0):
@@ -108,7 +108,7 @@ def _number_parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
 
 
 def _sum_parser(cells: Cells, reading: Reading) -> Parser:
-    """The score of a side, from `a + b`."""
+    """A side's score, from those of its players."""
 
     def terms(cell: Any) -> tuple[Any, ...]:
         return cell if isinstance(cell, tuple) else (cell,)

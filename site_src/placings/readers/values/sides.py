@@ -1,7 +1,7 @@
 """The columns that may label each seat's side, and the side that a game's `winner` names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,10 +14,10 @@ from placings.readers.draft import Draft
 from placings.readers.file import BadCellError, Columns, as_list, naming
 from placings.readers.reading import Reading
 from placings.readers.values import text
-from placings.readers.vocabulary import FLAG_OF_SIDE, WINNING_SIDE, is_side, plain
+from placings.readers.vocabulary import FLAG_OF_SIDE, WINNING_SIDE, is_side, mentions, plain
 from placings.support.wording import quoted
 
-_OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village", "werewolf": "village"}
+_OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village"}
 _OPPOSITES |= {"mafia": "town", "spy": "resistance", "impostor": "crew", "home": "away"}
 _OPPOSITES |= {"radiant": "dire", "red": "blue", "blue": "red"}
 _EVIL = re.compile(
@@ -31,7 +31,13 @@ _LONER = re.compile("jester|tanner|serialkiller")
 class SideColumn(NamedTuple):
     keys: list[str]
     labels: Cells
-    is_said: bool  # its name says that it holds sides, as `team` does and `role` does not
+    is_said: bool  # its name says that it holds sides, as `team` does and `faction` does not
+    is_flag: bool = False
+
+    @property
+    def may_be_finer(self) -> bool:
+        """Whether one side may have several of its labels, as a village has a seer."""
+        return not self.is_said and mentions(self.keys[0], "roles?")
 
 
 def side_columns(draft: Draft, reading: Reading) -> Iterator[SideColumn]:
@@ -43,13 +49,14 @@ def side_columns(draft: Draft, reading: Reading) -> Iterator[SideColumn]:
         )
         yield SideColumn(reading.sources["role"], _merged(labels), True)
     elif "team" in draft.columns:
-        yield SideColumn(reading.sources["team"], _merged(draft.columns["team"]), True)
+        keys = reading.sources["team"]
+        yield SideColumn(keys, _merged(draft.columns["team"]), True, _is_flag(keys[0]))
     if reading.is_named("team") or reading.is_published or draft.sizes.max() < 3:
         return
     spares = [spare for spare in reading.spares(draft) if is_side(spare.name)]
     for spare in sorted(spares, key=lambda spare: _doubt(spare.name)):
         labels = spare.load().map(text.as_text).map(partial(side_label, spare.name))
-        yield SideColumn(spare.keys, _merged(labels), _doubt(spare.name) < 3)
+        yield SideColumn(spare.keys, _merged(labels), _doubt(spare.name) < 3, _is_flag(spare.name))
     for field in ("faction", "role"):
         if field in draft.columns:
             yield SideColumn(reading.sources[field], _merged(draft.columns[field]), False)
@@ -61,6 +68,10 @@ def stated_roles(theirs: Columns) -> dict[str, str]:
     return {name_key(role): side.strip() for side, roles in entries for role in roles.split(",")}
 
 
+def _is_flag(name: str) -> bool:
+    return bool(FLAG_OF_SIDE.fullmatch(plain(name)))
+
+
 def _doubt(name: str) -> int:
     """`side` has labels that last from game to game, where `team_name` may have a club's."""
     words = ["sides?", FLAG_OF_SIDE.pattern, "(team|squad|pair).*"]
@@ -69,12 +80,14 @@ def _doubt(name: str) -> int:
 
 def side_label(column: str, cell: Any) -> str | None:
     """Under `is_good`, true is `good` and false is `evil`. A seat with `-` has no side."""
+    if isinstance(cell, Mapping):
+        cell = cell.get("name", cell.get("id", cell))
     if text.is_nothing(cell):
         return None
     if found := FLAG_OF_SIDE.fullmatch(plain(column)) or re.match(r"(?i)is[\W_](\w+)$", column):
         side = found[1].lower()
         with suppress(BadCellError):
-            return side if text.flag(cell) else _OPPOSITES.get(side, f"not {side}")
+            return side if text.flag(cell) else _OPPOSITES.get(_stem(side), f"not {side}")
     return str(cell).lower() if isinstance(cell, bool) else text.label(cell)
 
 
@@ -148,14 +161,11 @@ def _meanings(words: set[str], winner: str, column: SideColumn) -> dict[str, str
     meant = {word: label for word, label in found.items() if label}
     # Of the two sides that a flag tells apart, only one has its name in the file.
     others, rest = words - meant.keys(), labels - {*meant.values()}
-    if (
-        FLAG_OF_SIDE.fullmatch(plain(column.keys[0]))
-        and len(others) == len(rest) == len(meant) == 1
-    ):
+    if column.is_flag and len(others) == len(rest) == len(meant) == 1:
         meant[others.pop()] = rest.pop()
     if plain(winner) in ("result", "outcome", "score") and all(map(str.isdecimal, meant)):
         return {}  # as likely a score as a side
-    return meant if column.is_said or len(labels) == 2 or not rest else {}
+    return {} if column.may_be_finer and len(labels) > 2 and rest else meant
 
 
 def _stem(label: str) -> str:
