@@ -1,8 +1,8 @@
 """The columns that hold the players of sides: `red_1, red_2`, `winner_partner`, `home_players`."""
 
 import re
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from placings.readers.cells import Cells
@@ -11,6 +11,7 @@ from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.vocabulary import (
     AND,
+    GAME_OF_ROW,
     ONLOOKERS,
     OPPONENTS,
     OPPOSING,
@@ -24,7 +25,7 @@ from placings.readers.vocabulary import (
     words_in,
 )
 
-_COLOURS = "red|blue|yellow|green|orange|purple|white|black"
+_COLOURS = "red|blue|yellow|green|orange|purple|white|black|radiant|dire"
 _SIDE = rf"(?:team|side|pair|t)([1-9a-d])|(?:team)?(home|away|left|right|{_COLOURS})|(winn|los)"
 _SIDE += "(?:er|ing)"
 _MEMBER = r"(?:team|side|pair)?(?:(?:player|p|name|member)?\d\d?|(?:player|p)?[a-e])(?:name)?"
@@ -36,14 +37,15 @@ _FORMS = [
     for form in (
         rf"^(?:{_SIDE})",
         rf"(?:{_SIDE})$",
-        r"^([wlab])(?=p|\d)",
+        r"^([wlab])(?=p|\d)|^(?:player|p)([a-d])(?=\d$)",
         rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$",
     )
 ]
+_ELSEWHEN = "|".join([*OPPONENTS, "next", "prev", "previous", "last"])
 _RESULTS = {"winn": "winners", "w": "winners", "los": "losers", "l": "losers"}
 
 
-def side_columns(table: Table, reading: Reading) -> list[str]:
+def columns_of_sides(table: Table, reading: Reading) -> list[str]:
     """A column for each side, such as `red_1 + red_2`; or none, if there are not several sides."""
     free = [key for key in table.keys if plain(key) not in reading.spoken_for]
     free = [key for key in free if not mentions(key, ONLOOKERS)]
@@ -53,8 +55,8 @@ def side_columns(table: Table, reading: Reading) -> list[str]:
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in free:
-            if found := form.search(plain(key)):
-                by_side.setdefault(_label(found), {})[key] = form.sub("", plain(key), 1)
+            if side := _side_in(form, key):
+                by_side.setdefault(side, {})[key] = form.sub("", plain(key), 1)
         if len(by_side) < 2:
             continue
         members = {side: _members(rests, table) for side, rests in by_side.items()}
@@ -72,20 +74,46 @@ def labels_of(keys: Sequence[str]) -> list[str] | None:
     """What the columns of each side call it, if they all agree."""
     if list(map(plain, keys)) == ["northsouth", "eastwest"]:
         return ["NS", "EW"]
-    for form in _FORMS:
-        found = [[form.search(plain(one)) for one in members_of(key)] for key in keys]
-        labels = [{_label(one) if one else "" for one in side} for side in found]
+    ways: list[Callable[[str], str]] = [partial(_side_in, form) for form in _FORMS]
+    for label in [*ways, _first_word]:
+        labels = [set(map(label, members_of(key))) for key in keys]
         if sum(map(len, labels)) == len(set[str]().union(*labels) - {""}) == len(keys):
             return [side.pop() for side in labels]
     return None
+
+
+def _side_in(form: re.Pattern[str], key: str) -> str:
+    found = form.search(plain(key))
+    side = next(filter(None, found.groups())) if found else ""
+    return _RESULTS.get(side, side)
+
+
+def _first_word(key: str) -> str:
+    return "".join(words_in(key)[:1])
 
 
 def with_partners(key: str, table: Table, reading: Reading) -> str:
     """A player's column, and those beside it such as `partner`."""
     free = (one for one in table.keys if plain(one) not in reading.spoken_for)
     mates = [one for one in free if re.fullmatch(rf"(my)?{PARTNER}\d?", plain(one))]
-    is_paired = reading.settings.teams is not False and "player" not in reading.mapped
-    return AND.join([key, *(one for one in mates if is_paired and holds_names(table.glimpse(one)))])
+    if reading.settings.teams is False or "player" in reading.mapped:
+        return key
+    mates = [one for one in mates if holds_names(table.glimpse(one))]
+    is_sure = reading.settings.teams or opposing_side(table, reading)
+    own = table.column(key)
+    return AND.join([key, *(one for one in mates if is_sure or are_mates(own, table.column(one)))])
+
+
+def players_of_row(table: Table, reading: Reading) -> str | None:
+    """`player1 + player2`, in a table with a row for each side of a game."""
+    ids, sides = table.named(GAME_OF_ROW[0] | GAME_OF_ROW[1]), table.named({"team", "side"})
+    keys = [key for key in table.keys if re.fullmatch(r"(player|p|member)\d", plain(key))]
+    is_settled = reading.settings.teams is False or "player" in reading.settings.fields
+    if is_settled or not (ids and sides and keys[1:]):
+        return None
+    games = table.column(ids[0])
+    is_by_side = len(Cells.zipped([games, table.column(sides[0])]).values) >= 2 * len(games.values)
+    return AND.join(keys) if is_by_side else None
 
 
 def opposing_side(table: Table, reading: Reading) -> str | None:
@@ -115,21 +143,14 @@ def are_mates(one: Cells, other: Cells) -> bool:
     return 3 * len(firsts & seconds) >= len(seconds) > 0 and all(a != b for a, b in pairs)
 
 
-def _label(found: re.Match[str]) -> str:
-    side = next(filter(None, found.groups()))
-    return _RESULTS.get(side, side)
-
-
 def _members(rests: dict[str, str], table: Table) -> list[str]:
     """Of one side's columns, those that name its players."""
 
     def like(pattern: str) -> list[str]:
         return [key for key in names if re.fullmatch(pattern, rests[key])]
 
-    for key, rest in rests.items():
-        if ROSTER.fullmatch(rest) and (
-            text.is_list(table.sample(key)) or holds_names(table.glimpse(key))
-        ):
+    for key in (key for key, rest in rests.items() if ROSTER.fullmatch(rest)):
+        if text.is_list(table.sample(key)) or holds_names(table.glimpse(key)):
             return [key]
     names = [key for key in rests if holds_names(table.glimpse(key))]
     # Beside `team1_player1`, a bare `team1` is the side's own name.
@@ -139,14 +160,9 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
             return members
     if mates := like(rf"{PARTNER}\d?|2"):
         return first + mates
-    pairs = [pair for pair in combinations(names, 2) if not _about_others(pair)]
-    pairs = [pair for pair in pairs if are_mates(*map(table.column, pair))]
-    return [key for key in names if any(key in pair for pair in pairs)] or first or like(_MEMBER)
-
-
-def _about_others(keys: tuple[str, str]) -> bool:
-    words = {word.lower() for key in keys for word in words_in(key)}
-    return not words.isdisjoint({*OPPONENTS, "next", "prev", "previous", "last"})
+    others = [key for key in names if first and not mentions(key, _ELSEWHEN)]
+    mates = [key for key in others if are_mates(table.column(first[0]), table.column(key))]
+    return first + mates or like(_MEMBER)
 
 
 def _in_order(sides: list[str]) -> list[str]:
