@@ -2,6 +2,10 @@
 
 import random
 
+from tests.site.built import AWKWARD_NAMES, build
+
+MARKDOWN = "<script>alert(2)</script> [a](http://elsewhere.invalid) *b* ../{{7*7}}"
+
 
 def side(team, players, place, **fields):
     """Its seats, from names separated by spaces."""
@@ -51,3 +55,31 @@ def werewolf(count, names=("fox", "owl", "hare", "mole", "newt", "wren"), *, see
         day = f"2026-{1 + number * 12 // count:02}-01T12:00:00Z"
         games.append({"id": f"g{number}", "finished_at": day, "seats": seats})
     return games
+
+
+def build_werewolf(folder):
+    games = werewolf(400)
+    settings = {"ratings_by": ["team", "role"], "adjust_for": ["stats.words"], "game_pages": 30}
+    return build(folder, games, url="https://arena.invalid/sub/path/", **settings)
+
+
+def build_mixed(folder):
+    """Sides of many numbers and sizes, solo games, and twenty maps."""
+    games = matches(120, 24, [(2, 2), (1, 1), (2, 7), (2, 2, 2), (11, 11), (4,) * 6, (1, 1, 1)])
+    for number, own in enumerate(games):
+        own["map"] = f"Map {number % 20}"
+    dated = {"finished_at": "2026-12-02T12:00:00Z"}
+    games.append(game(side("all", "p0 p1 p2", 1), id="together", **dated))
+    settings = {"ratings_by": ["map"], "game_pages": 30}
+    return build(folder, games, url="https://arena.invalid/sub/path/", **settings)
+
+
+def build_awkward_teams(folder):
+    labels = [AWKWARD_NAMES[0], AWKWARD_NAMES[-1]]
+    games, draw = matches(30, AWKWARD_NAMES, [(2, 3), (3, 2)], labels=labels), random.Random(1)
+    for own in games:
+        own["tags"] = {MARKDOWN: draw.choice(AWKWARD_NAMES)}
+        for seat in own["seats"]:
+            seat |= {"role": draw.choice(AWKWARD_NAMES), "stats": {MARKDOWN: draw.random()}}
+    adjusted, split = ["role", f"stats.{MARKDOWN}"], ["team", "role", f"tags.{MARKDOWN}"]
+    return build(folder, games, adjust_for=adjusted, ratings_by=split)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.site.built import AWKWARD_NAMES, Page, build, finish, read_json, simulated
+from tests.site.teams import MARKDOWN, build_awkward_teams
 
 SCRIPT = AWKWARD_NAMES[0]
 
@@ -55,6 +56,31 @@ def test_the_csv_holds_no_formula(site, delimiter):
         cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
     assert any("1+1" in cell for cell in cells)
     assert not any(cell.startswith("=") for cell in cells)
+
+
+@pytest.fixture(scope="module")
+def team_site(tmp_path_factory):
+    return build_awkward_teams(tmp_path_factory.mktemp("labels"))
+
+
+def test_no_label_of_a_side_role_number_or_tag_becomes_markup_or_a_link(team_site):
+    test_no_name_becomes_markup_or_a_link(team_site)
+
+
+def test_such_labels_are_shown_as_they_were_given(team_site):
+    for address in ("games", "games/g0", "balance", "strengths"):
+        text = Page(team_site / address).text
+        assert SCRIPT in text, address
+        assert AWKWARD_NAMES[-1] in text, address
+    assert f"adjust for {MARKDOWN}:" in Page(team_site / "method/effects").text
+    assert f"Ratings by side, role and {MARKDOWN}" in Page(team_site / "method/strengths").text
+    assert SCRIPT in Page(team_site / "method/sides").text
+    feed = ElementTree.parse(team_site / "feed.xml")
+    assert all(SCRIPT in summary.text for summary in feed.iterfind(".//{*}summary"))
+
+
+def test_a_tags_name_cannot_lead_out_of_the_strengths_folder(team_site):
+    assert len(list(team_site.glob("strengths/*/index.html"))) == 2
 
 
 def card_with(tmp_path, profile, files=None):

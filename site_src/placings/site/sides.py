@@ -12,6 +12,7 @@ from placings.site.formats import capital, number
 from placings.support.wording import shortened
 
 _PLURAL = re.compile(r"([^sui']s|men|people|folk)$", re.IGNORECASE)
+_COLLECTIVE = ("village", "town", "mafia", "crew", "resistance")
 _LONGEST_NAME = 40
 _PLAYERS_LISTED = 5
 
@@ -49,7 +50,8 @@ class Subject(NamedTuple):
         if not self.is_label:
             return self.names
         label = self.names[0]
-        if self.is_plural and label.islower() and not label.startswith("the "):
+        takes_article = self.is_plural or label in _COLLECTIVE
+        if takes_article and label.islower() and not label.startswith("the "):
             label = f"the {label}"
         return [capital(label) if opening and label.islower() else label]
 
