@@ -25,7 +25,8 @@ def delimited_tables(text: TextIO, ends_mid_line: bool, file: File) -> list[Tabl
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     top = text.read(64 * 1024)
     text.seek(0)
-    delimiter = max(_NAMES, key=lambda mark: find_header(_top_rows(top, mark), file)[1])
+    marks = [mark for mark in _NAMES if mark == "," or mark in top]
+    delimiter = max(marks, key=lambda mark: find_header(_top_rows(top, mark), file)[1])
     file.format, file.prefers_comma = _NAMES[delimiter], delimiter == ";"
     return grid_table(_batches(text, delimiter, ends_mid_line, file), file, is_text=True)
 
