@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.site.built import Page, build, finish, read_json
+from tests.site.built import Page, build, finish, read_json, simulated
 from tests.site.teams import build_mixed, build_werewolf, game, matches, side
 from tests.site.test_published_files import broken_links
 
@@ -251,6 +251,25 @@ def test_balance_gives_the_odds_of_a_larger_side(tmp_path):
     assert f"A side of 3 is worth about {gap:.0f} points more than a side of 2." in text
     assert f"beat the second {1 / (1 + 10 ** (-gap / 400)):.0%} of the time" in text
     assert "serves for both" not in text
+
+
+@pytest.mark.parametrize(
+    ("length", "finding"),
+    [
+        (lambda seat, number: 5, "“length” never differs between the seats of a game"),
+        (lambda seat, number: int(seat["player"][1]), "cannot tell “length” apart from who plays"),
+        (lambda seat, number: number * (7 + seat["place"]) % 11 / 1e5, "for each unit."),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Not adjusted for stats.length")
+def test_a_number_in_an_arena_of_single_players(tmp_path, length, finding):
+    games = simulated(40, 4, 2)
+    for number, own in enumerate(games):
+        for seat in own["seats"]:
+            seat["stats"] = {"length": length(seat, number)}
+    site = build(tmp_path, games, adjust_for=["stats.length"])
+    assert finding in Page(site / "balance").text
+    assert "each unit adds the same points" in Page(site / "method/effects").text
 
 
 def test_neutral_games_are_counted(tmp_path):

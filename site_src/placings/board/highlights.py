@@ -255,7 +255,8 @@ class Facts:
                 expected = float(win_chance(elo(own) - elo(rival)))
                 result = (1 + float(np.sign((rival.place or 0) - (own.place or 0)))) / 2
                 gain = k * (result - expected)
-                duels.append(Duel(joined(roster(rival)), elo(rival), expected, result, gain))
+                name = rival.name if rival.name and rival.seats[2:] else joined(roster(rival))
+                duels.append(Duel(name, elo(rival), expected, result, gain))
         stamps = seat.elo_before or 0, seat.elo_after or 0
         side = None if is_solo else joined(roster(first)), elo(first), seat.player in elsewhere
         return EloExample(game, seat.player, *stamps, k, duels, len(sides), *side)

@@ -97,8 +97,9 @@ def term(attribute: str) -> str:
 
 
 def terms(attributes: Iterable[str], last: str = "and") -> str:
-    """`seat`, `seat or side`, `seat, side or role`."""
-    words = list(map(term, attributes))
+    """`seat`, `seat or side`, `side, size or role`."""
+    names = list(attributes)
+    words = [name if name == "size" and "team" in names else term(name) for name in names]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -25,7 +25,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, side: Side, rivals: Sequence[Side]) -> "Subject":
-        """Singles and doubles go by their players, unless that would not tell the sides apart."""
+        """Singles and doubles go by their players. Larger or uneven sides go by any label."""
         sizes = {len(other.seats) for other in rivals}
         if side.name and (len(sizes) > 1 or len(side.seats) > 2):
             return cls([shortened(side.name, _LONGEST_NAME)], True)

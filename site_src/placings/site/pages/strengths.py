@@ -16,7 +16,7 @@ from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.leaderboard import PLAYERS_PER_PAGE
 
 _VALUES_PLOTTED = 4
-_VALUES_ON_A_CARD = 20
+_VALUES_ON_A_CARD = 8
 
 
 class Contrast(NamedTuple):
