@@ -257,6 +257,6 @@ class Facts:
                 gain = k * (result - expected)
                 name = rival.name if rival.name and rival.seats[2:] else joined(roster(rival))
                 duels.append(Duel(name, elo(rival), expected, result, gain))
-        stamps = seat.elo_before or 0, seat.elo_after or 0
+        before, after = seat.elo_before or 0, seat.elo_after or 0
         side = None if is_solo else joined(roster(first)), elo(first), seat.player in elsewhere
-        return EloExample(game, seat.player, *stamps, k, duels, len(sides), *side)
+        return EloExample(game, seat.player, before, after, k, duels, len(sides), *side)
