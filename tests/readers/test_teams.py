@@ -106,6 +106,12 @@ def test_an_inner_list_is_a_tie_unless_teams_is_true():
     assert sides(read(text, teams=True)) == ["a & b > c & d", "a > c"]
 
 
+def test_seats_that_tie_are_no_side_where_the_file_has_a_way_to_say_so():
+    own = log({"seats": [{"player": p, "place": n} for p, n in zip("abc", [1, 1, 3], strict=True)]})
+    labelled = table("game,player,team,place / 1,a,x,1 / 1,b,y,1 / 1,c,z,3")
+    assert sides(read(own, teams=True)) == sides(read(labelled, teams=True)) == ["a = b > c"]
+
+
 def test_a_team_that_is_no_side_is_dropped():
     racing = table("game,player,team,place / 1,a,x,1 / 1,b,x,3 / 1,c,y,2")
     alone = table("game,player,team,place / 1,a,x,1 / 1,b,y,2")

@@ -60,7 +60,8 @@ def mates_by(labels: Cells, trial: Trial) -> Mates:
 def sides_by_result(trial: Trial) -> Cells | None:
     """Sides that no column names still show, as games of several winners and then the rest."""
     games, reading, is_said = trial.games, trial.reading, trial.reading.settings.teams
-    if games.sizes.max() < 3 or reading.is_published or (reading.is_own and not is_said):
+    is_labelled = reading.is_own or (is_said and trial.draft.column("team").given().any())
+    if games.sizes.max() < 3 or is_labelled:
         return None
     larger = trial.is_decided & (games.sizes > 2)
     several = larger & (games.per_game(np.add, trial.is_first.astype(np.int64)) > 1)
