@@ -68,7 +68,7 @@ def test_the_actions_inputs_are_listed():
         ("Players", "support.limits.PLAYERS"),
         ("Seats in a game", "support.limits.SEATS_PER_GAME"),
         ("Pairs of seats, over all games", "support.limits.SEAT_PAIRS"),
-        ("Values of `seat` or `faction` to adjust for", "support.limits.EFFECT_VALUES"),
+        ("Values of `seat`, `faction` or `role` to adjust for", "support.limits.EFFECT_VALUES"),
         ("`bootstrap` refits", "support.limits.BOOTSTRAP"),
         ("Games that `next` plans", "support.limits.TABLES"),
         ("Bytes in a site", "publish.output.MOST_BYTES"),

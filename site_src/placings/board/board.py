@@ -14,7 +14,8 @@ from placings.board.history import histories, movements
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
 from placings.board.schema import Balance, Card, HistoryPoint, Movement, RatingsDocument, Standing
-from placings.games.rules import Outcomes, stated_places
+from placings.games.rules import Outcomes, forfeits, stated_places
+from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.rating import Fit
 from placings.settings import Settings
@@ -83,6 +84,12 @@ class Board:
     @cached_property
     def stated_places(self) -> tuple[Bools, Bools]:
         return stated_places(self.entries, self.outcomes, self.settings)
+
+    @cached_property
+    def sides(self) -> Games:
+        """The games with one seat for each side, as `outcomes.side` numbers them."""
+        sides = Sides(self.entries, self.outcomes.side)
+        return sides.table(forfeits(self.entries), self.settings.team_score == "sum")
 
     @cached_property
     def seat_ratings(self) -> Floats:

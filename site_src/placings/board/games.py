@@ -14,10 +14,7 @@ from placings.board.schema import SCHEMA, Finish, GameView, Lineup, Side, Surpri
 from placings.board.side_names import side_name
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
-from placings.games.rules import forfeits
-from placings.games.sides import Sides
 from placings.games.slugs import slug
-from placings.games.table import Games
 from placings.rating.forecast import first_place_chances
 from placings.support.arrays import Floats, Ints, offsets_of, pairs_within, row_of_entry, spans
 
@@ -67,9 +64,7 @@ class _Sides:
     """The sides of all a board's games, as `outcomes.side` numbers them."""
 
     def __init__(self, board: Board) -> None:
-        self.board = board
-        # Whether scores are shared or summed is judged over all the games.
-        self.table: Games = Sides(board.entries, board.outcomes.side).table(forfeits(board.entries))
+        self.board, self.table = board, board.sides
 
     def members(self, games: Ints) -> tuple[Ints, Ints]:
         """The games' seats with each side's together, and the offsets of the sides among them."""

@@ -14,7 +14,6 @@ from placings.board.games import game_views
 from placings.board.schema import Change, Side, Standing
 from placings.board.side_names import joined, roster
 from placings.games.rules import forfeits
-from placings.games.sides import Sides
 from placings.games.types import Game
 from placings.rating.forecast import win_chance
 from placings.support.arrays import distinct_ragged_rows, offsets_of
@@ -108,9 +107,8 @@ class Facts:
     @cached_property
     def summed_scores(self) -> bool:
         """Whether seats have scores of their own, rather than their side's."""
-        games = self.board.entries
-        totals = Sides(games, self.board.outcomes.side).table(forfeits(games)).column("score")
-        return bool((np.abs(totals[self.board.outcomes.side] - games.column("score")) > 0).any())
+        totals = self.board.sides.column("score")[self.board.outcomes.side]
+        return bool((np.abs(totals - self.board.entries.column("score")) > 0).any())
 
     @cached_property
     def constant_partners(self) -> dict[str, list[str]]:
