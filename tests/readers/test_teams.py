@@ -106,6 +106,12 @@ def test_an_inner_list_is_a_tie_unless_teams_is_true():
     assert sides(read(text, teams=True)) == ["a & b > c & d", "a > c"]
 
 
+def test_seats_that_tie_are_no_side_where_the_file_has_a_way_to_say_so():
+    own = log({"seats": [{"player": p, "place": n} for p, n in zip("abc", [1, 1, 3], strict=True)]})
+    labelled = table("game,player,team,place / 1,a,x,1 / 1,b,y,1 / 1,c,z,3")
+    assert sides(read(own, teams=True)) == sides(read(labelled, teams=True)) == ["a = b > c"]
+
+
 def test_a_team_that_is_no_side_is_dropped():
     racing = table("game,player,team,place / 1,a,x,1 / 1,b,x,3 / 1,c,y,2")
     alone = table("game,player,team,place / 1,a,x,1 / 1,b,y,2")
@@ -129,6 +135,8 @@ def test_sides_have_the_files_labels_and_their_players_no_seats():
     games = read(table("home_1,home_2,away_1,away_2,winner / a,b,c,,away"))
     assert seats(games, "team") == ["home", "home", "away"]
     assert not games.has("seat")
+    games = read(table("p1,p2,p3,p1_team,p2_team,p3_team,winner / a,b,c,x,y,x,x"))
+    assert (seats(games, "team"), games.has("seat")) == (["x", "y", "x"], False)
 
 
 def test_each_player_of_a_side_keeps_its_own_fields():
