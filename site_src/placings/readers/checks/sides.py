@@ -78,7 +78,9 @@ def settled(trial: Trial) -> Cells | None:
             " If a column does, name it as `team` under `fields`."
         )
     labels = draft.columns.get("team")
-    is_wanted = "team" in reading.settings.ratings_by or reading.is_published
+    # An engine's file, whose ids may repeat, is stored for good before its team games have come.
+    is_stored = reading.is_published or reading.ids_may_repeat
+    is_wanted = is_stored or "team" in reading.settings.ratings_by
     return labels if labels and is_wanted and not mates_by(labels, trial).met.any() else None
 
 
