@@ -55,6 +55,11 @@ def test_every_board_of_an_arena_adds_scores_alike(tmp_path):
     assert run(tmp_path, "verify", "_site").exit_code == 0
 
 
+def test_seats_that_share_a_score_are_a_side_though_one_of_them_fell():
+    fallen = game([{"score": 5, "eliminated_turn": 2}, {"score": 5}], scores(3, 3))
+    assert [seat.place for seat in placings.rate([fallen]).games[0].seats] == [1, 1, 2, 2]
+
+
 def test_quitting_buys_nothing_while_a_partner_plays_on():
     lost = game(scores(10, 10), scores(4, 4), turns=100)
     left = game(scores(10, 10), [{"score": 4, "dropped_turn": 1}, {"score": 4}], turns=100)

@@ -31,8 +31,12 @@ def has_stated_result(trial: Trial) -> Bools:
 
 
 def _results(trial: Trial) -> Floats:
-    """Each seat's own, with the best highest."""
+    """Each seat's own, with the best highest. A seat that fell still has its side's score."""
     games = trial.games
+    if games.has("score") and "eliminated_turn" in games.columns:
+        is_scored = trial.any_seat(~np.isnan(games.column("score")))[games.game_of_seat]
+        fell = np.where(is_scored, np.nan, games.column("eliminated_turn"))
+        games = games.with_columns(eliminated_turn=fell)
     order = full_order(games, forfeits(games), trial.reading.settings.lower_is_better)
     is_stated = has_stated_result(trial)[games.game_of_seat]
     return np.where(is_stated, np.nan_to_num(trial.standing, nan=-np.inf), -order)
