@@ -1,5 +1,6 @@
 """Simulated arenas whose players change: whether `drift: auto` notices, and the ranges keep up."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 import placings
 from benchmarks import simulation as sim
 from benchmarks.coverage import held
-from benchmarks.measuring import header, row
+from benchmarks.measuring import best_of, header, row
 
 PLAYERS, GAMES = 16, 1200
 JUMP, JUMP_DAY = 300, 250
@@ -57,6 +58,18 @@ def checkpoint_coverage(games_each, arenas, seed):
     return np.mean(steps), np.mean(gains)
 
 
+def cost_of_auto(players, games, seats, arenas):
+    """On fixed strengths, the time with `auto` over that with `drift: 0`, for each arena."""
+    rng, ratios = np.random.default_rng(1), []
+    for _ in range(arenas):
+        by_day = sim.wandering(rng, sim.true_ratings(rng, players), 0)
+        played = placings.load(sim.dated_games(rng, by_day, games, seats))
+        runs = [partial(placings.rate, played, drift=drift) for drift in ("auto", 0)]
+        auto, fixed = np.min([[best_of(1, run)[0] for run in runs] for _ in range(5)], axis=0)
+        ratios.append(auto / fixed)
+    return np.array(ratios)
+
+
 def shares(values):
     return (f"{value:.1%}" for value in values)
 
@@ -87,3 +100,13 @@ def main():
     header("Games between neighbours", "Steps held", "Gains on the first held")
     for games in (10, 40, 200):
         row(games, *shares(checkpoint_coverage(games, 100, 1)))
+    print()
+    header("Players", "Games", "Seats", "`auto` adds, in the median", "At most", "Arenas")
+    for *shape, arenas in (
+        (12, 402, 4, 40),
+        (16, 1200, 2, 40),
+        (50, 20_000, 4, 5),
+        (300, 100_000, 2, 5),
+    ):
+        added = cost_of_auto(*shape, arenas) - 1
+        row(*(f"{n:,}" for n in shape), f"{np.median(added):.0%}", f"{added.max():.0%}", arenas)

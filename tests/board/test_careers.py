@@ -47,6 +47,11 @@ def test_versions_of_one_player_can_be_opponents():
     assert (board.standing_of["a"].games, board.standing_of["a"].elo) == (3, 1012)
 
 
+def test_a_prior_can_be_chosen_where_one_player_plays_only_itself():
+    board = placings.rate(versioned("a@2 a@1", "a@2 a@1"), prior="auto")
+    assert board.document.run.settings.prior == 1
+
+
 def test_one_version_each_changes_nothing():
     board = placings.rate(versioned("a@1 b@7", "b@7 c", "a@1 c"))
     assert ratings(board) == ratings(placings.rate(orders("a b", "b c", "a c")))

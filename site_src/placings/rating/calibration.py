@@ -147,6 +147,8 @@ def _refits(full: Estimate, counts: Floats) -> Iterator[Optimum]:
 
 def best_prior(posterior: Posterior) -> float:
     """The one with the lowest held-out log-loss; among equals, the nearest to 1."""
+    if len(posterior.pairs) == 0:  # one player, against its own versions
+        return 1.0
     start, losses = None, {}
     for prior in PRIORS:
         full = estimate(posterior, prior, start=start)

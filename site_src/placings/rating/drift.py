@@ -14,7 +14,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from placings.rating.data import Results
-from placings.rating.forecast import POINTS
+from placings.rating.forecast import POINTS, damping
+from placings.rating.solvers.chains import ChainedHessian
 from placings.rating.solvers.newton import Estimate
 from placings.rating.walk import USUAL_STEP, YEAR, Walk
 from placings.support import limits
@@ -23,6 +24,7 @@ from placings.support.arrays import Floats, Ints
 # Nats of marginal likelihood: to be used, and to be worth a fit.
 STRONG_EVIDENCE, _WORTH_A_FIT = 3.0, 2.0
 _TRIED = 1500 / 2.0 ** np.arange(8)  # points of change over the arena's whole span
+_LEAST_PRECISION = 1e-6  # so that a player whose games have no weight still has a level
 _MOST_ROUNDS, _SETTLED = 30, 0.003
 _USUAL_WEIGHT = 2  # in steps known exactly, so that a few games cannot set their spread to zero
 
@@ -73,8 +75,11 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
     likeliest, error, best = _peak(evidence, tried[np.argmax(roughly)], tried[-1], tried[0])
     if best + np.log(_precision(fixed)).sum() / 2 < STRONG_EVIDENCE:
         return fixed
-    # Too small a drift makes the ranges too narrow, and the approximations all lean that way.
-    drift = min(likeliest * error, limits.DRIFT)
+    # Too small a drift makes the ranges too narrow. Laplace's method also sees every gap damped.
+    hessian = latest.optimum.hessian
+    assert isinstance(hessian, ChainedHessian)
+    variance = np.average(hessian.chains.diagonal()[: len(walk.owner)], weights=_precision(latest))
+    drift = min(likeliest * error / float(damping(2 * variance)), limits.DRIFT)
     return refit(replace(walk, drift=max(float(f"{drift:.2g}"), 1)), latest)
 
 
@@ -117,7 +122,7 @@ def _precision(fit: Estimate) -> Floats:
     """That the games give each node."""
     of_strengths = fit.optimum.likelihood.hessian(fit.coefficients)
     return np.maximum(
-        fit.posterior.design.information(of_strengths)[: len(fit.posterior.owner)], 1e-12
+        fit.posterior.design.information(of_strengths)[: len(fit.posterior.owner)], _LEAST_PRECISION
     )
 
 
@@ -141,4 +146,4 @@ def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chai
         residual**2 / np.maximum(weight, 1e-12) + weight * results.draw[game] / (2 * size) ** 2
     )
     dispersion = (residual @ residual + 1) / (implied.sum() + 1)
-    return _Chains(walk, np.maximum(precision, 1e-12), weighted, dispersion)
+    return _Chains(walk, np.maximum(precision, _LEAST_PRECISION), weighted, dispersion)

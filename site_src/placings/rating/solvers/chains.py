@@ -32,19 +32,15 @@ class ChainedHessian(Hessian):
     def solve(self, right: Floats) -> Floats:
         if len(right) < ITERATE_SOLVES_FROM:
             return super().solve(right)
-        return self._iterative.solve(right, _SOLVE_TOLERANCE)
+        return _Chained(self).solve(right, _SOLVE_TOLERANCE)
 
     @cached_property
     def inverse(self) -> Inverse:
-        return self._dense if len(self.diagonal) < ITERATE_VARIANCES_FROM else self._iterative
+        return self._dense if len(self.diagonal) < ITERATE_VARIANCES_FROM else _Chained(self)
 
     @cached_property
     def chains(self) -> "Chains":
         return Chains(self)
-
-    @cached_property
-    def _iterative(self) -> "_Chained":
-        return _Chained(self)
 
 
 class Chains:
