@@ -48,8 +48,8 @@ def test_versions_of_one_player_can_be_opponents():
 
 
 def test_a_prior_can_be_chosen_where_one_player_plays_only_itself():
-    board = placings.rate(versioned("a@2 a@1", "a@2 a@1"), prior="auto")
-    assert board.document.run.settings.prior == 1
+    board = placings.rate(versioned(*["a@2 a@1"] * 20), prior="auto")
+    assert board.document.run.settings.prior == 0.25
 
 
 def test_one_version_each_changes_nothing():

@@ -147,15 +147,11 @@ def _refits(full: Estimate, counts: Floats) -> Iterator[Optimum]:
 
 def best_prior(posterior: Posterior) -> float:
     """The one with the lowest held-out log-loss; among equals, the nearest to 1."""
-    if len(posterior.pairs) == 0:  # one player, against its own versions
-        return 1.0
     start, losses = None, {}
     for prior in PRIORS:
         full = estimate(posterior, prior, start=start)
-        start, losses[prior] = (
-            full.optimum.parameters,
-            round(held_out(full, Refitter(full)).loss(), 6),
-        )
+        unseen = held_out(full, None if posterior.walk else Refitter(full))
+        start, losses[prior] = full.optimum.parameters, round(unseen.loss(), 6)
     return min(PRIORS, key=lambda prior: (losses[prior], abs(np.log(prior))))
 
 

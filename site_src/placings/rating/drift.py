@@ -79,7 +79,7 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
     hessian = latest.optimum.hessian
     assert isinstance(hessian, ChainedHessian)
     variance = np.average(hessian.chains.diagonal()[: len(walk.owner)], weights=_precision(latest))
-    drift = min(likeliest * error / float(damping(2 * variance)), limits.DRIFT)
+    drift = min(likeliest * error / float(damping(2 * float(variance))), limits.DRIFT)
     return refit(replace(walk, drift=max(float(f"{drift:.2g}"), 1)), latest)
 
 

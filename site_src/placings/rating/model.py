@@ -63,14 +63,13 @@ class Model:
     @single_threaded_blas()
     def fit(self, prior: float | Auto, refits: int = 0, drift: float | Auto = 0) -> "Fit":
         """A drift needs the timeline's days. A fit with a walk has no bootstrap."""
-        posterior = self._posterior(None)
-        prior = calibration.best_prior(posterior) if prior == "auto" else prior
-        day, version = self.timeline
-        if version is None:
-            full = estimate(posterior, prior)
-        else:
+        (day, version), by_version = self.timeline, None
+        if version is not None:
             by_version = Walk.of(self.results, Timeline(None, version), self.anchor)
-            full = with_likeliest_step(estimate(self._posterior(by_version), prior), self._refit)
+        posterior = self._posterior(by_version)
+        full = estimate(posterior, calibration.best_prior(posterior) if prior == "auto" else prior)
+        if by_version:
+            full = with_likeliest_step(full, self._refit)
         if drift and day is not None:
             walk = Walk.of(self.results, self.timeline, self.anchor)
             walk = replace(walk, step=(full.posterior.walk or walk).step)

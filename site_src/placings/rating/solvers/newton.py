@@ -77,7 +77,7 @@ class Objective(NamedTuple):
     ) -> tuple[Floats, Likelihood, float]:
         """Take the step, up to `stride` and without going downhill. Also gives the next stride."""
         pairs, moves = self.posterior.pairs, self.posterior.design.strengths(step)
-        widest = np.abs(moves[pairs[:, 0]] - moves[pairs[:, 1]]).max(initial=_LAST_STEP)
+        widest = max(np.abs(moves[pairs[:, 0]] - moves[pairs[:, 1]]).max(), _LAST_STEP)
         floor = self.value(parameters, likelihood) - 1e-7 * np.abs(self.coefficients).sum()
         length = min(widest, stride)
         for _ in range(MOST_STEPS):
