@@ -46,6 +46,7 @@ def test_names_are_matched_as_in_the_games_and_strangers_are_newcomers():
     assert board.predict(["ASH-v2", " Elm"])[0] == sure
     assert 0.5 < board.predict(["ash", "stranger"])[0] < sure < 0.9
     assert board.predict(["one", "other", "third"]) == pytest.approx([1 / 3] * 3)
+    assert board.predict(board.games[0])[0] == sure
     assert placings.rate([]).predict(["ash", "elm"]) == [0.5, 0.5]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from tests.rating.strategies import orders
+from tests.rating.strategies import orders, team_games
 
 
 def two_games(spread, games=3000):
@@ -57,6 +57,21 @@ def test_a_player_has_only_the_values_that_it_played():
         "c": {"Hill": 1},
         "d": None,
     }
+
+
+def test_labels_that_only_say_who_won_give_no_ratings():
+    games = team_games("a+b c+d", "a+c b+d", "c+d a+b", labels=("winners", "losers"))
+    with pytest.warns(UserWarning, match="No ratings by team: .* lasting sides"):
+        assert placings.rate(games, ratings_by="team").players[0].by is None
+
+
+def test_a_value_that_a_player_always_has_leaves_it_near_its_rating():
+    games = orders(*["a c", "b d", "a d", "b c", "a b", "c d"] * 10, "d a", "c b", "b a", "d c")
+    for seat in (seat for game in games for seat in game["seats"]):
+        seat["faction"] = "humans" if seat["player"] in "ab" else "bots"
+    for row in placings.rate(games, ratings_by="faction").players:
+        (own,) = row.by["faction"].values()
+        assert own.rating == pytest.approx(row.rating, abs=0.15 * abs(row.rating - 1500))
 
 
 def test_too_few_or_too_many_values_are_named():

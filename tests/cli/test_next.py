@@ -166,6 +166,13 @@ def test_uneven_sides_keep_their_shape_and_go_round(tables):
     assert len(as_wolf) == 7 and max(as_wolf.values()) - min(as_wolf.values()) <= 2
 
 
+def test_newcomers_among_regulars_are_parted_and_get_each_side(tables):
+    games = doubles(500, ("wolves",) * 2 + ("village",) * 5, players=12)
+    planned = map(lineups, tables(games, "-n", "28", "--add", "x", "--add", "y"))
+    as_wolf = Counter("".join(sorted({*own["wolves"]} & {"x", "y"})) for own in planned)
+    assert min(as_wolf["x"], as_wolf["y"]) >= 4
+
+
 @pytest.mark.parametrize(
     ("options", "sizes"),
     [

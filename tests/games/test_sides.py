@@ -46,6 +46,19 @@ def test_seats_own_scores_add_up():
     assert outcome(game(scores(0.1, 0.2), scores(0.3, 0))) == ([1, 1, 1, 1], "")
 
 
+@pytest.mark.parametrize(
+    ("left", "sign"), [({}, 1), ({"score": 10, "dropped_turn": 2}, 1), ({}, -1)]
+)
+def test_a_missing_score_never_helps_a_side(left, sign):
+    games = [game([{"score": sign * 90}, left], scores(sign * 60, sign * 61), turns=18)]
+    board = placings.rate(games, teams=True, lower_is_better=sign > 0)
+    assert [seat.place for seat in board.games[0].seats] == [2, 2, 1, 1]
+
+
+def test_a_missing_score_adds_nothing_where_more_is_better():
+    assert outcome(game([{"score": 9}, {}], scores(3, 4))) == ([1, 1, 2, 2], "ab")
+
+
 def test_every_board_of_an_arena_adds_scores_alike(tmp_path):
     games = [game(scores(3, 3), scores(5), map="hill"), game(scores(1, 2), scores(5), map="lake")]
     (tmp_path / "games.jsonl").write_text(lines(games))

@@ -27,6 +27,7 @@ from placings.board.schema import (
 from placings.games.rules import Outcomes, forfeits, stated_places
 from placings.games.sides import Sides
 from placings.games.table import Games
+from placings.games.types import Game
 from placings.rating import Fit
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints
@@ -57,7 +58,7 @@ class Board:
         document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.document))
         return document
 
-    def predict(self, game: Upcoming) -> list[float]:
+    def predict(self, game: Upcoming | Game) -> list[float]:
         """Each side's chance of first place, given names, lists of names, or a game's seats."""
         return self._predictor(game)
 
@@ -101,7 +102,7 @@ class Board:
     def sides(self) -> Games:
         """The games with one seat for each side, as `outcomes.side` numbers them."""
         sides = Sides(self.entries, self.outcomes.side)
-        return sides.table(forfeits(self.entries), self.settings.team_score == "sum")
+        return sides.table(forfeits(self.entries), self.settings)
 
     @cached_property
     def seat_ratings(self) -> Floats:

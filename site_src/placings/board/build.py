@@ -170,10 +170,10 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
 
 
 def _drift_reason(fit: Fit | None, settings: Settings) -> DriftReason:
-    if settings.drift != "auto":
-        return "set"
     if fit is None or fit.model.timeline.day is None:
         return "undated"
+    if settings.drift != "auto":
+        return "set"
     return "evidence" if fit.drift else "no_evidence"
 
 

@@ -57,7 +57,7 @@ def _values(name: str, games: Games, rated: Rated) -> Column | None:
         return None
     values = games.column(name)[rated.seats]
     if name == "team":
-        values[~_are_standing_sides(results, coded_labels(values)[0])] = None
+        values[~are_standing_sides(results, coded_labels(values)[0])] = None
     if name in ("seat", "team") and "neutral" in games.columns:
         values[games.column("neutral")[rated.games].astype(bool)[results.game]] = None
     return values
@@ -70,7 +70,7 @@ def _uneven_sizes(results: Results) -> Column:
     return labels.take(size * uneven[results.game])
 
 
-def _are_standing_sides(results: Results, codes: Ints) -> Bools:
+def are_standing_sides(results: Results, codes: Ints) -> Bools:
     """For each seat, whether its label is a side of the game itself, as wolves and village are.
 
     Labels that meet are judged together, so that each game of a mixed arena has its own. They must

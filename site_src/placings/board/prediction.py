@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any, NoReturn
 
+import msgspec
 import numpy as np
 
 from placings.board.covariates import STATS
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, final_key, name_key
+from placings.games.types import Game
 from placings.rating import PER_UNIT, PLAYERS, YEAR, Fit
 from placings.settings import Settings
 from placings.settings.types import Moment
@@ -25,7 +27,8 @@ class Predictor:
         blocks = fit.model.blocks() if fit else []
         self._labels = {b.name: {name_key(label): label for label in b.labels} for b in blocks}
 
-    def __call__(self, game: Upcoming) -> list[float]:
+    def __call__(self, game: Upcoming | Game) -> list[float]:
+        game = msgspec.to_builtins(game) if isinstance(game, Game) else game
         sides = _sides(game)
         if self._fit is None:
             return [1 / len(sides)] * len(sides)

@@ -12,8 +12,8 @@ SCHEMA = 1
 METHOD = "plackett-luce-2"
 
 Status = Literal["ranked", "provisional", "inactive", "unlinked"]
-# Why the drift is what it is: the settings say so; or `auto` found strong evidence of change, found
-# none, or could not look.
+# Why the drift is what it is: the settings say so; `auto` found strong evidence of change, or none;
+# or some game has no date.
 DriftReason = Literal["set", "evidence", "no_evidence", "undated"]
 Verdict = Literal["inside", "outside", "too_few"]
 

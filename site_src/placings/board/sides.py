@@ -89,6 +89,7 @@ class Splitter:
         for side, slot in enumerate(shape):
             alike = codes == labels.index(slot.team) if slot.team else size == slot.seats
             self._held[:, side] = np.bincount(results.player[alike & once], minlength=players)
+        self._games = np.bincount(results.player[once], minlength=players) + 1.0
         self._alike = np.array([[own == other for other in shape] for own in shape])
         self._random = np.random.default_rng(len(results))
 
@@ -96,14 +97,18 @@ class Splitter:
         """The table in order of `side`. With no `strength`, the sides need not be even."""
         sides = self._random.permuted(np.tile(self.side, (_SPLITS_TRIED, 1)), axis=1)
         members = sides[:, None, :] == np.arange(len(self._shape))[:, None]
-        repeats = ((members @ self._together[np.ix_(table, table)]) * members).sum(axis=(1, 2)) / 2
-        # A player should have each side in proportion to its size.
-        repeats += (self._held[table] / np.bincount(self.side))[np.arange(len(table)), sides].sum(1)
+        # As shares of each player's games, so that a newcomer counts as much as a regular.
+        games, sizes = self._games[table], np.bincount(self.side)
+        together = self._together[np.ix_(table, table)] / np.minimum.outer(games, games)
+        held = self._held[table] / games[:, None] / (sizes / len(table))
+        repeats = ((members @ together) * members).sum(axis=(1, 2)) / 2
+        repeats += held[np.arange(len(table)), sides].sum(axis=1)
         if strength is not None:
-            lead = np.ptp(members @ strength[table] / np.bincount(self.side), axis=1)
+            lead = np.ptp(members @ strength[table] / sizes, axis=1)
             repeats[lead > lead.min() + _AS_EVEN] = np.inf
         chosen = sides[np.argmin(repeats)]
         partners = (chosen[:, None] == chosen) & ~np.eye(len(table), dtype=bool)
         self._together[np.ix_(table, table)] += partners
         self._held[table] += self._alike[chosen]
+        self._games[table] += 1
         return table[np.argsort(chosen, kind="stable")]

@@ -45,7 +45,7 @@ class Outcomes:
 def outcomes_of(games: Games, settings: Settings, report: Report | None = None) -> Outcomes:
     builds = _by_version(games)
     sides, quitters = Sides.of(builds), forfeits(games)
-    table = sides.table(quitters, settings.team_score == "sum")
+    table = sides.table(quitters, settings)
     forfeited = forfeits(table)
     place = full_order(table, forfeited, settings.lower_is_better)
     all_tied = table.per_game(np.maximum, place) == 1
@@ -71,7 +71,7 @@ def stated_places(games: Games, outcomes: Outcomes, settings: Settings) -> tuple
     """The games that have only places, and those whose other results would give other places."""
     columns = {field: column for field, column in games.columns.items() if field != "place"}
     sides = Sides(replace(games, columns=columns), outcomes.side)
-    rest = sides.table(forfeits(games), settings.team_score == "sum")
+    rest = sides.table(forfeits(games), settings)
     placed, measured = games.per_game(np.maximum, outcomes.place) > 0, _has_result(rest)
     if "place" not in games.columns or not measured.any():
         return placed & ~measured, np.zeros(len(games), bool)

@@ -7,6 +7,7 @@ import numpy as np
 
 from placings.games.names import coded_labels
 from placings.games.table import GAME_FIELDS, Column, Games
+from placings.settings import Settings
 from placings.support.arrays import (
     Bools,
     Floats,
@@ -46,7 +47,7 @@ class Sides:
         """Whether any side's seats differ in score. If none do, each was given its side's."""
         return not self.are_solo and bool(self._differ(self.games.column("score")).any())
 
-    def table(self, forfeited: Bools, sum_scores: bool = False) -> Games:
+    def table(self, forfeited: Bools, settings: Settings) -> Games:
         """The games with one seat for each side, whose `player` is a number for its line-up."""
         games = self.games
         if self.are_solo:
@@ -56,9 +57,8 @@ class Sides:
         columns["place"] = self._each(np.fmin, np.where(stayed, games.column("place"), np.nan))
         columns["won"] = self._each(np.logical_or, games.column("won").astype(bool))
         columns |= {f: self._each(np.fmax, games.column(f)) for f in ("score", "round_wins")}
-        if sum_scores or self.have_own_scores:
-            total = np.round(self._each(np.add, np.nan_to_num(games.column("score"))), _DECIMALS)
-            columns["score"] = np.where(np.isnan(columns["score"]), np.nan, total)
+        if settings.team_score == "sum" or self.have_own_scores:
+            columns["score"] = self._totals(forfeited, settings.lower_is_better)
         # A side is out when its last seat is, and has forfeited only if they all have.
         left = np.where(forfeited, games.column("dropped_turn"), games.column("eliminated_turn"))
         last_out, all_quit = self._each(np.maximum, left), self._each(np.logical_and, forfeited)
@@ -87,6 +87,15 @@ class Sides:
         """An engine may mark a seat that quit as a loser, whatever became of its side."""
         speaking: Bools = ~forfeited | self._each(np.logical_and, forfeited)[self.of_seat]
         return speaking
+
+    def _totals(self, forfeited: Bools, lower_is_better: bool) -> Floats:
+        """Where adding nothing would help a side, a seat that did not finish leaves it unscored."""
+        games, score = self.games, self.games.column("score")
+        zero_is_worst = ~games.per_game(np.logical_or, score < 0) & (not lower_is_better)
+        counted = np.where(zero_is_worst[games.game_of_seat], np.nan_to_num(score), score)
+        counted[forfeited & lower_is_better] = np.nan
+        is_scored = self._each(np.logical_or, ~np.isnan(score))
+        return np.where(is_scored, np.round(self._each(np.add, counted), _DECIMALS), np.nan)
 
     def _differ(self, values: Floats) -> Bools:
         return self._each(np.fmin, values) < self._each(np.fmax, values)

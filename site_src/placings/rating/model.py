@@ -219,7 +219,7 @@ class Fit:
         model = self.model
         covariates = list(model.covariates)
         if category.name not in model.effects:
-            covariates.insert(0, category._replace(always=True))
+            covariates.append(category)
         full = model.with_covariates(covariates)
         return split_ratings(full.results, full.blocks(self.walk), category.codes, self._estimate)
 

@@ -9,6 +9,7 @@ from placings.games.rules import Outcomes, forfeits
 from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.games.types import Seat
+from placings.settings import Settings
 
 _MOST_NAMES = 5
 
@@ -26,7 +27,7 @@ class Side(NamedTuple):
 
 def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
     """Best first. Whether scores add up shows only in the games as a whole."""
-    table = Sides(games, outcomes.side).table(forfeits(games)).take(np.array([index]))
+    table = Sides(games, outcomes.side).table(forfeits(games), Settings()).take(np.array([index]))
     results = replace(table, player=np.zeros_like(table.player)).records()[0].seats
     span, seats = slice(*games.offsets[index : index + 2]), games[index].seats
     side, place = outcomes.side[span] - outcomes.side[span].min(), outcomes.place[span]

@@ -49,7 +49,7 @@ class Trial:
         sign = -1 if self.reading.settings.lower_is_better else 1
         if "team" not in self.games.columns:
             return np.where(self.is_out, np.nan, sign * self.games.column("score"))
-        sides = self.sides.table(forfeits(self.games))
+        sides = self.sides.table(forfeits(self.games), self.reading.settings)
         return np.asarray(sign * sides.column("score")[self.sides.of_seat])
 
     @cached_property
