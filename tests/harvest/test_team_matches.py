@@ -54,6 +54,45 @@ def test_a_side_s_scores_add_up_from_the_first_match(yard):
     assert gained == [[False, False, True, True], [True, True, False, False]]
 
 
+def with_results(game_id, field, *results):
+    (row,) = without([game(game_id, "ann bob", "cy dee")], "place")
+    for seat, result in zip(row["seats"], results, strict=True):
+        seat[field] = result
+    return row
+
+
+@pytest.mark.parametrize(
+    ("field", "message"), [("place", "but not in this one"), ("score", "scores of their own")]
+)
+def test_a_lone_match_is_judged_by_the_arena_s_sides(yard, field, message):
+    yard.matches(with_results("a", field, 1, 1, 2, 2))
+    yard.harvest()
+    before = contents(yard.arena)
+    yard.matches(with_results("b", field, 1, 2, 3, 4))
+    assert message in yard.harvest(status=1).stderr
+    assert contents(yard.arena) == before
+
+
+def test_a_lone_free_for_all_stays_one_among_team_games(yard):
+    free = match("b", "ann", "bob", "cy")
+    for seat in free["seats"]:
+        seat["team"] = "none of them"
+    for row in (game("a", "ann bob", "cy dee"), free):
+        yard.matches(row)
+        yard.harvest()
+    assert sides(yard.games()[1]) == [["ann"], ["bob"], ["cy"]]
+
+
+def test_a_lone_draw_has_the_sides_that_its_factions_had_before(yard):
+    for row in (game("a", "ann bob", "cy dee"), game("b", "ann cy", "bob dee", draw=True)):
+        seats = [
+            {"name": s["player"], "faction": s["team"], "place": s["place"]} for s in row["seats"]
+        ]
+        yard.matches({"id": row["id"], "players": seats})
+        yard.harvest()
+    assert sides(yard.games()[1]) == [["ann", "cy"], ["bob", "dee"]]
+
+
 def test_elo_stamps_and_the_cross_check_follow_sides(yard):
     second = game("m2", "cy dee eve", "ann bob")
     second["seats"] = [second["seats"][n] for n in (0, 3, 1, 4, 2)]

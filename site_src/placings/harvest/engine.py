@@ -18,6 +18,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.ids import with_ids
 from placings.games.table import Games
 from placings.readers import games_from_bytes
+from placings.readers.file import Batch
 from placings.settings import Settings
 from placings.support.files import decode, may_read
 from placings.support.report import Report
@@ -58,6 +59,7 @@ class Matches:
     name: str
     text: str
     settings: Settings
+    batch: Batch
     games: Games  # every row, oldest first; with no id where the engine gave none
 
     @cached_property
@@ -92,11 +94,11 @@ class Matches:
         games = self.games
         if self.settings.player_pattern:
             data, settings = self.text.encode(), replace(self.settings, player_pattern=None)
-            games = games_from_bytes(data, self.name, settings, Report(), ids_may_repeat=True)
+            games = games_from_bytes(data, self.name, settings, Report(), batch=self.batch)
         return games.take(np.array(indices, np.int64))
 
 
-def read_matches(engine: Engine, settings: Settings) -> Matches:
+def read_matches(engine: Engine, settings: Settings, batch: Batch) -> Matches:
     if (path := engine.file(engine.folder / MATCHES_FILE)) is None:
         fix = f"Give the folder in which the engine writes {MATCHES_FILE}."
         raise PlacingsError(Problem(f"holds no {MATCHES_FILE}", str(engine.folder), fix=fix))
@@ -108,8 +110,8 @@ def read_matches(engine: Engine, settings: Settings) -> Matches:
         engine.report.note(f"The last line of {path} is half written: it waits for the next run.")
         data = whole + b"\0" * data.startswith(BOM_UTF16_LE)
     text = re.sub(r"\r\n?", "\n", decode(data, str(path)))
-    games = games_from_bytes(text.encode(), str(path), settings, engine.report, ids_may_repeat=True)
-    return Matches(str(path), text, settings, games)
+    games = games_from_bytes(text.encode(), str(path), settings, engine.report, batch=batch)
+    return Matches(str(path), text, settings, batch, games)
 
 
 def _object(line: str | bytes) -> dict[str, Any] | None:

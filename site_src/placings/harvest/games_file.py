@@ -14,6 +14,8 @@ from msgspec import Raw
 from placings.arena import GAMES_FILE, Arena
 from placings.errors import PlacingsError, Problem
 from placings.games.ids import with_ids
+from placings.games.names import name_key
+from placings.games.sides import Sides
 from placings.games.table import Games, concatenate
 from placings.games.types import Game
 from placings.harvest.atomic_writes import Saver
@@ -55,6 +57,14 @@ class Sources(NamedTuple):
     earlier: list[Games]
     own: Games
     later: list[Games]
+
+    def side_labels(self) -> frozenset[str]:
+        """The name keys of the labels that team-mates have."""
+        labels: set[str] = set()
+        for games in (*self.earlier, self.own, *self.later):
+            side = Sides.of(games).of_seat
+            labels.update(games.column("team")[np.bincount(side)[side] > 1])
+        return frozenset(map(name_key, labels))
 
     def joined(self, *new: Games) -> Games:
         """As a build would read them, with ids. A `new` game takes the place of one with its id."""

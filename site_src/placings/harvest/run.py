@@ -31,6 +31,7 @@ from placings.harvest.new_matches import triage
 from placings.harvest.profiles import ProfileChanges, assemble_profiles
 from placings.harvest.replays import ReplayCounts, ReplayHarvest, read_index
 from placings.profiles import published_parts
+from placings.readers.file import Batch
 from placings.readers.read import uncollected
 from placings.support.report import Report
 from placings.support.wording import counted, listed
@@ -129,8 +130,9 @@ def harvest(
     with saving(arena.data) as saver:
         git = Commit(arena.data) if commit else None
         with uncollected():
-            matches = read_matches(engine, arena.settings)
-            changes = GameChanges(arena, matches, read_games_file(arena, report), reprice, report)
+            file = read_games_file(arena, report)
+            matches = read_matches(engine, arena.settings, Batch(file.sources.side_labels()))
+            changes = GameChanges(arena, matches, file, reprice, report)
         agreeing = cross_check(engine, matches)
         profiles = assemble_profiles(engine, arena.data, published)
         index = read_index(arena.data)

@@ -87,6 +87,12 @@ class Faults:
         return PlacingsError(*in_order, total=self.total)
 
 
+class Batch(NamedTuple):
+    """An engine's file: a part of an arena's games, whose ids may repeat."""
+
+    known_sides: frozenset[str]  # the name keys of the labels that the arena's team-mates have
+
+
 @dataclass
 class File:
     faults: Faults
@@ -95,8 +101,12 @@ class File:
     format: str = ""
     encoding: str = ""
     paging: Paging | None = None  # what the object around the games says of other pages
-    ids_may_repeat: bool = False
+    batch: Batch | None = None
     prefers_comma: bool = False  # semicolons part the cells, so `1.234` may be a thousand
+
+    @property
+    def known_sides(self) -> frozenset[str]:
+        return self.batch.known_sides if self.batch else frozenset()
 
     @cached_property
     def spoken_for(self) -> set[str]:

@@ -178,7 +178,7 @@ def _proved(written: Trial) -> Games:
         check_players(trial)
         results.check_results(written)
     check_unread(written, trial)
-    if not reading.ids_may_repeat:
+    if not reading.batch:
         check_ids(trial)
     _report_unread(reading)
     return _with_counts_expanded(results.without_false_seats(trial), reading)

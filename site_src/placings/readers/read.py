@@ -10,6 +10,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.privacy import without_secrets
 from placings.games.table import Games
 from placings.readers.checks.repeats import without_repeats
+from placings.readers.file import Batch
 from placings.readers.paging import check_saved
 from placings.readers.reading import Reading
 from placings.readers.sources import Reader
@@ -54,9 +55,9 @@ def read_games(
 
 
 def games_from_bytes(
-    data: bytes, name: str, settings: Settings, report: Report, *, ids_may_repeat: bool = False
+    data: bytes, name: str, settings: Settings, report: Report, *, batch: Batch | None = None
 ) -> Games:
-    reader = Reader(settings, Path(), report, ids_may_repeat=ids_may_repeat)
+    reader = Reader(settings, Path(), report, batch=batch)
     return _checked(lambda: reader.from_bytes(data, name), reader)
 
 
@@ -77,7 +78,7 @@ def _checked(read: Callable[[], Games], reader: Reader) -> Games:
     try:
         with uncollected():
             games = reader.whole(read)
-            games = games if reader.ids_may_repeat else without_repeats(games, reader.report)
+            games = games if reader.batch else without_repeats(games, reader.report)
     except RecursionError:
         message = f"a value is nested past the limit of {limits.NESTING} levels"
         raise PlacingsError(Problem(message, fix="Leave out the nested field.")) from None

@@ -17,7 +17,7 @@ from placings.games.ids import DATE_IS_INFERRED
 from placings.games.table import Games, concatenate
 from placings.readers import paths
 from placings.readers.checks.repeats import refuse_copies
-from placings.readers.file import Faults, File
+from placings.readers.file import Batch, Faults, File
 from placings.readers.formats import sqlite, tables_in
 from placings.readers.formats.frames import frame_tables, is_frame
 from placings.readers.formats.harvested import parted
@@ -45,7 +45,7 @@ class Reader:
     folder: Path
     report: Report
     readings: list[Reading] = field(default_factory=list)
-    ids_may_repeat: bool = False
+    batch: Batch | None = None
     files: list[File] = field(default_factory=list)
     _opened: set[tuple[str, str | None]] = field(default_factory=set)
     _tables: list[tuple[Table, File]] = field(default_factory=list)  # that the settings apply to
@@ -105,8 +105,7 @@ class Reader:
         return self._in_order(parts)
 
     def _new_file(self, name: str, format: str = "") -> File:
-        file = File(Faults(name), self.settings, self.report, format)
-        file.ids_may_repeat = self.ids_may_repeat
+        file = File(Faults(name), self.settings, self.report, format, batch=self.batch)
         self.files.append(file)
         return file
 

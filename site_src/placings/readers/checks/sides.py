@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from placings.games.names import name_key
 from placings.readers.cells import Cells
 from placings.readers.checks.mates import (
     ALONE,
@@ -78,8 +79,8 @@ def settled(trial: Trial) -> Cells | None:
             " If a column does, name it as `team` under `fields`."
         )
     labels = draft.columns.get("team")
-    # An engine's file, whose ids may repeat, is stored for good before its team games have come.
-    is_stored = reading.is_published or reading.ids_may_repeat
+    # An engine's file is stored for good before its team games have come.
+    is_stored = reading.is_published or reading.batch is not None
     is_wanted = is_stored or "team" in reading.settings.ratings_by
     return labels if labels and is_wanted and not mates_by(labels, trial).met.any() else None
 
@@ -87,31 +88,42 @@ def settled(trial: Trial) -> Cells | None:
 def _without_free_for_alls(column: SideColumn, trial: Trial) -> tuple[SideColumn, Mates]:
     """Among team games, one whose seats all have one label and a place each had no teams."""
     mates, labels = mates_by(column.labels, trial), column.labels
-    if not (mates.ahead.any() and mates.apart.any()):
+    if not (_are_sides_elsewhere(mates, trial) and mates.apart.any()):
         return column, mates
     free = mates.apart & has_stated_result(trial) & ~trial.varies(labels.codes, trial.player >= 0)
     labels = labels.without(free[trial.games.game_of_seat]).merged()
     return column._replace(labels=labels), mates_by(labels, trial)
 
 
+def _are_sides_elsewhere(mates: Mates, trial: Trial) -> bool:
+    """Whether team-mates have won together, in this file or in the arena that it adds to."""
+    return bool(mates.ahead.any() or trial.reading.known_sides)
+
+
+def _has_known_labels(column: SideColumn, reading: Reading) -> bool:
+    labels = {name_key(label) for label in column.labels.values if label}
+    return not reading.is_own and labels <= reading.known_sides
+
+
 def _is_side(column: SideColumn, mates: Mates, trial: Trial) -> bool:
     if not mates.met.any():
         return False
-    if not column.is_said:
+    reading = trial.reading
+    if not (column.is_said or _has_known_labels(column, reading)):
         return _is_side_by_another_name(column, mates, trial)
-    reading, is_stated = trial.reading, has_stated_result(trial)
+    is_stated, is_shown = has_stated_result(trial), _are_sides_elsewhere(mates, trial)
     if reading.settings.teams or ("harvested" in reading.seen and reading.is_own):
         return True
     if not mates.apart.any():
         # Where only a winner is named, any two of the others share a result.
-        if reading.is_own or mates.ahead.any() or 2 * mates.together.sum() > trial.is_decided.sum():
+        if reading.is_own or is_shown or 2 * mates.together.sum() > trial.is_decided.sum():
             return True
         if trial.games.sizes.max() > 2 and not trial.is_per_game(column.labels):
             _ask(column, mates.met, "may be sides", trial, ALONE, TOGETHER)
     elif not (mates.apart & is_stated).any():
-        if mates.ahead.any() or _look_like_sides(column.labels, mates, trial):
+        if is_shown or _look_like_sides(column.labels, mates, trial):
             _ask(column, mates.apart, "have scores of their own", trial, TOGETHER, ALONE)
-    elif mates.ahead.any():
+    elif is_shown:
         _refuse_mixed(column, mates, trial)
     elif "won" in trial.games.columns and _win_together(column.labels, trial):
         remedies = naming("place", None), ALONE
@@ -153,10 +165,12 @@ def _win_together(labels: Cells, trial: Trial) -> bool:
 
 def _refuse_mixed(column: SideColumn, mates: Mates, trial: Trial) -> NoReturn:
     """A few odd games among many are slips, which no setting would mend."""
-    message = f"team-mates share a result in {trial.share(mates.together)}, but not in this one"
+    is_known = bool(trial.reading.known_sides)
+    others = "the arena's games" if is_known else trial.share(mates.together)
+    message = f"team-mates share a result in {others}, but not in this one"
     fix = "Give every seat its side's result. If these are not sides, set `teams: false`."
     trial.reading.is_of_teams = True
-    remedies = [ALONE] * bool(mates.ahead.sum() <= mates.apart.sum())
+    remedies = [ALONE] * bool(not is_known and mates.ahead.sum() <= mates.apart.sum())
     trial.reject(mates.apart, ", ".join(column.keys), message, fix, *remedies)
 
 
