@@ -6,7 +6,7 @@ from math import inf
 from typing import Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from placings.support import limits
 
@@ -162,7 +162,7 @@ class Settings(Section, frozen=True):
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []
     drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = "auto"
-    inactive_after: Period = Period("2y")
+    inactive_after: Period = field(default_factory=lambda: Period("2y"))  # JSON Schemas skip it
     retired: list[str] = []
     elo: EloSettings = EloSettings()
 
