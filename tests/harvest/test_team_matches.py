@@ -140,7 +140,7 @@ def test_a_correction_is_noticed(yard, change, when):
     CORRECTIONS[change](rows[1])
     yard.matches(*rows)
     message = yard.harvest().stderr
-    assert "now gives another `team`, `role`, `neutral` or `weight` for 'm1'." in message
+    assert "now gives another `team`, `role`, `version`, `neutral` or `weight` for 'm1'." in message
     assert contents(yard.arena) == before
 
 

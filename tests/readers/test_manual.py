@@ -34,6 +34,8 @@ EXPECTED = {
     "Winner only": ["ash > elm = oak"],
     "PGN": ["ash > elm"],
     "Tokens, stats and tags": ["ash > elm"],
+    "Versions in names": ["ash > elm", "ash > ash"],
+    "Versions in columns": ["ash > elm", "ash > ash"],
     "A column for the side": ["ash > elm & oak"],
     "A column for each partner": ["ash & elm > oak & yew", "ash & elm > oak"],
     "Partners under any headers": ["ash & elm > oak & yew"],

@@ -165,7 +165,7 @@ def _side(side: Side) -> str:
     told = [f"{fact} {value:,.10g}" for fact, value in facts.items() if value is not None]
     told += ["marked as the winner"] if seat.won else []
     told[:0] = [f"as {quoted(side.label)}"] if side.label else []
-    return " & ".join(map(quoted, side.players)) + (f" ({', '.join(told)})" if told else "")
+    return " & ".join(side.names(quoted)) + (f" ({', '.join(told)})" if told else "")
 
 
 def _look_alikes(board: Board) -> str | None:

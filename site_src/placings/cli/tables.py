@@ -11,9 +11,11 @@ from placings.board.covariates import STATS
 from placings.board.schedule import Schedule, Table
 from placings.board.schema import Effect, Standing
 from placings.cli.terminal import harmless
-from placings.site.formats import money
+from placings.site.formats import day, money
+from placings.support.wording import counted
 
 _WIDEST_PADDED = 40
+_MOST_VERSIONS = 10
 
 
 def aligned(columns: dict[str, list[str]], left: Container[str], widest: int = sys.maxsize) -> str:
@@ -35,6 +37,7 @@ def board_text(board: Board) -> str:
         "Rank": lambda row: str(row.rank or row.status),
         "Could be": _rank_range,
         "Player": lambda row: row.player,
+        "Version": lambda row: row.version or "",
         "Rating": lambda row: f"{row.rating:.1f}",
         "95% range": lambda row: f"{row.low:.0f} to {row.high:.0f}",
         "Games": lambda row: f"{row.games:,}",
@@ -43,11 +46,44 @@ def board_text(board: Board) -> str:
         "Cost a game": lambda row: "" if row.cost_per_game is None else money(row.cost_per_game),
         "Group": lambda row: str(row.group or ""),
     }
-    columns = {head: list(map(cell, board.players)) for head, cell in cells.items()}
-    blocks = [aligned(columns, left={"Player"}, widest=_WIDEST_PADDED)]
+
+    def table(rows: list[Standing], cells: dict[str, Callable[[Standing], str]]) -> str:
+        columns = {head: list(map(cell, rows)) for head, cell in cells.items()}
+        return aligned(columns, left={"Player", "Version"}, widest=_WIDEST_PADDED)
+
+    def last_played(row: Standing) -> str:
+        return day(row.last_played, board.settings.timezone) if row.last_played else ""
+
+    blocks = [table([row for row in board.players if row.status != "inactive"], cells)]
+    if inactive := [row for row in board.players if row.status == "inactive"]:
+        del cells["Rank"]
+        blocks.append("Inactive:\n" + table(inactive, cells | {"Last played": last_played}))
+    blocks.append(_versions(board))
     blocks += (_ratings_by(name, board.players) for name in board.document.run.settings.ratings_by)
     blocks += (_effects(name, effects) for name, effects in board.document.effects.items())
     return "\n\n".join(filter(None, blocks))
+
+
+def _versions(board: Board) -> str:
+    """The newest few of each player that has several."""
+    lineages = {row.player: board.versions.get(row.player, []) for row in board.players}
+    rows = [
+        (player, own)
+        for player, lineage in lineages.items()
+        for own in (lineage[-_MOST_VERSIONS:] if lineage[1:] else [])
+    ]
+    columns = {
+        "Player": [player for player, _ in rows],
+        "Version": [own.version or "(none)" for _, own in rows],
+        "Rating": [f"{own.rating:.1f}" for _, own in rows],
+        "95% range": [f"{own.low:.0f} to {own.high:.0f}" for _, own in rows],
+        "Games": [f"{own.games:,}" for _, own in rows],
+        "Step": [f"{own.step.points:+z.1f}" if own.step else "" for _, own in rows],
+        "Clear": [("yes" if own.step.clear else "no") if own.step else "" for _, own in rows],
+    }
+    text = aligned(columns, left={"Player", "Version"}, widest=_WIDEST_PADDED)
+    earlier = sum(len(lineage[:-_MOST_VERSIONS]) for lineage in lineages.values())
+    return text + f"\nNot shown: {counted(earlier, 'earlier version')}." * bool(earlier)
 
 
 def _ratings_by(attribute: str, players: list[Standing]) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
+from hashlib import sha256
 from itertools import count
 from typing import Any
 
@@ -28,6 +29,7 @@ from placings.support.wording import counted, listed
 LONGEST_TAG, LONGEST_FIELD = 80, 200
 STAND_IN = "Unnamed team"
 _LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "role", "model")
+_CODE_LETTERS = "bcdfghjkmnpqrstv"
 _PERSONAL_NAME = re.compile(r"e ?mail|phone|system ?prompt|\b(mobile|tel|address|ip|contact|dob)\b")
 _PROSE_NAME = re.compile(
     r"prompt|instruction|system|(note|comment|message|error|traceback|transcript|response)s?$"
@@ -62,6 +64,23 @@ def label(text: str, longest: int = LONGEST_FIELD) -> str | None:
     # Hashes, which are labels, have one case.
     has_key = any(run.lower() != run != run.upper() for run in random_runs(text, 32))
     return None if len(text) > longest or has_key or _PRIVATE.search(text) else text
+
+
+def public_version(version: str) -> str:
+    """A version that is held back gets a code for the part that is, so that it stays apart.
+
+    The code depends on nothing else, since a harvest sees versions a few at a time. It has no
+    digits, which would be taken for the version's number.
+    """
+    if (kept := label(version)) == version:
+        return version
+
+    def coded(shown: str) -> str:
+        digest = sha256(name_key(version.removesuffix(shown)).encode()).digest()
+        code = "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in digest[:7])
+        return f"{shown or 'Unnamed'} ({code})"
+
+    return named if kept and label(named := coded(kept)) == named else coded("")
 
 
 def named_fields(settings: Settings) -> set[str]:
@@ -106,6 +125,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
     rules: dict[str, Callable[[Any], Any]] = dict.fromkeys(_LABEL_FIELDS, cache(label))
     rules |= {
         "team": _safe_teams(games, lambda team: label(team) == team),
+        "version": cache(public_version),
         "void": cache(void),
         "url": without_credentials,
         "tags": tags,

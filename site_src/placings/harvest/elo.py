@@ -13,6 +13,8 @@ from placings.games.names import name_key
 from placings.games.rules import outcomes_of
 from placings.games.table import Games
 from placings.harvest.engine import Engine, Matches
+from placings.readers.cells import Cells
+from placings.readers.values.versions import name_splitter
 from placings.replays.stored import player_key
 from placings.settings import Settings
 from placings.support.arrays import Floats
@@ -58,18 +60,21 @@ def cross_check(engine: Engine, matches: Matches) -> int | None:
             standings = msgspec.json.decode(
                 read_text(path), type=dict[str, EngineStanding], strict=False
             )
-        ours = _engine_view(matches, "file")
+        games, keys = _as_the_engine_names(matches, list(standings))
+        ours = _engine_view(games, matches.settings, "file")
     except PlacingsError as error:
         engine.report.warn(f"Could not check {path.name}. {error}")
         return None
-    if matches.settings.elo.order == "date" and ours != _engine_view(matches, "date"):
+    if matches.settings.elo.order == "date" and ours != _engine_view(
+        games, matches.settings, "date"
+    ):
         engine.report.note(
             f"{matches.name} is not in order of date, so the board's Elo differs from the engine's."
             " To follow the engine, set `elo: {order: file}`."
         )
     agreeing = 0
-    for name, theirs in standings.items():
-        elo = ours.get(player_key(name, matches.settings), matches.settings.elo.start)
+    for (name, theirs), key in zip(standings.items(), keys, strict=True):
+        elo = ours.get(key, matches.settings.elo.start)
         if round(abs(theirs.elo - elo), 6) <= TOLERANCE:
             agreeing += 1
         else:
@@ -80,14 +85,30 @@ def cross_check(engine: Engine, matches: Matches) -> int | None:
     return agreeing
 
 
-def _engine_view(matches: Matches, order: str) -> dict[str, float]:
+def _as_the_engine_names(matches: Matches, names: list[str]) -> tuple[Games, list[str]]:
+    """The games, and each name's key in them. An engine that lists `bot-v2` rates it apart."""
+    games, split = matches.games, name_splitter(matches.settings.player_pattern)
+    keys = [player_key(name, matches.settings) for name in names]
+    versions = [split(name)[1] if key else None for name, key in zip(names, keys, strict=True)]
+    if not any(versions):
+        return games, keys
+
+    def apart(seat: tuple[str, str | None]) -> str:
+        return name_key("\0".join(filter(None, seat)))
+
+    seats = [Cells(games.player, games.names), Cells.of(games.column("version").tolist())]
+    players = Cells.zipped(seats).map(apart).merged()
+    games = replace(games, player=players.codes, names=players.values)
+    return games, list(map(apart, zip(keys, versions, strict=True)))
+
+
+def _engine_view(games: Games, settings: Settings, order: str) -> dict[str, float]:
     """The engine leaves no game out and merges no names, and Elo needs no forfeit's weight."""
-    games = matches.games
     columns = {name: column for name, column in games.columns.items() if name != "void"}
     columns["turn_cap"] = np.nan_to_num(games.column("turn_cap"))
-    elo = msgspec.structs.replace(matches.settings.elo, order=order)
+    elo = msgspec.structs.replace(settings.elo, order=order)
     settings = msgspec.structs.replace(
-        matches.settings, void={}, since=None, where={}, without=[], aliases={}, elo=elo
+        settings, void={}, since=None, where={}, without=[], aliases={}, elo=elo
     )
     final = elo_stamps(replace(games, columns=columns), settings, Report()).final
     return {name_key(name): elo for name, elo in final.items()}

@@ -19,6 +19,7 @@ from placings.games.ids import with_ids
 from placings.games.table import Games
 from placings.readers import games_from_bytes
 from placings.readers.file import Batch
+from placings.readers.values.versions import gives_versions
 from placings.settings import Settings
 from placings.support.files import decode, may_read
 from placings.support.report import Report
@@ -91,10 +92,12 @@ class Matches:
 
     def as_spelled(self, indices: list[int]) -> Games:
         """Games to store. A build applies `player_pattern`, so it must not be applied twice."""
-        games = self.games
-        if self.settings.player_pattern:
-            data, settings = self.text.encode(), replace(self.settings, player_pattern=None)
-            games = games_from_bytes(data, self.name, settings, Report(), batch=self.batch)
+        games, settings = self.games, self.settings
+        if settings.player_pattern:
+            if not gives_versions(settings.player_pattern):
+                settings = replace(settings, player_pattern=None)
+            data, batch = self.text.encode(), self.batch._replace(keeps_names=True)
+            games = games_from_bytes(data, self.name, settings, Report(), batch=batch)
         return games.take(np.array(indices, np.int64))
 
 

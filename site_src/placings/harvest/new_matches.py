@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from placings.games.names import alias_targets, final_key, name_key
-from placings.games.privacy import STAND_IN, label
+from placings.games.privacy import STAND_IN, label, public_version
 from placings.games.table import Games
 from placings.games.types import Game, Seat, may_coincide
 from placings.harvest.engine import Matches
@@ -32,7 +32,7 @@ class _Relation(Enum):
     COMPLETES = auto()
     CORRECTS = auto()
     ANOTHER_RESULT = auto()  # a correction, or another match between the same players
-    RECASTS = auto()  # corrects only sides, roles, weight or neutral ground
+    RECASTS = auto()  # corrects only sides, roles, versions, weight or neutral ground
     ANOTHER_CAST = auto()  # that, or another match with the same players and result
     ANOTHER_MATCH = auto()
 
@@ -70,7 +70,8 @@ def triage(matches: Matches, file: GamesFile, report: Report) -> Triage:
             f"{matches.name} uses ids again for other matches, which were added as "
             f"{listed(found.reused)}. If one only corrects the earlier game, void that game."
         )
-    changes = {"result": found.conflicting, "`team`, `role`, `neutral` or `weight`": found.recast}
+    casting = "`team`, `role`, `version`, `neutral` or `weight`"
+    changes = {"result": found.conflicting, casting: found.recast}
     for what, ids in changes.items():
         if ids:
             report.warn(
@@ -218,16 +219,21 @@ class _Sorter:
     def _player(self, seat: Seat) -> str:
         return final_key(seat.player, self.aliases)
 
-    def _casting(self, game: Game) -> tuple[Counter[Hashable], Counter[Hashable], bool, float]:
+    def _casting(self, game: Game) -> tuple[object, ...]:
         weight = 1 if game.weight is None else game.weight
-        return self._sides(game), self._roles(game), bool(game.neutral), weight
+        versions = Counter(
+            (self._player(seat), version, *(getattr(seat, name) for name in _RESULT))
+            for seat, version in zip(game.seats, _versions(game), strict=True)
+        )
+        return self._sides(game), self._roles(game), versions, bool(game.neutral), weight
 
     def _is_dealt_otherwise(self, one: Game, other: Game) -> bool:
-        """An id from a match's content leaves out its sides and roles, which tell matches apart."""
+        """An id from a match's content leaves out its sides, roles and versions."""
+        deals = {"team": self._sides, "role": self._roles, "version": _versions}
         return any(
             all(any(getattr(seat, name) for seat in game.seats) for game in (one, other))
             and deal(one) != deal(other)
-            for name, deal in (("team", self._sides), ("role", self._roles))
+            for name, deal in deals.items()
         )
 
     def _sides(self, game: Game) -> Counter[Hashable]:
@@ -263,6 +269,11 @@ def _public(text: str | None) -> str:
     """Equal for a row's label and for what the arena stored of it."""
     is_held = not text or text.startswith(STAND_IN) or label(text) != text
     return "" if is_held else name_key(text or "")
+
+
+def _versions(game: Game) -> list[str]:
+    """Equal for a row's and for what the arena stored of them."""
+    return [name_key(public_version(seat.version or "")) for seat in game.seats]
 
 
 def _has_result(game: Game) -> bool:

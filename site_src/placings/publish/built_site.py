@@ -24,6 +24,7 @@ class Row(msgspec.Struct):
     rank: int | None
     rating: float
     elo: float | None
+    status: str = ""
 
 
 class Method(msgspec.Struct):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from functools import cache, lru_cache
 from itertools import islice
 
@@ -23,12 +23,13 @@ SAMPLE_ID = "placings-sample-"
 MOST_CORRECTED_SHARE, LEAST_ALLOWED = 0.1, {"Changed": 10, "Rewritten": 1}
 _SURE_RUN = 10  # games in a row that are not alike by chance
 _RESULT = ("place", "score", "stats", "history")
-_team_key = lru_cache(name_key)
+_label_key = lru_cache(name_key)
 
 
 class _Seat(msgspec.Struct, gc=False):
     player: str
     team: str | None = None
+    version: str | None = None
     place: float | None = None
     score: float | None = None
     stats: msgspec.Raw = msgspec.Raw()
@@ -46,6 +47,10 @@ class _Game(msgspec.Struct, eq=False, gc=False):
         return f"game {quoted(self.id)}{day}, with {listed((s.player for s in self.seats), 4)}"
 
     @property
+    def is_timed(self) -> bool:
+        return self.finished_at is not None and self.finished_at.time() != time()
+
+    @property
     def has_result(self) -> bool:
         return any(seat.place for seat in self.seats)
 
@@ -58,6 +63,7 @@ class _Names:
     """One key for a player in both builds."""
 
     key: Callable[[str], str]
+    by_version: bool = False  # only if the site has versions, which may be added to its games
 
     def players(self, game: _Game) -> Counter[str]:
         return Counter(self.key(seat.player) for seat in game.seats)
@@ -73,15 +79,23 @@ class _Names:
         return Counter(zip(players, values, strict=True)) if set(values) != {None} else None
 
     def content(self, game: _Game) -> Hashable:
-        seats = ((self.key(s.player), s.place or 0, s.score or 0) for s in game.seats)
+        seats = (
+            (self.key(s.player), s.place or 0, s.score or 0, self.version(s)) for s in game.seats
+        )
         return game.finished_at, self.teams(game), *sorted(seats)
+
+    def version(self, seat: _Seat) -> str:
+        return _label_key(seat.version) if seat.version and self.by_version else ""
+
+    def versions(self, game: _Game) -> Counter[tuple[str, str]]:
+        return Counter((self.key(s.player), self.version(s)) for s in game.seats if s.version)
 
     def teams(self, game: _Game) -> tuple[tuple[str, ...], ...]:
         """Who played together, under whatever label."""
         sides: dict[str, list[str]] = {}
         for seat in game.seats:
             if seat.team:
-                sides.setdefault(_team_key(seat.team), []).append(self.key(seat.player))
+                sides.setdefault(_label_key(seat.team), []).append(self.key(seat.player))
         return tuple(sorted(tuple(sorted(side)) for side in sides.values() if side[1:]))
 
     def same_result(self, old: _Game, new: _Game) -> bool:
@@ -123,6 +137,7 @@ def refuse_lost_games(
 
 def _losses(old: list[_Game], new: list[_Game], names: _Names) -> Iterator[tuple[str, _Game]]:
     names = _with_renames(new, old, _with_renames(old, new, names))
+    names.by_version = any(seat.version for game in old for seat in game.seats)
     old_content, new_content = (list(map(names.content, games)) for games in (old, new))
     if not any(game.finished_at or not CONTENT_ID.fullmatch(game.id) for game in old):
         dropped = old[: _window_step(old_content, new_content)]
@@ -164,6 +179,12 @@ def _fate(old: _Game, new: _Game | None, names: _Names) -> str | None:
     if teams and not teams_now and before == after:
         return "Its sides are gone"
     same_time = may_coincide(old.finished_at, new.finished_at)
+    if before == after and names.versions(old) - names.versions(new):
+        if not names.versions(new):
+            return "Its versions are gone"
+        # A hash leaves versions out, so a later checkpoint's game may have taken this one's id.
+        if CONTENT_ID.fullmatch(old.id) and not (same_time and old.is_timed):
+            return "Rewritten" if same_time else "Missing"
     if names.same_result(old, new) and teams in ((), teams_now):
         return None if same_time or new.id == old.id else "Changed"
     if not before & after or not (same_time or new.id == old.id):

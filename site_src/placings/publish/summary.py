@@ -12,7 +12,7 @@ from placings.board.schema import Standing
 from placings.games.types import EXCLUSION_WORDS
 from placings.support.arrays import distinct_ragged_rows, sorted_within
 from placings.support.report import Report
-from placings.support.wording import counted, quoted
+from placings.support.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     from placings.publish.build import Built
@@ -31,7 +31,28 @@ def board_lines(board: Board) -> str:
     scale = "no anchor, so ratings average 1500"
     if settings.anchor is not None:
         scale = f"the anchor is {quoted(settings.anchor)} at {settings.anchor_rating:g}"
-    return f"{_games_line(board)}\n{players}, {ranked:,} ranked; {scale}."
+    lines = [_games_line(board), f"{players}, {ranked:,} ranked; {scale}.", _drift_line(board)]
+    if inactive := _inactive(board):
+        lines.append(f"{len(inactive):,} inactive, and so not ranked: {listed(inactive)}.")
+    return "\n".join(filter(None, lines))
+
+
+def _drift_line(board: Board) -> str | None:
+    run = board.document.run
+    if not any(player.last_played for player in board.players):
+        return None
+    what = "No drift"
+    if run.settings.drift:
+        what = f"Strengths drift by {run.settings.drift:g} points a year"
+    if run.drift_reason == "set":
+        return f"{what}, as `drift` is set."
+    evidence = "strong evidence" if run.drift_reason == "evidence" else "no strong evidence"
+    besides = ", other than between versions" * any(player.version for player in board.players)
+    return f"{what}: the games give {evidence} of change{besides}."
+
+
+def _inactive(board: Board) -> list[str]:
+    return [player.player for player in board.players if player.status == "inactive"]
 
 
 def append_summary(file: Path, built: "Built", report: Report) -> None:
@@ -73,8 +94,13 @@ def _blocks(built: "Built", report: Report) -> Iterator[str]:
     board, previous = built.boards[0], built.previous
     yield f"## {_literal(board.settings.title)}"
     yield _games_line(board)
-    if board.players:
-        yield _top(board)
+    if drift := _drift_line(board):
+        yield drift
+    if active := [player for player in board.players if player.status != "inactive"]:
+        yield _top(active)
+    if inactive := _inactive(board):
+        more = f" and {len(inactive) - _TOP:,} more" * (len(inactive) > _TOP)
+        yield f"Inactive: {', '.join(map(_literal, inactive[:_TOP]))}{more}."
     if previous:
         yield "### Rank changes"
         yield f"Against the previous site, which has {counted(previous.all_games, 'game')}."
@@ -84,10 +110,10 @@ def _blocks(built: "Built", report: Report) -> Iterator[str]:
         yield "\n".join(f"- {_literal(text)}" for text in report.warnings[:_MOST_CHANGES])
 
 
-def _top(board: Board) -> str:
+def _top(players: list[Standing]) -> str:
     rows = (
         [_rank(p), _literal(p.player), f"{p.rating:.0f}", _range(p), _elo(p), f"{p.games:,}"]
-        for p in board.players[:_TOP]
+        for p in players[:_TOP]
     )
     return _table(["Rank", "Player", "Rating", "95% range", "Elo", "Games"], rows)
 
@@ -103,7 +129,7 @@ def _changes(board: Board, previous: "Outline") -> Iterator[str]:
     for now in board.players:
         if (was := before.pop(now.player, None)) is None:
             rows.append([f"new → {_rank(now)}", _literal(now.player), ""])
-        elif was.rank != now.rank:
+        elif _rank(was) != _rank(now):
             then = getattr(was, headline)
             points = "" if then is None else f"{getattr(now, headline) - then:+.1f}"
             rows.append(
@@ -116,6 +142,8 @@ def _changes(board: Board, previous: "Outline") -> Iterator[str]:
 
 
 def _rank(player: "Standing | Row") -> str:
+    if player.status == "inactive":
+        return "inactive"
     return "unranked" if player.rank is None else str(player.rank)
 
 

@@ -1,5 +1,6 @@
 """One game side by side, to show what a reading makes of a file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,12 +17,19 @@ _MOST_NAMES = 5
 class Side(NamedTuple):
     place: int
     players: list[str]
+    versions: list[str | None]
     label: str | None
     result: Seat
 
     def __str__(self) -> str:
         rest = len(self.players) - _MOST_NAMES
-        return " & ".join(self.players[:_MOST_NAMES] + [f"{rest} more"] * (rest > 0))
+        return " & ".join(self.names()[:_MOST_NAMES] + [f"{rest} more"] * (rest > 0))
+
+    def names(self, shown: Callable[[str], str] = str) -> list[str]:
+        return [
+            shown(player) + (f" version {shown(version)}" if version else "")
+            for player, version in zip(self.players, self.versions, strict=True)
+        ]
 
 
 def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
@@ -34,7 +42,8 @@ def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
     for number, result in enumerate(results):
         own = np.flatnonzero(side == number).tolist()
         players = [seats[n].player for n in own]
-        sides.append(Side(int(place[own[0]]), players, seats[own[0]].team, result))
+        versions = [seats[n].version for n in own]
+        sides.append(Side(int(place[own[0]]), players, versions, seats[own[0]].team, result))
     return sorted(sides, key=lambda one: one.place)
 
 

@@ -91,6 +91,7 @@ class Batch(NamedTuple):
     """An engine's file: a part of an arena's games, whose ids may repeat."""
 
     known_sides: frozenset[str]  # the name keys of the labels that the arena's team-mates have
+    keeps_names: bool = False  # with any versions that are in them
 
 
 @dataclass

@@ -35,6 +35,7 @@ from placings.readers.values.columns import parse_columns
 from placings.readers.values.details import fold_details
 from placings.readers.values.joined import stated_marks
 from placings.readers.values.sides import find_winning_side, stated_roles
+from placings.readers.values.versions import find_versions, with_versions_of_names
 from placings.readers.values.winners import apply_winners
 from placings.readers.vocabulary import plain
 from placings.support import limits
@@ -145,6 +146,7 @@ def _tried(layout: Proposer, reading: Reading) -> Games | None:
     _check_mapping(reading)
     draft = _without_absent(draft, reading)
     written = draft.columns["player"]
+    find_versions(draft, reading)
     parse_columns(draft, reading)
     if not len(draft.sizes):
         reading.reject(None, None, "holds no games: nobody played in any row", "Check `absent`.")
@@ -181,7 +183,10 @@ def _proved(written: Trial) -> Games:
     if not reading.batch:
         check_ids(trial)
     _report_unread(reading)
-    return _with_counts_expanded(results.without_false_seats(trial), reading)
+    games = results.without_false_seats(trial)
+    if not (reading.batch and reading.batch.keeps_names):
+        games = with_versions_of_names(games, reading.settings.player_pattern)
+    return _with_counts_expanded(games, reading)
 
 
 def _check_size(draft: Draft, reading: Reading) -> None:

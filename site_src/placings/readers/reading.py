@@ -243,4 +243,6 @@ class Reading(File):
         return list(dict.fromkeys(name for name in names if name.startswith(f"{prefix}.")))
 
     def seat_fields(self, table: Table) -> list[str]:
-        return [*vocabulary.PER_SEAT, *self.extras("stats", table)]
+        """A `version` that the settings do not name needs proof, which `find_versions` seeks."""
+        usual = (f for f in vocabulary.PER_SEAT if f != "version" or f in self.settings.fields)
+        return [*usual, *self.extras("stats", table)]

@@ -58,6 +58,8 @@ _USUAL = {
     "faction": "factions civilization civ",
     "seat": "start_position turn_order",
     "role": "roles player_role",
+    "version": "versions | player_version | agent_version | bot_version | model_version"
+    " | engine_version | checkpoint checkpoints | ckpt | build builds",
     "neutral": "is_neutral neutral_site neutral_venue neutral_ground neutral_field neutral_court",
 }
 # In a table with a row per seat, a bare `id` is more likely to number the rows.

@@ -7,7 +7,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
 from placings.games.slugs import slug
 from placings.readers.file import BadCellError
-from placings.readers.values.columns import player_parser
+from placings.readers.values.versions import name_splitter
 from placings.replays.types import Replay
 from placings.settings import Settings
 from placings.support.files import RESTORE_OR_HARVEST, read_stored
@@ -30,7 +30,7 @@ def read_replay(path: Path) -> Replay:
 def player_key(name: str, settings: Settings) -> str:
     """Empty for what cannot be a player's name."""
     try:
-        return name_key(player_parser(settings.player_pattern)(name))
+        return name_key(name_splitter(settings.player_pattern)(name)[0])
     except BadCellError:
         return ""
 

@@ -8,7 +8,7 @@ from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Method
 from placings.publish.verify.differences import Difference
 from placings.support.version import __version__
-from placings.support.wording import counted, quoted
+from placings.support.wording import counted, listed, quoted
 
 _STANDINGS = "api/standings.json"
 _TWO_BUILDS = "These look like files from different builds, which is no sign of tampering"
@@ -80,14 +80,25 @@ def explain_games(
         sizes = f"games.jsonl is sound, but has {counted(len(board.games), 'game')}, not {stated:,}"
         verdict = f"{_TWO_BUILDS}: {sizes}. If that lasts, the newest games were added or removed."
         return Mismatch(site, verdict, problems[:3])
+    if other and (changed := _changed_settings(document.run, other)):
+        verdict = f"A setting was altered: {RATINGS} and {_STANDINGS} differ in {listed(changed)}."
+        return Mismatch(site, verdict, problems)
     if not same_hash:
         verdict = "The games do not have the published hash. A game or the hash was altered"
         return Mismatch(site, f"{verdict}, or a later build corrected a game.", problems)
     if all(difference.path[0] == "excluded" for difference in figures):
         verdict = "The count of games left out was altered, or a later build left out more."
         return Mismatch(site, verdict, problems)
+    if all(difference.path[-1] in ("last_played", "version") for difference in figures):
+        verdict = "A date or a version was altered, in a game or in a player's row."
+        return Mismatch(site, verdict, problems)
     verdict = "A figure was altered: the games have the published hash, but give other numbers."
     return Mismatch(site, verdict, problems)
+
+
+def _changed_settings(one: Run, other: Run) -> list[str]:
+    ours, theirs = (msgspec.structs.asdict(run.settings) for run in (one, other))
+    return [name for name in ours if ours[name] != theirs[name]]
 
 
 def _altered_game(

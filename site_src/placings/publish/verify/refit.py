@@ -11,7 +11,7 @@ import msgspec
 from placings.board.board import Board
 from placings.board.build import make_board
 from placings.board.covariates import STATS
-from placings.board.schema import METHOD, SCHEMA, RatingsDocument
+from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument
 from placings.errors import PlacingsError, Problem
 from placings.games.selection import select
 from placings.games.table import Games
@@ -110,7 +110,10 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
     board = _refit(site, lines, settings)
     refit = board.to_dict()
     refit["run"] |= {"refit_at": msgspec.to_builtins(document.run.refit_at)}
-    refit["run"] |= {"version": document.run.version, "drift_reason": document.run.drift_reason}
+    refit["run"] |= {
+        "version": document.run.version,
+        "drift_reason": _drift_reason(document, board),
+    }
     found = list(differences(site.decode(data, RATINGS, dict), refit))
     beyond = [d for d in found if not d.within(_tolerances(d, board.document))]
     stamps = stamp_differences(site, lines, board.download)
@@ -118,6 +121,15 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
         raise explain_games(site, document, board, stamps, beyond)
     # The other files repeat the published figures, and must do so exactly.
     return Verified(name, FileCheck(site, replace(board, name=name, document=document)), len(found))
+
+
+def _drift_reason(document: RatingsDocument, refit: Board) -> DriftReason:
+    """The refit is given the drift, so it shows only whether `auto` could have had that reason."""
+    if document.run.drift_reason == "set":
+        return "set"
+    if not any(player.last_played for player in refit.players):
+        return "undated"
+    return "evidence" if document.run.settings.drift else "no_evidence"
 
 
 def _tolerances(difference: Difference, refit: RatingsDocument) -> Mapping[str, float]:

@@ -9,6 +9,7 @@ from placings.readers.layouts import seat_rows
 from placings.readers.layouts.game_fields import holds_titles
 from placings.readers.reading import Reading, Spare
 from placings.readers.values import text
+from placings.readers.values.versions import player_codes
 from placings.readers.vocabulary import MOMENTS, OPPONENTS, is_part_of_id, is_side, mentions, plain
 from placings.support.arrays import Bools, Floats, Ints, distinct_rows
 from placings.support.wording import quoted
@@ -57,7 +58,7 @@ def _check_opponents(spare: Spare, rows: Draft, game: Ints, reading: Reading) ->
 
 def _check_snapshots(spare: Spare, rows: Draft, game: Ints, reading: Reading) -> None:
     """The same players at several turns of a game are its progress, and not several results."""
-    moment, players = spare.load().codes, seat_rows.player_codes(rows)
+    moment, players = spare.load().codes, player_codes(rows)
     visit = distinct_rows(np.column_stack([game, moment]))[1]
     again = _repeats(game, players) & ~_repeats(visit, players) & (np.bincount(visit)[visit] > 1)
     if 3 * again.sum() > len(game):
@@ -142,7 +143,7 @@ def _check_players(rows: Draft, game: Ints, kept: Ints, is_label: bool, reading:
             return f"{player} has more than one row in game {name}"
         return f"the rows of {name} look like more than one game"
 
-    players, sizes = seat_rows.player_codes(rows)[kept], np.bincount(game)
+    players, sizes = player_codes(rows)[kept], np.bincount(game)
     again = _repeats(game, players) & ~rows.column("seat").given()[kept]
     repeaters = np.bincount(game[again][~_repeats(game[again], players[again])], None, len(sizes))
     place = rows.column("place").array(float)[kept]

@@ -1,5 +1,6 @@
 """Games that are there twice: under one id, or in two copies of a file."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -107,11 +108,19 @@ def refuse_copies(files: Sequence[Games]) -> None:
         assert isinstance(marks, np.ndarray)
         for other, theirs in shorter.setdefault(marks[:3].tobytes(), []):
             # Two players make few different games, so their files can be alike by chance.
-            if np.array_equal(theirs, marks[: len(theirs)]) and len(np.unique(theirs)) > 2:
+            is_alike = np.array_equal(theirs, marks[: len(theirs)]) and len(np.unique(theirs)) > 2
+            if is_alike and not _differ_in_versions(other, games):
                 message = f"holds the same {len(other):,} games as {other.files[0]}"
                 fix = "Remove one, or leave it out of `games`. If both count, give the games ids."
                 raise PlacingsError(Problem(message, games.files[0], fix=fix))
         shorter[marks[:3].tobytes()].append((games, marks))
+
+
+def _differ_in_versions(shorter: Games, longer: Games) -> bool:
+    """An earlier export may have had none."""
+    seats = len(shorter.player)
+    ours, theirs = (Counter(games.column("version")[:seats]) for games in (shorter, longer))
+    return any(ours) and any(theirs) and ours != theirs
 
 
 def _content(game: Game) -> tuple[bytes, list[bytes]]:

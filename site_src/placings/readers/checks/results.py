@@ -151,11 +151,11 @@ def _check_seeding(trial: Trial) -> None:
     best = games.per_game(np.fmin, place)
     if not (best > 1).any() or plain(keys[0]) == "place" or games.columns.keys() & {"score", "won"}:
         return
-    usual = np.zeros(len(games.names))
-    usual[games.player] = place
+    usual = np.zeros(trial.contestant.max() + 1)
+    usual[trial.contestant] = place
     if (high := best > games.sizes).mean() > 0.5:
         message = "in most games even the best is a larger number than there are seats"
-    elif (high := best > 1).mean() > 0.5 or (usual[games.player] == place).all():
+    elif (high := best > 1).mean() > 0.5 or (usual[trial.contestant] == place).all():
         message = f"nobody is first in {trial.share(high)}, so it may be a seeding"
     else:
         return
@@ -236,4 +236,4 @@ def _one_seat_wins(whole: Trial) -> bool:
         wins = np.bincount(trial.draft.columns["seat"].merged().codes[winners], minlength=1).max()
         if wins < trial.is_decided.sum():
             return False
-    return bool(wins >= _BEYOND_CHANCE and np.ptp(trial.games.player[winners]))
+    return bool(wins >= _BEYOND_CHANCE and np.ptp(trial.contestant[winners]))

@@ -150,11 +150,13 @@ def _is_side_by_another_name(column: SideColumn, mates: Mates, trial: Trial) -> 
 def _look_like_sides(labels: Cells, mates: Mates, trial: Trial) -> bool:
     """Players change between them, or they meet two at a time. Racing teams do neither."""
     seats, game = labels.given(), trial.games.game_of_seat
-    joined = len(distinct_rows(np.column_stack([trial.player, labels.codes])[seats])[0])
+    joined = len(distinct_rows(np.column_stack([trial.contestant, labels.codes])[seats])[0])
     sides = distinct_rows(np.column_stack([game, labels.codes]))[0]
     are_pairs = (np.bincount(game[sides]) == 2).all()
     is_usual = 2 * mates.met.sum() > len(trial.games) and not trial.is_per_game(labels)
-    return bool(is_usual and (are_pairs or 2 * joined >= 3 * len(np.unique(trial.player[seats]))))
+    return bool(
+        is_usual and (are_pairs or 2 * joined >= 3 * len(np.unique(trial.contestant[seats])))
+    )
 
 
 def _win_together(labels: Cells, trial: Trial) -> bool:

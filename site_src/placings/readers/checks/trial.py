@@ -14,6 +14,7 @@ from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import Change
 from placings.readers.reading import Reading, Spare
+from placings.readers.values.versions import player_codes
 from placings.support.arrays import Bools, Floats, Ints
 
 
@@ -36,6 +37,11 @@ class Trial:
     def player(self) -> Ints:
         codes = [self.player_keys[name_key(name)] for name in self.games.names]
         return np.array(codes, np.int64)[self.games.player]
+
+    @cached_property
+    def contestant(self) -> Ints:
+        """As `player`, with a code for each version."""
+        return player_codes(self.draft)
 
     @cached_property
     def is_out(self) -> Bools:

@@ -5,9 +5,10 @@ import numpy as np
 from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
 from placings.readers.draft import Draft
-from placings.readers.layouts.seat_rows import numbered, player_codes
+from placings.readers.layouts.seat_rows import numbered
 from placings.readers.reading import Layout, Reading
 from placings.readers.values.lineups import MEMBERS
+from placings.readers.values.versions import player_codes
 from placings.readers.vocabulary import FIXED_SEATS, is_part_of_id
 from placings.support.arrays import Ints, distinct_rows, offsets_of
 from placings.support.wording import counted

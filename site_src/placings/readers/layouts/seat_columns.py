@@ -169,7 +169,8 @@ def _grouped(table: Table, by: str, keys: list[str], reading: Reading) -> Draft:
         cells, names = reading.cells("seat", table, colour[0]), table.column(keys[0])
         columns["seat"] = pair_colours(colour[0], cells, names)
         fields.remove("seat")
-    columns |= grouped_fields(fields, keys, by_words(marks, keys, table, reading), table, reading)
+    by_word = by_words(marks, keys, table, reading)
+    columns |= grouped_fields(fields, keys, by_word, table, reading)
     _give_to_members(columns, reading)
     columns |= game_fields(reading, skip=["winner"] if by == "order" else [])
     position = np.tile(np.arange(len(keys)), len(table))
@@ -178,6 +179,8 @@ def _grouped(table: Table, by: str, keys: list[str], reading: Reading) -> Draft:
         _add_result(columns, keys, marks, table, reading)
     seated = ~_empty_seats(columns) if len(keys) > 2 else None
     if by == "order":
+        versions = {word: group for word, group in by_word.items() if is_usual("version", word)}
+        _add_spares(versions, keys, table, reading)
         columns["place"] = Cells(position, list(range(1, len(keys) + 1)))
         if "draw" not in columns and "draw" not in reading.settings.fields:
             for key in table.named({"result", "outcome"} - reading.spoken_for)[:1]:
@@ -216,6 +219,14 @@ def pair_colours(key: str, cells: Cells, first_names: Cells) -> Cells:
     return Cells.interleaved([first, first.map(_OTHER_COLOUR.get)]).merged()
 
 
+def _add_spares(
+    by_word: dict[str, list[str]], keys: list[str], table: Table, reading: Reading
+) -> None:
+    for word, group in by_word.items():
+        if len(group) == len(keys):
+            reading.seat_spares.append(Spare(group, word, partial(interleaved, table, group)))
+
+
 def _add_result(
     columns: dict[str, Cells],
     keys: list[str],
@@ -225,9 +236,7 @@ def _add_result(
 ) -> None:
     """A looser match of names gives the result if nothing else has, and otherwise the spares."""
     by_word = by_words(looser_marks(marks, sides_of(keys), reading), keys, table, reading)
-    for word, group in by_word.items():
-        if len(group) == len(keys):
-            reading.seat_spares.append(Spare(group, word, partial(interleaved, table, group)))
+    _add_spares(by_word, keys, table, reading)
     if not columns.keys().isdisjoint([*RESULTS, "winner"]) and not reading.mapping("wins", table):
         return
     columns |= grouped_fields(["place", "score", "won"], keys, by_word, table, reading)

@@ -14,6 +14,7 @@ from placings.readers.layouts.game_fields import game_fields, holds_titles, join
 from placings.readers.layouts.partners import players_of_row, with_partners
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
+from placings.readers.values.versions import player_codes
 from placings.readers.vocabulary import (
     AND,
     GAME_OF_ROW,
@@ -177,10 +178,6 @@ def numbered(ids: Cells, nth: Ints) -> Cells:
         return ids
     pairs = Cells.zipped([ids, Cells(nth, list(range(nth.max() + 1)))])
     return pairs.map(lambda p: f"{p[0]}/{p[1] + 1}" if p[1] and p[0] is not None else p[0])
-
-
-def player_codes(draft: Draft) -> Ints:
-    return draft.columns["player"].map(lambda name: name and name_key(name)).merged().codes
 
 
 def game_of_row(rows: Draft, reading: Reading) -> Ints:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from placings.errors import PlacingsError, Problem
 from placings.games.table import NUMBER_FIELDS
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
@@ -17,6 +16,7 @@ from placings.readers.reading import Reading
 from placings.readers.values import details, numbers, text
 from placings.readers.values.dates import parsed_dates
 from placings.readers.values.sides import side_label
+from placings.readers.values.versions import gives_versions, name_splitter, version_label
 from placings.readers.vocabulary import TOKENS
 from placings.support import limits
 from placings.support.wording import quoted
@@ -27,6 +27,7 @@ _PARSERS: dict[str, Parser] = {
     "won": text.outcome,
     "draw": text.flag,
     "neutral": text.neutral,
+    "version": version_label,
     "void": text.void,
     "url": text.web_address,
     "tags": details.tags,
@@ -150,22 +151,11 @@ def _decimal_mark(field: str, cells: Cells, reading: Reading) -> str | None:
 
 
 def player_parser(player_pattern: str | None) -> Callable[[Any], str]:
-    """From a cell to the player's name in it."""
-    if player_pattern is None:
+    """From a cell to the player's name in it. A name with a version stays whole until the end."""
+    if player_pattern is None or gives_versions(player_pattern):
         return text.name
-    try:
-        pattern = re.compile(player_pattern)
-        if pattern.groups != 1:
-            raise re.error("it needs exactly one group")
-    except re.error as error:
-        fix = r"Write a regular expression whose group is the name, such as 'Seat\d+_(.+)'."
-        raise PlacingsError(Problem(str(error), field="player_pattern", fix=fix)) from None
-
-    def player(cell: Any) -> str:
-        found = pattern.fullmatch((whole := text.name(cell)).strip())
-        return text.name(found[1]) if found and found[1] else whole
-
-    return player
+    split = name_splitter(player_pattern)
+    return lambda cell: split(cell)[0]
 
 
 def _void_from(column: str, cell: Any) -> Any:

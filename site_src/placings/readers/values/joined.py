@@ -89,7 +89,7 @@ def _verdict(parts: Parts, mark: str, draft: Draft, reading: Reading) -> bool | 
     is_usual = 2 * len(joined) > len(parts)
     they_mix = (2 * alone > len(joined) > 1) or (2 * swapping > len(parts) > 2)
     if mark == " ":
-        return False if they_mix and not _on_both_sides(parts, draft, reading) else None
+        return False if they_mix and not _on_both_sides(parts, mark, draft, reading) else None
     columns = reading.sources.get("player") or reading.sources.get("order", [])
     is_plural = any(ROSTER.fullmatch(plain(k)) or mentions(k, "winners|pair") for k in columns)
     is_said = reading.settings.teams and "team" not in draft.columns
@@ -98,21 +98,24 @@ def _verdict(parts: Parts, mark: str, draft: Draft, reading: Reading) -> bool | 
     # The parts of `acme/big` and `acme/small` recur too, but on both sides of a game.
     is_plain = mark in _PLAIN_MARKS or any(mentions(key, "team|side") for key in columns)
     recur = is_usual and 2 * (shared if is_plain else recurring) > len(joined)
-    if recur and not _on_both_sides(parts, draft, reading):
+    if recur and not _on_both_sides(parts, mark, draft, reading):
         return bool(is_said) or (mark in _PLAIN_MARKS and 2 * recurring > len(joined))
     is_doubted = (alone and mark != " and ") or (shared and mark == " & ")
     is_doubted = is_doubted or (is_usual and is_plural and reading.layout is Layout.SEAT_COLUMNS)
     return bool(is_said) if is_doubted else None
 
 
-def _on_both_sides(parts: Parts, draft: Draft, reading: Reading) -> bool:
+def _on_both_sides(parts: Parts, mark: str, draft: Draft, reading: Reading) -> bool:
     """Whether a part is in two seats of a game, more often than a slip would put it there."""
     is_by_seat = reading.layout is Layout.SEAT_ROWS
     games = (draft.columns["id"].codes if is_by_seat else draft.game_of_seat)[:2000].tolist()
     names = draft.columns["player"].take(np.arange(len(games))).tolist()
-    seats = zip(games, map(name_key, names), strict=True)
-    counts = Counter((game, part) for game, name in seats for part in set(parts[name]))
-    return 50 * len({game for (game, _), count in counts.items() if count > 1}) > len(set(games))
+    # Versions of `ash & elm` may meet, but the `acme` of `acme/big` has no version.
+    versions = draft.column("version").take(np.arange(len(games)))
+    versions = versions.map(lambda own: own if mark in _PLAIN_MARKS else None)
+    seats = zip(games, map(name_key, names), versions.tolist(), strict=True)
+    counts = Counter((game, part, own) for game, name, own in seats for part in set(parts[name]))
+    return 50 * len({game for (game, *_), count in counts.items() if count > 1}) > len(set(games))
 
 
 def _ask(marks: list[str], draft: Draft, reading: Reading) -> None:

@@ -1,6 +1,7 @@
 """Seats that hold several players. Each is judged as one side, before its players get seats."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,13 +10,14 @@ import numpy as np
 from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
 from placings.readers.draft import Draft
-from placings.readers.reading import Reading
+from placings.readers.reading import Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.values.columns import parse_columns, player_parser
 from placings.readers.values.details import fold_details
 from placings.readers.values.joined import splitter
-from placings.readers.vocabulary import RESULTS, SEAT_ID, is_per_game
+from placings.readers.values.versions import take_versions
+from placings.readers.vocabulary import RESULTS, SEAT_ID, is_per_game, plain
 from placings.support.arrays import Ints, distinct_rows, offsets_of, spans
 from placings.support.wording import listed, ordinal
 
@@ -109,6 +111,10 @@ def _add_own_fields(draft: Draft, records: Cells, reading: Reading) -> None:
         is_sides = field in (*RESULTS, "team") and field != "dropped_turn"
         if not is_sides and (key := reading.find(field, table)):
             own.columns[field] = reading.cells(field, table, key)
+    if "version" not in reading.settings.fields:
+        free = (key for key in table.keys if plain(key) not in reading.spoken_for)
+        spares = [Spare([key], key, partial(table.column, key)) for key in free]
+        take_versions(spares, lambda *_: True, own, reading)
     parse_columns(own, reading)
     fold_details(own)
     draft.columns |= {f: cells.otherwise(draft.column(f)) for f, cells in own.columns.items()}

@@ -11,8 +11,9 @@ from placings.readers.draft import Draft
 from placings.readers.file import naming
 from placings.readers.reading import Layout, Reading
 from placings.readers.values import text
+from placings.readers.values.versions import gives_versions, name_splitter, player_codes
 from placings.readers.vocabulary import RESULTS, SEAT_ID, WINNING_SIDE, plain
-from placings.support.arrays import Bools, Ints, offsets_of, spans
+from placings.support.arrays import Bools, Ints, distinct_rows, offsets_of, spans
 from placings.support.wording import listed
 
 Label = tuple[str, ...] | None
@@ -59,7 +60,7 @@ def _sharing_first(level: Bools, draft: Draft) -> Cells:
 def winning_seats(written: Cells, draft: Draft, reading: Reading) -> tuple[Bools, Bools]:
     """The seats that won, and the games that were drawn."""
     labels, game = _with_scorelines(written, draft, reading), draft.game_of_seat
-    by_name, all_named = _matching(labels, draft.columns["player"].map(_key), draft)
+    by_name, all_named = _named(labels, draft, reading)
     kind = labels.map(lambda label: _kind(label, reading)).array(np.int64)
     by_side = np.zeros(len(game), np.bool_)
     for field in [*{"seat", "team"} & draft.columns.keys(), *_seat_ids(draft)]:
@@ -88,11 +89,60 @@ def winning_seats(written: Cells, draft: Draft, reading: Reading) -> tuple[Bools
     elif not (names_fit and not sides_fit):
         torn = all_named & sided & (draft.count(by_side & ~by_name) > 0)
         _complain(torn, "could be a player or a side", written, draft, reading)
+    unclear = all_named & _names_several_versions(labels, by_name, draft, reading)
+    if draft.columns.keys().isdisjoint(RESULTS):
+        _refuse_unclear_versions(unclear, written, draft, reading)
+    by_name &= ~unclear[game]  # the game's other results decide
     _complain(
         pending & ~all_named & ~sided, "is not a player, a side or a tie", written, draft, reading
     )
     reading.faults.stop_if_any()
     return np.where(all_named[game], by_name, by_side), (kind == _TIE) & ~all_named
+
+
+def _named(labels: Cells, draft: Draft, reading: Reading) -> tuple[Bools, Bools]:
+    """As `_matching`, for players. `bot-v2` is also named by `bot`, and by `Seat1_bot-v2`."""
+    players = draft.columns["player"]
+    seats, games = _matching(labels, players.map(_key), draft)
+    if not gives_versions(reading.settings.player_pattern):
+        return seats, games
+    split = name_splitter(reading.settings.player_pattern)
+
+    def both(name: str) -> str:
+        return "\0".join(filter(None, split(name)))
+
+    labels = labels.map(lambda label: label and tuple(map(both, label)))
+    for names in (players.map(both), players.map(lambda name: split(name)[0])):
+        more, complete = _matching(labels, names.map(_key), draft)
+        seats, games = np.where(games[draft.game_of_seat], seats, more), games | complete
+    return seats, games
+
+
+def _names_several_versions(labels: Cells, named: Bools, draft: Draft, reading: Reading) -> Bools:
+    """The games whose winner is a name that versions on different sides have."""
+
+    def distinct(codes: Ints) -> Ints:
+        game = draft.game_of_seat[named]
+        pairs = distinct_rows(np.column_stack([game, codes[named]]))[0]
+        return np.bincount(game[pairs], minlength=len(draft.sizes))
+
+    if "version" not in draft.columns and not gives_versions(reading.settings.player_pattern):
+        return np.zeros(len(draft.sizes), np.bool_)
+    team = draft.column("team").map(_key).merged()
+    side = np.where(team.given(), team.codes, len(team.values) + np.arange(len(named)))
+    names = labels.map(lambda label: len(label or ())).array(np.int64)
+    return (distinct(player_codes(draft)) > names) & (distinct(side) > 1)
+
+
+def _refuse_unclear_versions(games: Bools, written: Cells, draft: Draft, reading: Reading) -> None:
+    fix = "Name the winner by its seat or its whole name, or give each seat a `place`."
+    unread = [naming("version", None)] * reading.is_guess("version")
+    reading.faults.add_where(
+        games,
+        draft.lines,
+        reading.label("winner"),
+        lambda n: (f"{listed(written[n])} could be any of its versions in the game", fix, *unread),
+    )
 
 
 def _check_column_order(line: int, reading: Reading) -> None:

@@ -11,6 +11,8 @@ games: @GAMES@
 # anchor: baseline              # this player is always rated 1500, so ratings compare over time
 # since: 2026-09-23             # earlier games are published, but not rated
 # provisional_below: 5          # a player with fewer games is rated, but not ranked
+# drift: 0                      # for players that never change; otherwise the games decide
+# inactive_after: 90d           # a player with no game for this long is listed apart (2y, or never)
 # rating: elo                   # headline sequential Elo instead of plackett-luce
 # lower_is_better: true         # for scores such as times
 # aliases: {gpt-5: [gpt5, openai/gpt-5]}
