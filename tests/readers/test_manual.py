@@ -62,7 +62,8 @@ def test_recipe(title):
 
 def test_the_format_page():
     assert orders(read(blocks(GAMES)[0])) == ["ash > elm", "ash > elm > oak"]
-    assert sides(read(blocks(GAMES)[1])) == ["ash > elm & oak"]
+    assert [seat.version for seat in read(blocks(GAMES)[1])[0].seats] == ["1.10", "1.9"]
+    assert sides(read(blocks(GAMES)[2])) == ["ash > elm & oak"]
     fields = {*Game.__struct_fields__, *Seat.__struct_fields__} - set(vocabulary.RECOMPUTED)
     assert set(re.findall(r"(?m)^\| `(\w+)` \|", GAMES)) == fields
 

@@ -33,7 +33,7 @@ ITS_OWN = {
     "bot,1.1,bot,1.10,L\nbot,1.10,bot,1.1,W",
     "rows": "game,player,version,place\n1,bot,1.10,1\n1,bot,1.1,2",
     "rows with a patch": "game,player,version,model_version,place\n1,bot,9,1.10,1\n1,bot,9,1.1,2",
-    "rows with a vague winner": "game,player,version,score,winner\n1,bot,1.1,0,bot\n1,bot,1.10,5,bot",
+    "a vague winner": "game,player,version,score,winner\n1,bot,1.1,0,bot\n1,bot,1.10,5,bot",
 }
 
 
@@ -71,7 +71,7 @@ def test_any_other_is_left_unread(layout):
 
 def test_games_of_two_patches_under_one_id_are_still_asked_about():
     rows = "game,player,version,place\n1,ash,3,1\n1,elm,3,2\n1,ash,4,2\n1,elm,4,1"
-    assert advice(refusal(rows)) == {"fields": {"id": ["game", "version"]}}
+    assert results(rows, **advice(refusal(rows))) == ["ash > elm", "elm > ash"]
 
 
 def test_the_settings_decide():

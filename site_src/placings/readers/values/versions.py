@@ -92,8 +92,19 @@ def find_versions(draft: Draft, reading: Reading) -> None:
             return not _is_one_number(spare, reading)
         return False
 
-    if "version" not in reading.settings.fields:
-        take_versions(reading.spares(draft), is_of_seats, draft, reading)
+    def by_slot(spare: Spare) -> Spare:
+        return spare._replace(load=lambda: spare.load().take(draft.slot))
+
+    if "version" in reading.settings.fields:
+        return
+    # `white.version` is inside a column that is read, so it is not among the unread ones.
+    inner = [
+        by_slot(own)
+        for own in reading.seat_spares
+        if reading.seen.keys().isdisjoint(own.keys)
+        and reading.settled.isdisjoint(map(plain, [own.name, *own.keys]))
+    ]
+    take_versions([*reading.spares(draft), *inner], is_of_seats, draft, reading)
 
 
 def take_versions(

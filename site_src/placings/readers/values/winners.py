@@ -111,9 +111,10 @@ def _named(labels: Cells, draft: Draft, reading: Reading) -> tuple[Bools, Bools]
     def both(name: str) -> str:
         return "\0".join(filter(None, split(name)))
 
-    labels = labels.map(lambda label: label and tuple(map(both, label)))
-    for names in (players.map(both), players.map(lambda name: split(name)[0])):
-        more, complete = _matching(labels, names.map(_key), draft)
+    parsed = labels.map(lambda label: label and tuple(map(both, label)))
+    bare = players.map(lambda name: split(name)[0])
+    for words, names in ((parsed, players.map(both)), (parsed, bare), (labels, bare)):
+        more, complete = _matching(words, names.map(_key), draft)
         seats, games = np.where(games[draft.game_of_seat], seats, more), games | complete
     return seats, games
 
