@@ -70,7 +70,7 @@ def test_any_other_is_left_unread(layout):
 
 
 def test_games_of_two_patches_under_one_id_are_still_asked_about():
-    rows = "game,player,version,place\n1,ash,3,1\n1,elm,3,2\n1,ash,4,2\n1,elm,4,1"
+    rows = "game,player,version,place\n1,ash,3,1\n1,elm,3,2\n1,elm,4,1\n1,ash,4,2"
     assert results(rows, **advice(refusal(rows))) == ["ash > elm", "elm > ash"]
 
 
