@@ -1,5 +1,6 @@
 """Tables whose cells hold lists: `"['ash', 'elm']"` as pandas writes them, or `ash, elm`."""
 
+import csv
 import json
 import re
 from ast import literal_eval
@@ -17,6 +18,9 @@ from placings.support import limits
 _FIELDS = ("seats", "player", "order", "place", "score")
 _LISTING = LOSERS.union(*(tier for field in _FIELDS for tier in USUAL[field]))
 _SIDE = "teams?|side|winn(ers?|ing)|los(ers?|ing)|players|members"
+_BRACKETED = re.compile(r"\{[^][{}:]*\}|\[[^][{}:]*\]")
+# A quoted string or the end of a list, and the space that NumPy writes in place of a comma.
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|\])(\s+(?=['"[]))?""")
 _COMMA = re.compile(r"[,;|]")
 
 
@@ -29,6 +33,8 @@ def with_lists(table: Table, file: File) -> Table:
             continue
         if _literal(first) is not first:
             parsers[key] = _literal
+        elif _BRACKETED.fullmatch(first) and _are_arrays(table.glimpse(key)):
+            parsers[key] = _array
         elif (plain(key) in LOSERS and table.named({"winner"})) or _lists_winner(table, key):
             parsers[key] = _names
 
@@ -39,10 +45,30 @@ def with_lists(table: Table, file: File) -> Table:
 
 
 def _literal(cell: Any) -> Any:
-    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}") and re.search("[,'\"]", cell):
-        for parse in (json.loads, literal_eval) if len(cell) < 100 * limits.TEXT else ():
+    is_enclosed = isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}", "()")
+    if is_enclosed and re.search("[,'\"]", cell):
+        for parse in (json.loads, _python) if len(cell) < 100 * limits.TEXT else ():
             with suppress(ValueError, SyntaxError, TypeError, MemoryError):
                 return parse(cell)
+    return cell
+
+
+def _python(cell: str) -> Any:
+    """Python would read NumPy's `['ash' 'elm']` as one string."""
+    return literal_eval(_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), cell))
+
+
+def _are_arrays(cells: list[Any]) -> bool:
+    cells = [str(cell) for cell in cells if not text.is_nothing(cell)]
+    return all(map(_BRACKETED.fullmatch, cells)) and any("," in cell for cell in cells)
+
+
+def _array(cell: Any) -> Any:
+    """`{ash,"elm tree"}` as PostgreSQL writes it, or `[ash, elm]`."""
+    if isinstance(cell, str) and _BRACKETED.fullmatch(cell):
+        with suppress(csv.Error):
+            names = next(csv.reader([cell[1:-1]], skipinitialspace=True, escapechar="\\"))
+            return [None if name == "NULL" else name.strip() for name in names]
     return cell
 
 
