@@ -68,12 +68,13 @@ def seated(sides: Draft, reading: Reading) -> Draft:
     columns = dict(sides.columns)
     lineups, records = columns.pop(MEMBERS), columns.pop(_RECORDS, None)
     counts = lineups.map(len).array(np.int64)
-    if counts.max() > 1 and reading.settings.teams is False:
+    are_ties = counts.max() > 1 and _are_ties(sides, counts, reading)
+    if counts.max() > 1 and reading.settings.teams is False and not are_ties:
         message, fix = "has several players in one seat", "Give each one name, or unset `teams`."
         line = sides.lines_of("player")[np.argmax(counts > 1)]
         reading.reject(line, reading.label("player"), message, fix)
     if counts.max() > 1:
-        columns["team"] = _labels(sides, reading)
+        columns |= {} if are_ties else {"team": _labels(sides, reading)}
         if "seat" not in reading.sources:
             columns.pop("seat", None)
         if spent := [field for field in _SPENT if columns.pop(field, None)]:
@@ -89,6 +90,28 @@ def seated(sides: Draft, reading: Reading) -> Draft:
     if records:
         _add_own_fields(draft, _flattened(records.map(_as_records), counts), reading)
     return draft
+
+
+def _are_ties(sides: Draft, counts: Ints, reading: Reading) -> bool:
+    """Where one player always wins alone, those who share a place have only not won."""
+    teams, keys = reading.settings.teams, reading.sources.get("order")
+    if not keys or teams is not None or reading.is_named("team"):
+        return bool(keys) and teams is False
+    larger = np.bincount(sides.game_of_seat, counts) > sides.sizes
+    several = counts[offsets_of(sides.sizes)[:-1]] > 1
+    if 5 * several.sum() > larger.sum():
+        return False
+    if several.any() or reading.is_named("order"):
+        reading.is_of_teams = True
+        message = f"one player wins alone in {(~several).sum():,} of {len(several):,} games"
+        fix = (
+            "Set `teams` to true if those who share a place play together, or to false if they tie."
+        )
+        # Without teams, names in one cell would not be parted.
+        are_listed = any(text.is_list(reading.table.sample(key)) for key in keys)
+        remedies = [{"teams": False}, {"teams": True}] * are_listed
+        reading.reject(None, reading.label("order"), message, fix, *remedies)
+    return True
 
 
 def _flattened(lists: Cells, counts: Ints) -> Cells:
