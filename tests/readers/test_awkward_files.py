@@ -18,7 +18,6 @@ STOPS = {
     "winner-is-nought-or-one.csv": "'0' is not a player, a side or a tie",
     "byes-and-walkovers.csv": "expected a number, found 'W/O'",
     "a-column-for-each-game.csv": "cannot tell which rows belong to the same game",
-    "teams-with-their-own-wins.jsonl": "cannot tell which field holds the result",
     "only-the-loser.csv": "cannot tell which field holds the result",
     "scores-turn-by-turn.csv": "Keep only the rows of each game's end",
     "tie-break.csv": "would break a tie",

@@ -218,10 +218,14 @@ class Reading(File):
                 return []
             if len(keys := self.mapping(field, table)) == 1:
                 return keys if fits is None or fits(table.sample(keys[0])) else []
+            if field in vocabulary.RESULTS and self.mapping(field, self.table):
+                return []  # it is given by side, or beside the seats
             # One arena may mix files that need the mapping with files that use our names.
             usual = [frozenset([plain(field), *(["game"] if field == "id" else [])])]
         for tier in usual:
             keys = [key for key in table.named(tier) if plain(key) not in taken]
+            if field == "player" and self.settings.teams and keys[1:]:
+                keys = [key for key in keys if plain(key) != "team"]
             if keys := [key for key in keys if fits is None or fits(table.sample(key))]:
                 return keys
         return []

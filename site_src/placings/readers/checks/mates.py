@@ -61,6 +61,25 @@ def mates_by(labels: Cells, trial: Trial) -> Mates:
     return Mates(met, together, apart, together & ahead)
 
 
+def camps_of(roles: Cells, trial: Trial) -> dict[str, str]:
+    """For each role, the commonest one whose result it always shares. Empty if they mix."""
+    game = trial.games.game_of_seat
+    seats = roles.given() & trial.is_decided[game] & ~forfeits(trial.games)
+    results, counts = _results(trial), np.bincount(roles.codes[seats])
+    heads: dict[str, Floats] = {}
+    camps = {}
+    for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+        role, own = roles.values[code], seats & (roles.codes == code)
+        beside = ((head, theirs[game[own]]) for head, theirs in heads.items())
+        shared = ((head, (its == results[own])[~np.isnan(its)]) for head, its in beside)
+        camps[role] = next((head for head, same in shared if same.any() and same.all()), role)
+        if camps[role] == role:
+            heads[role] = np.full(len(trial.games), np.nan)
+            heads[role][game[own]] = results[own]
+    sides = roles.map(camps.get).merged()
+    return {} if trial.varies(sides.codes, trial.is_first & seats).any() else camps
+
+
 def sides_by_result(trial: Trial) -> Cells | None:
     """Sides that no column names still show, as games of several winners and then the rest."""
     games, reading, is_said = trial.games, trial.reading, trial.reading.settings.teams

@@ -12,10 +12,12 @@ from placings.readers.checks.mates import (
     SET_TEAMS,
     TOGETHER,
     Mates,
+    camps_of,
     has_stated_result,
     mates_by,
     sides_by_result,
 )
+from placings.readers.checks.side_results import unread_side_results
 from placings.readers.checks.trial import Trial
 from placings.readers.file import Change, naming
 from placings.readers.layouts.orders import is_order
@@ -67,6 +69,8 @@ def settled(trial: Trial) -> Cells | None:
         return draft.columns.get("team")
     for column in side_columns(draft, reading):
         column, mates = _without_free_for_alls(column, trial)
+        _check_side_results(column, mates, trial)
+        column = _with_roles_joined(column, mates, trial)
         if _is_side(column, mates, trial):
             reading.use("team", column.keys)
             return column.labels
@@ -105,6 +109,48 @@ def _has_known_labels(column: SideColumn, reading: Reading) -> bool:
     return not reading.is_own and labels <= reading.known_sides
 
 
+def _check_side_results(column: SideColumn, mates: Mates, trial: Trial) -> None:
+    """Neither a sum of scores nor a free-for-all stands in for what the file says of the sides."""
+    reading = trial.reading
+    if not mates.apart.any():
+        return
+    is_stated = has_stated_result(trial)
+    are_two = len(np.unique(column.labels.codes)) == 2 and not is_stated.any()
+    are_slips = mates.apart.sum() <= (mates.ahead & is_stated).sum()
+    if are_slips or not (column.is_said or reading.settings.teams or are_two):
+        return
+    for keys, field in unread_side_results(trial.with_sides(column.labels)):
+        own = [one for one in ("place", "won", "winner") if one in reading.sources]
+        change = naming(field, keys) if field else naming("score", None)
+        remedies = [{"fields": dict.fromkeys(own) | change["fields"]}]
+        if not (reading.settings.teams or _look_like_sides(column.labels, mates, trial)):
+            remedies.insert(0, ALONE)  # as in racing, where teams have points too
+        reading.is_of_teams = True
+        message = "is not read, but gives each side a result, where its seats have their own"
+        fix = "Say which decides under `fields`, list it under `ignore`, or set `teams: false`."
+        trial.reject(mates.apart, ", ".join(keys), message, fix, *remedies)
+
+
+def _with_roles_joined(column: SideColumn, mates: Mates, trial: Trial) -> SideColumn:
+    """Roles that always share a result, as a seer and the villagers do, are one side."""
+    if column.is_said or mates.apart.any() or not mates.ahead.any():
+        return column
+    if not (trial.varies(column.labels.codes, trial.is_first) & trial.is_decided).any():
+        return column
+    camps = camps_of(column.labels, trial)
+    sides = {side: [role for role in camps if camps[role] == side] for side in camps.values()}
+    if len(sides) == len(camps):
+        return column
+    if not trial.reading.settings.teams:
+        entries = [f"{side} = {', '.join(roles)}" for side, roles in sides.items()]
+        change = naming("team", entries)
+        if column.keys != trial.reading.sources.get("role"):
+            change["fields"] |= naming("role", column.keys)["fields"]
+        _ask(column, mates.ahead, "win together with other roles", trial, change, ALONE)
+    labels = column.labels.map(lambda role: camps.get(role, role)).merged()
+    return column._replace(labels=labels, is_said=True)
+
+
 def _is_side(column: SideColumn, mates: Mates, trial: Trial) -> bool:
     if not mates.met.any():
         return False
@@ -140,9 +186,12 @@ def _is_side_by_another_name(column: SideColumn, mates: Mates, trial: Trial) -> 
     winning = np.unique(labels.codes[trial.is_first & decided])
     if column.may_be_finer and len(np.unique(labels.codes)) > max(2, len(winning)):
         return False
-    has_own_word = trial.reading.is_own and not trial.reading.settings.teams  # which is `team`
-    if has_own_word or (mates.apart | is_split).any():
-        remedies = [naming("team", column.keys), ALONE]
+    # Where roles win beside each other, only the results show the sides.
+    is_finer = column.may_be_finer and bool((is_split & ~mates.apart).any())
+    if trial.reading.settings.teams:
+        return not is_finer
+    if trial.reading.is_own or (mates.apart | is_split).any():  # our own word for it is `team`
+        remedies = [TOGETHER if is_finer else naming("team", column.keys), ALONE]
         _ask(column, mates.ahead, "mostly win together", trial, *remedies)
     return True
 
@@ -195,9 +244,14 @@ def _check_unread_players(trial: Trial) -> None:
             own, mates = reading.sources[field], [k for k in reading.unread if mentions(k, PARTNER)]
             pairs = [AND.join(pair) for pair in zip(own, mates, strict=False)]
             remedies = [naming(field, pairs), {"ignore": mates}] * (len(own) == len(mates))
-        elif are_labels and any(is_order(one) and len(one) > 1 for one in reading.glimpse(spare)):
+        elif are_labels and any(is_order(one) and len(one) for one in reading.glimpse(spare)):
             message, fix = "is not read, but lists each side's players", "Name it as `player`."
-            remedies = [naming("player", spare.keys)]
+            # A side's object may name further players, such as its captain.
+            inner = reading.seat_table.keys if reading.seat_table else ()
+            named = [
+                s.name for s in trial.spares if s.name in inner and holds_names(s.load().values)
+            ]
+            remedies = [naming("player", spare.keys)] * (not named[1:])
         else:
             continue
         reading.is_of_teams = True

@@ -1,5 +1,6 @@
 """The columns that could name the players."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, islice
 
@@ -66,7 +67,9 @@ def _likeliest(keys: Iterable[str]) -> list[str]:
 def _collections(samples: Samples) -> Iterator[Change]:
     """Lists of seats or of names, and then objects keyed by player."""
     items = {key: found for key, values in samples.items() if (found := items_in(values))}
-    for key in _likeliest(items):
+    ends = Counter(key.partition(".")[2] for key in items if "." in key)
+    # Of `us.players` and `them.players`, neither holds all of a game's seats.
+    for key in _likeliest(key for key in items if ends[key.partition(".")[2]] < 2):
         if all(isinstance(item, Mapping) for item in items[key]):
             yield naming("seats", key)
         elif mostly(is_name, items[key]) or all(map(text.is_list, items[key])):

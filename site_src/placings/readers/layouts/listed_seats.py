@@ -20,11 +20,13 @@ from placings.readers.layouts.orders import (
     places_by_name,
     unread_beside_order,
 )
-from placings.readers.layouts.side_results import add_side_results
+from placings.readers.layouts.partners import POSITION, holds_names
+from placings.readers.layouts.side_results import add_side_results, result_named
 from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
 from placings.readers.values.text import as_text, is_list
 from placings.readers.vocabulary import (
+    AND,
     FLAG_OF_SIDE,
     RESULTS,
     ROSTER,
@@ -34,6 +36,7 @@ from placings.readers.vocabulary import (
     is_side,
     is_sided,
     is_usual,
+    mentions,
     plain,
 )
 from placings.support.arrays import Ints, offsets_of
@@ -108,6 +111,10 @@ def _nested(key: str, table: Table, reading: Reading) -> Draft:
     if roster and "team" not in columns and "team" not in reading.settings.fields:
         for inner in seats.named(_SIDE_NAMES - reading.spoken_for)[:1]:
             columns["team"] = reading.cells("team", seats, inner)
+    for inner in seats.keys if roster and columns.keys().isdisjoint(RESULTS) else ():
+        is_free = inner not in reading.used and plain(inner) not in reading.spoken_for
+        if is_free and mentions(inner, "team|side") and (result := result_named(inner)):
+            columns[result] = reading.cells(result, seats, inner)
     draft = Draft.of(sizes, table.lines, columns)
     if "player" not in columns:
         reading.lacks("player", *NO_PLAYERS)
@@ -134,6 +141,10 @@ def _roster(seats: Table, reading: Reading) -> str | None:
     lists = [
         key for key in seats.keys if ROSTER.fullmatch(plain(key)) and is_list(seats.sample(key))
     ]
+    posts = [
+        k for k in seats.keys if POSITION.fullmatch(plain(k)) and holds_names(seats.glimpse(k))
+    ]
+    lists = lists or [AND.join(posts)] * (len(posts) > 1)
     if not lists or reading.settings.teams is False or "player" in seats.keys:
         return None
     names = (
@@ -234,6 +245,15 @@ def _add_beside(
     roster: str | None,
 ) -> None:
     """Add the fields that a game holds beside its players, in lists or keyed objects."""
+
+    def by_member(cells: Cells) -> Cells:
+        """Sides count from 0 if their winners do."""
+        winners = (table.glimpse(key) for key in table.keys if mentions(key, "winn.*"))
+        first = int(not any(str(cell) == "0" for cells in winners for cell in cells))
+        players = draft.columns["player"].values[:1000]
+        has_indices = not any(str(name).isdecimal() for name in players)
+        return cells.map(partial(_by_member, first=first, has_indices=has_indices))
+
     found = {}
     fits = is_list if "order" in reading.settings.fields else is_order
     order = reading.find("order", table, fits) if "place" in fields and roster else None
@@ -245,7 +265,7 @@ def _add_beside(
             cells = table.column(key)
             found[field] = (
                 key,
-                (cells.map(_by_member) if field in ("team", "role") else cells).tolist(),
+                (by_member(cells) if field in ("team", "role") else cells).tolist(),
             )
     if order and roster and order != roster and "place" not in found:
         reading.use("order", [order])
@@ -260,7 +280,7 @@ def _add_beside(
     for field, (key, games) in found.items():
         draft.columns[field] = Cells.of(_per_seat(games, names, draft, key, reading))
     for key in spare:
-        cells = table.column(key).map(_by_member) if is_side(key) else table.column(key)
+        cells = by_member(table.column(key)) if is_side(key) else table.column(key)
         sample = next(one for one in cells.values if one is not None)
         if is_order(sample) and FLAG_OF_SIDE.fullmatch(name := f"is{plain(key)}"):
             load = partial(_are_listed, cells, names, draft.game_of_seat)
@@ -270,14 +290,18 @@ def _add_beside(
             reading.seat_spares.append(Spare([key], key, load))
 
 
-def _by_member(sides: Any) -> Any:
+def _by_member(sides: Any, first: int, has_indices: bool) -> Any:
     """`{"red": ["ash", "elm"]}`, or a list of such lists, as each player's side."""
     lists = sides if isinstance(sides, Mapping) else None
     if is_list(sides):
-        lists = {f"team{number}": side for number, side in enumerate(sides, 1)}
+        lists = {f"team{number}": side for number, side in enumerate(sides, first)}
     if not lists or not all(map(is_list, lists.values())):
         return sides
-    return {str(name): side for side, names in lists.items() for name in names}
+    side_of = {str(name): side for side, names in lists.items() for name in names}
+    for start in (0, 1) if has_indices else ():
+        if side_of.keys() == {*(indices := [str(start + n) for n in range(len(side_of))])}:
+            return [side_of[index] for index in indices]
+    return side_of
 
 
 def _are_listed(lists: Cells, names: list[Any], games: Ints) -> Cells:

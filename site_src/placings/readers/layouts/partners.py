@@ -1,7 +1,7 @@
 """The columns that hold the players of sides: `red_1, red_2`, `winner_partner`, `home_players`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -31,6 +31,7 @@ _SIDE += "(?:er|ing)"
 _MEMBER = r"(?:team|side|pair)?(?:(?:player|p|name|member)?\d\d?|(?:player|p)?[a-e])(?:name)?"
 _POSITION = "def(en[cs]e|ender)?|off(en[cs]e)?|att(ack(er)?)?|(goal)?keeper|goalie|striker|forward"
 _POSITION += "|front|back|spymaster|cluegiver|guesser|operative|top|jungle|mid|adc|support"
+POSITION = re.compile(rf"(team)?({_POSITION})s?\d?(name|player)?")
 # Each finds a side, and leaves what the column says about it.
 _FORMS = [
     re.compile(form)
@@ -39,6 +40,7 @@ _FORMS = [
         rf"(?:{_SIDE})$",
         r"^([wlab])(?=p|\d)|^(?:player|p)([a-d])(?=\d$)",
         rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$",
+        r"(?:(?<=^player\d)|(?<=^p\d))([a-d])$",
     )
 ]
 _ELSEWHEN = "|".join([*OPPONENTS, "next", "prev", "previous", "last"])
@@ -52,6 +54,23 @@ def columns_of_sides(table: Table, reading: Reading) -> list[str]:
     winds = [table.named({wind}) for wind in ("north", "south", "east", "west")]
     if all(winds) and any(mentions(key, "ns") for key in table.keys):  # as at bridge
         return [AND.join(winds[0] + winds[1]), AND.join(winds[2] + winds[3])]
+    ways = list(_groupings(free, table))
+    if not all(re.fullmatch(r"(player|p)\d[a-d]", plain(key)) for key in _columns_of(ways[:1])):
+        return ways[0]
+    # In `player1a`, either mark may be the side. Partners are more often next to each other.
+    ways.sort(key=lambda way: _columns_of([way]) != sorted(_columns_of([way]), key=free.index))
+    return reading.choose("sides", ways) if ways else []
+
+
+def _columns_of(ways: list[list[str]]) -> list[str]:
+    return [key for way in ways for side in way for key in members_of(side)]
+
+
+def names_side(key: str) -> bool:
+    return bool(_side_in(_FORMS[0], key))
+
+
+def _groupings(free: list[str], table: Table) -> Iterator[list[str]]:
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in free:
@@ -66,8 +85,7 @@ def columns_of_sides(table: Table, reading: Reading) -> list[str]:
         sides = named if named[1:] else [side for side in sides if side not in named]
         teams = [s for s in sides if members[s][1:] or ROSTER.fullmatch(by_side[s][members[s][0]])]
         if teams and sides[1:]:
-            return [AND.join(members[side]) for side in _in_order(teams if teams[1:] else sides)]
-    return []
+            yield [AND.join(members[side]) for side in _in_order(teams if teams[1:] else sides)]
 
 
 def labels_of(keys: Sequence[str]) -> list[str] | None:
@@ -131,6 +149,10 @@ def are_winners_a_side(table: Table, reading: Reading) -> bool:
 
 def holds_names(cells: list[Any]) -> bool:
     given = [cell for cell in cells[:20] if not text.is_nothing(cell)]
+    given = [
+        one.get(text.name_field(one)) if isinstance(one, Mapping) else one
+        for one in text.members(tuple(given))
+    ]
     words = (isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in given)
     return bool(given) and all(words)
 
@@ -155,7 +177,7 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
     names = [key for key in rests if holds_names(table.glimpse(key))]
     # Beside `team1_player1`, a bare `team1` is the side's own name.
     first = [key for key in names if not rests[key] or is_usual("player", rests[key])][:1]
-    for members in (like(_MEMBER), like(rf"({_POSITION})\d?(name|player)?")):
+    for members in (like(_MEMBER), like(POSITION.pattern)):
         if members[1:]:
             return members
     if mates := like(rf"{PARTNER}\d?|2"):

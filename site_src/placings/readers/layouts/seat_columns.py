@@ -28,6 +28,7 @@ from placings.readers.layouts.partners import (
     are_winners_a_side,
     columns_of_sides,
     labels_of,
+    names_side,
     opposing_side,
     players_of_row,
     with_partners,
@@ -81,7 +82,7 @@ def seat_columns(reading: Reading) -> Draft | None:
     table = reading.table
     for field in ("player", "order"):
         if keys := reading.mapping(field, table):
-            return _grouped(table, field, keys, reading) if keys[1:] else None
+            return _grouped(_with_siblings(keys, table), field, keys, reading) if keys[1:] else None
     # Where `player` is spelled out, columns such as `home` and `away` are about something else.
     if len(table.named(["player"])) == 1 and table.named(GAME_OF_ROW[0]):
         return None
@@ -93,9 +94,9 @@ def seat_columns(reading: Reading) -> Draft | None:
     if ["white", "black"] in sided:  # `WhiteTeam` is then the player's club
         sided = [names for names in sided if names != ["whiteteam", "blackteam"]]
     is_free = reading.settings.fields.keys().isdisjoint(["player", "order"])
-    teams = (
-        columns_of_sides(table, reading) if is_free and reading.settings.teams is not False else []
-    )
+    teams = columns_of_sides(table, reading) if is_free else []
+    is_order = bool(teams) and (labels_of(teams) or [""])[0] == "winners"
+    teams = teams if is_order or reading.settings.teams is not False else []
     members = {member for key in teams for member in members_of(key)}
     has_losers = "losers" in present and are_winners_a_side(table, reading)
     for field, runs in (
@@ -111,7 +112,6 @@ def seat_columns(reading: Reading) -> Draft | None:
             last = table.named({"last", "lastplace"} - reading.spoken_for) * (field == "order")
             return _grouped(table, field, reading.choose(field, found) + last[:1], reading)
     if teams:
-        is_order = (labels_of(teams) or [""])[0] == "winners"
         return _grouped(table, "order" if is_order else "player", teams, reading)
     # `Player, Score, Player, Score`
     repeated = repeated_header(USUAL["player"][0] | USUAL["player"][1], table, reading)
@@ -144,10 +144,20 @@ def _opened(table: Table) -> Table:
     """With `home.team` and `score.home` as columns, in place of the objects that hold them."""
     keys: list[str] = []
     for key in [] if table.is_grid else table.keys:
-        is_about_seats = is_sided(key) or is_usual("score", key)
+        is_about_seats = is_sided(key) or names_side(key) or is_usual("score", key)
         inner = table.sample(key) if is_about_seats else None
         keys += [f"{key}.{name}" for name in inner] if isinstance(inner, Mapping) else [key]
     return Table(keys, table.column, table.lines, is_grid=False) if keys else table
+
+
+def _with_siblings(paths: list[str], table: Table) -> Table:
+    """With `us.goals` as a column, where `us.players` is read."""
+    outers = (path.rpartition(".")[0] for path in paths if path not in table.keys)
+    objects = {key: table.sample(key) for key in outers if key and AND not in key}
+    inner = [
+        f"{k}.{name}" for k, one in objects.items() if isinstance(one, Mapping) for name in one
+    ]
+    return Table([*table.keys, *inner], table.column, table.lines, False) if inner else table
 
 
 def _present(names: Sequence[str], table: Table, reading: Reading) -> list[str]:

@@ -140,6 +140,8 @@ def joined_text(cells: Sequence[Any], glue: str) -> Any:
 
 def members(side: Any) -> list[Any]:
     """A side's entries without the empty ones. A `?` is somebody, and the checks ask who."""
+    if isinstance(side, tuple):  # of several columns, each of which may list players
+        side = [one for entry in side for one in (entry if is_list(entry) else [entry])]
     return [one for one in side if not is_nothing(one) or str(one).strip() == "?"]
 
 
