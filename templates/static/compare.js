@@ -21,6 +21,7 @@ const named = (card) => `\u2068${card.standing.player}\u2069`;
 
 const ROWS = {
   Rank: (s) => s.rank ?? s.status,
+  Version: (s) => s.version ?? "—",
   Rating: (s) => points(s.rating),
   "95% range": (s) => (s.low === s.high ? "fixed" : `${points(s.low)} to ${points(s.high)}`),
   Games: (s) => count(s.games),
@@ -55,7 +56,8 @@ async function show() {
     : ["", cards ? "Pick two different names." : "The figures could not be loaded. Try again."];
   say("chance", chance);
   say("verdict", verdict);
-  say("record", comparable ? `${fill(...cards)} ${together(...cards)}`.trim() : "");
+  const notes = comparable ? [fill(...cards), together(...cards), ...cards.map(absence)] : [];
+  say("record", notes.filter(Boolean).join(" "));
 }
 
 async function load(slug) {
@@ -114,6 +116,11 @@ function together(a, b) {
   const find = (card, other) => card.partners.find((p) => p.partner === other.standing.player);
   const record = find(a, b) ?? find(b, a);
   return record ? `On the same side, they won ${count(record.wins)} of ${count(record.games)}.` : "";
+}
+
+function absence(card) {
+  if (card.standing.status !== "inactive") return "";
+  return `${named(card)} is inactive, so this rests on its past games.`;
 }
 
 function meeting(a, b) {

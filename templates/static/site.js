@@ -23,7 +23,7 @@ for (const snippet of document.querySelectorAll("pre.address")) {
 }
 
 const standings = document.querySelector("#standings");
-if (standings) enhance(standings);
+if (standings && document.querySelector(".find")) enhance(standings);
 
 // The order and the filter are kept in the URL.
 function enhance(standings) {
@@ -97,6 +97,7 @@ function arrange({ table, rows }, sort, words) {
   table.tBodies[0].replaceChildren(...ordered);
   const shown = rows.filter((row) => !row.hidden).length;
   table.closest("section").hidden = !shown;
+  if (words) table.closest("details")?.toggleAttribute("open", true);
   return shown;
 }
 
@@ -106,8 +107,10 @@ function sorted(rows, heading, sign) {
     const { compare } = new Intl.Collator(undefined, { numeric: true });
     return rows.toSorted((a, b) => sign * compare(nameOf(a), nameOf(b)));
   }
-  const figure = (row) =>
-    parseFloat(row.cells[heading.cellIndex].textContent.replace("−", "-").replace(/[$,]/g, ""));
+  const figure = (row) => {
+    const { dataset, textContent } = row.cells[heading.cellIndex];
+    return parseFloat(dataset.value ?? textContent.replace("−", "-").replace(/[$,]/g, ""));
+  };
   const figures = new Map(rows.map((row, at) => [row, key === "rank" ? at : figure(row)]));
   // Missing figures go last, whichever way the rest are sorted.
   return rows.toSorted((a, b) => {

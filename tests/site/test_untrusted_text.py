@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.site.built import AWKWARD_NAMES, Page, build, finish, read_json, simulated
+from tests.site.careers import build_awkward_versions
 from tests.site.teams import MARKDOWN, build_awkward_teams
 
 SCRIPT = AWKWARD_NAMES[0]
@@ -81,6 +82,18 @@ def test_such_labels_are_shown_as_they_were_given(team_site):
 
 def test_a_tags_name_cannot_lead_out_of_the_strengths_folder(team_site):
     assert len(list(team_site.glob("strengths/*/index.html"))) == 2
+
+
+def test_a_versions_label_stays_text(tmp_path):
+    site = build_awkward_versions(tmp_path)
+    test_no_name_becomes_markup_or_a_link(site)
+    for delimiter in ",;":
+        test_the_csv_holds_no_formula(site, delimiter)
+    rows = read_json(site / "api/ratings.json")["players"]
+    slug = next(row["slug"] for row in rows if row["version"] == AWKWARD_NAMES[-1])
+    text = Page(site / "players" / slug).text
+    assert all(label in text for label in AWKWARD_NAMES)
+    assert AWKWARD_NAMES[-1] in "".join(ElementTree.parse(site / "feed.xml").getroot().itertext())
 
 
 def card_with(tmp_path, profile, files=None):

@@ -1,5 +1,6 @@
 """Games in finishing order, side by side, and how surprising each was."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC
 from functools import cached_property
@@ -16,7 +17,15 @@ from placings.board.standings import tenths
 from placings.games.names import coded_labels
 from placings.games.slugs import slug
 from placings.rating.forecast import first_place_chances
-from placings.support.arrays import Floats, Ints, offsets_of, pairs_within, row_of_entry, spans
+from placings.support.arrays import (
+    Floats,
+    Ints,
+    distinct_ragged_rows,
+    offsets_of,
+    pairs_within,
+    row_of_entry,
+    spans,
+)
 
 _GAMES_AT_ONCE = 500
 Item = TypeVar("Item")
@@ -44,6 +53,17 @@ def places_held(board: Board, game: Lineup, name: str) -> list[int]:
     rows = zip(*(column[seats].tolist() for column in columns), strict=True)
     own = {side: place for player, side, place in rows if board.games.names[player] == name}
     return sorted(own.values())
+
+
+def versions_met(board: Board, game: Lineup) -> dict[int, str | None]:
+    """By seat, the versions of each player that has more than one in a game."""
+    if not board.versions:
+        return {}
+    seats = slice(*board.games.offsets[game.index : game.index + 2])
+    columns = (board.games.player, board.games.column("version"))
+    builds = list(zip(*(column[seats].tolist() for column in columns), strict=True))
+    held = Counter(player for player, _ in set(builds))
+    return {seat: version for seat, (player, version) in enumerate(builds) if held[player] > 1}
 
 
 def game_views(board: Board, games: Ints) -> Iterator[GameView]:
@@ -100,6 +120,18 @@ class _Sides:
         return _grouped(list(sides), counts)
 
     @cached_property
+    def lineup(self) -> Ints:
+        """By side: equal for two in one game if they have the same players, in the same versions."""
+        board, side = self.board, self.board.outcomes.side
+        if not board.versions:
+            return self.table.player
+        versions = coded_labels(board.games.column("version"))[0]
+        builds = np.unique(np.column_stack([side, board.games.player, versions]), axis=0)
+        return distinct_ragged_rows(
+            builds[:, 1:].ravel(), 2 * offsets_of(np.bincount(builds[:, 0]))
+        )[1]
+
+    @cached_property
     def _labels(self) -> tuple[Ints, list[str]]:
         games = self.board.games
         if "team" not in games.columns:
@@ -141,7 +173,7 @@ def _or_null(scores: Floats) -> list[float | None]:
 def _surprises(sides: _Sides, games: Ints) -> Iterator[Surprise]:
     board, (seats, side_offsets) = sides.board, sides.members(games)
     first, offsets = seats[side_offsets[:-1]], offsets_of(sides.table.sizes[games])
-    game, lineup = row_of_entry(offsets), sides.table.player[board.outcomes.side[first]]
+    game, lineup = row_of_entry(offsets), sides.lineup[board.outcomes.side[first]]
     rating, place = tenths(board.seat_ratings[first]), board.outcomes.place[first]
     chance = first_place_chances(rating, offsets)
     winning_chance = np.maximum.reduceat(chance * (place == 1), offsets[:-1])

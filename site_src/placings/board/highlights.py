@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import compress
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ import numpy as np
 from placings.board.board import Board
 from placings.board.covariates import UNASKED
 from placings.board.games import game_views
-from placings.board.schema import Change, Side, Standing
+from placings.board.schema import Change, Side, Standing, Version
 from placings.board.side_names import joined, roster
+from placings.board.standings import tenths
+from placings.games.names import name_key
 from placings.games.rules import forfeits
 from placings.games.types import Game
 from placings.rating.forecast import win_chance
-from placings.support.arrays import distinct_ragged_rows, offsets_of
+from placings.support.arrays import Floats, distinct_ragged_rows, offsets_of
 
 
 class Duel(NamedTuple):
@@ -54,6 +57,58 @@ class Facts:
         return [standing for standing in self.board.players if standing.status == "ranked"]
 
     @cached_property
+    def active(self) -> list[Standing]:
+        """Those on the board's own scale who still play."""
+        return [s for s in self.board.players if s.status in ("ranked", "provisional")]
+
+    @cached_property
+    def inactive(self) -> list[Standing]:
+        return [standing for standing in self.board.players if standing.status == "inactive"]
+
+    @cached_property
+    def retired(self) -> set[str]:
+        """The inactive players whom the settings name."""
+        named = set(map(name_key, self.board.document.run.settings.retired))
+        return {s.player for s in self.inactive if name_key(s.player) in named}
+
+    @cached_property
+    def changes(self) -> bool:
+        """Whether strengths change, by a drift or by versions."""
+        return bool(self.board.fit and self.board.fit.walk)
+
+    @cached_property
+    def drift(self) -> float:
+        """The setting's, unless there was nobody to drift or no time to do it in."""
+        return self.board.document.run.settings.drift if self.drifting else 0
+
+    @cached_property
+    def drifting(self) -> set[str]:
+        walk = self.board.fit and self.board.fit.walk
+        return set(compress(self.board.rated.names, walk.drifts)) if walk and walk.drift else set()
+
+    @cached_property
+    def lineages(self) -> dict[str, list[Version]]:
+        """Of the players with two versions or more, in the board's order."""
+        found = ((s.player, self.board.versions.get(s.player, [])) for s in self.board.players)
+        return {name: versions for name, versions in found if len(versions) > 1}
+
+    @cached_property
+    def self_play(self) -> bool:
+        """Whether every game is between versions of one player, so that wins and Elo say nothing."""
+        return len(self.board.players) == 1
+
+    @cached_property
+    def own_ratings(self) -> Floats:
+        """By seat of a rated game: its player's rating at the time, with no effects."""
+        fit, rated = self.board.fit, self.board.rated
+        ratings = np.full(len(self.board.games.player), np.nan)
+        if fit and fit.walk:
+            ratings[rated.seats] = tenths(fit.paths.ratings.value)[fit.walk.node]
+        elif fit:
+            ratings[rated.seats] = tenths(fit.ratings.value)[rated.results.player]
+        return ratings
+
+    @cached_property
     def leaders(self) -> list[Standing]:
         return [standing for standing in self.ranked if standing.rank == 1]
 
@@ -72,7 +127,7 @@ class Facts:
 
     @cached_property
     def median_games(self) -> int:
-        counts = sorted(standing.games for standing in self.board.players)
+        counts = sorted(s.games for s in self.board.players if s.status != "inactive")
         return counts[len(counts) // 2] if counts else 0
 
     @cached_property
@@ -147,8 +202,8 @@ class Facts:
 
     @cached_property
     def split_by(self) -> list[str]:
-        """The attributes of `ratings_by` that gave ratings on the board's scale."""
-        found = {name for s in self.board.players if s.by and not s.group for name in s.by}
+        """The attributes of `ratings_by` that gave ratings to active players."""
+        found = {name for s in self.active if s.by for name in s.by}
         return [name for name in self.board.document.run.settings.ratings_by if name in found]
 
     @cached_property
@@ -255,6 +310,8 @@ class Facts:
                 gain = k * (result - expected)
                 name = rival.name if rival.name and rival.seats[2:] else joined(roster(rival))
                 duels.append(Duel(name, elo(rival), expected, result, gain))
+        if not duels:  # between versions of one player
+            return None
         before, after = seat.elo_before or 0, seat.elo_after or 0
         side = None if is_solo else joined(roster(first)), elo(first), seat.player in elsewhere
         return EloExample(game, seat.player, before, after, k, duels, len(sides), *side)

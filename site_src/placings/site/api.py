@@ -182,8 +182,10 @@ def _ratings_csv(players: list[Standing]) -> bytes:
     columns = [field for field in Standing.__struct_fields__ if field != "by"]
     writer.writerow(["row", *columns])
     for row, standing in enumerate(players, 1):
-        name, *figures = (getattr(standing, field) for field in columns)
-        writer.writerow([row, _formula_escaped(name), *figures])
+        cells = msgspec.to_builtins(standing)
+        for field in ("player", "version"):
+            cells[field] = cells[field] and _formula_escaped(cells[field])
+        writer.writerow([row, *map(cells.get, columns)])
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -5,7 +5,11 @@ from collections.abc import Iterable
 from html import escape
 from uuid import NAMESPACE_URL, uuid5
 
+from msgspec.structs import replace
+
+from placings.board.games import versions_met
 from placings.board.schema import Lineup
+from placings.site.formats import version_name
 from placings.site.pages.context import REASONS, Pages
 from placings.site.sides import Subject, sides_in_words
 from placings.support.wording import in_words
@@ -21,7 +25,8 @@ def feed(pages: Pages) -> bytes:
     refit_at = pages.board.document.run.refit_at
     title = pages.title + " (simulated)" * pages.board.settings.simulated
     entries = []
-    for game in pages.archive[:_ENTRIES]:
+    for listed in pages.archive[:_ENTRIES]:
+        game = _with_versions(listed, versions_met(pages.board, listed))
         link = home + (f"games/{game.slug}/" if game.id in pages.with_page else "games/")
         entries.append(
             f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
@@ -43,6 +48,15 @@ def sitemap(url: str, addresses: Iterable[str]) -> bytes:
     urls = "".join(f"<url><loc>{_text(url + address)}</loc></url>\n" for address in shallowest)
     namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
     return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()
+
+
+def _with_versions(game: Lineup, versions: dict[int, str | None]) -> Lineup:
+    def named(player: str, seat: int) -> str:
+        return f"{player} ({version_name(versions[seat])})" if seat in versions else player
+
+    order = [replace(finish, player=named(finish.player, finish.seat)) for finish in game.order]
+    sides = [replace(s, players=list(map(named, s.players, s.seats))) for s in game.sides]
+    return replace(game, order=order, sides=sides)
 
 
 def _headline(game: Lineup) -> str:

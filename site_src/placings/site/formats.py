@@ -1,6 +1,7 @@
 """Figures as pages write them. A missing figure is a dash, never a zero."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
@@ -12,7 +13,7 @@ from placings.settings.types import Moment
 from placings.support.wording import ordinal
 
 MISSING = "—"
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # The same few thousand figures come up on page after page.
 _cached = lru_cache(maxsize=8192)
 
@@ -108,6 +109,21 @@ def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def version_name(label: str | None) -> str:
+    return "no version" if label is None else label
+
+
+def version_tag(label: str | None) -> Markup:
+    return Markup('<bdi class="version">{}</bdi>').format(version_name(label))
+
+
+def duration(setting: str) -> str:
+    """`2y` as `2 years`, and `1y` as `year`: each can follow `in the`."""
+    amount, unit = re.findall(r"([\d.]+) *(\w)", setting)[0]
+    word = {"d": "day", "w": "week", "m": "month", "y": "year"}[unit]
+    return word if float(amount) == 1 else f"{number(float(amount))} {word}s"
+
+
 def finishing_place(place: float | None) -> str:
     return MISSING if place is None else ordinal(int(place))
 
@@ -116,22 +132,22 @@ def day(time: datetime | str | None, zone: str | None = None) -> str:
     """In English, whatever the locale of the machine that builds."""
     if time is None:
         return MISSING
-    time = _local(time, zone)
-    return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"
+    time = local(time, zone)
+    return f"{time.day} {MONTHS[time.month - 1]} {time.year}"
 
 
 def period(ends: tuple[datetime | str, datetime | str], zone: str | None = None) -> str:
     first, last = (day(end, zone) for end in ends)
     if first == last:
         return f"on {last}"
-    return f"{first.removesuffix(f' {_local(ends[1], zone).year}')} to {last}"
+    return f"{first.removesuffix(f' {local(ends[1], zone).year}')} to {last}"
 
 
 def moment(time: datetime | str | None, zone: str | None = None) -> str:
-    return MISSING if time is None else f"{day(time, zone)}, {_local(time, zone):%H:%M %Z}"
+    return MISSING if time is None else f"{day(time, zone)}, {local(time, zone):%H:%M %Z}"
 
 
-def _local(time: date | str, zone: str | None) -> datetime:
+def local(time: date | str, zone: str | None) -> datetime:
     """Settings and JSON documents hold their dates as ISO text. A bare day is a local one."""
     time = time if isinstance(time, datetime) else Moment.parse(time).utc(zone)
     return time.replace(tzinfo=time.tzinfo or UTC).astimezone(ZoneInfo(zone) if zone else UTC)

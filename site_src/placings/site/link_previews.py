@@ -73,14 +73,17 @@ class Previews:
         _write(draw, 252, 244, standing.player, size, _INK, width=_RIGHT - 252)
         rank = f"Rank {standing.rank} of {len(ranked):,}" if standing.rank else standing.status
         record = f"{counted(standing.games, 'game')}  ·  {counted(standing.wins, 'win')}"
-        _write(draw, 252, 306, f"{rank.capitalize()}  ·  {record}", 34, _MUTED)
+        parts = filter(None, [rank.capitalize(), record, standing.version])
+        _write(draw, 252, 306, "  ·  ".join(parts), 34, _MUTED, width=_RIGHT - 252)
 
         figure = standing.elo if self._by_elo else standing.rating
         _write(draw, _LEFT, 508, points(figure), 150, _ACCENT, bold=True)
         _write(draw, _LEFT, 560, "Elo" if self._by_elo else "Rating", 28, _MUTED)
-        _range(draw, standing, [] if standing.group else ranked[:: 1 + len(ranked) // 80])
+        is_apart = standing.status in ("inactive", "unlinked")
+        _range(draw, standing, [] if is_apart else ranked[:: 1 + len(ranked) // 80])
         interval = f"95% range {points(standing.low)} to {points(standing.high)}"
-        interval = "The anchor: fixed by definition" if standing.low == standing.high else interval
+        if standing.low == standing.high:
+            interval = "Fixed by definition: it sets the scale"
         prefix = f"Rating {points(standing.rating)}  ·  " * self._by_elo
         _write(draw, _RIGHT, 560, prefix + interval, 28, _MUTED, right=True)
         return self._png(image, bytes(rgb(background) + rgb(foreground)))

@@ -69,6 +69,8 @@ class Theme:
             filters,
             ordinal=formats.finishing_place,
             counted=counted,
+            duration=formats.duration,
+            version_name=formats.version_name,
             prose=prose,
             web_link=web_link,
         )
@@ -78,6 +80,7 @@ class Theme:
             emblem=emblem,
             win_chance=win_chance,
             isolated=Markup("<bdi>{}</bdi>").format,
+            version_tag=formats.version_tag,
             accent_light=colours.on_light(settings.accent),
             accent_dark=colours.on_dark(settings.accent),
             logo=arena and self._setting_file(arena, "logo", settings.logo),

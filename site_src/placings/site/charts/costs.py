@@ -1,20 +1,14 @@
 """Rating against cost, with the Pareto frontier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
 from placings.board.schema import Standing
-from placings.site.charts.axes import chart, dot, line, linear_axis, log_axis, path, text
+from placings.site.charts.axes import chart, dot, line, linear_axis, log_axis, path
+from placings.site.charts.labels import SCREENS, beside
 from placings.site.formats import money, points
 from placings.support.wording import shortened
-
-Box = tuple[float, float, float, float]
-Spot = tuple[str, float, float, bool]  # a name, its point in percent, and whether it is emphasised
-
-# The plot's size in pixels on wide and on narrow screens, for keeping labels apart.
-_SCREENS = {"roomy": (740, 372), "narrow": (285, 308)}
-_LETTER = 6.6
 
 
 def frontier(players: Sequence[Standing]) -> list[Standing]:
@@ -49,29 +43,6 @@ def value_chart(players: Sequence[Standing]) -> Markup:
         marks.append(dot(across, down, f"point{tone}", tip, 5))
     by_interest = [*reversed(best), *(player for player in players if player not in best)]
     spots = [(p.player, *at[p.player], p in best) for p in by_interest]
-    for screen, size in _SCREENS.items():
-        marks += [f'<g class="{screen}">', *_labels(spots, *size), "</g>"]
+    for screen, size in SCREENS.items():
+        marks += [f'<g class="{screen}">', *beside(spots, *size), "</g>"]
     return chart("Rating against cost per game", x, y, marks, "tall")
-
-
-def _labels(spots: Sequence[Spot], width: int, height: int) -> Iterator[str]:
-    """Each name beside its point if there is room, the earlier names first."""
-    pixels = [(across * width / 100, down * height / 100) for _, across, down, _ in spots]
-    taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in pixels]
-    for (name, across, down, strong), (x, y) in zip(spots, pixels, strict=True):
-        name = shortened(name, 20)
-        length = len(name) * _LETTER
-        # The frontier climbs to the right, so its upper left is clear.
-        sides = [(-8, -8), (9, 8), (-9, 0), (9, 0)] if strong else [(9, 0), (-9, 0), (7, 11)]
-        for dx, dy in sides:
-            left = x + dx - length * (dx < 0)
-            box = (left, y + dy - 7, left + length, y + dy + 7)
-            if left >= 0 and box[2] <= width + 12 and not any(_overlap(box, b) for b in taken):
-                taken.append(box)
-                kind = f"name {'strong' if strong else 'faint'}{' end' * (dx < 0)}"
-                yield text(across, down, name, kind, dx, dy + 4)
-                break
-
-
-def _overlap(a: Box, b: Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from markupsafe import Markup
 
 from placings.board.schema import HistoryPoint, Standing, Strength
-from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
+from placings.site.charts.axes import Axis, chart, dot, line, linear_axis, path, text
 from placings.site.formats import day, period, points
 from placings.support.wording import counted
 
@@ -118,17 +118,14 @@ def history_chart(
 
     band = [corner(p, p.high) for p in history] + [corner(p, p.low) for p in reversed(history)]
     trace = [corner(point, point.rating) for point in history]
-    marks = [path(band, "band")]
-    if anchor_rating is not None and y.start < anchor_rating < y.stop:
-        height = y.down(anchor_rating)
-        marks.append(line(0, height, 100, height, "guide"))
-        marks.append(text(0, height, "Anchor", "faint", dx=6, dy=-6))
-    marks += [
+    marks = [
+        path(band, "band"),
+        *anchor_guide(y, anchor_rating),
         path(trace, "trace"),
         dot(*trace[-1], "point", radius=5),
         text(*trace[-1], points(history[-1].rating), "name strong end", dx=4, dy=-11),
         *(
-            dot(*at, "target", _tip(point, zone), 6)
+            dot(*at, "target", point_in_words(point, zone), 6)
             for at, point in zip(trace, history, strict=True)
         ),
     ]
@@ -136,7 +133,14 @@ def history_chart(
     return chart(f"Rating history, from {first} to {last}", x, y, marks)
 
 
-def _tip(point: HistoryPoint, zone: str | None) -> str:
+def anchor_guide(y: Axis, rating: float | None) -> list[str]:
+    if rating is None or not y.start < rating < y.stop:
+        return []
+    height = y.down(rating)
+    return [line(0, height, 100, height, "guide"), text(0, height, "Anchor", "faint", dx=6, dy=-6)]
+
+
+def point_in_words(point: HistoryPoint, zone: str | None) -> str:
     date = f", {day(point.finished_at, zone)}" if point.finished_at else ""
     interval = f"{points(point.low)} to {points(point.high)}"
     return (

@@ -41,7 +41,7 @@ def analysis_pages(pages: Pages) -> Iterator[File]:
 
 def _compare(pages: Pages) -> File:
     board = pages.board
-    leaders = [standing for standing in board.players if not standing.group][:_LEADERS_COMPARED]
+    leaders = pages.facts.active[:_LEADERS_COMPARED]
     indices = np.array([board.rated.index_of[standing.player] for standing in leaders])
     meetings = [
         {meeting.opponent: meeting for meeting in pages.cards.meetings.among(index, indices)}

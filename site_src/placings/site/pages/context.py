@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from placings.board.board import Board
-from placings.board.games import lineups
+from placings.board.games import lineups, versions_met
 from placings.board.highlights import Facts
 from placings.board.players import Cards
 from placings.board.schema import Lineup
@@ -116,7 +116,7 @@ class Pages:
             macros: Any = self.theme.environment.get_template("parts/lists.html").module
             game = self.lineup_of[game_id]
             link = f"{base}games/{game.slug}/" if game_id in self.with_page else None
-            return Markup(macros.game_cells(game, link, self.facts))
+            return Markup(macros.game_cells(game, link, self.facts, versions_met(self.board, game)))
 
         # Pieces that repeat from page to page are rendered once.
         context.update(part=cache(part), game_cells=cache(game_cells))

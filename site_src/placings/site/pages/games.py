@@ -43,7 +43,10 @@ def game_files(pages: Pages) -> Iterator[File]:
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
         if replay := (found := pages.replays.find(game.record)) and ReplayView(found):
             yield f"api/replays/{game.slug}.json", replay.json
-        scores, by_side = [seat.score for seat in game.record.seats], _by_side(pages, game)
+        scores, by_side = (
+            [seat.score for seat in game.record.seats],
+            _by_side(pages, game, newest[index]),
+        )
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",
@@ -60,17 +63,19 @@ def game_files(pages: Pages) -> Iterator[File]:
         )
 
 
-def _by_side(pages: Pages, game: GameView) -> dict[str, Any]:
+def _by_side(pages: Pages, game: GameView, index: int) -> dict[str, Any]:
     """A game of single players with no labels has no `sides` on its page."""
-    sides, seats, standing_of = game.sides, game.record.seats, pages.board.standing_of
+    sides, seats = game.sides, game.record.seats
     if len(sides) == len(seats) and not any(side.name for side in sides):
         return {"sides": []}
     scores = [side.score for side in sides]
+    ratings = pages.facts.own_ratings[pages.board.games.offsets[index] :][: len(seats)].tolist()
     is_draw = len(sides) > 1 and all(side.place == 1 for side in sides)
     return {
         "sides": sides,
         "subject": partial(Subject.of, rivals=sides),
-        "mean_rating": lambda side: fmean(standing_of[name].rating for name in side.players),
+        "own_ratings": ratings,
+        "mean_rating": lambda side: fmean(ratings[seat] for seat in side.seats),
         "in_words": sides_in_words(sides[:4], len(sides), is_draw),
         "side_scores": column(scores) if scores.count(None) < len(scores) else None,
         "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),

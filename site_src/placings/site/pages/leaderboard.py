@@ -9,9 +9,12 @@ from typing import Any
 from markupsafe import Markup
 
 from placings.board.board import Board
+from placings.board.leaders import leaders_over_time
 from placings.board.schema import Result, Standing
 from placings.site.api import File
+from placings.site.charts.careers import lineage_chart
 from placings.site.charts.costs import frontier, value_chart
+from placings.site.charts.leaders import leaders_chart
 from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import money_column
 from placings.site.pages.context import Pages, page_name, pager
@@ -34,6 +37,7 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         "letters": _name_width(pages),
         "latest": pages.archive[:_LATEST_GAMES],
         "value": _value(pages.facts.ranked),
+        **_over_time(pages),
     }
 
     def page(address: str, rows: list[Standing], number: int | None) -> File:
@@ -71,7 +75,7 @@ def anchor_rating(board: Board) -> float | None:
 
 def _axis(board: Board, rows: list[Standing]) -> RangeAxis:
     """A newcomer's vast range may run off the axis; it must not squeeze everyone else's."""
-    linked = [standing for standing in rows if standing.group == 0]
+    linked = [standing for standing in rows if standing.status in ("ranked", "provisional")]
     ranked = [standing for standing in linked if standing.rank]
     spanned = ranked if len(ranked) > 1 else linked
     widths = sorted(standing.high - standing.low for standing in spanned)
@@ -85,11 +89,31 @@ def _axis(board: Board, rows: list[Standing]) -> RangeAxis:
 
 def _name_width(pages: Pages) -> int:
     """The name column's width in characters. Unusually long names wrap."""
+
+    def tags(standing: Standing) -> int:
+        is_anchor = standing.player == pages.board.document.run.settings.anchor
+        return 8 * is_anchor + (min(len(standing.version), 16) + 2 if standing.version else 0)
+
     lengths = sorted(
-        max(len(s.player) + 8 * (s.low == s.high), len(pages.models.get(s.player, "")) * 3 // 4)
+        max(len(s.player) + tags(s), len(pages.models.get(s.player, "")) * 3 // 4)
         for s in pages.board.players
     )
     return min(lengths[-1], lengths[len(lengths) * 9 // 10] + 6) if lengths else 0
+
+
+def _over_time(pages: Pages) -> dict[str, Any]:
+    """The leaders' chart, and a progress curve if one lineage is the story or nothing else shows."""
+    board, leaders = pages.board, leaders_over_time(pages.board)
+    names = [s.player for s in pages.facts.active if s.player in pages.facts.lineages]
+    progress = None
+    if names and (len(names) == 1 or not leaders):
+        chart = lineage_chart(board.versions[names[0]], anchor_rating(board))
+        progress = {"player": board.standing_of[names[0]], "chart": chart}
+    return {
+        "leaders": leaders,
+        "leaders_chart": leaders and leaders_chart(leaders, board.settings.timezone),
+        "progress": progress,
+    }
 
 
 def _value(ranked: list[Standing]) -> dict[str, Any] | None:

@@ -23,8 +23,8 @@ from placings.site.pages.context import Pages
 from placings.site.theme import Theme
 
 _ORDER = (
-    *("index", "sides", "refits", "results", "ranges", "effects", "strengths", "elo"),
-    *("costs", "harvest", "limitations", "verify"),
+    *("index", "sides", "refits", "change", "results", "ranges", "effects", "strengths"),
+    *("elo", "costs", "harvest", "limitations", "verify"),
 )
 # Private-use characters, drawn at random so that no name can pass for a slot.
 _MARK = "".join(chr(0xE100 + byte) for byte in token_bytes(8))

@@ -8,12 +8,13 @@ from urllib.parse import quote
 import msgspec
 from markupsafe import Markup
 
-from placings.board.board import Board
 from placings.board.games import places_held
 from placings.board.highlights import Facts
+from placings.board.leaders import career
 from placings.board.schema import Card, Meeting, Partner
 from placings.profiles import Profile
 from placings.site.api import File, badge, player_json
+from placings.site.charts.careers import lineage_chart, path_chart
 from placings.site.charts.ratings import FieldStrip, history_chart
 from placings.site.colours import on_light
 from placings.site.pages.context import Pages
@@ -36,6 +37,7 @@ def player_files(pages: Pages) -> Iterator[File]:
         standing, name = card.standing, card.standing.player
         address, badge_path = f"players/{standing.slug}/", f"api/badges/{standing.slug}.json"
         profile = pages.people.profiles.get(name)
+        is_apart = standing.status in ("inactive", "unlinked")
         own_badge = badge(board, standing, pages.title, colour)
         yield f"api/players/{standing.slug}.json", player_json(card, profile)
         yield badge_path, msgspec.json.encode(own_badge)
@@ -47,8 +49,8 @@ def player_files(pages: Pages) -> Iterator[File]:
             profile=profile or Profile(),
             model=pages.models.get(name),
             picture=pages.people.picture(name, pages.context(2)["root"]),
-            strip=strip.draw(standing) if strip and not standing.group else None,
-            history=_history(board, card),
+            strip=strip.draw(standing) if strip and not is_apart else None,
+            history=_history(pages, card),
             form=form(card.recent[:FORM_GAMES], pages.facts.duels),
             spread=_spread(card, pages.facts),
             opponents=_rivals(card, position),
@@ -83,7 +85,7 @@ def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:
 def _place_in(pages: Pages, name: str, game_id: str) -> str:
     game = pages.lineup_of[game_id]
     places = places_held(pages.board, game, name)
-    if pages.facts.teams and pages.facts.duels and len(set(places)) > 1:
+    if pages.facts.duels and len(set(places)) > 1:
         return "Both"
     return _outcome(pages.facts, places[0], game.draw)
 
@@ -94,12 +96,20 @@ def _outcome(facts: Facts, place: int, draw: bool) -> str:
     return ("Won", "Lost")[place - 1] if facts.duels else ordinal(place)
 
 
-def _history(board: Board, card: Card) -> str | None:
-    standing = card.standing
-    if len(card.history) < 2 or standing.player == board.document.run.settings.anchor:
+def _history(pages: Pages, card: Card) -> str | None:
+    """By version, by date or by refit. A strength that the model holds still has none."""
+    board, name, zone = pages.board, card.standing.player, pages.board.settings.timezone
+    guide = None if card.standing.group else anchor_rating(board)
+    if name in pages.facts.lineages:
+        return lineage_chart(card.versions, guide)
+    history = career(board, card.standing)
+    if len(history) < 2 or name == board.document.run.settings.anchor:
         return None
-    guide = None if standing.group else anchor_rating(board)
-    return history_chart(card.history, guide, board.settings.timezone)
+    if not pages.facts.changes:
+        return history_chart(history, guide, zone)
+    if name in pages.facts.drifting and history[0].finished_at != history[-1].finished_at:
+        return path_chart(history, card.peak, guide, zone)
+    return None
 
 
 def _rivals(card: Card, position: dict[str, int]) -> list[Meeting]:

@@ -80,8 +80,8 @@ def card_strengths(standing: Standing) -> list[CardTable]:
 
 
 def _table_pages(pages: Pages, name: str, folders: dict[str, str]) -> Iterator[File]:
-    """Unlinked players are on other scales, so they are left out."""
-    own = ((s, s.by[name]) for s in pages.board.players if not s.group and s.by and name in s.by)
+    """Inactive players are left out, and so are unlinked ones, who are on other scales."""
+    own = ((s, s.by[name]) for s in pages.facts.active if s.by and name in s.by)
     rows = [Row(standing, by, _contrast(by)) for standing, by in own]
     played = Counter[str]()
     for row in rows:

@@ -1,0 +1,58 @@
+"""The leaders over time: a named line for each, over a ribbon that shows who was ahead."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+from markupsafe import Markup
+
+from placings.board.leaders import Leaders
+from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
+from placings.site.charts.dates import date_axis
+from placings.site.charts.labels import Spot, abridged, beside
+from placings.site.formats import points
+from placings.support.wording import in_words
+
+# The plot's size in pixels, and the letters that fit in the margin to its right.
+_SCREENS = {"roomy": (600, 380, 20), "narrow": (235, 315, 11)}
+_LINE = 15  # pixels
+
+
+def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
+    x = date_axis(*leaders.dates, zone, most=5)
+    heights = np.concatenate([own.ratings for own in leaders.shown])
+    y = linear_axis(heights.tolist(), "Rating", points, ticks=7, margin=0.07, least_step=1)
+    series = {own.player: f"series-{n}" for n, own in enumerate(leaders.shown, 1)}
+    marks, ends, start = [], [], 0
+    for name, run in groupby(leaders.ahead):
+        stop = start + len(list(run))
+        if name is not None:
+            left, right = (round(100 * n / len(leaders.ahead), 1) for n in (start, stop))
+            marks.append(line(left, 100, right, 100, f"reign {series.get(name, 'quiet')}"))
+        start = stop
+    for own in reversed(leaders.shown):
+        across, down = map(x.at, own.times.tolist()), map(y.down, own.ratings.tolist())
+        trace = list(zip(across, down, strict=True))
+        tip = f"{abridged(own.player, 60)}: {points(own.ratings[-1])}"
+        end = dot(*trace[-1], "point", tip)
+        marks.append(f'<g class="{series[own.player]}">{path(trace, "trace")}{end}</g>')
+        ends.append((own.player, *trace[-1], True))
+    for screen, (width, height, letters) in _SCREENS.items():
+        marks.append(f'<g class="{screen}">')
+        marks += _in_margin([end for end in ends if end[1] == 100], series, height, letters)
+        marks += beside([end for end in ends if end[1] < 100], width, height, series)
+        marks.append("</g>")
+    names = in_words([abridged(own.player, 40) for own in leaders.shown])
+    return chart(f"The ratings over time of {names}", x, y, marks, "tall race")
+
+
+def _in_margin(
+    ends: list[Spot], series: dict[str, str], height: int, letters: int
+) -> Iterator[str]:
+    """Each name as near to its line's end as the others allow."""
+    ends = sorted(ends, key=lambda end: end[2])
+    wanted, gaps = np.array([end[2] for end in ends]), 100 * _LINE / height * np.arange(len(ends))
+    downward = np.maximum.accumulate(wanted - gaps)
+    upward = np.minimum.accumulate((wanted - gaps)[::-1])[::-1]
+    for (name, *_), down in zip(ends, ((downward + upward) / 2 + gaps).tolist(), strict=True):
+        yield text(100, round(down, 1), abridged(name, letters), f"name strong {series[name]}", 9)

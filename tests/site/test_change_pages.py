@@ -1,0 +1,78 @@
+"""Pages of arenas with a drift, versions and inactive players, against the simulated truth."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.site import careers
+from tests.site.built import Page, read_json
+
+
+@pytest.fixture(scope="module")
+def drifting(tmp_path_factory):
+    return careers.build_drifting(tmp_path_factory.mktemp("drifting"), anchor="level")
+
+
+@pytest.fixture(scope="module")
+def versioned(tmp_path_factory):
+    return careers.build_versioned(tmp_path_factory.mktemp("versioned"), drift=0)
+
+
+@pytest.fixture(scope="module")
+def checkpoints(tmp_path_factory):
+    return careers.build_checkpoints(tmp_path_factory.mktemp("checkpoints"))
+
+
+@pytest.mark.parametrize("arena", ["drifting", "versioned", "checkpoints"])
+def test_the_site_verifies(request, arena):
+    command = [sys.executable, "-m", "placings", "verify", request.getfixturevalue(arena)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_card_states_a_peak_near_the_true_one(drifting):
+    text = Page(drifting / "players/hill").text
+    assert 2014 <= int(re.search(r"The peak was \d+, on \d+ \w+ (\d+)", text)[1]) <= 2017
+
+
+def test_a_player_who_left_is_apart_and_its_chart_stops_there(drifting):
+    card = Page(drifting / "players/comet")
+    assert "no game in the 2 years before" in card.text
+    (title,) = (t for t in card.values("aria-label") if t.startswith("Rating history"))
+    assert title.endswith("2012")
+    assert "../players/comet/" not in Page(drifting / "compare").values("href")
+    assert read_json(drifting / "api/badges/comet.json")["message"].endswith("inactive")
+    assert "riser leads" in Page(drifting).text
+
+
+def test_the_leaders_chart_has_past_leaders_and_todays(drifting):
+    (title,) = (t for t in Page(drifting).values("aria-label") if "over time" in t)
+    assert all(name in title for name in ("comet", "hill", "riser"))
+
+
+def test_the_method_is_true_of_the_arena(drifting, versioned, full):
+    assert "The games chose this" in Page(drifting / "method/change").text
+    assert "setting the drift to zero" in Page(versioned / "method/change").text
+    for address, of_fixed in [
+        ("method/ranges", "comes from the bootstrap"),
+        ("method/limitations", "taken as fixed"),
+        ("calibration", "ten parts"),
+    ]:
+        assert of_fixed in Page(full / address).text
+        assert of_fixed not in Page(drifting / address).text
+
+
+def test_only_the_real_step_is_clear(versioned):
+    assert "Of all 3 steps, 1 is clear" in Page(versioned / "players/atlas").text
+    assert (
+        "below the one before, which is a clear step" in Page(versioned / "players/borealis").text
+    )
+
+
+def test_checkpoints_are_named_where_they_meet(checkpoints):
+    front = Page(checkpoints).text
+    assert "each of the 200 versions" in front
+    assert "p00000 ckpt-198" in front
+    assert re.search(r"p00000 ckpt-19[89] wins", Page(checkpoints / "games/g3979").text)
