@@ -18,6 +18,8 @@ from placings.errors import PlacingsError, Problem
 from placings.games.ids import with_ids
 from placings.games.table import Games
 from placings.readers import games_from_bytes
+from placings.readers.file import Batch
+from placings.readers.values.versions import gives_versions
 from placings.settings import Settings
 from placings.support.files import decode, may_read
 from placings.support.report import Report
@@ -58,6 +60,7 @@ class Matches:
     name: str
     text: str
     settings: Settings
+    batch: Batch
     games: Games  # every row, oldest first; with no id where the engine gave none
 
     @cached_property
@@ -89,14 +92,16 @@ class Matches:
 
     def as_spelled(self, indices: list[int]) -> Games:
         """Games to store. A build applies `player_pattern`, so it must not be applied twice."""
-        games = self.games
-        if self.settings.player_pattern:
-            data, settings = self.text.encode(), replace(self.settings, player_pattern=None)
-            games = games_from_bytes(data, self.name, settings, Report(), ids_may_repeat=True)
+        games, settings = self.games, self.settings
+        if settings.player_pattern:
+            if not gives_versions(settings.player_pattern):
+                settings = replace(settings, player_pattern=None)
+            data, batch = self.text.encode(), self.batch._replace(keeps_names=True)
+            games = games_from_bytes(data, self.name, settings, Report(), batch=batch)
         return games.take(np.array(indices, np.int64))
 
 
-def read_matches(engine: Engine, settings: Settings) -> Matches:
+def read_matches(engine: Engine, settings: Settings, batch: Batch) -> Matches:
     if (path := engine.file(engine.folder / MATCHES_FILE)) is None:
         fix = f"Give the folder in which the engine writes {MATCHES_FILE}."
         raise PlacingsError(Problem(f"holds no {MATCHES_FILE}", str(engine.folder), fix=fix))
@@ -108,8 +113,8 @@ def read_matches(engine: Engine, settings: Settings) -> Matches:
         engine.report.note(f"The last line of {path} is half written: it waits for the next run.")
         data = whole + b"\0" * data.startswith(BOM_UTF16_LE)
     text = re.sub(r"\r\n?", "\n", decode(data, str(path)))
-    games = games_from_bytes(text.encode(), str(path), settings, engine.report, ids_may_repeat=True)
-    return Matches(str(path), text, settings, games)
+    games = games_from_bytes(text.encode(), str(path), settings, engine.report, batch=batch)
+    return Matches(str(path), text, settings, batch, games)
 
 
 def _object(line: str | bytes) -> dict[str, Any] | None:

@@ -14,6 +14,7 @@ from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import Change
 from placings.readers.reading import Reading, Spare
+from placings.readers.values.versions import player_codes
 from placings.support.arrays import Bools, Floats, Ints
 
 
@@ -38,6 +39,11 @@ class Trial:
         return np.array(codes, np.int64)[self.games.player]
 
     @cached_property
+    def contestant(self) -> Ints:
+        """As `player`, with a code for each version."""
+        return player_codes(self.draft)
+
+    @cached_property
     def is_out(self) -> Bools:
         """The seats that left early, and so are not placed by their scores."""
         turns = map(self.games.column, ("eliminated_turn", "dropped_turn"))
@@ -49,7 +55,7 @@ class Trial:
         sign = -1 if self.reading.settings.lower_is_better else 1
         if "team" not in self.games.columns:
             return np.where(self.is_out, np.nan, sign * self.games.column("score"))
-        sides = self.sides.table(forfeits(self.games))
+        sides = self.sides.table(forfeits(self.games), self.reading.settings)
         return np.asarray(sign * sides.column("score")[self.sides.of_seat])
 
     @cached_property
