@@ -27,3 +27,13 @@ def test_folded_inactive_players_are_filtered_and_sorted_by_date(visit, tmp_path
     page.fill(".find", "old1")
     page.get_by_role("button", name="Last game").click()
     expect(names).to_have_text(["old11", "old10", "old1"])
+
+
+@pytest.mark.parametrize("arena", [careers.build_awkward_versions, careers.build_checkpoints])
+def test_awkward_or_many_versions_break_no_layout(visit, tmp_path, arena):
+    site = arena(tmp_path)
+    page = visit(site, width=375)
+    folders = [f for own in ("compare", "games", "games/g*", "players/*") for f in site.glob(own)]
+    for folder in (site, *folders):
+        page.goto(f"{folder.relative_to(site).as_posix()}/")
+        assert_fits(page)

@@ -4,10 +4,12 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from benchmarks import simulation as sim
 from tests.site import careers
-from tests.site.built import Page, read_json
+from tests.site.built import Page, build, read_json
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +36,7 @@ def test_the_site_verifies(request, arena):
 
 def test_a_card_states_a_peak_near_the_true_one(drifting):
     text = Page(drifting / "players/hill").text
-    assert 2014 <= int(re.search(r"The peak was \d+, on \d+ \w+ (\d+)", text)[1]) <= 2017
+    assert 2014 <= int(re.search(r"The peak was \d+ points, on \d+ \w+ (\d+)", text)[1]) <= 2017
 
 
 def test_a_player_who_left_is_apart_and_its_chart_stops_there(drifting):
@@ -76,3 +78,15 @@ def test_checkpoints_are_named_where_they_meet(checkpoints):
     assert "each of the 200 versions" in front
     assert "p00000 ckpt-198" in front
     assert re.search(r"p00000 ckpt-19[89] wins", Page(checkpoints / "games/g3979").text)
+
+
+def test_a_drifting_landing_page_is_under_100_kb_at_50_players(tmp_path):
+    rng = np.random.default_rng(1)
+    games = sim.dated_games(rng, sim.wandering(rng, sim.true_ratings(rng, 50), 300), 3000, 4)
+    for seat in (seat for game in games for seat in game["seats"]):
+        seat["cost"] = 1 + int(seat["player"][-1])
+        seat["player"] = f"vendor/a-typical-model-name-{seat['player'][-2:]}"
+    site = build(tmp_path, games, game_pages=6)
+    assert "Leaders over time" in Page(site).text
+    assets = [link for link in Page(site).values("href", "src") if link.endswith((".css", ".js"))]
+    assert sum((site / path).stat().st_size for path in ["index.html", *assets]) < 100_000

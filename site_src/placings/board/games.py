@@ -121,7 +121,7 @@ class _Sides:
 
     @cached_property
     def lineup(self) -> Ints:
-        """By side: equal for two in one game if they have the same players, in the same versions."""
+        """By side: equal for two of one game with the same players in the same versions."""
         board, side = self.board, self.board.outcomes.side
         if not board.versions:
             return self.table.player

@@ -94,7 +94,7 @@ class Facts:
 
     @cached_property
     def self_play(self) -> bool:
-        """Whether every game is between versions of one player, so that wins and Elo say nothing."""
+        """Whether every game is between versions of one player, so wins and Elo say nothing."""
         return len(self.board.players) == 1
 
     @cached_property

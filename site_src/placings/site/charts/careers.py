@@ -42,12 +42,12 @@ def path_chart(
         path(trace[len(played) - 1 :], "trace away"),
         dot(*trace[-1], "point", radius=5),
     ]
-    top = corner(peak, peak.rating) if peak else (0, 0)
+    top = corner(peak or history[0], (peak or history[0]).rating)
     if peak:
         marks.append(dot(*top, "hollow peak", radius=5))
-        marks.append(text(*top, f"Peak {points(peak.rating)}", _named(top[0]), dy=-12))
-    if not peak or points(peak.rating) != points(history[-1].rating) or top[0] < 70:
-        dy = 20 if top[0] >= 70 else -11
+        marks.append(text(*top, f"Peak rating {points(peak.rating)}", _named(top[0]), dy=-12))
+    if not peak or points(peak.rating) != points(history[-1].rating) or top[0] < 60:
+        dy = 20 if top[0] >= 60 else -11
         marks.append(text(*trace[-1], points(history[-1].rating), "name strong end", 4, dy))
     marks += (
         dot(*at, "target", point_in_words(point, zone), 6)
@@ -107,14 +107,17 @@ def _version_labels(
         shown = [round(last * n / gaps) for n in range(gaps + 1)]
     for index in shown:
         across, half = at[index][0], 50 * len(names[index]) * LETTER / width
-        side = "" if across < half - 4 else " end" if across > 104 - half else " middle"
+        side = "" if across < half - 4 else " end" if across > 101 - half else " middle"
         yield text(across, 100, names[index], f"tick{side}", dy=18)
     for index, own in enumerate(versions):
         if own.step and room > 50 and len(versions) <= _DRAWN_SINGLY:
             across, down = (
                 round((a + b) / 2, 1) for a, b in zip(*at[index - 1 : index + 1], strict=True)
             )
-            kind = f"name middle change {_tone(own)}"
+            # Beside a steep line, and above a level one.
+            rise = at[index - 1][1] - at[index][1]
+            side = "middle" if abs(rise) < 20 else "end" if rise > 0 else "start"
+            kind = f"name {side} change {_tone(own)}"
             yield text(across, down, signed(own.step.points), kind, dy=-10)
 
 
@@ -123,7 +126,7 @@ def _rating_axis(values: Sequence[float]) -> Axis:
 
 
 def _named(across: float) -> str:
-    return "name strong" + ("" if across < 12 else " end" if across > 88 else " middle")
+    return "name strong" + ("" if across < 20 else " end" if across > 80 else " middle")
 
 
 def _tone(version: Version) -> str:

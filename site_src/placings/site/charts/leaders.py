@@ -1,5 +1,6 @@
 """The leaders over time: a named line for each, over a ribbon that shows who was ahead."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -24,10 +25,12 @@ def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
     y = linear_axis(heights.tolist(), "Rating", points, ticks=7, margin=0.07, least_step=1)
     series = {own.player: f"series-{n}" for n, own in enumerate(leaders.shown, 1)}
     marks, ends, start = [], [], 0
+    reigns = defaultdict(list)
     for name, run in groupby(leaders.ahead):
         stop = start + len(list(run))
         if name is not None:
             left, right = (round(100 * n / len(leaders.ahead), 1) for n in (start, stop))
+            reigns[name].append((left, right))
             marks.append(line(left, 100, right, 100, f"reign {series.get(name, 'quiet')}"))
         start = stop
     for own in reversed(leaders.shown):
@@ -35,7 +38,8 @@ def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
         trace = list(zip(across, down, strict=True))
         tip = f"{abridged(own.player, 60)}: {points(own.ratings[-1])}"
         end = dot(*trace[-1], "point", tip)
-        marks.append(f'<g class="{series[own.player]}">{path(trace, "trace")}{end}</g>')
+        ahead = "".join(path(_between(trace, *reign), "trace lead") for reign in reigns[own.player])
+        marks.append(f'<g class="{series[own.player]}">{path(trace, "trace")}{ahead}{end}</g>')
         ends.append((own.player, *trace[-1], True))
     for screen, (width, height, letters) in _SCREENS.items():
         marks.append(f'<g class="{screen}">')
@@ -44,6 +48,15 @@ def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
         marks.append("</g>")
     names = in_words([abridged(own.player, 40) for own in leaders.shown])
     return chart(f"The ratings over time of {names}", x, y, marks, "tall race")
+
+
+def _between(
+    trace: list[tuple[float, float]], left: float, right: float
+) -> list[tuple[float, float]]:
+    across, down = zip(*trace, strict=True)
+    left, right = max(left, across[0]), min(right, across[-1])
+    first, last = np.interp([left, right], across, down).round(1).tolist()
+    return [(left, first), *(at for at in trace if left < at[0] < right), (right, last)]
 
 
 def _in_margin(

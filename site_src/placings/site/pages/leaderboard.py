@@ -102,7 +102,7 @@ def _name_width(pages: Pages) -> int:
 
 
 def _over_time(pages: Pages) -> dict[str, Any]:
-    """The leaders' chart, and a progress curve if one lineage is the story or nothing else shows."""
+    """The leaders' chart, and a progress curve if one lineage is all the history there is."""
     board, leaders = pages.board, leaders_over_time(pages.board)
     names = [s.player for s in pages.facts.active if s.player in pages.facts.lineages]
     progress = None
