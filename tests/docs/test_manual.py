@@ -66,6 +66,9 @@ def test_the_actions_inputs_are_listed():
     [
         ("Games", "support.limits.GAMES"),
         ("Players", "support.limits.PLAYERS"),
+        ("Versions, over all players", "support.limits.PLAYERS"),
+        ("Values of an attribute in `ratings_by`", "support.limits.RATINGS_BY_VALUES"),
+        ("`drift`", "support.limits.DRIFT"),
         ("Seats in a game", "support.limits.SEATS_PER_GAME"),
         ("Pairs of seats, over all games", "support.limits.SEAT_PAIRS"),
         ("Values of `seat`, `faction` or `role` to adjust for", "support.limits.EFFECT_VALUES"),

@@ -120,3 +120,10 @@ def test_labels_that_differ_in_case_are_one_side():
     seats = zip("abcd", ("Red", "red ", "BLUE", "blue"), (1, 1, 2, 2), strict=True)
     games = [{"seats": [{"player": p, "team": t, "place": n} for p, t, n in seats]}]
     assert placings.rate(games).players == placings.rate(team_games("a+b c+d")).players
+
+
+def test_a_blank_in_columns_of_strokes_does_not_help_its_side(tmp_path):
+    (tmp_path / "golf.csv").write_text("a,b,c,d,sa,sb,sc,sd\nash,elm,oak,yew,90,,60,61\n")
+    fields = {"player": ["a + b", "c + d"], "score": ["sa + sb", "sc + sd"]}
+    with pytest.raises(placings.PlacingsError, match="score"):
+        placings.rate(tmp_path / "golf.csv", fields=fields, lower_is_better=True)

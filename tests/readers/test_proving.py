@@ -188,3 +188,10 @@ def test_a_bg_stats_export():
         ("Fen", "ignored"),
     ]
     assert report.unpublished == {"comments"}
+
+
+def test_rematches_whose_rows_are_not_in_order_of_place(tmp_path):
+    rows = "1,ash,1 1,elm,2 1,oak,3 1,ash,3 1,elm,1 1,oak,2"
+    (tmp_path / "games.csv").write_text("\n".join(["game,player,place", *rows.split()]))
+    games = placings.load(tmp_path / "games.csv", rematches=True)
+    assert [[seat.place for seat in game.seats] for game in games] == [[1, 2, 3], [3, 1, 2]]

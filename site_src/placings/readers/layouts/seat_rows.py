@@ -211,7 +211,8 @@ def _rematch_starts(rows: Draft, ids: Cells, reading: Reading) -> Bools:
     starts = (np.diff(ids.codes, prepend=-1) != 0) | after_blank_rows(rows, ids.codes, reading)
     place = rows.column("place").array(float)
     restarts: Bools = starts | (np.diff(place, prepend=0) < 0)
-    if (place[restarts] == 1).all():
+    by_player = np.column_stack([np.cumsum(restarts), player_codes(rows)])
+    if (place[restarts] == 1).all() and len(distinct_rows(by_player)[0]) == len(place):
         return restarts
     run = np.cumsum(starts) - 1
     nth = occurrences(distinct_rows(np.column_stack([run, rows.column("place").merged().codes]))[1])

@@ -116,7 +116,8 @@ def _sum_parser(cells: Cells, reading: Reading) -> Parser:
 
     def total(cell: Any) -> float | None:
         found = [n for term in terms(cell) if (n := numbers.score(term, mark)) is not None]
-        return round(sum(found), 9) if found else None
+        is_helped = reading.settings.lower_is_better and len(found) < len(terms(cell))
+        return round(sum(found), 9) if found and not is_helped else None
 
     every = Cells.of([term for cell in cells.values for term in terms(cell)])
     mark = reading.settings.decimal or _decimal_mark("score", every, reading)
