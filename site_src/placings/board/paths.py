@@ -90,8 +90,9 @@ def _worth_showing(walk: Walk, nodes: _Nodes, fit: Fit) -> Bools:
     time = walk.time - walk.time[starts][walk.owner]
     length = np.maximum.reduceat(time * played, starts)[walk.owner]
     part = walk.owner * MOST_POINTS + time * (MOST_POINTS - 4) // np.maximum(length, 1)
-    rating = np.where(played, fit.paths.ratings.value, -np.inf)
-    is_peak = rating == np.maximum.reduceat(rating, starts)[walk.owner]
+    rating = np.where(played, tenths(fit.paths.ratings.value), -np.inf)
+    is_peak = np.zeros(len(rating), bool)
+    is_peak[np.lexsort((-rating, walk.owner))[starts]] = True  # the earliest of equals
     shown: Bools = played & ((np.diff(part, prepend=-1) != 0) | (time == length) | is_peak)
     return shown
 
