@@ -116,7 +116,8 @@ class Pages:
             macros: Any = self.theme.environment.get_template("parts/lists.html").module
             game = self.lineup_of[game_id]
             link = f"{base}games/{game.slug}/" if game_id in self.with_page else None
-            return Markup(macros.game_cells(game, link, self.facts, versions_met(self.board, game)))
+            versions = filter(None, [versions_met(self.board, game)])
+            return Markup(macros.game_cells(game, link, self.facts, *versions))
 
         # Pieces that repeat from page to page are rendered once.
         context.update(part=cache(part), game_cells=cache(game_cells))
