@@ -51,30 +51,35 @@ def _compare(pages: Pages) -> File:
 
 
 class EffectTable(NamedTuple):
-    """A number's effect is shown for a round number of `units`, so that it is in whole points."""
-
     balance: Balance
-    anchor: str
     effects: list[tuple[str, Effect]]
     axis: RangeAxis
-    units: float | None
 
 
 def _balance(pages: Pages) -> File:
-    tables = list(map(_effect_table, sorted(pages.board.balance, key=lambda b: not b.clear)))
-    return pages.page("balance/", "balance.html", tables=tables)
+    balances = sorted(pages.board.balance, key=lambda balance: not balance.clear)
+    units = {own.attribute: _units(own) for own in balances if own.attribute.startswith(STATS)}
+    tables = [_effect_table(balance, units.get(balance.attribute)) for balance in balances]
+    return pages.page("balance/", "balance.html", tables=tables, units_of=units, slug=slug)
 
 
-def _effect_table(balance: Balance) -> EffectTable:
-    name, units = balance.attribute, None
+def _units(balance: Balance) -> float:
+    """A round amount of a number, whose effect is in whole points."""
+    reach = max(
+        (abs(e) for own in balance.effects.values() for e in (own.low, own.high)), default=20
+    )
+    return 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
+
+
+def _effect_table(balance: Balance, units: float | None) -> EffectTable:
     effects = sorted(balance.effects.items(), key=lambda item: -item[1].effect)
-    if name.startswith(STATS):
-        units = 1.0
-        for _, own in effects:
-            reach = max(abs(own.low), abs(own.high))
-            units = 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
-            scaled = Effect(units * own.effect, units * own.low, units * own.high, own.seats)
-            effects = [(number(units), scaled)]
+    if units:
+        effects = [
+            (
+                number(units),
+                Effect(units * own.effect, units * own.low, units * own.high, own.seats),
+            )
+            for _, own in effects
+        ]
     ends = [end for _, effect in effects for end in (effect.low, effect.high)]
-    axis = RangeAxis(ends + [0] * bool(units), 0, signed)
-    return EffectTable(balance, slug(name), effects, axis, units)
+    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, signed))
