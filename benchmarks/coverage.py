@@ -93,6 +93,7 @@ def hidden_role_coverage(arenas, seed, split=0):
             hits["players by side"] += [
                 own.low <= on_side[side][int(row.player[1:])] - zero <= own.high
                 for row in board.players
+                if row.by  # none, where one side nearly always won
                 for side, own in row.by["team"].items()
             ]
             continue

@@ -6,6 +6,7 @@ import pytest
 import placings
 from benchmarks import simulation as sim
 from benchmarks.change import checkpoint_coverage, learning_curve
+from tests.arenas import lines
 from tests.rating.strategies import orders, ratings
 from tests.rating.test_drift import dated
 
@@ -59,10 +60,43 @@ def test_one_version_each_changes_nothing():
 
 
 def test_versions_go_by_first_appearance_and_within_a_day_by_number():
-    assert labels(versioned("a@zeta b", "a@alpha b", "a b")) == ["zeta", "alpha", None]
+    assert labels(versioned("a@zeta b", "a@alpha b", "a b")) == [None, "zeta", "alpha"]
     assert labels(versioned("a@v1.10 a@v1.9", "a@v1.2 b")) == ["v1.2", "v1.9", "v1.10"]
     stamps = versioned("a@0613 b", "a@1106 b", "a@0125 b")
     assert labels(dated(stamps, [0, 100, 200])) == ["0613", "1106", "0125"]
+
+
+def test_versions_out_of_order_of_number_are_noted(caplog):
+    with caplog.at_level("INFO"):
+        labels(dated(versioned("a@5000 b", "a@1000 b"), [0, 1]))
+    assert "The newest is taken to be '1000'" in caplog.text
+
+
+@pytest.mark.parametrize("stray", [-9000, 60_000])
+def test_one_mistyped_year_is_named_and_changes_little(stray):
+    games = versioned(*["a@1 b", "b c"] * 10, *["a@2 c", "c b"] * 10, "a@2 b")
+    clean = placings.rate(dated(games, [*range(40), 39]), drift=100)
+    with pytest.warns(UserWarning, match="line 41: .* is far from the other games' dates"):
+        board = placings.rate(dated(games, [*range(40), stray]), drift=100)
+    assert {row.status for row in board.players} == {"ranked"}
+    assert board.standing_of["a"].version == "2"
+    assert ratings(board) == pytest.approx(ratings(clean), abs=3)
+
+
+def test_a_closed_season_keeps_its_retired_champion(tmp_path):
+    games = dated(orders(*["a b"] * 12), range(12))
+    (tmp_path / "games.jsonl").write_text(lines(games))
+    boards = [{"name": "First", "until": "2025-01-08"}]
+    built = placings.build(tmp_path, retired="a", boards=boards, bootstrap=0)
+    assert [board.standing_of["a"].rank for board in built.boards] == [None, 1]
+
+
+def test_predictions_take_the_files_names_and_refuse_an_old_version():
+    games, pattern = orders(*["a-v2 b"] * 5, "b a-v1"), r"(.+)-v(?P<version>\d+)"
+    board = placings.rate(games, player_pattern=pattern)
+    assert board.predict(["a-v2", "b"]) == board.predict(["a", "b"]) != board.predict(["z", "b"])
+    with pytest.raises(placings.PlacingsError, match="only in its newest version, '2'"):
+        board.predict(["a-v1", "b"])
 
 
 def test_shuffled_checkpoints_give_the_same_curve():

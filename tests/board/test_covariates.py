@@ -118,7 +118,7 @@ def test_a_neutral_game_has_no_seat_effect():
 
 
 def test_footballs_home_advantage_leaves_out_neutral_ground(real_data):
-    board = placings.rate(real_data / "football/results.csv", adjust_for="seat", bootstrap=0)
+    board = placings.rate(real_data / "football/results.csv", adjust_for="seat", drift=0)
     home, away = (board.document.effects["seat"][seat] for seat in ("home", "away"))
     assert home.seats == board.document.run.games - 13_156
     assert home.effect - away.effect == pytest.approx(99, abs=1)

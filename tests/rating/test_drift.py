@@ -107,6 +107,21 @@ def test_fixed_strengths_seldom_get_a_drift(shape):
     assert drift_coverage(0, 60, 7, *shape, bootstrap=0)[0] <= 0.05
 
 
+def test_an_edge_in_one_pairing_is_no_drift():
+    """Frozen players, in a round robin of one pairing a day."""
+    rng, drifts = np.random.default_rng(3), []
+    for _ in range(10):
+        truth, pairs = (
+            sim.true_ratings(rng, 8),
+            rng.permutation(np.transpose(np.triu_indices(8, 1))),
+        )
+        seats = np.repeat(truth[pairs] + rng.normal(0, 70, pairs.shape), 60, axis=0)
+        games = sim.as_games(np.repeat(pairs, 60, axis=0), place=sim.finish(rng, seats))
+        board = placings.rate(dated(games, np.repeat(range(28), 60)), bootstrap=0)
+        drifts.append(board.document.run.settings.drift)
+    assert np.count_nonzero(drifts) <= 1
+
+
 def test_heavy_weights_feign_no_drift():
     games = [game | {"weight": 20} for game in changing(0)[0]]
     assert placings.rate(games, bootstrap=0).document.run.settings.drift == 0

@@ -140,7 +140,7 @@ class Board:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        return Predictor(self.fit, self.settings)
+        return Predictor(self.fit, self.settings, self.players)
 
     def _on_all_seats(self, per_rated_seat: Floats) -> Floats:
         column = np.full(len(self.entries.player), np.nan)

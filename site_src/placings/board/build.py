@@ -68,6 +68,8 @@ def _sub_board(
         own_settings = replace(
             settings, since=board.since or settings.since, where=explicit(settings.where)
         )
+        if board.until:  # a closed season keeps its champion
+            own_settings = replace(own_settings, retired=[])
         return _board(board.name, chosen, own_settings, anchor, own_report)
     except PlacingsError as error:
         problems = (p._replace(message=f"{p.message} ({label})") for p in error.problems)
@@ -170,8 +172,12 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
 
 
 def _drift_reason(fit: Fit | None, settings: Settings) -> DriftReason:
-    if fit is None or fit.model.timeline.day is None:
+    if fit is None or (day := fit.model.timeline.day) is None:
         return "undated"
+    version = fit.model.timeline.version
+    fixed = fit.model.results.player[version > 0].tolist() if version is not None else []
+    if day[0] == day[-1] or len({*fixed, fit.model.anchor} - {None}) == len(fit.played):
+        return "nothing_to_drift"
     if settings.drift != "auto":
         return "set"
     return "evidence" if fit.drift else "no_evidence"

@@ -16,8 +16,9 @@ from placings.settings import Settings
 from placings.support import limits
 from placings.support.arrays import Bools, Ints, distinct_rows
 from placings.support.report import Report
-from placings.support.wording import counted, listed
+from placings.support.wording import counted, listed, quoted
 
+_GAMES_A_STRAY, _MOST_STRAYS, _FAR = 20, 3, np.timedelta64(2 * 365, "D")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)*)")
 
 
@@ -32,16 +33,40 @@ class Careers(NamedTuple):
 
 def careers(games: Games, rated: Rated, settings: Settings, report: Report) -> Careers:
     results, dates = rated.results, _dates(games, rated, settings, report)
-    version, versions = _lineages(games, rated, dates)
     inactive = _retired(rated, settings, report)
     if dates is None:
+        version, versions = _lineages(games, rated, None, report)
         never = np.full(results.players, np.datetime64("NaT", "us"))
         return Careers(Timeline(None, version), versions, never, inactive)
+    trusted = _without_strays(games, rated, dates, report)
+    version, versions = _lineages(
+        games, rated, np.where(trusted == dates, dates, trusted[-1]), report
+    )
     last_game = np.zeros(results.players, np.int64)
     last_game[results.player] = results.game
-    idle = (dates[-1] - dates[last_game]) / np.timedelta64(1, "D")
+    idle = (trusted[-1] - trusted[last_game]) / np.timedelta64(1, "D")
     inactive |= idle > settings.inactive_after.days()
-    return Careers(Timeline(_days(dates), version), versions, dates[last_game], inactive)
+    return Careers(Timeline(_days(trusted), version), versions, dates[last_game], inactive)
+
+
+def _without_strays(games: Games, rated: Rated, dates: Column, report: Report) -> Column:
+    """One mistyped year must not make everyone inactive, or stretch every walk."""
+    few = min(len(dates) // _GAMES_A_STRAY, _MOST_STRAYS)
+    reach = max(dates[-1 - few] - dates[few], _FAR)
+    near = dates[(dates >= dates[few] - reach) & (dates <= dates[-1 - few] + reach)]
+    trusted: Column = np.clip(dates, near[0], near[-1])
+    for game in np.flatnonzero(trusted != dates).tolist():
+        report.warn(
+            f"{_where(games, rated.games[game])}: {dates[game].astype('M8[D]')} is far from"
+            f" the other games' dates, so it counts as {trusted[game].astype('M8[D]')}."
+            " Correct it if it is mistyped."
+        )
+    return trusted
+
+
+def _where(games: Games, game: int) -> str:
+    line = int(games.line[game])
+    return games.files[int(games.file[game])] + f", line {line}" * bool(line)
 
 
 def _dates(games: Games, rated: Rated, settings: Settings, report: Report) -> Column | None:
@@ -51,10 +76,9 @@ def _dates(games: Games, rated: Rated, settings: Settings, report: Report) -> Co
     dates = dates_of(games, needed, "drift")[rated.games]
     undated = np.isnat(dates)
     if undated.any() and not undated.all():
-        first = games.problem(rated.games[undated.argmax()], None, "", "")
         report.note(
             f"{counted(int(undated.sum()), 'rated game')} of {len(dates):,} without a date "
-            f"({first.file}{f', line {first.line}' * bool(first.line)}), so strengths are taken as "
+            f"({_where(games, rated.games[undated.argmax()])}), so strengths are taken as "
             "fixed and nobody is inactive. Give every game a `finished_at` to follow change."
         )
     return None if undated.any() or len(dates) == 0 else dates
@@ -65,7 +89,7 @@ def _days(dates: Column) -> Ints:
 
 
 def _lineages(
-    games: Games, rated: Rated, dates: Column | None
+    games: Games, rated: Rated, dates: Column | None, report: Report
 ) -> tuple[Ints | None, list[list[str | None]]]:
     """Each rated seat's place in its player's lineage, and each lineage's labels."""
     results = rated.results
@@ -74,7 +98,8 @@ def _lineages(
         return None, lineages
     codes, labels = coded_labels(games.column("version")[rated.seats])
     build = distinct_rows(np.column_stack([results.player, codes]))[1]
-    first_seat = np.unique(build, return_index=True)[1]
+    by_time = np.argsort(results.game if dates is None else dates[results.game], kind="stable")
+    first_seat = by_time[np.unique(build[by_time], return_index=True)[1]]
     if len(first_seat) > limits.PLAYERS:
         message = f"{len(first_seat):,} versions is past the limit of {limits.PLAYERS:,} in all"
         raise PlacingsError(
@@ -92,7 +117,12 @@ def _lineages(
     rank = np.zeros(len(first_seat), np.int64)
     for player, found in debuts.items():
         if any(debut.label for debut in found):
-            found = _in_order(found)
+            found, is_doubtful = _in_order(found)
+            if is_doubtful:
+                report.note(
+                    f"{quoted(rated.names[player])}'s versions did not first play in order of"
+                    f" number. The newest is taken to be {quoted(found[-1].label)}."
+                )
             rank[[debut.build for debut in found]] = 1 + np.arange(len(found))
             lineages[player] = [debut.label or None for debut in found]
     return rank[build] if any(own[1:] for own in lineages) else None, lineages
@@ -105,16 +135,22 @@ class _Debut(NamedTuple):
     build: int
 
 
-def _in_order(debuts: list[_Debut]) -> list[_Debut]:
-    """By first appearance. Within a day, labels that differ only in their numbers go by those."""
-    parts = {debut.label: _NUMBER.split(debut.label) for debut in debuts}
-    if len({tuple(own[::2]) for label, own in parts.items() if label}) > 1:
-        return sorted(debuts)
-    numbers = {
-        label: [[int(n) for n in number.split(".")] for number in own[1::2]]
-        for label, own in parts.items()
-    }
-    return sorted(debuts, key=lambda debut: (debut.day, numbers[debut.label], debut.label))
+def _in_order(debuts: list[_Debut]) -> tuple[list[_Debut], bool]:
+    """By first appearance. Within a day, labels that differ only in their numbers go by those.
+
+    Also says whether the two orders disagree. Seats with no label come first, so that a stray
+    blank is never the newest.
+    """
+    blank, labelled = ([d for d in sorted(debuts) if bool(d.label) == has] for has in (False, True))
+    parts = {debut.label: _NUMBER.split(debut.label) for debut in labelled}
+    if len({tuple(own[::2]) for own in parts.values()}) > 1:
+        return blank + labelled, False
+
+    def number(debut: _Debut) -> list[list[int]]:
+        return [[int(n) for n in own.split(".")] for own in parts[debut.label][1::2]]
+
+    ordered = sorted(labelled, key=lambda debut: (debut.day, number(debut), debut.label))
+    return blank + ordered, labelled != sorted(labelled, key=number)
 
 
 def _retired(rated: Rated, settings: Settings, report: Report) -> Bools:

@@ -1,5 +1,6 @@
 """A game that has not been played, as people write one, and each side's chance of first place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import isfinite
@@ -9,8 +10,9 @@ import msgspec
 import numpy as np
 
 from placings.board.covariates import STATS
+from placings.board.schema import Standing
 from placings.errors import PlacingsError, Problem
-from placings.games.names import alias_targets, final_key, name_key
+from placings.games.names import alias_targets, by_pattern, final_key, name_key
 from placings.games.types import Game
 from placings.rating import PER_UNIT, PLAYERS, YEAR, Fit
 from placings.settings import Settings
@@ -22,14 +24,16 @@ Upcoming = Mapping[str, Any] | Sequence[str | Sequence[str]]
 
 
 class Predictor:
-    def __init__(self, fit: Fit | None, settings: Settings) -> None:
+    def __init__(self, fit: Fit | None, settings: Settings, players: list[Standing]) -> None:
+        self._pattern = settings.player_pattern
+        self._newest = {name_key(row.player): row.version for row in players if row.version}
         self._fit, self._targets = fit, alias_targets(settings.aliases)
         blocks = fit.model.blocks() if fit else []
         self._labels = {b.name: {name_key(label): label for label in b.labels} for b in blocks}
 
     def __call__(self, game: Upcoming | Game) -> list[float]:
         game = msgspec.to_builtins(game) if isinstance(game, Game) else game
-        sides = _sides(game)
+        sides = [list(map(self._as_rated, side)) for side in _sides(game)]
         if self._fit is None:
             return [1 / len(sides)] * len(sides)
         unused = {"seat", "team"} if isinstance(game, Mapping) and game.get("neutral") else set()
@@ -42,6 +46,21 @@ class Predictor:
         return list(
             self._fit.forecaster.first_place_chances(loads, self._years_ahead(game)).tolist()
         )
+
+    def _as_rated(self, seat: Seat) -> Seat:
+        name, version = seat["player"], None
+        if self._pattern:
+            name, version = by_pattern(name, re.compile(self._pattern))
+        version, newest = (
+            seat.get("version", version),
+            self._newest.get(final_key(name, self._targets)),
+        )
+        if newest and version is not None and name_key(str(version)) != name_key(newest):
+            message = (
+                f"{quoted(name)} can be predicted only in its newest version, {quoted(newest)}"
+            )
+            raise PlacingsError(Problem(message, fix="Leave out the version."))
+        return {**seat, "player": name}
 
     def _years_ahead(self, game: Upcoming) -> float:
         date = game.get("finished_at") if isinstance(game, Mapping) else None

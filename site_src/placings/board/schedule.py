@@ -63,7 +63,7 @@ def schedule(
     if available.sum() < (seats := sum(slot.players for slot in shape)):
         message = f"{counted(int(available.sum()), 'player')} cannot fill {seats} seats"
         raise PlacingsError(
-            Problem(message, fix="Make more players available, or name newcomers with --add.")
+            Problem(message, fix="Name more players, inactive ones too, with --add.")
         )
     has_teams = any(slot.seats > 1 or slot.team for slot in shape)
     splitter = Splitter(board, len(names), shape) if has_teams else None

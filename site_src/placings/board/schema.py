@@ -13,8 +13,8 @@ METHOD = "plackett-luce-2"
 
 Status = Literal["ranked", "provisional", "inactive", "unlinked"]
 # Why the drift is what it is: the settings say so; `auto` found strong evidence of change, or none;
-# or some game has no date.
-DriftReason = Literal["set", "evidence", "no_evidence", "undated"]
+# some game has no date; or all are of one day, or all players have versions or are the anchor.
+DriftReason = Literal["set", "evidence", "no_evidence", "undated", "nothing_to_drift"]
 Verdict = Literal["inside", "outside", "too_few"]
 
 

@@ -1,5 +1,6 @@
 """One name for each player, however the input spells it."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -44,6 +45,15 @@ def alias_targets(aliases: Mapping[str, list[str]]) -> dict[str, str]:
 def final_key(name: str, targets: Mapping[str, str]) -> str:
     """The key of the name that `name` stands for, given the `alias_targets`."""
     return name_key(targets.get(name_key(name), name))
+
+
+def by_pattern(name: str, pattern: re.Pattern[str]) -> tuple[str, str | None]:
+    """The player and the version that `player_pattern` finds in a name, or else the name."""
+    version = pattern.groupindex.get("version") if pattern.groups == 2 else None
+    found = pattern.fullmatch(name.strip())
+    if not (found and (player := found[2 if version == 1 else 1])):
+        return name, None
+    return player, found[version] if version else None
 
 
 def with_final_names(games: Games, aliases: Mapping[str, list[str]], report: Report) -> Games:

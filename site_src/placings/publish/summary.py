@@ -39,7 +39,7 @@ def board_lines(board: Board) -> str:
 
 def _drift_line(board: Board) -> str | None:
     run = board.document.run
-    if not any(player.last_played for player in board.players):
+    if run.drift_reason in ("undated", "nothing_to_drift"):
         return None
     what = "No drift"
     if run.settings.drift:
@@ -47,7 +47,7 @@ def _drift_line(board: Board) -> str | None:
     if run.drift_reason == "set":
         return f"{what}, as `drift` is set."
     evidence = "strong evidence" if run.drift_reason == "evidence" else "no strong evidence"
-    besides = ", other than between versions" * any(player.version for player in board.players)
+    besides = ", other than between versions" * bool(board.versions)
     return f"{what}: the games give {evidence} of change{besides}."
 
 

@@ -19,7 +19,7 @@ from placings.rating.solvers.chains import ChainedHessian
 from placings.rating.solvers.newton import Estimate
 from placings.rating.walk import USUAL_STEP, YEAR, Walk
 from placings.support import limits
-from placings.support.arrays import Floats, Ints
+from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 
 # Nats of marginal likelihood: to be used, and to be worth a fit.
 STRONG_EVIDENCE, _WORTH_A_FIT = 3.0, 2.0
@@ -63,6 +63,7 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
     if max(roughly) - chains.evidence(tried[-1] / 4) < _WORTH_A_FIT:
         return fixed
     latest, of_fixed = fixed, fixed.log_posterior
+    dispersion = chains.dispersion * _clustering(fixed, walk, results)
 
     @cache
     def evidence(drift: float) -> float:
@@ -70,7 +71,7 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
         latest = refit(replace(walk, drift=drift), latest)
         precision = _precision(latest)
         occam = _Chains(walk, precision, precision).solved(drift)[1]
-        return (latest.log_posterior - of_fixed) / chains.dispersion - occam
+        return (latest.log_posterior - of_fixed) / dispersion - occam
 
     likeliest, error, best = _peak(evidence, tried[np.argmax(roughly)], tried[-1], tried[0])
     if best + np.log(_precision(fixed)).sum() / 2 < STRONG_EVIDENCE:
@@ -126,15 +127,32 @@ def _precision(fit: Estimate) -> Floats:
     )
 
 
+def _clustering(fixed: Estimate, walk: Walk, results: Results) -> float:
+    """How much more a day's games between the same players vary together than they would apart.
+
+    An edge that one has over another is no change in either, though a day of it looks like one.
+    """
+    seats, _, residual = _residuals(fixed, results)
+    lineup = distinct_ragged_rows(sorted_within(walk.node, results.offsets), results.offsets)[1]
+    run = distinct_rows(np.column_stack([lineup[results.game[seats]], walk.node[seats]]))[1]
+    together = np.square(np.bincount(run, residual)).sum()
+    return max(1, float((together + 1) / (residual @ residual + 1)))
+
+
+def _residuals(fixed: Estimate, results: Results) -> tuple[Ints, Ints, Floats]:
+    """A seat for each player in each game, its parameter, and the game's gradient by that."""
+    posterior, seats = fixed.posterior, np.flatnonzero(results.first_seats)
+    own: Ints = (posterior.walk.node if posterior.walk else results.player)[seats]
+    return seats, own, fixed.game_gradients[posterior.tally.which[results.game[seats]], own]
+
+
 def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chains:
     """Without the walk's own terms: each seat's residual, and its share of its player's precision.
 
     Both sides of a game get its whole residual to explain, so this errs toward trying a fit.
     """
-    posterior, seats = fixed.posterior, np.flatnonzero(results.first_seats)
-    own: Ints = (posterior.walk.node if posterior.walk else results.player)[seats]
+    seats, own, residual = _residuals(fixed, results)
     game, node = results.game[seats], walk.node[seats]
-    residual = fixed.game_gradients[posterior.tally.which[game], own]
     weight = results.weight[game]
     share = weight / np.maximum(np.bincount(own, weight), 1e-12)[own]
     precision = np.bincount(node, share * fixed.optimum.hessian.diagonal[own], len(walk.owner))

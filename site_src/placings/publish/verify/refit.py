@@ -125,10 +125,8 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
 
 def _drift_reason(document: RatingsDocument, refit: Board) -> DriftReason:
     """The refit is given the drift, so it shows only whether `auto` could have had that reason."""
-    if document.run.drift_reason == "set":
-        return "set"
-    if not any(player.last_played for player in refit.players):
-        return "undated"
+    if (reason := refit.document.run.drift_reason) != "set" or document.run.drift_reason == "set":
+        return reason
     return "evidence" if document.run.settings.drift else "no_evidence"
 
 

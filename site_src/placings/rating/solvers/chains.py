@@ -81,7 +81,7 @@ class Chains:
 class _Chained(Iterative):
     """P is `Chains`, which is dense within each chain, so it is only ever applied."""
 
-    most_iterations = 3_000
+    patience = 20  # there is no factorisation to fall back on
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)

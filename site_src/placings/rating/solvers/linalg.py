@@ -187,7 +187,7 @@ class Iterative:
     is sparse, exact and most of a variance, so that few solves estimate the rest well enough.
     """
 
-    most_iterations = MOST_ITERATIONS
+    patience = 1
 
     def __init__(self, hessian: Hessian) -> None:
         self._hessian, self._matrix = hessian, sparse.csr_array(hessian.matrix)
@@ -200,7 +200,7 @@ class Iterative:
         solution, direction = np.zeros_like(residual), self._near @ residual
         size = column_products(residual, direction)
         goal = tolerance**2 * size
-        for _ in range(self.most_iterations):
+        for _ in range(self.patience * MOST_ITERATIONS):
             if not (going := ~(size <= goal)).any():
                 return solution.reshape(right.shape)
             image = self._matrix @ direction

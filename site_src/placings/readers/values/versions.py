@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from placings.errors import PlacingsError, Problem
-from placings.games.names import name_key
+from placings.games.names import by_pattern, name_key
 from placings.games.table import Games
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
@@ -32,14 +32,10 @@ def name_splitter(player_pattern: str | None) -> Splitter:
     if player_pattern is None:
         return lambda cell: (text.name(cell), None)
     pattern = _compiled(player_pattern)
-    version = pattern.groupindex.get("version") if pattern.groups == 2 else None
-    name = 2 if version == 1 else 1
 
     def split(cell: Any) -> tuple[str, str | None]:
-        found = pattern.fullmatch((whole := text.name(cell)).strip())
-        if not (found and found[name]):
-            return whole, None
-        return text.name(found[name]), version_label(found[version]) if version else None
+        name, version = by_pattern(text.name(cell), pattern)
+        return text.name(name), version_label(version)
 
     return split
 
@@ -142,7 +138,7 @@ def _is_one_number(spare: Spare, reading: Reading) -> bool:
 
 
 def _tells_sides_apart(labels: Cells, rows: Draft) -> bool:
-    """Whether some game has a version that only one of its several sides has.
+    """Whether games, and not just a slip in a few, have a version that only one side has.
 
     Games of two patches that share an id have none. Nor has one with its patch on its first row.
     """
@@ -154,7 +150,8 @@ def _tells_sides_apart(labels: Cells, rows: Draft) -> bool:
     example, part = distinct_rows(np.column_stack([game, _keys(labels)]))
     sides = np.bincount(part[distinct_rows(np.column_stack([part, side]))[0]])
     is_one_of_several = np.bincount(game[example])[game[example]] > 1
-    return bool((given[example] & is_one_of_several & (sides == 1)).any())
+    apart = np.unique(game[example][given[example] & is_one_of_several & (sides == 1)])
+    return 10 * len(apart) > len(np.unique(game[given]))
 
 
 def _is_later(game: Ints) -> Bools:
