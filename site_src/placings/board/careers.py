@@ -120,7 +120,7 @@ def _lineages(
             found, is_doubtful = _in_order(found)
             if is_doubtful:
                 report.note(
-                    f"{quoted(rated.names[player])}'s versions did not first play in order of"
+                    f"The versions of {quoted(rated.names[player])} did not first play in order of"
                     f" number. The newest is taken to be {quoted(found[-1].label)}."
                 )
             rank[[debut.build for debut in found]] = 1 + np.arange(len(found))
