@@ -48,6 +48,17 @@ def auto_prior(rng, players, games):
     return field(rng, players, games, 4)[0], {"prior": "auto"}
 
 
+def doubles(rng, players, games):
+    tables = sim.random_tables(rng, players, games, 4)
+    ratings = sim.true_ratings(rng, players)[tables]
+    return sim.as_team_games(rng, tables, ratings, ["red", "red", "blue", "blue"]), {}
+
+
+def drifting(rng, players, games):
+    by_day = sim.wandering(rng, sim.true_ratings(rng, players), 300)
+    return sim.dated_games(rng, by_day, games, 4), {}
+
+
 ARENAS = {
     "100 seats, 200 players, 50 games": (field, 200, 50, 100),
     "100 seats, 1,000 players, 1,000 games": (field, 1000, 1000, 100),
@@ -61,6 +72,10 @@ ARENAS = {
     "`adjust_for` seat and faction, 20,000 games": (adjusted, 200, 20_000),
     "`prior: auto`, 400 games": (auto_prior, 25, 400),
     "`prior: auto`, 20,000 games": (auto_prior, 200, 20_000),
+    "Doubles, 400 games": (doubles, 25, 400),
+    "Doubles, 20,000 games": (doubles, 200, 20_000),
+    "Players who drift, 400 games": (drifting, 25, 400),
+    "Players who drift, 20,000 games": (drifting, 200, 20_000),
 }
 
 
