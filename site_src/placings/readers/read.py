@@ -33,7 +33,7 @@ def read_games(
     """The games in a source. `readings`, if given, receives how each file was understood."""
     if isinstance(source, Games):
         return source
-    reader = Reader(settings, folder, report, [] if readings is None else readings)
+    reader = Reader(settings, folder, report, readings)
 
     def read() -> Games:
         games = reader.read(source)
@@ -48,7 +48,7 @@ def read_games(
         with secrets.kept_out_of(report):
             games = _checked(read, reader)
     finally:
-        for reading in reader.readings:
+        for reading in readings or ():
             told = ((one, repr(one)) for one in reading.suggestions)
             reading.suggestions = [one for one, text in told if secrets.hidden(text) == text]
     return without_secrets(games, secrets, report)

@@ -44,7 +44,7 @@ class Reader:
     settings: Settings
     folder: Path
     report: Report
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[Reading] | None = None  # receives how each file was understood
     batch: Batch | None = None
     files: list[File] = field(default_factory=list)
     _opened: set[tuple[str, str | None]] = field(default_factory=set)
@@ -59,6 +59,7 @@ class Reader:
             if not self._stopped:
                 raise
         if not self._stopped:
+            self._tables.clear()  # before the garbage collector is back, and looks through them
             return games
         table, file, verdict = self._stopped
         others = [other for other in self._tables if other[0] is not table]
@@ -116,7 +117,8 @@ class Reader:
         parts = []
         for table in tables:
             verdict = judged(table, file)
-            self.readings.append(verdict.reading)
+            if self.readings is not None:
+                self.readings.append(verdict.reading)
             if not isinstance(verdict.outcome, Games):
                 self._stopped = table, file, verdict
                 return []

@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 from placings.readers.file import File
@@ -45,7 +46,7 @@ def _rows(book: Any, name: str, data: bytes) -> list[Row]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows: list[Row] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # Asking for merged cells reads the sheet again, so first see whether there can be any.
-    if any("" in row for row in rows) and _may_have_merges(data):
+    if "" in chain.from_iterable(rows) and _may_have_merges(data):
         merges = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges
         for (top, left), (bottom, _) in merges:
             for row in rows[top + 1 : bottom + 1]:

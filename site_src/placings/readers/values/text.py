@@ -151,6 +151,8 @@ def name_field(player: Mapping[Any, Any]) -> str | None:
 
 
 def name(value: Any) -> str:
+    if type(value) is str and value[:1].isalpha() and value.isprintable():
+        return text(value) or value
     if isinstance(value, Mapping) and "name" in value:
         value = value["name"]
     found = None if is_blank(value) else text(value)
