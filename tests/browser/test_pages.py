@@ -102,3 +102,8 @@ def test_all_seven_sections_are_in_sight_on_a_phone(visit, full):
         7,
         0,
     ]
+
+
+def test_a_phone_shows_the_players_off_the_value_frontier(visit, full):
+    marks = visit(full, width=375).locator(".chart .quiet:not(.whisker)")
+    assert set(marks.evaluate_all("all => all.map(m => getComputedStyle(m).display)")) == {"inline"}
