@@ -13,9 +13,12 @@ class Problem(NamedTuple):
     field: str | None = None
     fix: str | None = None
 
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
+
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        text = ": ".join(filter(None, [place, self.field, self.message]))
+        text = ": ".join(filter(None, [self.place, self.field, self.message]))
         return f"{text}\n  Fix: {self.fix}" if self.fix else text
 
 

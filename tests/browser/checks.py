@@ -12,3 +12,12 @@ def assert_accessible(page):
 
 def assert_fits(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def assert_usable_on_desktop_and_phone(page):
+    assert_accessible(page)
+    assert_fits(page)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    assert_accessible(page)
+    assert_fits(page)

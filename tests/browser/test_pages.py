@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.browser.checks import assert_accessible, assert_fits
+from tests.browser.checks import assert_accessible, assert_fits, assert_usable_on_desktop_and_phone
 from tests.site.built import AWKWARD_NAMES, build, build_full, read_json, simulated
 
 KINDS = [
@@ -30,12 +30,7 @@ def full(tmp_path_factory):
 @pytest.mark.parametrize("address", KINDS)
 def test_a_page_is_accessible_on_a_desktop_and_on_a_phone(visit, full, address):
     page = visit(full, address)
-    assert_accessible(page)
-    assert_fits(page)
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.emulate_media(color_scheme="dark")
-    assert_accessible(page)
-    assert_fits(page)
+    assert_usable_on_desktop_and_phone(page)
 
 
 def test_awkward_names_run_nothing_and_break_no_layout(visit, tmp_path):

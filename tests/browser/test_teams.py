@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.checks import assert_accessible, assert_fits
+from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone
 from tests.site.built import build, read_json
 from tests.site.teams import build_awkward_teams, build_mixed, build_werewolf, matches
 
@@ -28,12 +28,7 @@ def mixed(tmp_path_factory):
 )
 def test_a_page_is_accessible_on_a_desktop_and_on_a_phone(request, visit, arena, address):
     page = visit(request.getfixturevalue(arena), address)
-    assert_accessible(page)
-    assert_fits(page)
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.emulate_media(color_scheme="dark")
-    assert_accessible(page)
-    assert_fits(page)
+    assert_usable_on_desktop_and_phone(page)
 
 
 def test_awkward_labels_run_nothing_and_break_no_layout(visit, tmp_path):

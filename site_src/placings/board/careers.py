@@ -65,8 +65,7 @@ def _without_strays(games: Games, rated: Rated, dates: Column, report: Report) -
 
 
 def _where(games: Games, game: int) -> str:
-    line = int(games.line[game])
-    return games.files[int(games.file[game])] + f", line {line}" * bool(line)
+    return games.problem(game, None, "", "").place
 
 
 def _dates(games: Games, rated: Rated, settings: Settings, report: Report) -> Column | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import UTC
 from functools import cached_property
 from itertools import pairwise
-from math import isnan
 from typing import TypeVar
 
 import numpy as np
@@ -18,9 +17,9 @@ from placings.games.names import coded_labels
 from placings.games.slugs import slug
 from placings.rating.forecast import first_place_chances
 from placings.support.arrays import (
-    Floats,
     Ints,
     distinct_ragged_rows,
+    nulled,
     offsets_of,
     pairs_within,
     row_of_entry,
@@ -113,7 +112,7 @@ class _Sides:
             _grouped((seats - table.offsets[table.game_of_seat[seats]]).tolist(), sizes),
             players,
             [place or None for place in outcomes.place[first].tolist()],
-            _or_null(self.table.column("score")[outcomes.side[first]]),
+            nulled(self.table.column("score")[outcomes.side[first]]),
             outcomes.winner[first].tolist(),
             outcomes.forfeited[first].tolist(),
         )
@@ -149,7 +148,7 @@ def _orders(board: Board, games: Ints, most_seats: int) -> list[list[Finish]]:
         (seats - np.repeat(table.offsets[games], counts)).tolist(),
         map(table.names.__getitem__, table.player[seats].tolist()),
         [place or None for place in outcomes.place[seats].tolist()],
-        _or_null(table.column("score")[seats]),
+        nulled(table.column("score")[seats]),
         outcomes.winner[seats].tolist(),
         outcomes.forfeited[seats].tolist(),
     )
@@ -164,10 +163,6 @@ def _leading(place: Ints, sizes: Ints, most: int) -> tuple[Ints, Ints]:
 
 def _grouped(items: list[Item], sizes: Ints) -> list[list[Item]]:
     return [items[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist())]
-
-
-def _or_null(scores: Floats) -> list[float | None]:
-    return [None if isnan(score) else score for score in scores.tolist()]
 
 
 def _surprises(sides: _Sides, games: Ints) -> Iterator[Surprise]:

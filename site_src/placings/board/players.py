@@ -10,8 +10,7 @@ from placings.board.head_to_head import Meetings, Partners
 from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
-from placings.games.table import Column
-from placings.support.arrays import Bools, Ints, distinct_rows, offsets_of
+from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
 
 # These keep the cards' total size in proportion to the players, not to their square.
 RECENT_GAMES = 30
@@ -67,7 +66,7 @@ class Cards:
                 opponents=self.meetings.most_met(player, MOST_OPPONENTS),
                 factions=factions[player],
                 maps=maps[player],
-                gap_errors=_or_null(gap_errors[position]),
+                gap_errors=nulled(np.round(gap_errors[position], 2)),
                 partners_met=partners.partners_met(player) if partners else 0,
                 partners=partners.most_met(player, MOST_OPPONENTS) if partners else [],
                 teams=teams[player],
@@ -140,7 +139,3 @@ def _peak(board: Board, name: str) -> HistoryPoint | None:
     points = board.history[name]
     changes = board.fit and board.fit.walk and len({point.rating for point in points}) > 1
     return max(points, key=lambda point: point.rating) if changes else None
-
-
-def _or_null(errors: Column) -> list[float | None]:
-    return list(np.where(np.isnan(errors), np.array(None), np.round(errors, 2)).tolist())

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from placings.board.schema import Side
 from placings.games.names import name_key
+from placings.support.wording import in_words
 
 _RESULT = re.compile(r"[wl]|w[io]n(ners?|ning)?|los(s|t|e|ers?|ing)|\d+(st|nd|rd|th)|place ?\d+")
 _NUMBERED = re.compile(r"(?:(?:team|side|pair|squad|t)[ _]?)?(\d+|[a-d])")
@@ -36,7 +37,7 @@ def roster(side: Side, most: int = 3) -> list[str]:
 
 def joined(names: Sequence[str]) -> str:
     """`ash`, `ash & elm`, `ash, elm & oak`."""
-    return " & ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return in_words(names, "&")
 
 
 def _words(text: str) -> set[str]:

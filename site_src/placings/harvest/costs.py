@@ -10,9 +10,10 @@ import numpy as np
 from placings.games.names import name_key
 from placings.games.pricing import Pricing, cost_of, models_of, priced, rates_for
 from placings.games.privacy import label
-from placings.games.table import Column, Games
+from placings.games.table import Games
 from placings.harvest.engine import Matches
 from placings.harvest.games_file import GamesFile
+from placings.support.arrays import nulled
 from placings.support.report import Report
 from placings.support.wording import counted
 
@@ -81,11 +82,6 @@ def priced_again(stored: Games, games: Games, pricing: Pricing, report: Report) 
             rate = rates_for(usage, model, known | {m: r for m, r in pricing.items() if r})
         costs[seat], rates[seat] = cost_of(usage, rate) if rate else np.nan, rate
     return priced(games.with_columns(cost=costs, rates=rates), pricing, report)
-
-
-def nulled(column: Column) -> list[float | None]:
-    """With None for NaN."""
-    return list(np.where(np.isnan(column), np.array(None), column).tolist())
 
 
 def cost_fields(before: Games, after: Games) -> list[dict[str, Any]]:

@@ -18,7 +18,6 @@ from placings.harvest.costs import (
     CostChange,
     cost_changes,
     cost_fields,
-    nulled,
     priced_again,
     pricing_file,
     unlisted_models,
@@ -33,6 +32,7 @@ from placings.harvest.replays import ReplayCounts, ReplayHarvest, read_index
 from placings.profiles import published_parts
 from placings.readers.file import Batch
 from placings.readers.read import uncollected
+from placings.support.arrays import nulled
 from placings.support.report import Report
 from placings.support.wording import counted, listed
 

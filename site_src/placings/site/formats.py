@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from markupsafe import Markup
 
 from placings.settings.types import Moment
-from placings.support.wording import ordinal
+from placings.support.wording import in_words, ordinal
 
 MISSING = "—"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -101,7 +101,7 @@ def terms(attributes: Iterable[str], last: str = "and") -> str:
     """`seat`, `seat or side`, `side, size or role`."""
     names = list(attributes)
     words = [name if name == "size" and "team" in names else term(name) for name in names]
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return in_words(words, last)
 
 
 def capital(words: str) -> str:

@@ -52,6 +52,11 @@ def places_within(keys: Sequence[NDArray[Any]], offsets: Ints) -> Ints:
     return offsets_of(np.bincount(which))[which] - offsets[row] + 1
 
 
+def nulled(values: NDArray[Any]) -> list[float | None]:
+    """With None for NaN."""
+    return list(np.where(np.isnan(values), np.array(None), values).tolist())
+
+
 def factorize(values: Sequence[Label]) -> tuple[Ints, list[Label]]:
     """A code for each value, and the distinct values in order of first appearance."""
     code_of: dict[Label, int] = defaultdict(count().__next__)
