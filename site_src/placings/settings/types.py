@@ -120,6 +120,7 @@ class Settings(Section, frozen=True):
     simulated: bool = False
     accent: Annotated[str, Meta(pattern="^#([0-9a-fA-F]{3}){1,2}$")] | None = None
     logo: str | None = None
+    logo_dark: str | None = None
     css: str | None = None
     game_pages: Annotated[int, Meta(ge=0)] = 1000
     boards: list[BoardSettings] = []
