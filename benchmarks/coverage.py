@@ -21,7 +21,7 @@ def held(board, ratings):
     ]
 
 
-def rating_coverage(matchmaking, arenas, seed):
+def rating_coverage(matchmaking, arenas, seed, **settings):
     """By length of record: 40 players of very different activity in 150 four-seat games."""
     rng, hits = np.random.default_rng(seed), defaultdict(list)
     for _ in range(arenas):
@@ -31,7 +31,9 @@ def rating_coverage(matchmaking, arenas, seed):
             tables = sim.random_tables(rng, 40, 150, 4, activity)
         else:
             tables = sim.skill_tables(rng, ratings, 150, 4, activity)
-        board = placings.rate(sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0))
+        board = placings.rate(
+            sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0), **settings
+        )
         for games, hit in held(board, ratings):
             hits[next(label for label, span in RECORDS.items() if games in span)].append(hit)
     return {label: hits[label] for label in RECORDS}
@@ -113,10 +115,103 @@ TEAM_ARENAS = {
 }
 
 
+def tiny_coverage(seats, arenas, seed, **settings):
+    """8 players with a spread of 400 points, in 19 games."""
+    rng, hits = np.random.default_rng(seed), []
+    for _ in range(arenas):
+        ratings = sim.true_ratings(rng, 8, spread=400)
+        tables = sim.random_tables(rng, 8, 19, seats)
+        tables[0] = np.arange(seats)  # the anchor must play
+        board = placings.rate(
+            sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0), **settings
+        )
+        hits += [hit for _, hit in held(board, ratings)]
+    return {"players": hits}
+
+
+def prior_coverage(prior, arenas, seed):
+    """Under skill matchmaking, where a strong prior squeezes the scale most."""
+    by_record = rating_coverage("skill", arenas, seed, prior=prior)
+    return {"players": [hit for hits in by_record.values() for hit in hits]}
+
+
+def outlier_coverage(prior, arenas, seed):
+    """One player is 500 points ahead of 19 who are close, in 100 four-seat games."""
+    rng, hits = np.random.default_rng(seed), []
+    for _ in range(arenas):
+        ratings = np.append(sim.true_ratings(rng, 19, spread=50), 2000)
+        orders = sim.as_orders(sim.play(rng, ratings, sim.random_tables(rng, 20, 100, 4)))
+        row = placings.rate(orders, anchor=sim.name(0), prior=prior).standing_of[sim.name(19)]
+        hits.append(row.low <= 2000 <= row.high)
+    return {"that player": hits}
+
+
+def prompt_coverage(field, arenas, seed, prompts=40):
+    """8 players in 400 four-seat games. A prompt suits each player by about 250 points."""
+    rng, hits = np.random.default_rng(seed), []
+    prompt = np.arange(400) % prompts
+    for _ in range(arenas):
+        ratings, suits = sim.true_ratings(rng, 8), rng.normal(0, 250, (prompts, 8))
+        tables = sim.random_tables(rng, 8, 400, 4)
+        games = sim.as_games(
+            tables, place=sim.finish(rng, ratings[tables] + suits[prompt[:, None], tables])
+        )
+        for game, own in zip(games, map(str, prompt.tolist()), strict=True):
+            game |= {"seed": own} if field == "seed" else {"tags": {"prompt": own}}
+        settings = {"resample_by": field} if field == "tags.prompt" else {}
+        board = placings.rate(games, anchor=sim.name(0), **settings)
+        hits += [hit for _, hit in held(board, _over_all_prompts(rng, ratings))]
+    return {"players": hits}
+
+
+def _over_all_prompts(rng, ratings):
+    """The true ratings are those of very many games, each with a new prompt."""
+    tables = sim.random_tables(rng, 8, 10_000, 4)
+    places = sim.finish(rng, ratings[tables] + rng.normal(0, 250, tables.shape))
+    orders = sim.as_orders(np.take_along_axis(tables, np.argsort(places), axis=1))
+    rows = placings.rate(orders, anchor=sim.name(0), bootstrap=0).standing_of
+    return [rows[sim.name(player)].rating for player in range(8)]
+
+
+def link_coverage(games, arenas, seed):
+    """Two groups of 8, about 200 points apart, each with 150 two-seat games and a few between."""
+    rng, hits = np.random.default_rng(seed), []
+    for _ in range(arenas):
+        ratings = sim.true_ratings(rng, 16, spread=150) + np.repeat([0, rng.normal(0, 200)], 8)
+        tables = sim.random_tables(rng, 8, 300, 2) + 8 * (np.arange(300) % 2)[:, None]
+        tables = np.vstack([tables, rng.integers([0, 8], [8, 16], (games, 2))])
+        board = placings.rate(sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0))
+        rows = (board.standing_of[sim.name(player)] for player in range(8, 16))
+        hits += [row.low <= truth <= row.high for row, truth in zip(rows, ratings[8:], strict=True)]
+    return {"the other group": hits}
+
+
+HARD_ARENAS = {
+    "19 two-seat games": partial(tiny_coverage, 2),
+    "19 four-seat games": partial(tiny_coverage, 4),
+    **{
+        f"19 four-seat games, `prior: {p}`": partial(tiny_coverage, 4, prior=p)
+        for p in (0.01, 0.5, "auto")
+    },
+    **{
+        f"skill matchmaking, `prior: {p}`": partial(prior_coverage, p)
+        for p in (0.01, 0.25, 4, 64, "auto")
+    },
+    **{f"one far ahead, `prior: {p}`": partial(outlier_coverage, p) for p in (1, "auto")},
+    "40 prompts, with `resample_by`": partial(prompt_coverage, "tags.prompt"),
+    "40 seeds": partial(prompt_coverage, "seed"),
+    "10 seeds": partial(prompt_coverage, "seed", prompts=10),
+    "groups joined by one game": partial(link_coverage, 1),
+    "groups joined by three games": partial(link_coverage, 3),
+}
+
+
 def main():
     results = {f"{kind} matchmaking": rating_coverage(kind, 500, 1) for kind in ("random", "skill")}
     results["seat and faction effects"] = effect_coverage(500, 1)
     results |= {kind: coverage(500, 1) for kind, coverage in TEAM_ARENAS.items()}
+    results |= {kind: coverage(300, 1) for kind, coverage in HARD_ARENAS.items()}
+    results["40 prompts, without it"] = prompt_coverage(None, 100, 1)
     header("Arena", "Ranges of", "Hold the truth", "Ranges checked")
     for arena, groups in results.items():
         for label, hits in groups.items():

@@ -1,21 +1,23 @@
-"""Held-out log-loss on public results, beside openskill, TrueSkill and sequential Elo.
+"""Held-out log-loss of `board.predict` on public results, beside Elo, openskill and TrueSkill.
 
-Every system predicts the same pairs of seats: ties are skipped, except that a draw is half a win.
-*Shuffled* holds out a random fifth of the games at a time. *Forward* predicts each of the last
-five tenths from all the games before it. The peers run with their default settings.
+Every system has its default settings, and predicts the same pairs of seats: ties are skipped,
+except that a draw is half a win. *Shuffled* holds out a random fifth of the games at a time.
+*Forward* predicts each of the last five tenths from all the games before it.
 """
 
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
 from math import log, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 import placings
 from benchmarks.measuring import header, real_data, row
 
-SMALL, WINDOWS = 400, 12
+WINDOWS = {40: 60, 400: 12}  # of each size, in a file that has room for them
 CIV_FIELDS = {"player": "player_type", "seat": "player_id", "won": "is_winner"}
 SOURCES = {
     "step-game": ("step-game/games.derived.jsonl", {}),
@@ -23,26 +25,31 @@ SOURCES = {
     "llmfao": ("llmfao/llmfao.csv", {"fields": {"id": None}}),
     "football": ("football/results.csv", {}),
 }
+PEERS = ("Elo", "openskill", "TrueSkill")
 
 
-def by_rating(rating, unseen):
-    return lambda a, b: 1 / (1 + 10 ** ((rating.get(b, unseen) - rating.get(a, unseen)) / 400))
+class Played(NamedTuple):
+    seats: list  # of (player, place)
+    date: object
 
 
 def our_systems(games):
-    records = [{"seats": [{"player": p, "place": place} for p, place in game]} for game in games]
-    auto, default = (placings.rate(records, bootstrap=0, prior=p).players for p in ("auto", 1))
+    records = [
+        {"finished_at": date, "seats": [{"player": p, "place": place} for p, place in seats]}
+        for seats, date in games
+    ]
+    board = placings.rate(records, bootstrap=0)  # the refits are for the ranges alone
+    elo = defaultdict(lambda: 1000, {p.player: p.elo for p in board.players})
     return {
-        "`prior: auto`": by_rating({p.player: p.rating for p in auto}, 1500),
-        "`prior: 1`": by_rating({p.player: p.rating for p in default}, 1500),
-        "Elo": by_rating({p.player: p.elo for p in default}, 1000),
+        "placings": cache(lambda a, b: board.predict([a, b])[0]),
+        "Elo": lambda a, b: 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400)),
     }
 
 
 def beliefs(games, make, rate):
     """Each player's rating after the games. One with several seats gets the evidence of all."""
     rating = defaultdict(make)
-    for game in games:
+    for game, _ in games:
         players = [player for player, _ in game]
         updated = rate(
             [[make(rating[p].mu, rating[p].sigma)] for p in players], [r for _, r in game]
@@ -103,7 +110,7 @@ def losses(arenas, split):
     found, pairs = defaultdict(list), []
     for seen, held_out in (halves for games in arenas for halves in split(games)):
         systems = our_systems(seen) | {"openskill": openskill(seen), "TrueSkill": trueskill(seen)}
-        for game in held_out:
+        for game, _ in held_out:
             scored = list(scored_pairs(game))
             pairs.append(len(scored))
             for name, chance in systems.items():
@@ -114,38 +121,37 @@ def losses(arenas, split):
 
 def report(label, size, arenas, split):
     found, pairs = losses(arenas, split)
-    rival = min(("Elo", "openskill", "TrueSkill"), key=lambda name: found[name].sum())
-    lead = found[rival] - found["`prior: auto`"]
+    lead = found[min(PEERS, key=lambda name: found[name].sum())] - found["placings"]
     margin = f"{lead.sum() / pairs:+.4f} ± {1.96 * lead.std() * sqrt(len(lead)) / pairs:.4f}"
-    row(
-        label,
-        size,
-        split.__name__,
-        *(f"{loss.sum() / pairs:.4f}" for loss in found.values()),
-        margin,
-    )
+    means = (f"{loss.sum() / pairs:.4f}" for loss in found.values())
+    row(label, size, split.__name__, *means, margin)
 
 
 def read(path, settings):
-    board = placings.rate(path, bootstrap=0, **settings)
-    games = [[(s.player, s.place) for s in g.seats] for g in board.games if not g.excluded]
-    if board.games[0].finished_at:
+    board = placings.rate(path, bootstrap=0, drift=0, **settings)
+    rated = (game for game in board.games if not game.excluded)
+    games = [Played([(s.player, s.place) for s in g.seats], g.finished_at) for g in rated]
+    if games[0].date:
         return games, (shuffled, forward)
     # With no dates, the file's order is not the order of play.
     return [games[n] for n in np.random.default_rng(0).permutation(len(games))], (shuffled,)
 
 
+def arenas_of(games):
+    """Windows of each size, which do not overlap, and then all the games."""
+    for size, most in WINDOWS.items():
+        if (count := min(most, len(games) // size)) > 1:
+            starts = np.linspace(0, len(games) - size, count).astype(int)
+            yield f"{count} × {size}", [games[start : start + size] for start in starts]
+    yield f"{len(games):,}", [games]
+
+
 def main():
     if (data := real_data()) is None:
         raise SystemExit("Set PLACINGS_REAL_DATA to the folder of public results.")
-    systems = ["`prior: auto`", "`prior: 1`", "Elo", "openskill", "TrueSkill"]
-    header("Data", "Games", "Held out", *systems, "Lead over the best peer")
+    header("Data", "Games", "Held out", "placings", *PEERS, "Lead over the best peer")
     for label, (path, settings) in SOURCES.items():
         games, splits = read(data / path, settings)
-        sizes = {f"{len(games):,}": [games]}
-        if len(games) > 2 * SMALL:
-            starts = np.linspace(0, len(games) - SMALL, WINDOWS).astype(int)
-            sizes = {f"{WINDOWS} × {SMALL}": [games[n : n + SMALL] for n in starts]} | sizes
-        for size, arenas in sizes.items():
+        for size, arenas in arenas_of(games):
             for split in splits:
                 report(label, size, arenas, split)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 import placings
 from benchmarks import simulation as sim
 from tests.rating import plain
-from tests.rating.strategies import arenas, ratings
+from functools import cache
+from tests.rating.strategies import assert_ranges, arenas, ratings
 
 
 def seated(*lines):
@@ -39,11 +40,10 @@ def test_effects_agree_with_the_plain_fit(games, random):
         "ash:red elm:green", "ash:green elm:blue", "elm:red ash:blue", "elm:red ash:red"
     )
     board = placings.rate(games, adjust_for=["faction"], prior=2, bootstrap=0)
-    expected, errors, effects = plain.fit(games, prior=2, attribute="faction")
+    fitted = cache(lambda prior: plain.fit(games, prior, attribute="faction"))
+    expected, _, effects = fitted(2)
     assert ratings(board) == pytest.approx(expected, abs=0.06)
-    assert {p.player: (p.high - p.low) / 3.92 for p in board.players} == pytest.approx(
-        errors, abs=0.06
-    )
+    assert_ranges(board, plain.ranges(fitted, 2))
     found = {value: effect.effect for value, effect in board.document.effects["faction"].items()}
     assert found == pytest.approx(effects, abs=0.06)
 

@@ -3,7 +3,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from tests.rating.strategies import orders, ratings
+from tests.rating.strategies import orders
 
 
 def numbered(games):
@@ -52,34 +52,3 @@ def test_history_leaves_out_the_time_before_a_player_was_linked():
 def test_with_no_prior_history_starts_at_the_first_finite_fit():
     history = placings.rate(orders("a b", "a b", "b a", "a b"), prior=0).history
     assert [point.games for point in history["a"]] == [3, 4]
-
-
-@each_scale
-def test_a_move_splits_into_own_games_and_the_rest(games, settings):
-    board = placings.rate(games, **settings)
-    for player, movement in board.movements.items():
-        before, now = board.history[player][-2:]
-        own = [game for game in games[before.games :] if has(game, player)]
-        alone = ratings(placings.rate(games[: before.games] + own, bootstrap=0, **settings))
-        change = movement.change
-        assert change.total == pytest.approx(now.rating - before.rating)
-        assert change.own == pytest.approx(alone[player] - before.rating, abs=0.21)
-        assert change.own + change.others == pytest.approx(change.total)
-        assert (change.own_games, change.other_games) == (len(own), 200 - before.games - len(own))
-
-
-def test_the_largest_swings_match_a_refit_without_the_game(games):
-    board, player = placings.rate(games, anchor=sim.name(11)), sim.name(8)
-    worth = {
-        game["id"]: board.standing_of[player].rating
-        - ratings(
-            placings.rate([g for g in games if g is not game], anchor=sim.name(11), bootstrap=0)
-        )[player]
-        for game in games
-        if has(game, player)
-    }
-    movement = board.movements[player]
-    assert movement.lifted[0].points == pytest.approx(max(worth.values()), rel=0.1)
-    assert movement.lowered[0].points == pytest.approx(min(worth.values()), rel=0.1)
-    for swing in movement.lifted + movement.lowered:
-        assert swing.points == pytest.approx(worth[swing.game], rel=0.1)

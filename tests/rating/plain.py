@@ -82,16 +82,56 @@ def events(game):
             yield 1, [seat], [s for p, s in played if p > place]
 
 
+def players_in(game):
+    return {seat["player"] for seat in game["seats"]}
+
+
+def games_between(games, a, b):
+    """The fewest whose removal parts two players, by trying every way to divide the rest."""
+    rest = set().union(*map(players_in, games)) - {a, b}
+    halves = ({a, *some} for n in range(len(rest) + 1) for some in combinations(rest, n))
+    tables = list(map(players_in, games))
+    return min(sum(bool(t & half and t - half) for t in tables) for half in halves)
+
+
+def opponents(game):
+    sides = permutations(map(names_in, as_sides(game)["seats"]), 2)
+    return {(a, b) for one, other in sides for a in one for b in other if a != b}
+
+
+def draws_per_meeting(games):
+    """For each ordered pair of opponents, at a prior of 1."""
+    meetings = [(a, b, len(game["seats"])) for game in games for a, b in opponents(game)]
+    met = Counter(a for a, *_ in meetings)
+    draws = {(a, b): 1 / met[a] + 1 / met[b] for a, b, _ in meetings}
+    between = {pair: games_between(games, *pair) for pair in combinations(met, 2)}
+    between |= {(b, a): count for (a, b), count in between.items()}
+    for k in (2, 5):
+        group = {a: {b for b in met if a == b or between[a, b] >= k} for a in met}
+        for a, b in draws:
+            if b not in group[a] and min(len(group[a]), len(group[b])) > 1:
+                link = [seats for x, y, seats in meetings if x in group[a] and y in group[b]]
+                draws[a, b] = max(draws[a, b], fmean(link) / len(link))
+    return draws
+
+
 def prior_events(games, prior):
-    shared = Counter()
-    for game in games:
-        sides = permutations(map(names_in, as_sides(game)["seats"]), 2)
-        shared.update({(a, b) for one, other in sides for a in one for b in other if a != b})
-    for (a, b), count in shared.items():
-        weight = prior * count / sum(n for (first, _), n in shared.items() if first == a)
+    draws = draws_per_meeting(games)
+    for (a, b), count in Counter(pair for game in games for pair in opponents(game)).items():
         one, other = ([{"members": [{"player": name}]}] for name in (a, b))
-        yield weight / 2, one, other
-        yield weight / 2, other, one
+        yield prior * count * draws[a, b] / 2, one, other
+
+
+def ranges(fitted, prior=1):
+    """By player, with no bootstrap. `fitted` gives the ratings and errors under a prior."""
+    (rating, error, *_), (loose, loose_error, *_) = map(fitted, (prior, min(prior, 0.5)))
+    found = {}
+    for name in rating:
+        reach, loose_reach = 1.96 * error[name], 1.96 * max(error[name], loose_error[name])
+        ends = [rating[name] + reach * s for s in (1, -1)]
+        ends += [loose[name] + loose_reach * s for s in (1, -1)]
+        found[name] = min(ends), max(ends)
+    return found
 
 
 def chance(ahead, behind):
@@ -168,7 +208,7 @@ def fit(games, prior=1, anchor=None, attribute=None, counted=None):
     )
 
 
-def drifting_fit(games, drift, anchor=None, attribute=None):
+def drifting_fit(games, drift, anchor=None, attribute=None, prior=1):
     """Ratings and errors on the last day, where everyone has a strength on every day of play."""
     names = sorted({seat["player"] for game in games for seat in game["seats"]})
     days = sorted({game["finished_at"] for game in games})
@@ -178,14 +218,13 @@ def drifting_fit(games, drift, anchor=None, attribute=None):
     strengths, met = max(slot.values()) + 1, Counter()
     terms = []
     for game in games:
-        day, sides = game["finished_at"], list(map(names_in, as_sides(game)["seats"]))
+        day = game["finished_at"]
         terms += [(w * game.get("weight", 1), a, b, day) for w, a, b in events(as_sides(game))]
-        pairs = {(a, b) for one, other in permutations(sides, 2) for a in one for b in other}
-        met.update((a, b, day) for a, b in pairs if a != b)
+        met.update((a, b, day) for a, b in opponents(game))
+    draws = draws_per_meeting(games)
     for (a, b, day), count in met.items():
-        weight = count / sum(n for (first, *_), n in met.items() if first == a) / 2
         one, other = ([{"members": [{"player": name}]}] for name in (a, b))
-        terms += [(weight, one, other, day), (weight, other, one, day)]
+        terms.append((prior * count * draws[a, b] / 2, one, other, day))
 
     def log_likelihood(x):
         theta, free = [0 * x[0], *x], x[strengths - 1 :]
@@ -196,7 +235,7 @@ def drifting_fit(games, drift, anchor=None, attribute=None):
             own = [theta[slot[s["player"], day]] + effects.get(s.get(attribute), 0) for s in seats]
             return np.exp(sum(own) / len(own))
 
-        total = -sum(effect**2 for effect in effects.values()) / 2
+        total = -prior * sum(effect**2 for effect in effects.values()) / 2
         for weight, ahead, behind, day in terms:
             ahead, behind = ([strength(side, day) for side in own] for own in (ahead, behind))
             total = total + weight * np.log(chance(ahead, sum(behind)))

@@ -1,5 +1,6 @@
 """Small random arenas with every kind of result."""
 
+import pytest
 from hypothesis import strategies as st
 
 NAMES = ["ash", "birch", "cedar", "elm", "fir", "oak"]
@@ -93,3 +94,8 @@ def orders(*lines):
 
 def ratings(board):
     return {row.player: row.rating for row in board.players}
+
+
+def assert_ranges(board, expected):
+    for row in board.players:
+        assert (row.low, row.high) == pytest.approx(expected[row.player], abs=0.12)

@@ -35,10 +35,12 @@ def test_the_table_counts_every_pair_of_different_players(games):
 
 def test_a_held_out_game_is_predicted_without_itself():
     # Ten games make folds of one. Without a win, a leads 5-4; without a loss, 6-3.
-    table = placings.rate([["a", "b"]] * 6 + [["b", "a"]] * 4).document.calibration
-    close, clear = table[0].held_out, table[1].held_out
-    assert (close.pairs, close.actual, close.predicted) == (6, 1, pytest.approx(6 / 11, abs=2e-4))
-    assert (clear.pairs, clear.actual, clear.predicted) == (4, 0, pytest.approx(7 / 11, abs=2e-4))
+    board = placings.rate([["a", "b"]] * 6 + [["b", "a"]] * 4)
+    close = board.document.calibration[0].held_out
+    assert (close.pairs, close.actual) == (10, 0.6)
+    a_wins, a_loses = board.seat_chances[0], board.seat_chances[-1]
+    assert 0.5 < a_wins < board.predict(["a", "b"])[0] < a_loses < 6 / 9
+    assert close.predicted == pytest.approx(0.6 * a_wins + 0.4 * a_loses, abs=2e-4)
 
 
 def test_the_band_takes_games_as_its_unit():
@@ -50,24 +52,3 @@ def test_the_band_takes_games_as_its_unit():
         return bucket.low, bucket.high
 
     assert widest_band(3) == widest_band(1) == pytest.approx((0.452, 0.644), abs=0.002)
-
-
-@given(arenas())
-def test_with_few_games_each_is_predicted_by_a_fit_of_all_the_others(games):
-    chances = []
-    for game in games:
-        others = [other for other in games if other is not game]
-        rating = plain.fit(others)[0] if others else {}
-        seats = list(zip(game["seats"], plain.places(game), strict=True))
-        draw = all(place == 1 for _, place in seats)
-        for (a, place_a), (b, place_b) in combinations(seats, 2):
-            if len({a["player"], b["player"]} & rating.keys()) == 2 and (
-                draw or place_a != place_b
-            ):
-                chances.append(
-                    1 / (1 + 10 ** (-abs(rating[a["player"]] - rating[b["player"]]) / 400))
-                )
-    table = [bucket.held_out for bucket in placings.rate(games, bootstrap=0).document.calibration]
-    assert sum(row.pairs for row in table) == len(chances)
-    predicted = sum(row.pairs * row.predicted for row in table if row.pairs)
-    assert predicted == pytest.approx(sum(chances), rel=5e-4)

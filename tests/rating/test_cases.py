@@ -5,7 +5,7 @@ import pytest
 
 import placings
 from tests.rating import plain
-from tests.rating.strategies import orders, ratings
+from tests.rating.strategies import assert_ranges, orders, ratings
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "ratings.json").read_text())
 each_case = pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
@@ -17,10 +17,13 @@ def test_worked_case(case):
     expect = case["expect"]
     assert [[seat.place for seat in game.seats] for game in board.games] == expect["places"]
     assert {row.player: row.elo for row in board.players} == expect["elo"]
-    for row in board.players:
-        rating, reach = expect["rating"][row.player], 1.96 * expect["curvature_error"][row.player]
-        published = (row.low, row.rating, row.high)
-        assert published == pytest.approx((rating - reach, rating, rating + reach), abs=0.07)
+    assert ratings(board) == pytest.approx(expect["rating"], abs=0.06)
+    prior = case["settings"].get("prior", 1)
+    fitted = {
+        min(prior, 0.5): plain.fit(case["games"], **case["settings"] | {"prior": min(prior, 0.5)}),
+        prior: (expect["rating"], expect["curvature_error"]),
+    }
+    assert_ranges(board, plain.ranges(fitted.get, prior))
 
 
 @each_case

@@ -11,7 +11,8 @@ from benchmarks import simulation as sim
 from benchmarks.change import drift_coverage
 from placings.rating.solvers import chains
 from tests.rating import plain
-from tests.rating.strategies import arenas, orders, ratings, team_arenas
+from functools import cache
+from tests.rating.strategies import assert_ranges, arenas, orders, ratings, team_arenas
 from tests.rating.test_properties import without_order_of_play
 
 NFL = {"player": ["team1", "team2"], "score": ["score1", "score2"]}
@@ -39,10 +40,9 @@ def changing(drift, seed=1, players=16, games=1200, seats=4):
 def test_a_drifting_arena_agrees_with_the_plain_solver(games, gaps, anchor, drift):
     games = dated(games, np.cumsum(gaps) * 70)
     board = placings.rate(games, drift=drift, anchor=anchor, inactive_after="never")
-    expected, errors = plain.drifting_fit(games, drift, anchor)
-    assert ratings(board) == pytest.approx(expected, abs=0.06)
-    reaches = {row.player: (row.high - row.low) / 2 / 1.96 for row in board.players}
-    assert reaches == pytest.approx(errors, abs=0.06)
+    fitted = cache(lambda prior: plain.drifting_fit(games, drift, anchor, prior=prior))
+    assert ratings(board) == pytest.approx(fitted(1)[0], abs=0.06)
+    assert_ranges(board, plain.ranges(fitted))
 
 
 def test_effects_and_a_drift_are_fitted_together():

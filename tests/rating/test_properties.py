@@ -1,3 +1,5 @@
+from functools import cache
+
 import msgspec
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 
 import placings
 from tests.rating import plain
-from tests.rating.strategies import NAMES, arenas, ratings
+from tests.rating.strategies import NAMES, arenas, assert_ranges, ratings
 
 
 def without_order_of_play(board):
@@ -19,11 +21,10 @@ def without_order_of_play(board):
 @given(arenas(), st.sampled_from([0.3, 1, 4]), st.sampled_from([None, "ash"]))
 def test_the_fast_solver_agrees_with_the_plain_one(games, prior, anchor):
     board = placings.rate(games, prior=prior, anchor=anchor, bootstrap=0)
-    expected, errors, _ = plain.fit(games, prior, anchor)
+    fitted = cache(lambda prior: plain.fit(games, prior, anchor))
     assert [[seat.place for seat in g.seats] for g in board.games] == list(map(plain.places, games))
-    assert ratings(board) == pytest.approx(expected, abs=0.06)
-    reaches = {row.player: (row.high - row.low) / 2 / 1.96 for row in board.players}
-    assert reaches == pytest.approx(errors, abs=0.06)
+    assert ratings(board) == pytest.approx(fitted(prior)[0], abs=0.06)
+    assert_ranges(board, plain.ranges(fitted, prior))
     assert {row.player: row.elo for row in board.players} == plain.elo(games)
 
 

@@ -65,17 +65,17 @@ def test_quitting_when_last_gains_nothing(turn):
     assert (estimates(games)[quitters] < honest[quitters]).all()
 
 
-def test_a_true_model_is_calibrated_and_a_memorised_one_is_caught():
+def test_a_true_model_is_calibrated_and_a_memorised_one_makes_no_bold_forecast():
     _, tables, places = eight_seat_games(1500)
     for bucket in placings.rate(sim.as_games(tables, place=places)).document.calibration:
         assert bucket.held_out.actual == pytest.approx(bucket.held_out.predicted, abs=0.015)
 
     rng = np.random.default_rng(7)
     coin_flips = sim.as_orders(sim.random_tables(rng, 200, 1000, 2))
-    bucket = placings.rate(coin_flips).document.calibration[2]
-    assert bucket.actual > 0.7
-    assert bucket.held_out.low < 0.5 < bucket.held_out.high
-    assert bucket.held_out.verdict == "outside"
+    level, _, memorised, _ = placings.rate(coin_flips).document.calibration
+    assert memorised.actual > 0.7
+    assert (memorised.held_out.pairs, level.held_out.verdict) == (0, "inside")
+    assert level.held_out.low < 0.5 < level.held_out.high
 
 
 def test_about_ten_four_seat_games_separate_two_players():

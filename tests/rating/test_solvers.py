@@ -57,8 +57,11 @@ def figures(games, **settings):
         "gaps": board.fit.gaps.errors(everyone, everyone),
         "deviations": board.fit.gaps.deviations,
         "history": np.array([board.history[row.player][-5].rating for row in rows]),
-        "own": np.array([board.movements[row.player].change.own for row in rows]),
-        "swings": board.fit.influences()[2],
+        "moves": {
+            (name, swing.game): swing.points
+            for name, movement in board.movements.items()
+            for swing in movement.lifted + movement.lowered
+        },
     }
 
 
@@ -71,13 +74,11 @@ def test_the_iterative_solver_agrees_with_the_dense_one(kind, go_iterative):
     go_iterative()
     found, found_resampled = (figures(games, bootstrap=n, **settings) for n in (0, 40))
 
-    for name, points in (("rating", 0.11), ("history", 0.11), ("own", 0.21)):
+    for name, points in (("rating", 0.11), ("history", 0.11), ("moves", 0.31)):
         assert found[name] == pytest.approx(exact[name], abs=points)
     assert found_resampled["deviations"] == pytest.approx(resampled["deviations"], abs=0.6)
     assert found["width"] == pytest.approx(exact["width"], rel=0.02)
     assert found["gaps"] == pytest.approx(exact["gaps"], rel=0.02, nan_ok=True)
-    error = np.abs(found["swings"] - exact["swings"])
-    assert error.mean() < 0.02 * np.abs(exact["swings"]).mean()
     effects = (side["board"].document.effects.get("seat", {}) for side in (found, exact))
     for one, other in zip(*(side.values() for side in effects), strict=True):
         assert (one.effect, one.high) == pytest.approx((other.effect, other.high), abs=0.11)

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import placings
 from tests.rating import plain
-from tests.rating.strategies import NAMES, orders, ratings, team_arenas, team_games
+from functools import cache
+from tests.rating.strategies import assert_ranges, NAMES, orders, ratings, team_arenas, team_games
 from tests.rating.test_properties import without_order_of_play
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "sides.json").read_text())
@@ -44,10 +45,9 @@ def test_worked_case(case):
 @given(team_arenas(), st.sampled_from([0.3, 1, 4]), st.sampled_from([None, "ash"]))
 def test_the_fast_solver_agrees_with_the_plain_one(games, prior, anchor):
     board = placings.rate(games, prior=prior, anchor=anchor, bootstrap=0, teams=True)
-    expected, errors, _ = plain.fit(games, prior, anchor)
-    assert ratings(board) == pytest.approx(expected, abs=0.06)
-    reaches = {row.player: (row.high - row.low) / 2 / 1.96 for row in board.players}
-    assert reaches == pytest.approx(errors, abs=0.06)
+    fitted = cache(lambda prior: plain.fit(games, prior, anchor))
+    assert ratings(board) == pytest.approx(fitted(prior)[0], abs=0.06)
+    assert_ranges(board, plain.ranges(fitted, prior))
     assert {row.player: row.elo for row in board.players} == pytest.approx(
         plain.elo(games), abs=0.11
     )

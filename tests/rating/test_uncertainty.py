@@ -1,9 +1,11 @@
 import os
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import placings
 from benchmarks import simulation as sim
@@ -11,7 +13,7 @@ from placings.rating.data import tally_of
 from placings.rating.resampling import Resampler
 from placings.rating.solvers import batch
 from tests.rating import plain
-from tests.rating.strategies import arenas, orders, ratings
+from tests.rating.strategies import arenas, assert_ranges, orders, ratings
 
 
 def assert_refits_match_the_plain_fit(games, refits, **chosen):
@@ -47,10 +49,9 @@ def test_refits_of_large_fields():
         (game,) = sim.as_games(rng.integers(12, size=(1, seats)), place=places)
         game["seats"][5]["dropped_turn"] = 70
         games.append(game | {"turns": 100})
-    expected, errors, _ = plain.fit(games)
-    for row in placings.rate(games, bootstrap=0).players:
-        assert row.rating == pytest.approx(expected[row.player], abs=0.06)
-        assert (row.high - row.low) / 3.92 == pytest.approx(errors[row.player], abs=0.06)
+    board, fitted = placings.rate(games, bootstrap=0), cache(partial(plain.fit, games))
+    assert ratings(board) == pytest.approx(fitted(1)[0], abs=0.06)
+    assert_ranges(board, plain.ranges(fitted))
     assert_refits_match_the_plain_fit(games, 2)
 
 
@@ -64,11 +65,19 @@ def test_the_range_of_a_long_record_is_the_binomial_one():
 
 @given(arenas())
 def test_a_reach_is_never_below_the_floor_or_above_twice_the_other(games):
-    floor = {p.player: p.high - p.rating for p in placings.rate(games, bootstrap=0).players}
-    for row in placings.rate(games, bootstrap=200, prior=1).players:
+    floor = placings.rate(games, bootstrap=0, prior=0.5).standing_of
+    for row in placings.rate(games, bootstrap=200, prior=0.5).players:
         shorter, longer = sorted([row.rating - row.low, row.high - row.rating])
-        assert shorter >= floor[row.player] - 0.21
+        assert shorter >= floor[row.player].high - row.rating - 0.21
         assert longer <= 2 * shorter + 0.31
+
+
+@given(arenas(), st.sampled_from([1, 64]))
+def test_a_range_contains_that_of_a_weak_prior(games, prior):
+    weak = placings.rate(games, bootstrap=0, prior=0.5).standing_of
+    for row in placings.rate(games, bootstrap=50, prior=prior).players:
+        assert row.low <= weak[row.player].low + 0.11
+        assert row.high >= weak[row.player].high - 0.11
 
 
 def test_the_cap_cuts_the_long_side_of_a_nearly_perfect_record():
@@ -78,7 +87,10 @@ def test_the_cap_cuts_the_long_side_of_a_nearly_perfect_record():
 
 def test_rank_ranges_stay_sharp_when_the_anchor_is_poorly_measured():
     games = orders(*["a b=c d"] * 40, *["a b c d", "a c b d", "b a d c", "c a d b"] * 10, "d z")
-    board = placings.rate(games, anchor="z")
+    with pytest.warns(
+        UserWarning, match="anchor 'z' is tied by fewer than 5 games to a group of 4"
+    ):
+        board = placings.rate(games, anchor="z")
     a, b, c, d, z = board.players
     assert a.low < d.high
     assert [(p.rank, p.rank_low, p.rank_high) for p in (a, b, c, d, z)] == [

@@ -9,15 +9,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from placings.board.calibration import forecast_scores
 from placings.board.careers import Careers
 from placings.board.effects import adjusted_balance, unadjusted_balance
-from placings.board.history import histories, movements
+from placings.board.history import histories
+from placings.board.movement import movements
 from placings.board.paths import fitted_paths, lineages
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
 from placings.board.schema import (
     Balance,
     Card,
+    ForecastScores,
     HistoryPoint,
     Movement,
     RatingsDocument,
@@ -29,6 +32,7 @@ from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.games.types import Game
 from placings.rating import Fit
+from placings.rating.forecast import Beliefs
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints
 
@@ -45,6 +49,7 @@ class Board:
     elo: EloStamps
     careers: Careers
     position: Ints  # per game: its index in the files' order
+    new_games: frozenset[str] = frozenset()  # the ids that the previous site did not have
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
@@ -129,7 +134,28 @@ class Board:
 
     @cached_property
     def movements(self) -> dict[str, Movement]:
-        return movements(self.entries, self.rated, self.fit) if self.fit else {}
+        if self.fit is None:
+            return {}
+        order = [self.rated.index_of[standing.player] for standing in self.players]
+        return movements(self.entries, self.rated, self.fit, order, self.new_games)
+
+    @cached_property
+    def forecasts(self) -> Beliefs:
+        """By rated side, with all that is known: its strength at the time, with its effects."""
+        return self.fit.forecaster.fitted() if self.fit else Beliefs(*np.zeros((2, 0)))
+
+    @cached_property
+    def seat_chances(self) -> Floats:
+        """Of first place for each seat's side, without that game; NaN if it is not rated."""
+        results = self.rated.results
+        chances: Floats = np.zeros(0)
+        if self.fit:
+            chances = self.fit.validation.left_out().first_place_chances(results.sides.offsets)
+        return self._on_all_seats(chances[results.side])
+
+    @cached_property
+    def forecast_scores(self) -> ForecastScores | None:
+        return forecast_scores(self.fit, self.rated, self.settings.elo, self.position)
 
     @cached_property
     def balance(self) -> list[Balance]:

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from placings.board.board import Board
 from placings.board.calibration import calibration_table
 from placings.board.careers import careers
+from placings.board.clusters import clusters
 from placings.board.covariates import UNASKED, covariates
 from placings.board.effects import adjusted_effects, report_unadjusted
+from placings.board.links import loosely_tied
 from placings.board.rated import Rated, input_hash, rated_games
 from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument, Run, RunSettings
 from placings.board.standings import standings
@@ -110,12 +112,19 @@ def _board(
             if (index := None if anchor is None else rated.index_of[anchor]) is not None:
                 lives.inactive[index] = False
             model = Model(
-                rated.results, rated.names, adjusted, index, settings.anchor_rating, lives.timeline
+                rated.results,
+                rated.names,
+                adjusted,
+                index,
+                settings.anchor_rating,
+                lives.timeline,
+                clusters(games, rated, settings.resample_by, report),
             )
             report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
             by = strengths(games, rated, fit, settings.ratings_by, report)
-            players = standings(games, outcomes, rated, fit, elo.final, by, lives, settings)
+            loose = loosely_tied(fit, settings.provisional_below, report)
+            players = standings(games, outcomes, rated, fit, elo.final, by, lives, loose, settings)
         calibration = calibration_table(fit)
     document = RatingsDocument(
         schema=SCHEMA,
@@ -166,6 +175,7 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         without=[targets.get(name_key(name), name) for name in settings.without],
         ratings_by=list(dict.fromkeys(settings.ratings_by)),
         team_score=settings.team_score,
+        resample_by=settings.resample_by,
     )
     games, why = len(rated.games), _drift_reason(fit, settings)
     return Run(METHOD, _now(), games, input_hash(rated, fit), __version__, in_effect, why)

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from placings.board.rated import Rated
 from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels
-from placings.games.table import Column, Games
+from placings.games.table import GAME_FIELDS, Column, Games
 from placings.rating import Category, Covariate, Number, Results
 from placings.support import limits
 from placings.support.arrays import Bools, Ints, distinct_rows
@@ -21,6 +21,22 @@ STATS = "stats."
 
 _MOST_SIDES = 8  # labels that meet each other
 _NEARLY_ALL = 0.9
+
+
+def seat_labels(name: str, games: Games, rated: Rated) -> Column:
+    """For each rated seat: a field of its own or of its game, or a tag."""
+    field, _, tag = name.partition(".")
+    column = games.column(field)
+    if tag:
+        values = (tags.get(tag) if tags else None for tags in column.tolist())
+        column = np.array([_text(value) for value in values], object)
+    return column[rated.games[rated.results.game] if field in GAME_FIELDS else rated.seats]
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value).removesuffix(".0" * isinstance(value, float))
 
 
 def covariates(

@@ -15,7 +15,6 @@ from placings.board.side_names import side_name
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
 from placings.games.slugs import slug
-from placings.rating.forecast import first_place_chances
 from placings.support.arrays import (
     Ints,
     distinct_ragged_rows,
@@ -170,7 +169,8 @@ def _surprises(sides: _Sides, games: Ints) -> Iterator[Surprise]:
     first, offsets = seats[side_offsets[:-1]], offsets_of(sides.table.sizes[games])
     game, lineup = row_of_entry(offsets), sides.lineup[board.outcomes.side[first]]
     rating, place = tenths(board.seat_ratings[first]), board.outcomes.place[first]
-    chance = first_place_chances(rating, offsets)
+    chance = board.seat_chances[first]
+    chance = np.maximum(np.round(chance, 6), 1e-6)
     winning_chance = np.maximum.reduceat(chance * (place == 1), offsets[:-1])
     verdicts = np.select(
         [
@@ -190,9 +190,8 @@ def _surprises(sides: _Sides, games: Ints) -> Iterator[Surprise]:
     sizes = board.games.sizes[games]
     side = board.outcomes.side[board.games.seats_of(games)]
     side += np.repeat(offsets[:-1] - sides.table.offsets[games], sizes)
-    ratings, chances = (
-        _grouped(figure[side].tolist(), sizes)
-        for figure in (rating, np.maximum(np.round(chance, 6), 1e-6))
-    )
-    for verdict, own, *figures in zip(verdicts.tolist(), ratings, chances, *counts, strict=True):
-        yield Surprise(verdict, own.index(max(own)), own, *figures)
+    ratings, chances = (_grouped(figure[side].tolist(), sizes) for figure in (rating, chance))
+    for verdict, own, odds, *pairs in zip(
+        verdicts.tolist(), ratings, chances, *counts, strict=True
+    ):
+        yield Surprise(verdict, odds.index(max(odds)), own, odds, *pairs)

@@ -1,4 +1,4 @@
-"""Records against each opponent and beside each partner, with what the ratings expect."""
+"""Records against each opponent and beside each partner, with what the forecaster expects."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from placings.board.board import Board
 from placings.board.schema import Meeting, Partner
 from placings.games.table import Column
 from placings.rating import Results
-from placings.rating.forecast import win_chance
+from placings.rating.forecast import Beliefs
 from placings.support.arrays import Floats, Ints, offsets_of
 
 
@@ -46,8 +46,7 @@ class _Pairs:
 class Meetings:
     def __init__(self, board: Board) -> None:
         results = board.rated.results
-        rating = board.seat_ratings[board.rated.seats]
-        above, below, drawn, edge = _compared(results, rating)
+        above, below, drawn, edge = _compared(results, board.forecasts.take(results.side))
         views = (above, below), (below, above), (drawn, drawn), (edge, -edge)
         self._pairs = _Pairs(board, results.rivals, *views)
 
@@ -72,7 +71,7 @@ class Partners:
     def __init__(self, board: Board) -> None:
         results, sides = board.rated.results, board.rated.results.sides
         seats = board.rated.seats[results.side_offsets[:-1]]
-        above, below, drawn, edge = _compared(sides, board.seat_ratings[seats])
+        above, below, drawn, edge = _compared(sides, board.forecasts)
         both = np.concatenate(sides.rivals)
         views = (above, below), (below, above), (drawn, drawn), (edge, -edge)
         by_side = [np.bincount(both, np.concatenate(view), len(seats)) for view in views]
@@ -90,11 +89,11 @@ class Partners:
         return list(map(Partner, self._pairs.others(rows), *counts, *_shares(*sums)))
 
 
-def _compared(results: Results, rating: Floats) -> tuple[Column, ...]:
+def _compared(results: Results, beliefs: Beliefs) -> tuple[Column, ...]:
     """For the first of each two rivals: above, below, drawn, and its expected wins less losses."""
     first, second = results.rivals
     lead, drawn = results.place[second] - results.place[first], results.draw[results.game[first]]
-    edge = (2 * win_chance(rating[first] - rating[second]) - 1) * ((lead != 0) | drawn)
+    edge = np.tanh(beliefs.log_odds(first, second) / 2) * ((lead != 0) | drawn)
     return lead > 0, lead < 0, drawn, edge
 
 

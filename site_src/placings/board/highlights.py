@@ -285,8 +285,8 @@ class Facts:
     def bystander(self) -> tuple[str, Change] | None:
         """The player whom other people's games last moved most, by a point or more."""
         changes = [(n, m.change) for n, m in self.board.movements.items() if m.change]
-        moved = [(name, change) for name, change in changes if abs(change.others) >= 1]
-        return max(moved, key=lambda item: abs(item[1].others), default=None)
+        moved = [(name, change) for name, change in changes if abs(change.others or 0) >= 1]
+        return max(moved, key=lambda item: abs(item[1].others or 0), default=None)
 
     @cached_property
     def elo_example(self) -> EloExample | None:

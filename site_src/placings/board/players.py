@@ -7,9 +7,10 @@ import numpy as np
 
 from placings.board.board import Board
 from placings.board.head_to_head import Meetings, Partners
-from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split
+from placings.board.schema import SCHEMA, Card, Forecast, HistoryPoint, Result, Split
 from placings.board.standings import tenths
 from placings.games.names import coded_labels
+from placings.rating.forecast import POINTS
 from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
 
 # These keep the cards' total size in proportion to the players, not to their square.
@@ -47,6 +48,8 @@ class Cards:
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
         teams = self._splits("team") if "team" in board.document.effects else [[]] * len(players)
+        mean, variance = board.fit.forecaster.players
+        forecasts = tenths(POINTS * np.column_stack([mean, np.sqrt(variance)])).tolist()
         partners = Partners(board) if results.has_teams else None
         for position, (standing, player) in enumerate(zip(board.players, players, strict=True)):
             visits = slice(*self._offsets[player : player + 2])
@@ -73,6 +76,7 @@ class Cards:
                 roles=roles[player],
                 versions=board.versions.get(standing.player, []),
                 peak=_peak(board, standing.player),
+                forecast=Forecast(*forecasts[player]),
             )
 
     def recent(self, name: str, most: int) -> list[Result]:
@@ -99,8 +103,8 @@ class Cards:
         rated, games = self.board.rated, self.board.games
         stops = np.repeat(self._offsets[1:], np.diff(self._offsets))
         recent = self._seat[stops - np.arange(len(stops)) <= RECENT_GAMES]
-        swings = {s.game for m in self.board.movements.values() for s in m.lifted + m.lowered}
-        named = np.fromiter(map(swings.__contains__, games.column("id")), bool, len(games))
+        cited = {game for movement in self.board.movements.values() for game in movement.games}
+        named = np.fromiter(map(cited.__contains__, games.column("id")), bool, len(games))
         named[rated.games[rated.results.game[recent]]] = True
         return np.flatnonzero(named)
 

@@ -29,9 +29,9 @@ class Rated:
     def index_of(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
-    def elo(self, rule: EloSettings, position: Ints) -> "EloStamps":
+    def elo(self, rule: EloSettings, position: Ints, only: Bools | bool = True) -> "EloStamps":
         """`position` gives each of the board's games its index in the files' order."""
-        games = np.flatnonzero(self.in_sequence)
+        games = np.flatnonzero(self.in_sequence & only)
         if rule.order == "file":
             games = games[np.argsort(position[self.games[games]])]
         results, seats = self.results.take(games)

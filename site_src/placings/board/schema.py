@@ -39,6 +39,7 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     without: list[str] = []
     ratings_by: list[str] = []
     team_score: Literal["sum"] | None = None
+    resample_by: str | None = None
 
 
 class Run(Struct, frozen=True):
@@ -110,6 +111,24 @@ class Bucket(Check, frozen=True):
     held_out: Check
 
 
+class Rival(Struct, frozen=True):
+    """Another way to predict, and how far its log-loss is `behind` ours, with a 95% `margin`."""
+
+    log_loss: float
+    behind: float
+    margin: float
+
+
+class ForecastScores(Struct, frozen=True):
+    """The mean log-loss of a held-out pair of sides. Lower is better."""
+
+    games: int
+    pairs: int
+    log_loss: float
+    coin: Rival
+    elo: Rival | None
+
+
 class Effect(Struct, frozen=True):
     effect: float
     low: float
@@ -164,31 +183,38 @@ class Version(Struct, frozen=True):
 
 
 class Swing(Struct, frozen=True):
-    """About how many points a game adds to a player's rating, against a fit without that game."""
+    """The points that a game adds to a player's rating, against a refit without that game."""
 
     game: str
     points: float
 
 
 class Change(Struct, frozen=True):
-    """The move since the previous history point: `total` is `own` plus `others`.
+    """The move that some games made, against a refit without them: `total` is `own` plus `others`.
 
-    `own` is the move that the player's new games make when they alone are added.
+    They are the games that are new since the previous site, or else the player's latest. `own` is
+    what the player's own games among them add. It and `others` are null if that is not known.
     """
 
     total: float
-    own: float
+    own: float | None
     own_games: int
-    others: float
+    others: float | None
     other_games: int
+    since_previous_site: bool
 
 
 class Movement(Struct, frozen=True):
-    """Why a rating is where it is. `change` is null if there is no earlier point to compare."""
+    """Why a rating moved. `change` is null if there is no earlier rating to compare with.
+
+    `games` names the latest of the player's own games in the move, newest first. `lifted` and
+    `lowered` have those whose effect is known.
+    """
 
     change: Change | None
     lifted: list[Swing]
     lowered: list[Swing]
+    games: list[str]
 
 
 class Balance(Struct, frozen=True):
@@ -265,6 +291,16 @@ class Result(View, frozen=True):
     sides: int
 
 
+class Forecast(View, frozen=True):
+    """A player's strength as the forecaster has it, in points above the middle, and its error.
+
+    One finishes above another with the odds of their gap over √(1 + π(e₁² + e₂²) / (8 × 173.7²)).
+    """
+
+    strength: float
+    error: float
+
+
 class Card(Struct, frozen=True):
     """`position` is the player's index in `ratings.json`, and `gap_errors[i]` is the standard
     error of its gap to the player at index `i`, or null if they are not linked.
@@ -294,6 +330,7 @@ class Card(Struct, frozen=True):
     roles: list[Split]
     versions: list[Version]
     peak: HistoryPoint | None  # of the fitted path, where strengths change
+    forecast: Forecast
 
 
 class Finish(View, frozen=True):
@@ -346,11 +383,12 @@ class Lineup(View, frozen=True):
 
 
 class Surprise(View, frozen=True):
-    """A rated game against today's ratings, which were fit to it too.
+    """A rated game against a forecast that was made without it, and against today's ratings.
 
-    `ratings` and `chances` (of first place) follow the game's seats, each with its side's. Of the
-    `pairs` of rival sides with different places, the lower-rated finished above in `reversed`. It
-    is an `upset` when first place went to a side with under half of an even chance.
+    `ratings` and `chances` (of first place) follow the game's seats, each with its side's. The
+    `favourite` is the first seat with the best chance. It is an `upset` when first place went to a
+    side with under half of an even chance. Of the `pairs` of rival sides with different places, the
+    lower-rated finished above in `reversed`.
     """
 
     verdict: Literal["expected", "mild", "upset", "draw"]

@@ -14,7 +14,7 @@ from placings.games.slugs import name_slug
 from placings.games.table import Games
 from placings.rating import Fit
 from placings.settings import Settings
-from placings.support.arrays import Floats, Ints, distinct_rows
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -27,11 +27,16 @@ def standings(
     elo: Floats,
     by: Mapping[str, By],
     careers: Careers,
+    loosely_tied: Bools,
     settings: Settings,
 ) -> list[Standing]:
     """Ranked, provisional and inactive players, then each unlinked group; best first in each."""
     rating, low, high = map(tenths, fit.ratings)
-    reasons = [fit.group > 0, careers.inactive, fit.played < settings.provisional_below]
+    reasons = [
+        fit.group > 0,
+        careers.inactive,
+        (fit.played < settings.provisional_below) | loosely_tied,
+    ]
     status = np.select(reasons, [3, 2, 1], 0)
     ranked, last_played = np.flatnonzero(status == 0), careers.last_played.tolist()
     headline = elo if settings.rating == "elo" else rating

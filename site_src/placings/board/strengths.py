@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from placings.board.covariates import are_standing_sides
+from placings.board.covariates import are_standing_sides, seat_labels
 from placings.board.rated import Rated
 from placings.board.schema import By, Strength
 from placings.board.standings import tenths
 from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels
-from placings.games.table import GAME_FIELDS, Column, Games
+from placings.games.table import Games
 from placings.rating import Category, Fit
 from placings.support import limits
 from placings.support.report import Report
@@ -22,7 +22,7 @@ def strengths(
     """By player. An attribute with fewer than two values gives none."""
     found: dict[str, By] = {}
     for name in dict.fromkeys(names):
-        values, what = _labels(name, games, rated), "values of it"
+        values, what = seat_labels(name, games, rated), "values of it"
         if name == "team":
             values[~are_standing_sides(rated.results, coded_labels(values)[0])] = None
             what = "lasting sides that players move between"
@@ -43,19 +43,3 @@ def strengths(
                 own = found.setdefault(rated.names[player], {}).setdefault(name, {})
                 own[labels[code - 1]] = Strength(*figures)
     return found
-
-
-def _labels(name: str, games: Games, rated: Rated) -> Column:
-    """For each rated seat."""
-    field, _, tag = name.partition(".")
-    column = games.column(field)
-    if tag:
-        values = (tags.get(tag) if tags else None for tags in column.tolist())
-        column = np.array([_text(value) for value in values], object)
-    return column[rated.games[rated.results.game] if field in GAME_FIELDS else rated.seats]
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return None if value is None else str(value).removesuffix(".0" * isinstance(value, float))

@@ -86,7 +86,7 @@ def public_version(version: str) -> str:
 def named_fields(settings: Settings) -> set[str]:
     """The fields and tags that the settings ask for, which are published as they are."""
     selected = [*settings.where, *(name for board in settings.boards for name in board.where)]
-    selected += settings.ratings_by
+    selected += [*settings.ratings_by, *filter(None, [settings.resample_by])]
     tags = [name for name in settings.fields if name.startswith("tags.")]
     tags += [f"tags.{name}" for name in selected]
     return {*settings.publish, *settings.adjust_for, *selected, *tags}

@@ -7,6 +7,7 @@ from placings.rating.effects import Category, Covariate, Number
 from placings.rating.history import Snapshot
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
+from placings.rating.resampling import Clusters
 from placings.rating.solvers.linalg import NotConverged
 from placings.rating.solvers.newton import Unbounded
 from placings.rating.walk import YEAR, Timeline, Walk
@@ -18,6 +19,7 @@ __all__ = [
     "PRIORS",
     "YEAR",
     "Category",
+    "Clusters",
     "Covariate",
     "Fit",
     "Matchmaker",

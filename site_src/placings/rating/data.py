@@ -15,6 +15,7 @@ from placings.support.arrays import (
     offsets_of,
     pairs_within,
     row_of_entry,
+    scrambled,
     sorted_within,
     spans,
 )
@@ -178,7 +179,13 @@ class Tally:
     which: Ints  # for each game of the input, its index in `games`
     contestants: Contestants
     contestant: Ints  # of each side in `games`
+    input: Results
     input_entrant: Ints  # of each seat of the input
+    input_contestant: Ints  # of each side of the input
+
+    def counts_of(self, games: Ints | Bools | slice) -> Floats:
+        """Of each distinct game, among some games of the input."""
+        return np.bincount(self.which[games], minlength=len(self.count)).astype(float)
 
     @cached_property
     def nameless_order(self) -> Ints:
@@ -188,23 +195,31 @@ class Tally:
         several removes are left in the order of their players' names.
         """
         games, starts = self.games, self.games.offsets[:-1]
-        finish = _scrambled(games.place * 2 + games.forfeited)
+        finish = scrambled(games.place * 2 + games.forfeited)
         for levels in games.levels.T:
-            finish = _scrambled(finish + levels)
-        own = _scrambled(self.count) + games.share_played.view(np.int64)
+            finish = scrambled(finish + levels)
+        own = scrambled(self.count) + games.share_played.view(np.int64)
         own += (games.weight - 1).view(np.int64)
         record = np.zeros(games.players, np.int64)
         for _ in range(_REMOVES):
-            game = own + np.add.reduceat(_scrambled(finish + record[games.player]), starts)
-            np.add.at(record, games.player, _scrambled(finish + game[games.game]))
+            game = own + np.add.reduceat(scrambled(finish + record[games.player]), starts)
+            np.add.at(record, games.player, scrambled(finish + game[games.game]))
         return np.argsort(game, kind="stable")
+
+    @cached_property
+    def nameless_rank(self) -> Ints:
+        """Each game of the input's position in that order, with identical ones side by side."""
+        position, rank = np.empty_like(self.count), np.empty_like(self.which)
+        position[self.nameless_order] = np.arange(len(position))
+        rank[np.argsort(position[self.which], kind="stable")] = np.arange(len(rank))
+        return rank
 
 
 def tally_of(results: Results) -> Tally:
     levels, input_entrant = _entrants(results)
-    contestants, contestant = _contestants(results, levels, input_entrant)
+    contestants, of_input = _contestants(results, levels, input_entrant)
     sides = results.sides
-    keys = (sides.place * 2 + sides.forfeited) * contestants.total + contestant
+    keys = (sides.place * 2 + sides.forfeited) * contestants.total + of_input
     keys = sorted_within(keys, sides.offsets)
     example, which = distinct_ragged_rows(keys, sides.offsets)
     for weight in (results.share_played, results.weight):
@@ -230,7 +245,9 @@ def tally_of(results: Results) -> Tally:
         levels=levels[entrant, 1:],
         side_offsets=side_offsets,
     )
-    return Tally(games, np.bincount(which), which, contestants, contestant, input_entrant)
+    return Tally(
+        games, np.bincount(which), which, contestants, contestant, results, input_entrant, of_input
+    )
 
 
 def _entrants(results: Results) -> tuple[Ints, Ints]:
@@ -255,10 +272,3 @@ def _contestants(results: Results, levels: Ints, entrant: Ints) -> tuple[Contest
     sizes = np.diff(offsets)[example]
     members = members[spans(offsets[example], sizes)]
     return Contestants(levels, offsets_of(sizes), members), contestant[len(levels) :]
-
-
-def _scrambled(values: Ints) -> Ints:
-    """Well mixed, by multiplying with wrap-around and folding the high bits down."""
-    mixed = (values + 1) * 0x2545F4914F6CDD1D
-    mixed ^= mixed >> 29
-    return mixed * 0x2545F4914F6CDD1D

@@ -5,6 +5,7 @@ of what those levels load on the parameters. The row of a side is the mean of it
 """
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Block(NamedTuple):
     readout: Sparse  # (labels, parameters)
     penalty_root: Sparse  # (any, parameters): its part of Λ is rootᵀroot
     scales: bool = True  # whether that part is in proportion to the prior
+    slides: bool = True  # for the players: whether that part lets a linked group move as one
 
 
 def player_block(names: Sequence[str]) -> Block:
@@ -72,7 +74,16 @@ class Design:
         # Where X is the identity and Λ is zero, no product is ever formed.
         self._is_identity = len(blocks) == 1 and contestants.total == self.parameters
         self._is_identity &= len(contestants.levels) == contestants.total
-        self.is_plain = self._is_identity and blocks[0].penalty_root.shape[0] == 0
+
+    @property
+    def is_plain(self) -> bool:
+        return self._is_identity and self.blocks[0].penalty_root.shape[0] == 0
+
+    def with_penalties(self, blocks: Sequence[Block]) -> "Design":
+        """For blocks that differ from these in nothing else."""
+        other = copy(self)
+        other.blocks, other._penalties = blocks, {}
+        return other
 
     @cached_property
     def matrix(self) -> Sparse:
@@ -84,7 +95,7 @@ class Design:
 
     def penalty_root(self, prior: float) -> Sparse:
         roots = [block.penalty_root * prior ** (block.scales / 2) for block in self.blocks]
-        return sparse.block_diag(roots, format="csr")
+        return sparse.block_diag(roots, format="csr") if roots[1:] else roots[0]
 
     def penalty(self, prior: float) -> Sparse:
         """Λ."""
@@ -107,6 +118,10 @@ class Design:
     def strengths(self, parameters: Floats) -> Floats:
         """Xβ, for one column of parameters or many."""
         return parameters if self._is_identity else self.matrix @ parameters
+
+    def variances(self, of_parameters: Floats) -> Floats:
+        """Of the contestants, were the parameters independent."""
+        return of_parameters if self._is_identity else self.matrix.power(2) @ of_parameters
 
     def transposed(self, per_contestant: Sparse) -> Sparse:
         """Xᵀ times (contestants, ...), sparse or dense."""

@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 
 from placings.rating.data import Results
 from placings.rating.forecast import POINTS, damping
-from placings.rating.solvers.chains import ChainedHessian
+from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import Estimate
 from placings.rating.walk import USUAL_STEP, YEAR, Walk
 from placings.support import limits
@@ -77,9 +77,8 @@ def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> E
     if best + np.log(_precision(fixed)).sum() / 2 < STRONG_EVIDENCE:
         return fixed
     # Too small a drift makes the ranges too narrow. Laplace's method also sees every gap damped.
-    hessian = latest.optimum.hessian
-    assert isinstance(hessian, ChainedHessian)
-    variance = np.average(hessian.chains.diagonal()[: len(walk.owner)], weights=_precision(latest))
+    variances = latest.optimum.hessian.conditional_variances()
+    variance = np.average(variances[: len(walk.owner)], weights=_precision(latest))
     drift = min(likeliest * error / float(damping(2 * float(variance))), limits.DRIFT)
     return refit(replace(walk, drift=max(float(f"{drift:.2g}"), 1)), latest)
 
@@ -108,11 +107,12 @@ def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
     walk = fit.posterior.walk
     assert walk
     surprises = POINTS * walk.surprises(fit.posterior.design.parameters)
+    squares = SumOfSquares(surprises)
     for _ in range(_MOST_ROUNDS * bool(len(walk.rebuilt))):
-        (left,) = fit.optimum.hessian.total_variances([surprises])
+        (left,) = fit.optimum.hessian.total_variances([squares])
         measured = max(len(walk.rebuilt) - left / walk.step**2, 0)
-        squares = np.square(surprises @ fit.optimum.parameters).sum()
-        step = sqrt((squares + _USUAL_WEIGHT * USUAL_STEP**2) / (measured + _USUAL_WEIGHT))
+        found = np.square(surprises @ fit.optimum.parameters).sum()
+        step = sqrt((found + _USUAL_WEIGHT * USUAL_STEP**2) / (measured + _USUAL_WEIGHT))
         if abs(log(step / walk.step)) < _SETTLED:
             break
         fit = refit(walk := replace(walk, step=step), fit)

@@ -1,10 +1,11 @@
-"""Chances from ratings, on the scale where a gap of 400 points is odds of ten to one."""
+"""Chances from strengths, on the scale where a gap of 400 points is odds of ten to one."""
 
 from math import log, pi
+from typing import NamedTuple
 
 import numpy as np
 
-from placings.support.arrays import Floats, Ints, row_of_entry
+from placings.support.arrays import Floats, Ints, pairs_within, row_of_entry
 
 POINTS = 400 / log(10)  # rating points in one unit of log-strength
 
@@ -21,9 +22,24 @@ def damping(variance: Floats | float) -> Floats:
     return factor
 
 
-def first_place_chances(ratings: Floats, offsets: Ints) -> Floats:
-    """For each seat. Game `g` has the seats `offsets[g]:offsets[g + 1]`."""
-    game = row_of_entry(offsets)
-    strength = np.exp((ratings - np.maximum.reduceat(ratings, offsets[:-1])[game]) / POINTS)
-    chances: Floats = strength / np.bincount(game, strength)[game]
-    return chances
+class Beliefs(NamedTuple):
+    """What is known of some sides' log-strengths, each apart from the others."""
+
+    mean: Floats
+    variance: Floats
+
+    def take(self, sides: Ints | tuple[Ints, Ints]) -> "Beliefs":
+        return Beliefs(self.mean[sides], self.variance[sides])
+
+    def log_odds(self, first: Ints, second: Ints) -> Floats:
+        """That each first side finishes above the second."""
+        gap: Floats = self.mean[first] - self.mean[second]
+        return gap * damping(self.variance[first] + self.variance[second])
+
+    def first_place_chances(self, offsets: Ints) -> Floats:
+        """For each side. Game `g` has the sides `offsets[g]:offsets[g + 1]`."""
+        (first, second), game = pairs_within(offsets), row_of_entry(offsets)
+        odds = np.exp(np.clip(self.log_odds(first, second), -600, 600))
+        against = np.bincount(first, 1 / odds, len(game)) + np.bincount(second, odds, len(game))
+        shares: Floats = 1 / (1 + against)
+        return shares / np.bincount(game, shares)[game]

@@ -1,92 +1,175 @@
-"""Chances for games not yet played.
+"""The fit behind every published chance.
 
 A rating is shrunk little, so that an outstanding newcomer shows. A forecast should be shrunk as far
-as the games support, and allow for what is still unknown. So it has a fit of its own.
+as the games support, and allow for what is still unknown.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from placings.rating.design import PLAYERS
-from placings.rating.forecast import POINTS, damping
+from placings.rating.forecast import POINTS, Beliefs
 from placings.rating.posterior import Posterior
-from placings.rating.shrinkage import Penalty, shrunk
-from placings.rating.solvers.newton import Estimate, Objective, Optimum
-from placings.rating.uncertainty import gap_variances
-from placings.support.arrays import Floats
-from placings.support.sparse import Sparse
+from placings.rating.shrinkage import Penalty, Quadratic, Shrunk, shrunk
+from placings.rating.solvers.batch import refits
+from placings.rating.solvers.linalg import SumOfSquares
+from placings.rating.solvers.newton import Estimate, Objective, estimate
+from placings.support.arrays import Floats, Ints
+from placings.support.sparse import Sparse, incidence
 
 # Points: between the players of an arena, and between a player and its usual opponents.
-_FROM_FIELD, _FROM_OPPONENTS = 170, 120
+_FROM_FIELD, _FROM_OPPONENTS = (130, 1), (120, 2)
+_MOST_ROUNDS, _SETTLED = 3, 60 / POINTS
+_LAST_STEP = 2 / POINTS  # Newton's is taken, and leaves about its square
 
 Side = Mapping[tuple[str, str], float]  # how much it has of each block's label
 
 
-class _Beliefs(NamedTuple):
-    optimum: Optimum
-    damping: float  # as in `Shrunk`
-    newcomer: Sparse  # (1, parameters): its expected strength
-    of_newcomer: float  # the variance about that
-
-
 class Forecaster:
+    """Players are pulled toward the middle of the field, and by virtual draws toward opponents.
+
+    The first suits an arena where anyone meets anyone, and the second one with tiers or regions.
+    """
+
     def __init__(self, full: Estimate) -> None:
-        design, walk = full.posterior.design, full.posterior.walk
-        labels = [(block.name, label) for block in design.blocks for label in block.labels]
-        self._row = {label: row for row, label in enumerate(labels)}
-        self._readout = sparse.vstack(list(design.readouts.values()), format="csr")
-        self._beliefs = _of_a_walk(full) if walk else _shrunk_twice(full.posterior)
-        self._yearly = np.zeros(len(labels))
-        if walk:
-            self._yearly[: len(walk.drifts)] = walk.drifts * (walk.drift / POINTS) ** 2
+        self._played, choice = full.scale.played, _Choice(full)
+        self.estimate, found = full, None
+        for _ in range(_MOST_ROUNDS):
+            rest, before = choice.near(self.estimate)
+            found = shrunk(rest, choice.penalties, found)
+            start = self.estimate.optimum.parameters + choice.spread(found.mode - before)
+            self.estimate = choice.fitted(found, start)
+            if np.abs(found.mode - before)[: len(self._played)].max() < _SETTLED:
+                break
+        assert found
+        self._damping, self._of_newcomer = (
+            found.damping,
+            found.prior_variances[0] / len(self._played),
+        )
+        self._variances = self.estimate.optimum.hessian.conditional_variances()
+
+    @cached_property
+    def players(self) -> Beliefs:
+        """Today, with no effects."""
+        return self._beliefs(self.estimate.posterior.design.readouts[PLAYERS])
+
+    def fitted(self) -> Beliefs:
+        """For each side of the games."""
+        posterior = self.estimate.posterior
+        return self._beliefs(posterior.design.matrix).take(posterior.tally.input_contestant)
+
+    def held_out(self, seen: Floats, column: Ints) -> Beliefs:
+        """For each side of the games, from the counts in its game's `column` of `seen` alone."""
+        posterior, tally = self.estimate.posterior, self.estimate.posterior.tally
+        parameters, variances = refits(self.estimate, seen)
+        if variances is None:
+            # A player's precision falls with its games, down to that of a newcomer.
+            share = np.ones_like(parameters)
+            share[: len(self._played)] = posterior.attendance @ seen / self._played[:, None]
+            variances = 1 / (share / self._variances[:, None] + (1 - share) / self._of_newcomer)
+        # To the nearest point, so that rounding alone makes nobody the favourite.
+        mean = np.round(posterior.design.strengths(parameters) * POINTS) / POINTS
+        beliefs = Beliefs(
+            mean / self._damping, posterior.design.variances(variances) / self._damping
+        )
+        return beliefs.take((tally.input_contestant, column[tally.input.sides.game]))
 
     def first_place_chances(self, sides: Sequence[Side], years_ahead: float = 0) -> Floats:
         """An unknown player is a newcomer from the field. Another unknown label has no effect."""
         keys = list(dict.fromkeys(key for side in sides for key in side))
         amounts = np.array([[side.get(key, 0.0) for key in keys] for side in sides])
-        rows = np.array([self._row.get(key, -1) for key in keys])
-        is_new = (rows < 0) & np.array([block == PLAYERS for block, _ in keys])
-        optimum, damped, newcomer, of_newcomer = self._beliefs
-        loads = sparse.csr_array(amounts[:, rows >= 0]) @ self._readout[rows[rows >= 0]]
-        loads += sparse.csr_array(amounts[:, is_new].sum(axis=1)[:, None]) @ newcomer
+        amounts -= amounts.min(axis=0)  # what every side has adds no doubt
+        rows, (row_of, labels, yearly) = np.full(len(keys), -1), self._labels
+        rows[:] = [row_of.get(key, -1) for key in keys]
+        is_known = (rows >= 0) | np.array([block == PLAYERS for block, _ in keys])
+        mean, variance = labels.take(rows)
+        variance = variance + yearly[rows] * years_ahead
+        beliefs = Beliefs(amounts * is_known @ mean, amounts**2 * is_known @ variance)
+        return beliefs.first_place_chances(np.array([0, len(sides)]))
 
-        unseen = is_new * of_newcomer + (rows >= 0) * self._yearly[rows] * years_ahead
-        covariance = optimum.hessian.inverse.covariances(loads, loads)
-        covariance = (covariance + amounts * unseen @ amounts.T) / damped
-        variance = gap_variances(covariance, np.diag(covariance), np.diag(covariance))
-        strength = loads @ optimum.parameters / damped
-        behind = (strength - strength[:, None]) * damping(variance)
-        chances: Floats = np.exp(-np.logaddexp.reduce(behind, axis=1))
-        chances /= chances.sum()
-        return chances
+    @cached_property
+    def _labels(self) -> tuple[dict[tuple[str, str], int], Beliefs, Floats]:
+        """Each label's row, and by row its strength and a year's variance. A newcomer's is last."""
+        design, walk = self.estimate.posterior.design, self.estimate.posterior.walk
+        labels = [(block.name, label) for block in design.blocks for label in block.labels]
+        known = self._beliefs(sparse.vstack(list(design.readouts.values()), format="csr"))
+        newcomer = self.players.mean.mean(), self._of_newcomer / self._damping
+        yearly = np.zeros(len(labels) + 1)
+        if walk:
+            yearly[: len(walk.drifts)] = walk.drifts * (walk.drift / POINTS) ** 2
+        rows = {label: row for row, label in enumerate(labels)}
+        return rows, Beliefs(*map(np.append, known, newcomer)), yearly
 
-
-def _shrunk_twice(posterior: Posterior) -> _Beliefs:
-    """Players are pulled toward the middle of the field and toward their opponents.
-
-    The first suits an arena where anyone meets anyone, and the second one with tiers or regions.
-    """
-    design, games = posterior.design, posterior.games
-    # The penalties hold every player, so there are no virtual draws, and no group can slide.
-    coefficients = posterior.coefficients(posterior.counts, np.zeros(0))
-    objective = Objective(posterior, coefficients, 1, np.zeros(0, np.int64))
-    # A side is a mean, so a player who is to matter as much there needs a wider rating.
-    size = np.average(games.sizes / games.sides.sizes, weights=posterior.counts)
-    everyone = sparse.eye_array(posterior.players, format="csr")
-    one, other = (everyone[players] for players in posterior.pairs.T)
-    gaps = (one - other) * np.sqrt(posterior.draws_by_pair(posterior.counts, 1) / 4)[:, None]
-    penalties = Penalty(everyone, _FROM_FIELD * size), Penalty(gaps.tocsr(), _FROM_OPPONENTS * size)
-    optimum, prior, damped = shrunk(objective, PLAYERS, penalties, np.zeros(design.parameters))
-    of_newcomer = prior.total_variances([everyone])[0] / posterior.players
-    return _Beliefs(optimum, damped, sparse.csr_array((1, design.parameters)), of_newcomer)
+    def _beliefs(self, loads: Sparse) -> Beliefs:
+        mean, variance = loads @ self.estimate.optimum.parameters, loads.power(2) @ self._variances
+        return Beliefs(mean / self._damping, variance / self._damping)
 
 
-def _of_a_walk(full: Estimate) -> _Beliefs:
-    """A walk is already shrunk by a drift that the games chose."""
-    main = full.scale.group == 0
-    spread = np.var(full.ratings[main] / POINTS) + (_FROM_FIELD / POINTS) ** 2 / main.sum()
-    middle = sparse.csr_array(main[None] / main.sum()) @ full.scale.readout.matrix
-    return _Beliefs(full.optimum, 1, middle, float(spread))
+class _Choice:
+    """The weights of the two pulls are chosen with one strength for each player: a walk's mean."""
+
+    def __init__(self, full: Estimate) -> None:
+        self._full, posterior = full, full.posterior
+        design, games, players = posterior.design, posterior.games, posterior.players
+        effects = np.arange(design.span[PLAYERS].stop, design.parameters)
+        size = players + len(effects)
+        seats = np.bincount(games.player, posterior.counts[games.game], len(posterior.owner))
+        self._shares = seats / np.bincount(posterior.owner, seats)[posterior.owner]
+        self._collapse: Sparse = None
+        if posterior.walk:
+            rows = np.append(np.arange(len(seats)), effects)
+            columns = np.append(posterior.owner, np.arange(players, size))
+            self._collapse = incidence(rows, columns, (design.parameters, size))
+            weights = np.append(self._shares, np.ones(len(effects)))
+            self._means = incidence(columns, rows, (size, design.parameters), weights)
+
+        # A side is a mean, so a player who is to matter as much there needs a wider rating.
+        side = np.average(games.sizes / games.sides.sizes, weights=posterior.counts)
+        gaps = np.sqrt(posterior.draws_by_pair(posterior.counts, 1) / 4)[:, None] * [1, -1]
+        ends, pair = posterior.owner[posterior.pairs].ravel(), np.arange(gaps.size) // 2
+        roots = (
+            sparse.eye_array(players, size, format="csr"),
+            incidence(pair, ends, (len(gaps), size), gaps.ravel()),
+        )
+        self.penalties = [
+            Penalty(SumOfSquares(root), spread * side, weight)
+            for root, (spread, weight) in zip(roots, (_FROM_FIELD, _FROM_OPPONENTS), strict=True)
+        ]
+        bare = self._with_players_root(sparse.csr_array((0, design.span[PLAYERS].stop)))
+        self._bare = Objective.of(bare, posterior.by_game @ posterior.counts, 1, full.scale)
+
+    def near(self, fit: Estimate) -> tuple[Quadratic, Floats]:
+        """The games and the effects' priors around a fit, and where that fit is."""
+        parameters, (matrix, gradient, information) = (
+            fit.optimum.parameters,
+            self._bare.expansion(fit.optimum),
+        )
+        if self._collapse is not None:
+            matrix, gradient = self._collapse.T @ matrix @ self._collapse, gradient @ self._collapse
+            parameters = self._means @ parameters
+        pull = matrix @ parameters + gradient
+        return Quadratic(matrix, pull, self._bare.group, information), parameters
+
+    def spread(self, moves: Floats) -> Floats:
+        return moves if self._collapse is None else self._collapse @ moves
+
+    def fitted(self, found: Shrunk, start: Floats) -> Estimate:
+        own, (field, draws) = self._full.posterior.design.blocks[0].penalty_root, found.weights
+        pull = sparse.diags_array(
+            np.sqrt(field * self._shares), shape=(len(self._shares), own.shape[1]), format="csr"
+        )
+        posterior = self._with_players_root(
+            sparse.vstack([own, pull], "csr") if own.shape[0] else pull
+        )
+        return estimate(posterior, draws, start=start, last_step=_LAST_STEP, scale=self._full.scale)
+
+    def _with_players_root(self, root: Sparse) -> Posterior:
+        """No penalty grows with the draws, and the pull to the middle stops a group's slide."""
+        players, *effects = self._full.posterior.design.blocks
+        blocks = players._replace(penalty_root=root, slides=False), *effects
+        return self._full.posterior.with_penalties(
+            [block._replace(scales=False) for block in blocks]
+        )

@@ -10,7 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating import calibration, history
-from placings.rating.calibration import Reliability
 from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, player_block
 from placings.rating.drift import with_drift, with_likeliest_step
@@ -18,13 +17,24 @@ from placings.rating.effects import Category, Covariate, is_clear, with_effects
 from placings.rating.forecast import POINTS
 from placings.rating.forecaster import Forecaster
 from placings.rating.history import Snapshot
+from placings.rating.influence import added_by, ratings_without
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.paths import Paths, paths
 from placings.rating.posterior import Posterior
+from placings.rating.resampling import Clusters
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
-from placings.rating.uncertainty import Gaps, Ranges, bootstrap, ranges
+from placings.rating.uncertainty import (
+    Allowance,
+    Gaps,
+    Ranges,
+    allowance,
+    bootstrap,
+    cluster_root,
+    ranges,
+)
+from placings.rating.validation import Validation
 from placings.rating.walk import Timeline, Walk
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
@@ -47,9 +57,10 @@ class Model:
         anchor: int | None = None,
         anchor_rating: float = 1500,
         timeline: Timeline | None = None,
+        clusters: Clusters | None = None,
     ) -> None:
         self.names, self.covariates, self.timeline = names, covariates, timeline or Timeline()
-        self.anchor, self.anchor_rating = anchor, anchor_rating
+        self.anchor, self.anchor_rating, self.clusters = anchor, anchor_rating, clusters
         self.results, self.effects = with_effects(results, covariates)
 
     def blocks(self, walk: Walk | None = None) -> list[Block]:
@@ -58,7 +69,15 @@ class Model:
 
     def with_covariates(self, covariates: Sequence[Covariate]) -> "Model":
         bare = replace(self.results, levels=self.results.levels[:, :0])
-        return Model(bare, self.names, covariates, self.anchor, self.anchor_rating, self.timeline)
+        return Model(
+            bare,
+            self.names,
+            covariates,
+            self.anchor,
+            self.anchor_rating,
+            self.timeline,
+            self.clusters,
+        )
 
     @single_threaded_blas()
     def fit(self, prior: float | Auto, refits: int = 0, drift: float | Auto = 0) -> "Fit":
@@ -67,7 +86,9 @@ class Model:
         if version is not None:
             by_version = Walk.of(self.results, Timeline(None, version), self.anchor)
         posterior = self._posterior(by_version)
-        full = estimate(posterior, calibration.best_prior(posterior) if prior == "auto" else prior)
+        if prior == "auto":
+            prior = calibration.best_prior(posterior, self.clusters)
+        full = estimate(posterior, prior)
         if by_version:
             full = with_likeliest_step(full, self._refit)
         if drift and day is not None:
@@ -132,11 +153,17 @@ class Fit:
     @cached_property
     @single_threaded_blas()
     def ratings(self) -> Ranges:
-        return ranges(self._estimate.ratings, self._estimate.errors, self.gaps.deviations)
+        return ranges(
+            self._estimate.ratings, self._estimate.errors, self.gaps.deviations, self._allowance
+        )
 
     @cached_property
     def gaps(self) -> Gaps:
-        return Gaps(self._estimate, POINTS * (self._estimate.scale.readout @ self._resamples))
+        readout = self._estimate.scale.readout
+        return Gaps(
+            self._estimate,
+            *(POINTS * (readout @ own) for own in (self._resamples, self._by_cluster)),
+        )
 
     @cached_property
     def seat_ratings(self) -> Floats:
@@ -155,7 +182,12 @@ class Fit:
         goes to the side's effect. So a range also reaches to where it would be without the prior.
         """
         readout = POINTS * self._estimate.posterior.design.readouts[name]
-        errors = np.sqrt(np.diag(self._covariance(readout)))
+        errors = np.sqrt(
+            np.maximum(
+                np.diag(self._covariance(readout)),
+                np.square(readout @ self._by_cluster).sum(axis=1),
+            )
+        )
         effects = readout @ self._estimate.optimum.parameters
         _, low, high = ranges(effects, errors, readout @ self._resamples)
         freed = readout @ self._estimate.without_prior
@@ -167,38 +199,44 @@ class Fit:
         design, fitted = self._estimate.posterior.design, self._estimate.optimum.parameters
         own = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
         covariance, freed = self._covariance(own), fitted + self._estimate.without_prior
+        if (root := own @ self._by_cluster).size:
+            covariance *= max(1, np.trace(np.linalg.solve(covariance, root @ root.T)) / len(root))
         return is_clear(own @ fitted, covariance) and is_clear(own @ freed, covariance)
 
-    @single_threaded_blas()
-    def calibration(self) -> tuple[list[Reliability | None], list[Reliability | None]]:
-        """By bucket of rating gap: on the games that were fitted, and on held-out ones."""
-        own, day = calibration.own_forecasts(self._estimate), self.model.timeline.day
-        if self.drift and day is not None:
-            unseen = calibration.forward(self._estimate, day)  # folds would see the future
-        else:
-            unseen = calibration.held_out(self._estimate, self._refitter)
-        return calibration.reliability(own), calibration.reliability(unseen)
+    @cached_property
+    def validation(self) -> Validation:
+        """With a drift it goes forward in time, since folds would see the future."""
+        day = self.model.timeline.day if self.drift else None
+        return Validation(self._estimate, self.forecaster, self.model.clusters, day)
+
+    def knit_groups(self, games: int) -> Ints:
+        """By player: equal for those whom it takes the removal of that many games to part."""
+        return self._estimate.posterior.knit_groups(games)
 
     @cached_property
     @single_threaded_blas()
     def history(self) -> list[Snapshot]:
         """None with a walk, whose `paths` are its history."""
-        return history.snapshots(self._refitter) if self._refitter else []
+        return history.snapshots(self._refitter, self.gaps.design_effect) if self._refitter else []
 
     @cached_property
     @single_threaded_blas()
     def paths(self) -> Paths:
         assert self.walk
-        return paths(self._estimate, self.walk)
+        return paths(self._estimate, self.walk, self._allowance)
 
     @single_threaded_blas()
-    def own_moves(self, previous: Snapshot) -> Floats:
-        assert self._refitter
-        return history.own_moves(self._refitter, previous)
+    def added_by(self, asked: Sequence[tuple[int, Ints]]) -> Floats:
+        """For each player and some games: the points that they add to its rating; NaN if unknown.
+
+        A large arena cannot afford every refit, so the first that are asked for come first.
+        """
+        return added_by(self._estimate, asked)
 
     @single_threaded_blas()
-    def influences(self) -> tuple[Ints, Ints, Floats]:
-        return history.influences(self._estimate)
+    def ratings_without(self, games: Ints) -> Floats:
+        """By player; NaN for one who would not be on the same scale."""
+        return ratings_without(self._estimate, games)
 
     def games_to_separate(self, gap: float = 150) -> int | None:
         """The games each that put two players this far apart in order nine times in ten."""
@@ -221,7 +259,9 @@ class Fit:
         if category.name not in model.effects:
             covariates.append(category)
         full = model.with_covariates(covariates)
-        return split_ratings(full.results, full.blocks(self.walk), category.codes, self._estimate)
+        return split_ratings(
+            full.results, full.blocks(self.walk), category.codes, self._estimate, self._allowance
+        )
 
     def matchmaker(self, available: Bools, seats: int) -> Matchmaker:
         return Matchmaker(self._estimate, available, seats)
@@ -230,6 +270,16 @@ class Fit:
         """In an order that no order of lines or seats affects, and how often each occurs."""
         tally = self._estimate.posterior.tally
         return tally.games, tally.count
+
+    @cached_property
+    @single_threaded_blas()
+    def _by_cluster(self) -> Floats:
+        clusters, full = self.model.clusters, self._estimate
+        return cluster_root(full, clusters and clusters.numbered(full.posterior.tally))
+
+    @cached_property
+    def _allowance(self) -> Allowance:
+        return allowance(self._estimate, self.gaps.design_effect)
 
     def _covariance(self, readout: Sparse) -> Floats:
         """Exactly, with a solve for each of a few figures."""

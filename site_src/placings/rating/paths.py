@@ -7,7 +7,7 @@ import numpy as np
 from placings.rating.forecast import POINTS
 from placings.rating.solvers.linalg import Readout
 from placings.rating.solvers.newton import Estimate
-from placings.rating.uncertainty import Ranges, ranges
+from placings.rating.uncertainty import Allowance, Ranges, ranges
 from placings.rating.walk import Walk
 from placings.support.arrays import Floats
 
@@ -17,7 +17,7 @@ class Paths(NamedTuple):
     steps: Ranges  # to each of the walk's `rebuilt` nodes, from the one before
 
 
-def paths(fit: Estimate, walk: Walk) -> Paths:
+def paths(fit: Estimate, walk: Walk, allowance: Allowance) -> Paths:
     (parameters, _, hessian), zero = fit.optimum, fit.scale.readout.zero
     nodes, group = slice(len(walk.owner)), fit.scale.group[walk.owner]
     # Groups share no game, so one product gives each node's covariance with its own group's zero.
@@ -31,4 +31,7 @@ def paths(fit: Estimate, walk: Walk) -> Paths:
     if len(walk.rebuilt):
         step_errors = np.sqrt(hessian.inverse.variances(Readout(steps)))
     ratings = fit.shift[walk.owner] + POINTS * parameters[nodes]
-    return Paths(ranges(ratings, errors), ranges(steps @ parameters, step_errors))
+    return Paths(
+        ranges(ratings, errors, allowance=allowance.take(walk.owner)),
+        ranges(steps @ parameters, step_errors),
+    )

@@ -7,12 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
+from placings.rating.connectivity import WeakLinks, knit_groups, weak_links
 from placings.rating.data import Results, drawn_pairs, tally_of
 from placings.rating.design import Block, Design
 from placings.rating.likelihood.terms import Choices, terms_of
 from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, incidence
+
+WEAK_BELOW = 5  # games between two groups
+_OWN_LINKS_TO = 1_000  # players: in a larger field, seeking them again costs more than a refit
 
 
 class Posterior:
@@ -38,6 +42,7 @@ class Posterior:
         self.design, self.games = Design(blocks, self.tally.contestants), self.tally.games
         self.counts: Floats = self.tally.count.astype(float)
         self.pairs, self._meetings = _meetings(self.games)
+        self._knit_groups: dict[int, Ints] = {}
 
         choices = Choices(self.tally.contestants.total)
         choices.add(self.games.sides, self.tally.contestant, 0)
@@ -52,15 +57,14 @@ class Posterior:
 
     def with_walk(self, walk: Walk) -> "Posterior":
         """With the same nodes, and other spreads."""
-        other = self.with_block(walk.block(self.design.blocks[0].labels))
+        players, *effects = self.design.blocks
+        other = self.with_penalties([walk.block(players.labels), *effects])
         other.walk = walk
         return other
 
-    def with_block(self, block: Block) -> "Posterior":
-        """With `block` in place of the one of its name, which has the same levels."""
+    def with_penalties(self, blocks: Sequence[Block]) -> "Posterior":
         other = copy(self)
-        blocks = [block if own.name == block.name else own for own in self.design.blocks]
-        other.design = Design(blocks, self.tally.contestants)
+        other.design = self.design.with_penalties(blocks)
         return other
 
     @cached_property
@@ -77,11 +81,45 @@ class Posterior:
         return shared
 
     def draws_by_pair(self, counts: Floats, prior: float) -> Floats:
-        """(pairs, ...): `prior` draws for each player, spread by the games shared."""
+        """(pairs, ...): `prior` draws for each player, spread by the games shared.
+
+        Almost none of those reach a weak link, so it has draws of its own, as newcomers would.
+        Many columns at once are taken to have the links of all the games.
+        """
         shared = self.shared_games(counts)
         per_meeting = prior / np.maximum(self._pair_members.T @ shared, 1)
         draws: Floats = shared * (self._pair_members @ per_meeting)
+        is_apart = counts.ndim == 1 and counts is not self.counts and self.players <= _OWN_LINKS_TO
+        for links in self.weak_links(counts) if is_apart else self.links:
+            draws[links.pairs] = np.maximum(draws[links.pairs], prior * links.shares(shared))
         return draws
+
+    @cached_property
+    def links(self) -> list[WeakLinks]:
+        return self.weak_links(self.counts)
+
+    def weak_links(self, counts: Floats, more: int = 0) -> list[WeakLinks]:
+        """With `more`, also those that would be weak after losing that many games."""
+        found = []
+        for k in (WEAK_BELOW + more, 2 + more):
+            group = (
+                self.knit_groups(k)
+                if counts is self.counts
+                else knit_groups(self.attendance, counts, k)
+            )
+            if (sizes := np.bincount(group)).max() == self.players:
+                break
+            if (sizes > 1).sum() > 1:
+                seats = self.shared_games(counts * self.games.sizes)
+                found.append(
+                    weak_links(group, self.owner[self.pairs], self.shared_games(counts), seats)
+                )
+        return list(filter(None, found))
+
+    def knit_groups(self, k: int) -> Ints:
+        if k not in self._knit_groups:
+            self._knit_groups[k] = knit_groups(self.attendance, self.counts, k)
+        return self._knit_groups[k]
 
     def virtual_draws(self, counts: Floats, prior: float) -> Floats:
         """The coefficients of those draws."""

@@ -4,15 +4,18 @@ They use only the generator's raw bits, which numpy keeps the same from one vers
 """
 
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from placings.support.arrays import Floats, Ints, spans
+from placings.rating.data import Tally
+from placings.support.arrays import Bools, Floats, Ints, spans
 
 FOLDS = 10
 
 _BOOTSTRAP_STREAM, _FOLD_STREAM = 1, 2
+_LARGEST_BLOCK = 200
 _QUANTILES = 1 << 16
 _DRAWS_AT_ONCE = 1 << 16
 
@@ -60,12 +63,49 @@ class Resampler:
         return counts
 
 
-def folds(count: Ints, order: Ints) -> Floats:
-    """(distinct games, folds): how many of each are held out in each fold."""
-    distinct_game = np.repeat(order, count[order])
-    shuffled = distinct_game[np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(count.sum()))]
-    cells = shuffled * FOLDS + np.arange(len(shuffled)) % FOLDS
-    return np.bincount(cells, minlength=len(count) * FOLDS).reshape(-1, FOLDS).astype(float)
+class Clusters(NamedTuple):
+    """Games that share a prompt, an opening or a deal, and so are not independent."""
+
+    codes: Ints  # by game: 0 for none, and the others from 1 with none skipped
+    are_folded: bool  # whether a cluster is also held out whole
+
+    def numbered(self, tally: Tally) -> Ints:
+        """From 0, with each game that has no code as a cluster by itself."""
+        keys = np.where(self.codes > 0, self.codes - 1, self.codes.max() + tally.nameless_rank)
+        return np.unique(keys, return_inverse=True)[1]
+
+
+class Split(NamedTuple):
+    """Games to hold out, each with those that its forecast may see."""
+
+    seen: Floats  # (distinct games, columns) counts
+    column: Ints  # by game of the input, or -1 if it is not held out
+    is_forward: bool = False
+
+    def sees(self, column: int) -> Bools:
+        """By game of the input."""
+        return self.column < column if self.is_forward else self.column != column
+
+
+def folds(tally: Tally, parts: int, clusters: Clusters | None) -> Split:
+    """Each game is seen by all the folds but its own."""
+    unit = clusters.numbered(tally) if clusters and clusters.are_folded else tally.nameless_rank
+    units = int(unit.max()) + 1
+    parts, fold = min(parts, units), np.empty(units, np.int64)
+    fold[np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(units))] = np.arange(units) % parts
+    unseen = np.bincount(tally.which * parts + fold[unit], minlength=len(tally.count) * parts)
+    seen = np.subtract(tally.count[:, None], unseen.reshape(-1, parts), dtype=float)
+    return Split(seen, fold[unit])
+
+
+def latest_blocks(tally: Tally, day: Ints) -> Split:
+    """Blocks of the latest games, each of which sees the days before it."""
+    size = min(len(day) / 2 / FOLDS, _LARGEST_BLOCK)
+    starts = len(day) - np.ceil(size * np.arange(FOLDS, 0, -1)).astype(np.int64)
+    cuts = np.unique(np.searchsorted(day, day[starts]))
+    cuts = cuts[cuts > 0] if cuts.any() else np.searchsorted(day, day[:1], "right")
+    seen = np.column_stack([tally.counts_of(slice(cut)) for cut in cuts])
+    return Split(seen, np.searchsorted(cuts, np.arange(len(day)), "right") - 1, is_forward=True)
 
 
 def _splitmix(numbers: Ints) -> NDArray[np.uint64]:

@@ -1,68 +1,70 @@
-"""Shrinking a block by as much as the games support (empirical Bayes).
+"""Shrinking some parameters by as much as the games support (empirical Bayes).
 
-The block gets a normal prior made of one or more penalties. Their weights maximise the marginal
+They get a normal prior made of one or more penalties. The weights maximise the marginal
 likelihood, by the fixed point of Wood and Fasiolo (2017), Biometrics 73(4).
 """
 
 from collections.abc import Sequence
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from placings.rating.forecast import POINTS, damping
-from placings.rating.solvers.linalg import Hessian
-from placings.rating.solvers.newton import Objective, Optimum
-from placings.support.arrays import Floats
-from placings.support.sparse import Sparse
+from placings.rating.solvers.linalg import Hessian, SumOfSquares
+from placings.support.arrays import Floats, Ints
+from placings.support.sparse import Sparse, dense
 
-# A few games cannot show a spread, and would set it to zero. So each starts from a usual one,
-# which counts for as much as this many parameters that are known exactly.
-_USUAL_WEIGHT = 2
-_MOST_ROUNDS, _SETTLED = 50, 0.01
+_MOST_ROUNDS, _SETTLED = 50, 0.02
 
 
 class Penalty(NamedTuple):
-    root: Sparse  # (any, the block's parameters)
-    usual_spread: float  # of `root @ β`, in points
+    """A few games cannot show a spread, and would make it zero. So it starts from a usual one."""
+
+    squares: SumOfSquares
+    usual_spread: float  # of each square's root, in points
+    usual_weight: float  # as that many parameters, known exactly
+
+
+class Quadratic(NamedTuple):
+    """The rest of the log posterior, near some point: pullᵀβ − ½ βᵀ matrix β."""
+
+    matrix: Sparse | Floats
+    pull: Floats
+    group: Ints  # as in `Hessian`
+    information: float  # that the games give, summed over their gaps
 
 
 class Shrunk(NamedTuple):
     """The mode's odds already allow for the uncertainty of an ordinary game, by a factor `damping`.
 
-    The posterior's mean and covariance are the optimum's, each divided by it.
+    The posterior's mean and covariance are the mode's, each divided by it.
     """
 
-    optimum: Optimum
-    prior: Hessian  # of the block
+    weights: Floats
     damping: float
+    mode: Floats
+    prior_variances: Floats  # by penalty: the sum of its squares that the prior expects
 
 
-def shrunk(objective: Objective, name: str, penalties: Sequence[Penalty], start: Floats) -> Shrunk:
-    posterior, design = objective.posterior, objective.posterior.design
-    block, span = next(b for b in design.blocks if b.name == name), design.span[name]
-    roots, of_all = [p.root for p in penalties], sparse.eye_array(design.parameters, format="csr")
-    usual = np.array([penalty.usual_spread / POINTS for penalty in penalties]) ** 2
-    variances, factor = usual, 1.0
+def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None = None) -> Shrunk:
+    sums, spreads, known = zip(*penalties, strict=True)
+    usual = (np.array(spreads) / POINTS) ** 2
+    weights, factor = (start.weights, start.damping) if start else (1 / usual, 1.0)
+    # With ones for the parameters that it leaves alone, the prior's precision has an inverse.
+    matrix, others = rest.matrix, sparse.diags_array(1.0 * (sums[0].matrix.diagonal() == 0))
+    if isinstance(sums[0].matrix, np.ndarray):
+        matrix, others = dense(matrix), dense(others)
     for _ in range(_MOST_ROUNDS):
-        weights = 1 / (variances * factor)
-        root = sparse.vstack([r * sqrt(w) for r, w in zip(roots, weights, strict=True)], "csr")
-        penalised = posterior.with_block(block._replace(penalty_root=root, scales=False))
-        optimum = objective._replace(posterior=penalised).maximise(start)
-        start, found = optimum.parameters, Shrunk(optimum, _precision(root), factor)
-
-        left = optimum.hessian.total_variances([root @ of_all[span] for root in roots])
-        measured = np.maximum(weights * (found.prior.total_variances(roots) - left), 0)
-        squares = np.array([np.square(root @ start[span]).sum() for root in roots]) / factor**2
-        variances = (squares + _USUAL_WEIGHT * usual) / (measured + _USUAL_WEIGHT)
+        precision = sum(own.matrix * weight for own, weight in zip(sums, weights, strict=True))
+        hessian = Hessian(matrix + precision, rest.group)
+        before = Hessian(precision + others, rest.group[:0]).total_variances(sums)
+        found = Shrunk(weights, factor, hessian.solve(rest.pull), before)
+        measured = np.maximum(weights * (before - hessian.total_variances(sums)), 0)
+        squares = np.array([found.mode @ (own.matrix @ found.mode) for own in sums]) / factor**2
         # Weighted by their information, the variances of the games' gaps add up to `measured`.
-        information = optimum.likelihood.hessian(objective.coefficients).diagonal().sum() / 2
-        factor = float(damping(measured.sum() / max(information, 1e-9) / factor))
-        if np.abs(np.log(weights * variances * factor)).max() < _SETTLED:
+        factor = float(damping(measured.sum() / max(rest.information, 1e-9) / factor))
+        weights = (measured + known) / (squares + known * usual) / factor
+        if np.abs(np.log(weights / found.weights)).max() < _SETTLED:
             break
     return found
-
-
-def _precision(root: Sparse) -> Hessian:
-    return Hessian(sparse.csr_array(root.T @ root), np.zeros(0, np.int64), lambda: root)

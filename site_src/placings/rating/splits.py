@@ -10,15 +10,16 @@ from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, deviation_block
 from placings.rating.forecast import POINTS
 from placings.rating.posterior import Posterior
-from placings.rating.shrinkage import Penalty, shrunk
-from placings.rating.solvers.linalg import Readout
-from placings.rating.solvers.newton import Estimate, Objective
-from placings.rating.uncertainty import Ranges, ranges
+from placings.rating.shrinkage import Penalty, Quadratic, shrunk
+from placings.rating.solvers.linalg import Readout, SumOfSquares
+from placings.rating.solvers.newton import Estimate, Objective, Optimum
+from placings.rating.uncertainty import Allowance, Ranges, ranges
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import incidence
 
 _DEVIATIONS = "deviations"
-_USUAL_SPREAD = 150  # points, between a player's ratings
+_USUAL_SPREAD = 150, 2  # points between a player's ratings, and their weight
+_ROUNDS = 2
 
 
 class SplitRatings(NamedTuple):
@@ -31,7 +32,7 @@ class SplitRatings(NamedTuple):
 
 
 def split_ratings(
-    results: Results, blocks: Sequence[Block], codes: Ints, overall: Estimate
+    results: Results, blocks: Sequence[Block], codes: Ints, overall: Estimate, allowance: Allowance
 ) -> SplitRatings:
     """On the scale of `overall`, where a player is the mean of its cells, weighted by games."""
     example, cell = distinct_rows(np.column_stack([results.player, codes]))
@@ -45,10 +46,7 @@ def split_ratings(
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters)
     start[design.span[PLAYERS]] = overall.optimum.parameters[design.span[PLAYERS]]
-    objective = Objective(posterior, coefficients, prior, scale.group[posterior.owner])
-    optimum = shrunk(
-        objective, _DEVIATIONS, [Penalty(deviations.penalty_root, _USUAL_SPREAD)], start
-    ).optimum
+    optimum = _shrunk(Objective.of(posterior, coefficients, prior, scale), start)
 
     share: Floats = games / np.bincount(player, games)[player]
     zero = scale.readout.zero.copy()
@@ -60,4 +58,27 @@ def split_ratings(
     readout = Readout(strengths, zero, scale.group[player])
     ratings = scale.origin[player] + POINTS * (readout @ optimum.parameters)
     errors = POINTS * np.sqrt(optimum.hessian.inverse.variances(readout))
-    return SplitRatings(player, codes[example], games, ranges(ratings, errors))
+    return SplitRatings(
+        player, codes[example], games, ranges(ratings, errors, allowance=allowance.take(player))
+    )
+
+
+def _shrunk(objective: Objective, start: Floats) -> Optimum:
+    """The fit in which the deviations, the last block, have their likeliest spread."""
+    posterior, *_ = objective
+    *blocks, deviations = posterior.design.blocks
+    penalty = Penalty(SumOfSquares(posterior.design.readouts[_DEVIATIONS]), *_USUAL_SPREAD)
+
+    def weighted(weight: float) -> Objective:
+        root = deviations.penalty_root * weight**0.5
+        own = [*blocks, deviations._replace(penalty_root=root, scales=False)]
+        return objective._replace(posterior=posterior.with_penalties(own))
+
+    rest, found = weighted(0), None
+    optimum = weighted((POINTS / penalty.usual_spread) ** 2).maximise(start)
+    for _ in range(_ROUNDS):
+        matrix, gradient, information = rest.expansion(optimum)
+        pull = matrix @ optimum.parameters + gradient
+        found = shrunk(Quadratic(matrix, pull, objective.group, information), [penalty], found)
+        optimum = weighted(found.weights[0]).maximise(found.mode)
+    return optimum

@@ -10,14 +10,19 @@ import numpy as np
 from placings.rating.forecast import POINTS
 from placings.rating.resampling import Resampler
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import Readout
+from placings.rating.solvers.linalg import Readout, random_sums
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
+from placings.support.sparse import incidence
 
 Z95 = 1.96
 _REFIT_POINTS = 0.5
 _PLAYERS_AT_ONCE = 500
+_WEAK_PRIOR = 0.5
+_LAST_STEP = 0.03 / POINTS  # Newton's is taken, and leaves about its square
+_CLUSTER_DRAWS = 400
+_FIXED_BELOW = 0.01  # points of standard error: such a figure sets the scale
 
 
 class Ranges(NamedTuple):
@@ -39,13 +44,60 @@ def bootstrap(refitter: Refitter, refits: int) -> Floats:
     return refitter.in_batches(solve, refits, "Resampling")
 
 
-def ranges(value: Floats, errors: Floats, deviations: Floats | None = None) -> Ranges:
-    """`deviations` are (figures, refits). Neither side is more than twice as long as the other."""
+class Allowance(NamedTuple):
+    """For what a fit's own errors leave out: that its prior may be too strong, and clusters."""
+
+    shift: Floats  # to where a weaker prior puts each figure
+    variance: Floats  # to add to each figure's
+
+    def take(self, figures: Ints) -> "Allowance":
+        return Allowance(self.shift[figures], self.variance[figures])
+
+
+def allowance(full: Estimate, design_effect: Floats) -> Allowance:
+    """For each player's rating. `design_effect` is the factor by which clusters add variance."""
+    loose = full.with_prior(_WEAK_PRIOR, _LAST_STEP) if full.prior > _WEAK_PRIOR else full
+    variance = np.maximum(loose.errors**2, design_effect * full.errors**2)
+    return Allowance(loose.ratings - full.ratings, np.maximum(variance - full.errors**2, 0))
+
+
+def cluster_root(full: Estimate, clusters: Ints | None) -> Floats:
+    """(parameters, any): times its transpose, their covariance if only clusters are independent.
+
+    This is resampling whole clusters, to first order: the sandwich of Liang and Zeger (1986).
+    """
+    if clusters is None:
+        return full.optimum.parameters[:, None][:, :0]
+    from scipy.special import stdtrit  # slow to import, and only clusters need it
+
+    tally, count = full.posterior.tally, int(clusters.max()) + 1
+    members = incidence(tally.which, clusters, (len(tally.count), count))
+    pulls = full.game_gradients.T @ members
+    draws = range(_CLUSTER_DRAWS)
+    pulls = pulls.toarray() if count <= len(draws) else random_sums(pulls, draws) / sqrt(len(draws))
+    # A few clusters show their spread only roughly.
+    widening = sqrt(count / (count - 1)) * float(stdtrit(count - 1, 0.975)) / Z95
+    return widening * full.optimum.hessian.solve(pulls)
+
+
+def ranges(
+    value: Floats,
+    errors: Floats,
+    deviations: Floats | None = None,
+    allowance: Allowance | None = None,
+) -> Ranges:
+    """`deviations` are (figures, refits), and make neither side over twice as long as the other."""
     down = up = Z95 * errors
     if deviations is not None and deviations.size:
         low, high = np.percentile(deviations, [2.5, 97.5], axis=1)
         down, up = np.maximum(down, -low), np.maximum(up, high)
-    return Ranges(value, value - np.minimum(down, 2 * up), value + np.minimum(up, 2 * down))
+        down, up = np.minimum(down, 2 * up), np.minimum(up, 2 * down)
+    if allowance:
+        is_free = errors > _FIXED_BELOW
+        reach = Z95 * np.sqrt(errors**2 + allowance.variance)
+        down = np.maximum(down, is_free * (reach - allowance.shift))
+        up = np.maximum(up, is_free * (reach + allowance.shift))
+    return Ranges(value, value - down, value + up)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +106,29 @@ class Gaps:
 
     estimate: Estimate
     deviations: Floats  # (players, refits)
+    by_cluster: Floats  # (players, any), as from `cluster_root`
 
     @single_threaded_blas()
     def errors(self, players: Ints, others: Ints) -> Floats:
-        """(players, others): the larger of the two standard errors; NaN if they are not linked."""
+        """(players, others): the largest of the standard errors; NaN if they are not linked."""
         scale, inverse = self.estimate.scale, self.estimate.optimum.hessian.inverse
         shared = inverse.covariances(scale.readout.matrix[players], scale.readout.matrix[others])
         variance = gap_variances(shared, self._own[players], self._own[others])
         variance *= POINTS**2
-        if self.deviations.shape[1] > 1:
-            left, right = self._centred[players], self._centred[others]
+        for root in self._roots:
+            left, right = root[players], root[others]
             own = (np.einsum("ij,ij->i", side, side) for side in (left, right))
             np.maximum(variance, gap_variances(left @ right.T, *own), out=variance)
         variance[players[:, None] == others] = 0
         variance[scale.group[players, None] != scale.group[others]] = np.nan
         return np.sqrt(np.maximum(variance, 0, out=variance), out=variance)
+
+    @cached_property
+    def design_effect(self) -> Floats:
+        """(players,): a rating's variance by cluster, over that of independent games."""
+        variance = np.maximum(self.estimate.errors, _FIXED_BELOW) ** 2
+        effect: Floats = np.square(self.by_cluster).sum(axis=1) / variance
+        return effect
 
     def clearly_ahead(self, players: Ints, others: Ints) -> Bools:
         """(players, others)."""
@@ -92,9 +152,13 @@ class Gaps:
         return self.estimate.optimum.hessian.inverse.variances(uncentred)
 
     @cached_property
-    def _centred(self) -> Floats:
-        centred: Floats = self.deviations - self.deviations.mean(axis=1, keepdims=True)
-        return centred / sqrt(self.deviations.shape[1] - 1)
+    def _roots(self) -> list[Floats]:
+        roots = [self.by_cluster] * bool(self.by_cluster.size)
+        if (refits := self.deviations.shape[1]) > 1:
+            roots.append(
+                (self.deviations - self.deviations.mean(axis=1)[:, None]) / sqrt(refits - 1)
+            )
+        return roots
 
 
 def gap_variances(covariances: Floats, of_rows: Floats, of_columns: Floats) -> Floats:

@@ -162,6 +162,7 @@ class Settings(Section, frozen=True):
     prior: Annotated[float, Meta(ge=0, le=1000)] | Literal["auto"] = 1.0
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []
+    resample_by: Annotated[str, Meta(pattern=r"^(seed|map|tags\..+)$")] | None = None
     drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = "auto"
     inactive_after: Period = field(default_factory=lambda: Period("2y"))  # JSON Schemas skip it
     retired: list[str] = []

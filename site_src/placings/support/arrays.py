@@ -52,6 +52,13 @@ def places_within(keys: Sequence[NDArray[Any]], offsets: Ints) -> Ints:
     return offsets_of(np.bincount(which))[which] - offsets[row] + 1
 
 
+def scrambled(values: Ints) -> Ints:
+    """Well mixed, by multiplying with wrap-around and folding the high bits down."""
+    mixed = (values + 1) * 0x2545F4914F6CDD1D
+    mixed ^= mixed >> 29
+    return mixed * 0x2545F4914F6CDD1D
+
+
 def nulled(values: NDArray[Any]) -> list[float | None]:
     """With None for NaN."""
     return list(np.where(np.isnan(values), np.array(None), values).tolist())

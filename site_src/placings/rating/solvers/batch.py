@@ -17,7 +17,7 @@ from placings.rating.likelihood.evaluate import fold_ties
 from placings.rating.likelihood.ties import MovedTies, moved_ties
 from placings.rating.scale import scale_of
 from placings.rating.solvers.linalg import column_products
-from placings.rating.solvers.newton import Estimate, Objective
+from placings.rating.solvers.newton import Estimate, Objective, estimate
 from placings.support.arrays import Bools, Floats
 from placings.support.parallel import in_parallel
 
@@ -27,10 +27,36 @@ MOST_STEPS = 400
 BATCH_CELLS = 2_000_000  # terms times refits
 _NARROWEST_BATCH, _WIDEST_BATCH = 32, 252
 _GUESS_POINTS, _GUESS_STEPS = 0.03, 25
+_PART_POINTS = 0.1
+_LAST_STEP = 4 / POINTS  # Newton's is taken, and leaves about its square
 _REMEMBERED_STEPS = 6
 _LONGEST_STEP = 2.0
 _TIE_TOLERANCE = 5e-5
 _FRAGILE_FROM = 0.35  # the largest standard error
+
+
+def refits(full: Estimate, counts: Floats) -> tuple[Floats, Floats | None]:
+    """(parameters, columns) for arenas that each lack a few of the games.
+
+    Walks are refit one by one, which also gives their conditional variances.
+    """
+    near = full.optimum.parameters
+    if not full.posterior.walk:
+        refitter = Refitter(full)
+
+        def solve(batch: range) -> Floats:
+            return refitter.solve(counts[:, batch.start : batch.stop], _PART_POINTS, near)
+
+        return refitter.in_batches(solve, counts.shape[1], "Holding games out"), None
+
+    def newton(own: Floats) -> tuple[Floats, Floats]:
+        fit = estimate(full.posterior, max(full.prior, LEAST_PRIOR), own, near, _LAST_STEP).optimum
+        return fit.parameters, fit.hessian.conditional_variances()
+
+    memory = 60 * cells if (cells := len(full.posterior.terms.members)) > 30_000 else None
+    found = in_parallel(newton, list(counts.T), "Holding games out", memory)
+    parameters, variances = map(np.column_stack, zip(*found, strict=True))
+    return parameters, variances
 
 
 class Refitter:
@@ -82,7 +108,7 @@ class Refitter:
         parameters[:, again] = full[:, None] + moves
         for refit, own in zip(again[~converged], weights.T[~converged], strict=True):
             scale = scale_of(self.posterior, counts[:, refit]) if own_prior else self.full.scale
-            objective = Objective(self.posterior, own, self.prior, scale.group)
+            objective = Objective.of(self.posterior, own, self.prior, scale)
             parameters[:, refit] = objective.maximise(full).parameters
         return parameters
 

@@ -7,12 +7,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from placings.rating.solvers.linalg import (
-    Entries,
     Hessian,
     Inverse,
     Iterative,
     NotConverged,
-    Readout,
 )
 from placings.support.arrays import Floats, Ints, offsets_of, spans
 from placings.support.parallel import in_parallel
@@ -37,6 +35,9 @@ class ChainedHessian(Hessian):
     @cached_property
     def inverse(self) -> Inverse:
         return self._dense if len(self.diagonal) < ITERATE_VARIANCES_FROM else _Chained(self)
+
+    def conditional_variances(self) -> Floats:
+        return self.chains.diagonal()
 
     @cached_property
     def chains(self) -> "Chains":
@@ -103,10 +104,6 @@ class _Chained(Iterative):
     def local(self, left: Sparse, right: Sparse) -> Sparse:
         after_left, after_right = self._near.after(left), self._near.after(right)
         return 2 * (left @ after_right.T) - after_left @ self._matrix @ after_right.T
-
-    def entries(self, readout: Readout) -> Entries:
-        """From P alone, where 2P − PHP would be too large."""
-        return self._entries(readout, self._near.after)
 
     @cached_property
     def low_rank(self) -> Floats:

@@ -26,8 +26,6 @@ PERTURBATIONS, LOOSE_DIRECTIONS = 192, 128
 _SMALL_GROUP, _PROBES = 64, 8
 _LOOSE_TOLERANCE = 1e-6
 
-Entries = Callable[[Ints, Ints], Floats]
-
 
 class NotConverged(Exception):
     """There is no optimum, or it was not reached."""
@@ -46,6 +44,23 @@ class Readout:
         if self.zero is not None:
             figures -= (self.zero @ parameters)[self.group]
         return figures
+
+
+@dataclass(frozen=True, eq=False)
+class SumOfSquares:
+    """Of the figures `root @ β`."""
+
+    root: Sparse
+
+    @cached_property
+    def matrix(self) -> Sparse | Floats:
+        square = sparse.csr_array(self.root.T @ self.root)
+        return dense(square) if square.shape[0] < ITERATE_SOLVES_FROM else square
+
+    @cached_property
+    def probes(self) -> Floats:
+        """The more parameters a probe sums over, the fewer probes it takes."""
+        return random_sums(self.root.T, range(min(_PROBES, 1 + 20_000 // self.root.shape[1])))
 
 
 class Inverse(Protocol):
@@ -69,9 +84,6 @@ class Inverse(Protocol):
 
     def covariances(self, left: Sparse, right: Sparse) -> Floats:
         """left H⁻¹ rightᵀ."""
-
-    def entries(self, readout: Readout) -> Entries:
-        """The covariances of some figures, each with one parameter."""
 
 
 class Hessian:
@@ -106,13 +118,15 @@ class Hessian:
                 return iterative
         return self._dense
 
-    def total_variances(self, readouts: Sequence[Sparse]) -> Floats:
-        """For each matrix R, the trace of R H⁻¹ Rᵀ. In a large field, by Hutchinson's estimate."""
-        if (size := len(self.diagonal)) < ITERATE_SOLVES_FROM:
-            inverse = self.solve(np.eye(size))
-            return np.array([((own.T @ own) * inverse).sum() for own in readouts])
-        probes = [random_sums(own.T, range(_PROBES)) for own in readouts]
-        return np.array([np.vdot(own, self.solve(own)) / _PROBES for own in probes])
+    def total_variances(self, sums: Sequence[SumOfSquares]) -> Floats:
+        """For each root R, the trace of R H⁻¹ Rᵀ. In a large field, by Hutchinson's estimate."""
+        if len(self.diagonal) < ITERATE_SOLVES_FROM:
+            return np.array([np.vdot(own.matrix, self._dense.whole) for own in sums])
+        return np.array([np.vdot(s.probes, self.solve(s.probes)) / s.probes.shape[1] for s in sums])
+
+    def conditional_variances(self) -> Floats:
+        """Of each parameter, were the other players' known."""
+        return 1 / np.maximum(self.diagonal, 1e-9)
 
     @cached_property
     def best_measured(self) -> Ints:
@@ -124,7 +138,8 @@ class Hessian:
 
     def remove_slide(self, right: Floats, weights: Floats) -> None:
         """Make each group's entries sum to zero, as they do but for rounding, which would stall."""
-        sliding = right[: len(self.group)]
+        if not len(sliding := right[: len(self.group)]):
+            return
         excess = (self._group_sums @ sliding) / (self._group_sums @ weights + 1e-30)
         sliding -= weights * excess[self.group]
 
@@ -152,10 +167,10 @@ class Dense:
         return solution
 
     def preconditioner(self, dtype: type) -> Callable[[Floats], Floats]:
-        return self._inverse.astype(dtype, copy=False).__matmul__
+        return self.whole.astype(dtype, copy=False).__matmul__
 
     def diagonal(self) -> Floats:
-        return np.diag(self._inverse)
+        return np.diag(self.whole)
 
     own_variances, times = diagonal, solve
 
@@ -165,15 +180,11 @@ class Dense:
         return _row_products(root, root)
 
     def covariances(self, left: Sparse, right: Sparse) -> Floats:
-        product: Floats = (right @ (left @ self._inverse).T).T
+        product: Floats = (right @ (left @ self.whole).T).T
         return product
 
-    def entries(self, readout: Readout) -> Entries:
-        table = readout @ self._inverse
-        return lambda figures, parameters: table[figures, parameters]
-
     @cached_property
-    def _inverse(self) -> Floats:
+    def whole(self) -> Floats:
         lower = lapack.dpotri(self._factor, lower=True)[0]
         inverse: Floats = np.add(lower, lower.T, order="C")
         inverse[np.diag_indices_from(inverse)] /= 2
@@ -220,7 +231,7 @@ class Iterative:
 
     def diagonal(self) -> Floats:
         own = self.own_variances()
-        against_best: Floats = own + own[self._hessian.best_measured[0]]
+        against_best: Floats = own + own[self._hessian.best_measured[:1]].sum()
         return against_best
 
     def own_variances(self) -> Floats:
@@ -247,25 +258,6 @@ class Iterative:
         product: Floats = (left @ self.low_rank) @ (right @ self.low_rank).T
         product += self.local(left, right).toarray()
         return product
-
-    def entries(self, readout: Readout) -> Entries:
-        return self._entries(readout, lambda rows: rows @ self._local)
-
-    def _entries(self, readout: Readout, times_local: Callable[[Sparse], Sparse]) -> Entries:
-        local, rest = times_local(readout.matrix), readout @ self.low_rank
-        of_zero = None if readout.zero is None else times_local(readout.zero)
-        local.sort_indices()
-
-        def entries(figures: Ints, parameters: Ints) -> Floats:
-            found: Floats = local[figures, parameters]
-            if of_zero is not None and readout.group is not None:
-                of_zero.sort_indices()
-                found -= of_zero[readout.group[figures], parameters]
-            for own, theirs in zip(rest.T, self.low_rank.T, strict=True):
-                found += own[figures] * theirs[parameters]
-            return found
-
-        return entries
 
     def perturbations(self, columns: range) -> Floats:
         """Vectors with covariance H."""

@@ -1,6 +1,6 @@
 """The point estimate: damped Newton steps on a concave log posterior."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,6 +43,13 @@ class Objective(NamedTuple):
     prior: float
     group: Ints  # of the parameters that slide
 
+    @classmethod
+    def of(
+        cls, posterior: Posterior, coefficients: Floats, prior: float, scale: Scale
+    ) -> "Objective":
+        sliding = posterior.owner if posterior.design.blocks[0].slides else posterior.owner[:0]
+        return cls(posterior, coefficients, prior, scale.group[sliding])
+
     def likelihood(self, parameters: Floats) -> Likelihood:
         return Likelihood(self.posterior.terms, self.posterior.design.strengths(parameters))
 
@@ -61,12 +68,27 @@ class Objective(NamedTuple):
         walk = self.posterior.walk
         return ChainedHessian(hessian, walk.offsets) if walk and walk.drift else hessian
 
+    def expansion(self, near: Optimum) -> tuple[Sparse | Floats, Floats, float]:
+        """The Hessian and the gradient at some fit, and the information summed over all gaps."""
+        design, (parameters, likelihood, _) = self.posterior.design, near
+        of_strengths = likelihood.hessian(self.coefficients)
+        gradient = design.gradient(likelihood.gradient(self.coefficients), parameters, self.prior)
+        return design.hessian(of_strengths, self.prior), gradient, of_strengths.diagonal().sum() / 2
+
     def maximise(self, parameters: Floats, last_step: float = _LAST_STEP) -> Optimum:
         design, stride = self.posterior.design, _FIRST_STRIDE
         likelihood = self.likelihood(parameters)
         for _ in range(MOST_STEPS):
             hessian, of_strengths = self.hessian(likelihood), likelihood.gradient(self.coefficients)
-            step = hessian.solve(design.gradient(of_strengths, parameters, self.prior))
+            gradient = design.gradient(of_strengths, parameters, self.prior)
+            try:
+                step = hessian.solve(gradient)
+            except NotConverged:
+                if not self.prior:
+                    raise
+                # A stride left someone so far out that rounding hides its curvature (Levenberg).
+                ridge = sparse.eye_array(len(gradient)) * 1e-9 * hessian.diagonal.max()
+                step = Hessian(hessian.matrix + ridge, self.group).solve(gradient)
             if np.abs(step).max() < last_step:
                 return Optimum(parameters + step, likelihood, hessian)
             parameters, likelihood, stride = self._damped(parameters, likelihood, step, stride)
@@ -107,9 +129,17 @@ class Estimate:
         own: Floats = self.scale.readout.matrix @ self.optimum.parameters
         return self.ratings - POINTS * own
 
+    def with_prior(self, prior: float, last_step: float) -> "Estimate":
+        """From a fit that has one."""
+        of_games = self.posterior.by_game @ self.counts
+        coefficients = of_games + (self.coefficients - of_games) * (prior / self.prior)
+        objective = Objective.of(self.posterior, coefficients, prior, self.scale)
+        optimum = objective.maximise(self.optimum.parameters, last_step)
+        return replace(self, coefficients=coefficients, prior=prior, optimum=optimum)
+
     @property
     def log_posterior(self) -> float:
-        objective = Objective(self.posterior, self.coefficients, self.prior, self.scale.group)
+        objective = Objective.of(self.posterior, self.coefficients, self.prior, self.scale)
         parameters = self.optimum.parameters
         return objective.value(parameters, objective.likelihood(parameters))
 
@@ -138,15 +168,16 @@ def estimate(
     counts: Floats | None = None,
     start: Floats | None = None,
     last_step: float = _LAST_STEP,
+    scale: Scale | None = None,
 ) -> Estimate:
-    """From all the games, or from each distinct game `counts` times."""
+    """From all the games, or from each distinct game `counts` times. `scale`, if it is known."""
     counts = posterior.counts if counts is None else counts
-    scale, design = scale_of(posterior, counts), posterior.design
+    scale, design = scale or scale_of(posterior, counts), posterior.design
     if prior == 0 and len(players := unbounded_players(posterior, counts, scale)):
         raise Unbounded(players)
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters) if start is None else start
-    objective = Objective(posterior, coefficients, prior, scale.group[posterior.owner])
+    objective = Objective.of(posterior, coefficients, prior, scale)
     optimum = objective.maximise(start, last_step)
     # With no penalty an effect can run off until rounding hides its gradient, as at an optimum.
     is_free = prior == 0 and not design.is_plain

@@ -1,0 +1,86 @@
+"""One forecaster is behind every chance, and a game has no say in its own."""
+
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import placings
+from benchmarks import simulation as sim
+from tests.rating import plain
+from tests.rating.strategies import arenas, orders
+
+
+def played(seed, players, games, seats, spread=200):
+    rng = np.random.default_rng(seed)
+    truth = sim.true_ratings(rng, players, spread)
+    return sim.as_orders(sim.play(rng, truth, sim.random_tables(rng, players, games, seats)))
+
+
+@given(arenas(1))
+def test_a_lone_game_has_no_favourite(games):
+    seats = len(games[0]["seats"])
+    assert placings.rate(games[:1]).seat_chances == pytest.approx([1 / seats] * seats, abs=1e-9)
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_games_chances_are_those_predicted_from_the_other_games(seats):
+    games = played(1, 10, 40, seats)
+    board = placings.rate(games)
+    chances = board.seat_chances.reshape(-1, seats)
+    without = [placings.rate(games[:n] + games[n + 1 :]).predict(games[n]) for n in range(40)]
+    # The strength of the shrinkage is chosen once, from all the games.
+    assert np.abs(chances - without).mean() < 0.005
+    assert np.abs(chances - without).max() < 0.025
+    in_hindsight = np.array([board.predict(game) for game in games])
+    assert np.mean(in_hindsight[:, 0] - chances[:, 0]) > 0.02
+
+
+@pytest.mark.parametrize("prior", [0.01, 64])
+def test_the_ratings_prior_leaves_the_chances_alone(prior):
+    games = played(2, 12, 60, 2)
+    usual, other = (placings.rate(games, prior=p, bootstrap=0) for p in (1, prior))
+    assert other.seat_chances == pytest.approx(usual.seat_chances, abs=0.01)
+
+
+@pytest.mark.parametrize(("spread", "least_lead"), [(0, -0.01), (200, 0.02)])
+def test_small_arenas_are_not_predicted_worse_than_by_a_coin(spread, least_lead):
+    losses = []
+    for seed in range(25):
+        games = played(seed, 12, 80, 2, spread)
+        board = placings.rate(games[:40], bootstrap=0)
+        losses += [-log(board.predict(game)[0]) for game in games[40:]]
+    assert log(2) - np.mean(losses) > least_lead
+
+
+def test_the_scores_against_elo_and_a_coin():
+    games = orders("a b", "a c", "b c", "c=a", "b a", "a b", "c b")
+    board, ours, by_elo = placings.rate(games), [], []
+    for n, game in enumerate(games):  # so few games make folds of one
+        elo = plain.elo(games[:n] + games[n + 1 :])
+        first, second = (elo[seat["player"]] for seat in game["seats"])
+        won = 0.5 if n == 3 else 1
+        for losses, chance in (
+            (ours, board.seat_chances[2 * n]),
+            (by_elo, 1 / (1 + 10 ** ((second - first) / 400))),
+        ):
+            losses.append(-won * log(chance) - (1 - won) * log(1 - chance))
+    scores = board.forecast_scores
+    assert (scores.games, scores.pairs, scores.coin.log_loss) == (7, 7, 0.6931)
+    found = scores.log_loss, scores.elo.log_loss, scores.elo.behind, scores.elo.margin
+    lead = np.subtract(by_elo, ours)
+    expected = np.mean(ours), np.mean(by_elo), lead.mean(), 1.96 * lead.std() / 7**0.5
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_prompt_is_held_out_whole():
+    # Each prompt has one winner every time, and the two win half the prompts each.
+    games = [
+        game | {"tags": {"prompt": f"p{prompt}"}}
+        for prompt in range(4)
+        for game in orders(*["a b" if prompt % 2 else "b a"] * 10)
+    ]
+    by_game, by_prompt = (placings.rate(games, resample_by=by) for by in (None, "tags.prompt"))
+    assert by_game.seat_chances[0] > 0.47
+    assert by_prompt.seat_chances[0] == pytest.approx(by_prompt.seat_chances[18]) == pytest.approx(0.45, abs=0.04)
