@@ -6,9 +6,9 @@ from placings.errors import PlacingsError
 from placings.support.version import __version__
 
 if TYPE_CHECKING:
-    from placings.api import build, load, rate
+    from placings.api import build, load, rate, record, verify
 
-__all__ = ["PlacingsError", "__version__", "build", "load", "rate"]
+__all__ = ["PlacingsError", "__version__", "build", "load", "rate", "record", "verify"]
 
 
 def __getattr__(name: str) -> Any:

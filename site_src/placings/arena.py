@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from os.path import isdir
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games
 from placings.readers import read_games
+from placings.readers.sources import IN_MEMORY
 from placings.settings import Settings, read_settings, with_overrides
 from placings.support.report import Report
 
@@ -25,6 +28,7 @@ class Arena:
     settings_file: Path | None
     settings: Settings
     games_folder: Path  # what relative paths in `source` start from
+    in_memory: Any = None  # games from Python, which stand in for the `games` setting
 
     @classmethod
     def open(
@@ -38,10 +42,9 @@ class Arena:
         `games` replaces the setting, and is relative to the current folder.
         """
         config = config or Path()
-        folder, file = (
-            (config, config / SETTINGS_FILE) if config.is_dir() else (config.parent, config)
-        )
-        found = file.exists() or not config.is_dir()
+        is_folder = isdir(config)  # noqa: PTH112 (never raises)
+        folder, file = (config, config / SETTINGS_FILE) if is_folder else (config.parent, config)
+        found = not is_folder or file.exists()
         replaced = {**(overrides or {}), **({"games": list(games)} if games else {})}
         settings = with_overrides(read_settings(file) if found else Settings(), replaced)
         return cls(folder, file if found else None, settings, Path() if games else folder)
@@ -53,7 +56,10 @@ class Arena:
 
     @property
     def source(self) -> str | list[str]:
-        """The `games` setting, or its default."""
+        """The `games` setting, or its default. With games in memory, any paths among them."""
+        if self.in_memory is not None:
+            parts = self.in_memory if isinstance(self.in_memory, list) else []
+            return [IN_MEMORY, *(fspath(one) for one in parts if isinstance(one, str | PathLike))]
         return self.settings.games or str(Path(self.settings.data, GAMES_FILE))
 
     @property
@@ -79,11 +85,16 @@ class Arena:
         named = [(self.games_folder / source).absolute() for source in self.sources]
         return self.settings_file is not None or default in named
 
+    def with_games(self, games: Any) -> "Arena":
+        """With anything that `read_games` takes in place of the `games` setting."""
+        return replace(self, in_memory=games, games_folder=Path())
+
     def with_settings(self, **changes: Any) -> "Arena":
         return replace(self, settings=with_overrides(self.settings, changes))
 
     def read_games(self, report: Report) -> Games:
-        return read_games(self.source, self.settings, self.games_folder, report)
+        source = self.source if self.in_memory is None else self.in_memory
+        return read_games(source, self.settings, self.games_folder, report)
 
     def board(self, games: Games, report: Report) -> Board:
         """The main board alone."""

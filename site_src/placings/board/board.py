@@ -1,20 +1,22 @@
 """One leaderboard: its games, their ratings, and the figures that only the pages need."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
 from placings.board.careers import Careers
 from placings.board.effects import adjusted_balance, unadjusted_balance
+from placings.board.frames import frame, html_table
 from placings.board.history import histories, movements
 from placings.board.paths import fitted_paths, lineages
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
+from placings.board.schedule import plain_tables
 from placings.board.schema import (
     Balance,
     Card,
@@ -31,6 +33,9 @@ from placings.games.types import Game
 from placings.rating import Fit
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +62,26 @@ class Board:
         """The `ratings.json` document."""
         document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.document))
         return document
+
+    def to_frame(self) -> "DataFrame":
+        """The players as a pandas frame."""
+        return frame(self.players)
+
+    def _repr_html_(self) -> str:
+        return html_table(self.document)
+
+    def next(
+        self,
+        n: int = 10,
+        seats: int | None = None,
+        *,
+        sides: str | Iterable[int] | None = None,
+        only: Iterable[str] | None = None,
+        without: Iterable[str] = (),
+        add: Iterable[str] = (),
+    ) -> list[dict[str, Any]]:
+        """The games that would teach the board most, as `placings next --json` gives them."""
+        return plain_tables(self, n, seats, sides, only, without, add)
 
     def predict(self, game: Upcoming | Game) -> list[float]:
         """Each side's chance of first place, given names, lists of names, or a game's seats."""

@@ -3,22 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from placings.board.board import Board
 from placings.board.sides import Splitter, usual_shape
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, coded_labels, name_key, tidy
 from placings.rating import Matchmaker
 from placings.rating.forecast import POINTS
+from placings.support import arguments, limits
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 from placings.support.progress import track
 from placings.support.wording import counted, listed, nearest, quoted
+
+if TYPE_CHECKING:
+    from placings.board.board import Board
 
 ANCHOR_EVERY = 10
 MIXING_EVERY = 4
@@ -44,9 +48,30 @@ class Schedule(Struct, frozen=True):
     tables: list[Table]
 
 
+def plain_tables(
+    board: "Board", n: Any, seats: Any, sides: Any, only: Any, without: Any, add: Any
+) -> list[dict[str, Any]]:
+    """`schedule` for Python's arguments, with the tables as `next --json` prints them."""
+    n = arguments.whole_number("n", n, 1, limits.TABLES)
+    if seats is not None:
+        seats = arguments.whole_number("seats", seats, 2, limits.SEATS_PER_GAME)
+    sizes = [] if sides is None else arguments.side_sizes(sides)
+    if sizes and seats not in (None, sum(sizes)):
+        raise PlacingsError(f"`sides` makes {sum(sizes)} seats, but `seats` says {seats}")
+    chosen, add = arguments.names("only", only), arguments.names("add", add)
+    if only is not None and not (chosen or add):  # which is nobody, and not everybody
+        raise arguments.unexpected("only", "some players", only)
+    without = arguments.names("without", without)
+    with arguments.options_as_keywords():
+        planned = schedule(
+            board, n, seats, chosen if only is None else chosen + add, without, add, sizes
+        )
+    return list(to_builtins(planned.tables))
+
+
 @single_threaded_blas()
 def schedule(
-    board: Board,
+    board: "Board",
     tables: int,
     seats: int | None = None,
     only: Sequence[str] = (),
@@ -98,7 +123,7 @@ class _Planner:
 
     def __init__(
         self,
-        board: Board,
+        board: "Board",
         names: list[str],
         available: Bools,
         seats: int,
@@ -179,7 +204,7 @@ class _Planner:
 class _Seating:
     """Puts each player in the seat that it has had least."""
 
-    def __init__(self, board: Board, players: int, seats: int) -> None:
+    def __init__(self, board: "Board", players: int, seats: int) -> None:
         results = board.rated.results
         held, names = coded_labels(board.entries.column("seat")[board.rated.seats])
         same_size = Counter(filter(None, held[results.sizes[results.game] == seats].tolist()))
@@ -202,12 +227,12 @@ class _Seating:
         return list(table[np.argsort(seat)].tolist())
 
 
-def _inactive(board: Board) -> set[str]:
+def _inactive(board: "Board") -> set[str]:
     return set(compress(board.rated.names, board.careers.inactive.tolist()))
 
 
 def _field(
-    board: Board, only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
+    board: "Board", only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
 ) -> tuple[list[str], Bools]:
     """The rated players and then the newcomers, and which of them can play."""
     targets = alias_targets(board.settings.aliases)

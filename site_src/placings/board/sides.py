@@ -1,14 +1,16 @@
 """Dividing a planned table into sides."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from placings.board.board import Board
 from placings.rating import Category
 from placings.rating.forecast import POINTS
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
+
+if TYPE_CHECKING:
+    from placings.board.board import Board
 
 _SPLITS_TRIED = 500
 _AS_EVEN = 30 / POINTS
@@ -23,7 +25,7 @@ class Slot(NamedTuple):
 
 
 def usual_shape(
-    board: Board, available: int, seats: int | None, sizes: list[int] | None
+    board: "Board", available: int, seats: int | None, sizes: list[int] | None
 ) -> list[Slot]:
     """The commonest shape of game that has these `seats` or `sizes`, or else an even one."""
     shapes = [shape for shape, _ in _shapes(board).most_common()]
@@ -49,7 +51,7 @@ def usual_shape(
     return shape
 
 
-def _shapes(board: Board) -> Counter[tuple[Slot, ...]]:
+def _shapes(board: "Board") -> Counter[tuple[Slot, ...]]:
     results = board.rated.results
     if not results.has_teams:
         sizes = enumerate(np.bincount(results.sizes).tolist())
@@ -65,7 +67,7 @@ def _shapes(board: Board) -> Counter[tuple[Slot, ...]]:
     return Counter(dict(zip(found, np.bincount(shape).tolist(), strict=True)))
 
 
-def _standing_sides(board: Board) -> tuple[Ints, list[str | None]]:
+def _standing_sides(board: "Board") -> tuple[Ints, list[str | None]]:
     """A code for each rated seat, and the label of each code. Code 0 has none."""
     for covariate in board.fit.model.covariates if board.fit else ():
         if isinstance(covariate, Category) and covariate.name == "team":
@@ -76,7 +78,7 @@ def _standing_sides(board: Board) -> tuple[Ints, list[str | None]]:
 class Splitter:
     """Of the most even splits, takes the one that least repeats partners and sides."""
 
-    def __init__(self, board: Board, players: int, shape: list[Slot]) -> None:
+    def __init__(self, board: "Board", players: int, shape: list[Slot]) -> None:
         results, self._shape = board.rated.results, shape
         self.side = np.repeat(np.arange(len(shape)), [slot.players for slot in shape])
         a, b = (results.player[seats] for seats in results.partners)

@@ -1,6 +1,5 @@
 """The arguments and options that commands share. Put these decorators below `click.command`."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from placings.errors import PlacingsError
-from placings.support import limits
+from placings.support import arguments
 
 if TYPE_CHECKING:
     from placings.arena import Arena
@@ -75,12 +74,10 @@ def arena_opener(command: Command) -> Command:
 def side_sizes(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
     if text is None:
         return []
-    parts = re.split(r"\s*(?:vs?|,)\s*", text.strip().lower())
-    if len(parts) < 2 or not all(re.fullmatch(r"[1-9]\d{0,3}", part) for part in parts):
-        raise click.BadParameter("Give each side's seats, as in 2v2, 2v5 or 2v2v2.")
-    if sum(sizes := list(map(int, parts))) > limits.SEATS_PER_GAME:
-        raise click.BadParameter(f"A game has at most {limits.SEATS_PER_GAME} seats.")
-    return sizes
+    try:
+        return arguments.side_sizes(text)
+    except PlacingsError as error:
+        raise click.BadParameter(str(error.problems[0].fix)) from None
 
 
 def _open(config: Path | None, games: tuple[str, ...], overrides: Mapping[str, str]) -> "Arena":

@@ -14,6 +14,7 @@ from placings.publish.lost_games import refuse_lost_games
 from placings.publish.output import Files, claim
 from placings.publish.scaffold.install_source import public_source
 from placings.readers import local_files
+from placings.readers.sources import IN_MEMORY
 from placings.site.build import site_files
 from placings.support.files import is_inside
 from placings.support.report import Report
@@ -98,6 +99,7 @@ def _source_digest(arena: Arena) -> str:
         if is_url(source)
         else os.path.relpath(arena.games_folder / source, arena.folder)
         for source in arena.sources
+        if source != IN_MEMORY
     ]
     return sha256(os.fsencode("\n".join(sorted(sources)))).hexdigest()[:16]
 

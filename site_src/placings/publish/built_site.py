@@ -1,6 +1,7 @@
 """A site that has been built, read back from its folder or its address."""
 
 from dataclasses import dataclass
+from os.path import exists
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -61,8 +62,9 @@ class BuiltSite:
                 path = path.removesuffix(ending)
         if url:
             return cls(url._replace(path=path, fragment="").geturl())
-        is_download = Path(path, "ratings.json").exists() and not Path(path, RATINGS).exists()
-        return cls(path, "" if is_download else "api/")
+        # Unlike `Path.exists`, this never raises: `find` says why a path cannot be read.
+        alone, in_api = map(exists, [Path(path, "ratings.json"), Path(path, RATINGS)])
+        return cls(path, "" if alone and not in_api else "api/")
 
     @property
     def is_remote(self) -> bool:

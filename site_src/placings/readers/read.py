@@ -61,6 +61,11 @@ def games_from_bytes(
     return _checked(lambda: reader.from_bytes(data, name), reader)
 
 
+def one_game(game: Any, settings: Settings, report: Report, batch: Batch) -> Games:
+    reader = Reader(settings, Path(), report, batch=batch)
+    return _checked(lambda: reader.from_objects([game]), reader)
+
+
 @contextmanager
 def uncollected() -> Iterator[None]:
     """Pause the garbage collector, for work that makes millions of objects and no cycles."""

@@ -85,7 +85,7 @@ class Reading(File):
 
     @property
     def is_published(self) -> bool:
-        """Whether a site or a harvest wrote the file, whose results have passed the checks."""
+        """Whether a site, a harvest or `record` wrote it, so its results have passed the checks."""
         return self.is_own and not self.seen.keys().isdisjoint([*vocabulary.RECOMPUTED, "count"])
 
     @property

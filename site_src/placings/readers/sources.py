@@ -31,12 +31,12 @@ from placings.readers.suggest import explained
 from placings.readers.table import Table
 from placings.readers.values.dates import date_in_name
 from placings.settings import Settings
-from placings.support import limits, progress, urls
+from placings.support import arguments, limits, progress, urls
 from placings.support.files import unpacked
 from placings.support.report import Report
 from placings.support.wording import listed, quoted
 
-_IN_MEMORY = "<games>"
+IN_MEMORY = "<games>"
 
 
 @dataclass
@@ -70,25 +70,29 @@ class Reader:
         if isinstance(source, Games):
             return source
         if isinstance(source, str | os.PathLike):
-            return self._named(os.fspath(source))
+            return self._named(arguments.path("source", source))
         if is_frame(source):
-            file = self._new_file(_IN_MEMORY)
+            file = self._new_file(IN_MEMORY)
             return self._in_order(self._games(frame_tables(source, file), file))
         if isinstance(source, Mapping | msgspec.Struct):
             if (games := unwrapped(source, self.report.unpublished)) and isinstance(source, dict):
-                check_saved([paging_of(source, games, _IN_MEMORY)])
+                check_saved([paging_of(source, games, IN_MEMORY)])
             source = games or [source]
+        source = source.tolist() if isinstance(source, np.ndarray) else source
         if not isinstance(source, Iterable) or isinstance(source, bytes):
             fix = "Pass a path, a URL, a list of games or a data frame."
             raise PlacingsError(Problem(f"{quoted(source)} is not a source of games", fix=fix))
-        items = iter(source.tolist() if isinstance(source, np.ndarray) else source)
+        items = iter(source)
         first = list(islice(items, 1))
         if first and (isinstance(first[0], str | os.PathLike | Games) or is_frame(first[0])):
             parts = [self.read(one) for one in chain(first, items)]
             refuse_copies(parts)
             return concatenate(_by_date(parts))
-        file = self._new_file(_IN_MEMORY, "Python objects")
-        tables = record_tables(batched(chain(first, items), size=16_384), file)
+        return self.from_objects(chain(first, items))
+
+    def from_objects(self, items: Iterable[Any]) -> Games:
+        file = self._new_file(IN_MEMORY, "Python objects")
+        tables = record_tables(batched(items, size=16_384), file)
         return self._in_order(self._games(tables, file))
 
     def from_bytes(self, data: bytes, name: str, sheet: str | None = None) -> Games:

@@ -7,7 +7,9 @@ from functools import lru_cache
 from placings.games.table import GAME_FIELDS, SEAT_FIELDS
 from placings.games.usage import COUNTS
 
-RECOMPUTED = ("excluded", "places_stated", "elo_before", "elo_after", "harvested")
+RECORDED = "placings_record"
+MARKS = ("harvested", RECORDED)  # of the lines that we checked and wrote
+RECOMPUTED = ("excluded", "places_stated", "elo_before", "elo_after", *MARKS)
 TOKENS = COUNTS
 PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner", "draw")
 PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)

@@ -26,7 +26,7 @@ from placings.readers.reading import Reading
 from placings.readers.values import text
 from placings.readers.values.lineups import MEMBERS
 from placings.readers.values.sides import SideColumn, side_columns
-from placings.readers.vocabulary import AND, PARTNER, is_seat_label, mentions, plain
+from placings.readers.vocabulary import AND, MARKS, PARTNER, is_seat_label, mentions, plain
 from placings.support.arrays import Bools, distinct_rows
 from placings.support.wording import listed, quoted
 
@@ -158,7 +158,7 @@ def _is_side(column: SideColumn, mates: Mates, trial: Trial) -> bool:
     if not (column.is_said or _has_known_labels(column, reading)):
         return _is_side_by_another_name(column, mates, trial)
     is_stated, is_shown = has_stated_result(trial), _are_sides_elsewhere(mates, trial)
-    if reading.settings.teams or ("harvested" in reading.seen and reading.is_own):
+    if reading.settings.teams or (reading.is_own and not reading.seen.keys().isdisjoint(MARKS)):
         return True
     if not mates.apart.any():
         # Where only a winner is named, any two of the others share a result.
