@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,8 +8,7 @@ from hypothesis import strategies as st
 import placings
 from benchmarks import simulation as sim
 from tests.rating import plain
-from functools import cache
-from tests.rating.strategies import assert_ranges, arenas, ratings
+from tests.rating.strategies import arenas, assert_ranges, ratings
 
 
 def seated(*lines):

@@ -59,7 +59,10 @@ def test_versions_and_the_history_allow_for_prompts_too():
     board = placings.rate(games, anchor="b")
     assert board.history["a"][-1].high == board.standing_of["a"].high
     for n, game in enumerate(games):
-        game["seats"] = [s | {"version": f"v{n // 10}" if n < 20 else "v1"} if s["player"] == "a" else s for s in game["seats"]]
+        game["seats"] = [
+            s | {"version": f"v{n // 10}" if n < 20 else "v1"} if s["player"] == "a" else s
+            for s in game["seats"]
+        ]
     board = placings.rate(games, anchor="b")
     assert board.versions["a"][-1].high - board.versions["a"][-1].rating > 100
 
@@ -72,9 +75,13 @@ def test_a_field_that_no_game_has_is_warned_of():
 def test_a_private_prompt_is_grouped_by_and_not_published(tmp_path):
     games = repeated("tags")
     for game in games:
-        game["tags"] = {"prompt": f"You are a secret agent.\nYour task is {game['tags']['prompt']}."}
+        game["tags"] = {
+            "prompt": f"You are a secret agent.\nYour task is {game['tags']['prompt']}."
+        }
     built = placings.build(tmp_path, games=games, resample_by="tags.prompt", anchor="b")
     row = built.boards[0].standing_of["a"]
-    assert (row.high - row.low) / 2 == pytest.approx(reach(games, resample_by="tags.prompt"), abs=0.11)
+    assert (row.high - row.low) / 2 == pytest.approx(
+        reach(games, resample_by="tags.prompt"), abs=0.11
+    )
     assert not any(b"secret agent" in file.read_bytes() for file in built.out.rglob("*.*"))
     placings.verify(built)

@@ -1,5 +1,6 @@
 import random
 from datetime import date
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,8 +12,7 @@ from benchmarks import simulation as sim
 from benchmarks.change import drift_coverage
 from placings.rating.solvers import chains
 from tests.rating import plain
-from functools import cache
-from tests.rating.strategies import assert_ranges, arenas, orders, ratings, team_arenas
+from tests.rating.strategies import arenas, assert_ranges, orders, ratings, team_arenas
 from tests.rating.test_properties import without_order_of_play
 
 NFL = {"player": ["team1", "team2"], "score": ["score1", "score2"]}

@@ -83,4 +83,8 @@ def test_a_prompt_is_held_out_whole():
     ]
     by_game, by_prompt = (placings.rate(games, resample_by=by) for by in (None, "tags.prompt"))
     assert by_game.seat_chances[0] > 0.47
-    assert by_prompt.seat_chances[0] == pytest.approx(by_prompt.seat_chances[18]) == pytest.approx(0.45, abs=0.04)
+    assert (
+        by_prompt.seat_chances[0]
+        == pytest.approx(by_prompt.seat_chances[18])
+        == pytest.approx(0.45, abs=0.04)
+    )

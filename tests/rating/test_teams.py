@@ -1,5 +1,6 @@
 import json
 import random
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,7 @@ from hypothesis import strategies as st
 
 import placings
 from tests.rating import plain
-from functools import cache
-from tests.rating.strategies import assert_ranges, NAMES, orders, ratings, team_arenas, team_games
+from tests.rating.strategies import NAMES, assert_ranges, orders, ratings, team_arenas, team_games
 from tests.rating.test_properties import without_order_of_play
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "sides.json").read_text())

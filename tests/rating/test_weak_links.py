@@ -40,7 +40,9 @@ def test_so_does_a_game_of_four_at_most(link):
 def test_small_groups_and_a_chain_of_them():
     games = club("ab", 1) + club("mn", 1) + club("xy", 1) + [["a", "m"], ["n", "x"]]
     found = ratings(placings.rate(games))
-    assert (found["b"] - found["n"], found["m"] - found["y"]) == pytest.approx((120.4,) * 2, abs=0.11)
+    assert (found["b"] - found["n"], found["m"] - found["y"]) == pytest.approx(
+        (120.4,) * 2, abs=0.11
+    )
 
 
 def test_the_history_has_the_links_of_its_own_time():
@@ -75,7 +77,9 @@ def test_a_young_arena_is_not_warned_of():
 def test_groups_agree_with_trying_every_cut(seed):
     rng = np.random.default_rng(seed)
     tables = [
-        (rng.permutation(4)[:seats] + 4 * rng.integers(2)) if rng.random() < 0.85 else rng.permutation(8)[:seats]
+        (rng.permutation(4)[:seats] + 4 * rng.integers(2))
+        if rng.random() < 0.85
+        else rng.permutation(8)[:seats]
         for seats in rng.choice([2, 2, 3], rng.integers(8, 30))
     ]
     games = orders(*(" ".join(map(sim.name, table)) for table in tables))
@@ -86,7 +90,11 @@ def test_groups_agree_with_trying_every_cut(seed):
     }
     for k in (1, 2, 3, 5):
         group = board.fit.knit_groups(k)
-        busiest = np.argmax(board.fit.played) if (board.fit.played == board.fit.played.max()).sum() == 1 else None
+        busiest = (
+            np.argmax(board.fit.played)
+            if (board.fit.played == board.fit.played.max()).sum() == 1
+            else None
+        )
         for (a, b), games_between in between.items():
             if group[a] == group[b] or k < 3 or busiest in (a, b):
                 assert (group[a] == group[b]) == (games_between >= k)
