@@ -36,11 +36,11 @@ def test_the_table_counts_every_pair_of_different_players(games):
 def test_a_held_out_game_is_predicted_without_itself():
     # Ten games make folds of one. Without a win, a leads 5-4; without a loss, 6-3.
     board = placings.rate([["a", "b"]] * 6 + [["b", "a"]] * 4)
-    close = board.document.calibration[0].held_out
-    assert (close.pairs, close.actual) == (10, 0.6)
+    close, clear = (bucket.held_out for bucket in board.document.calibration[:2])
+    assert (close.pairs, close.actual, clear.pairs, clear.actual) == (6, 1, 4, 0)
     a_wins, a_loses = board.seat_chances[0], board.seat_chances[-1]
     assert 0.5 < a_wins < board.predict(["a", "b"])[0] < a_loses < 6 / 9
-    assert close.predicted == pytest.approx(0.6 * a_wins + 0.4 * a_loses, abs=2e-4)
+    assert (close.predicted, clear.predicted) == pytest.approx((a_wins, a_loses), abs=2e-4)
 
 
 def test_the_band_takes_games_as_its_unit():

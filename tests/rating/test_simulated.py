@@ -5,7 +5,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from benchmarks.coverage import TEAM_ARENAS, effect_coverage, rating_coverage
+from benchmarks.coverage import HARD_ARENAS, TEAM_ARENAS, effect_coverage, rating_coverage
 
 
 @pytest.mark.parametrize("matchmaking", ["random", "skill"])
@@ -26,6 +26,23 @@ def test_ranges_hold_the_truth_in_team_games(kind):
     hits = np.concatenate(list(TEAM_ARENAS[kind](50, 7).values()))
     assert len(hits) > 500
     assert np.mean(hits) >= 0.93
+
+
+@pytest.mark.filterwarnings("ignore:The anchor")
+@pytest.mark.parametrize(
+    ("kind", "arenas", "least"),
+    [
+        ("19 four-seat games", 100, 0.93),
+        ("skill matchmaking, `prior: 64`", 20, 0.93),
+        ("skill matchmaking, `prior: 0.01`", 10, 0.93),
+        ("one far ahead, `prior: auto`", 40, 0.93),
+        ("40 seeds", 30, 0.9),
+        ("groups joined by one game", 100, 0.93),
+    ],
+)
+def test_ranges_hold_the_truth_in_hard_cases(kind, arenas, least):
+    (hits,) = HARD_ARENAS[kind](arenas, 3).values()
+    assert np.mean(hits) >= least
 
 
 def eight_seat_games(games):

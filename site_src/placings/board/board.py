@@ -92,6 +92,14 @@ class Board:
         """Each side's chance of first place, given names, lists of names, or a game's seats."""
         return self._predictor(game)
 
+    def forecast_between(self, one: Standing, other: Standing) -> float:
+        """That the one finishes above the other, today and with no effects."""
+        assert self.fit
+        pair = np.array([self.rated.index_of[row.player] for row in (one, other)])
+        return float(
+            self.fit.forecaster.players.take(pair).first_place_chances(np.array([0, 2]))[0]
+        )
+
     def as_published(self, settings: Settings, cards: Mapping[str, Card]) -> "Board":
         """With a site's own histories, which another processor may have rounded differently."""
         board = copy(self)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from itertools import count
 from typing import Any
@@ -34,6 +34,7 @@ _PERSONAL_NAME = re.compile(r"e ?mail|phone|system ?prompt|\b(mobile|tel|address
 _PROSE_NAME = re.compile(
     r"prompt|instruction|system|(note|comment|message|error|traceback|transcript|response)s?$"
 )
+_ONE_WORD = re.compile(r"\S{1,16}")
 _PATH_START = r"(?:file://|~[/\\]|[A-Za-z]:[/\\]|\\\\|/(?=[^/\s]+/))"
 _PATH = re.compile(rf"{_PATH_START}[^\n]*")
 _PRIVATE = re.compile(
@@ -76,17 +77,20 @@ def public_version(version: str) -> str:
         return version
 
     def coded(shown: str) -> str:
-        digest = sha256(name_key(version.removesuffix(shown)).encode()).digest()
-        code = "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in digest[:7])
-        return f"{shown or 'Unnamed'} ({code})"
+        return f"{shown or 'Unnamed'} ({_code(version.removesuffix(shown), 7)})"
 
     return named if kept and label(named := coded(kept)) == named else coded("")
+
+
+def _code(text: str, letters: int) -> str:
+    digest = sha256(name_key(text).encode()).digest()
+    return "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in digest[:letters])
 
 
 def named_fields(settings: Settings) -> set[str]:
     """The fields and tags that the settings ask for, which are published as they are."""
     selected = [*settings.where, *(name for board in settings.boards for name in board.where)]
-    selected += [*settings.ratings_by, *filter(None, [settings.resample_by])]
+    selected += settings.ratings_by
     tags = [name for name in settings.fields if name.startswith("tags.")]
     tags += [f"tags.{name}" for name in selected]
     return {*settings.publish, *settings.adjust_for, *selected, *tags}
@@ -101,8 +105,19 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         is_own = reason is True or reason in own_reasons
         return reason if is_own or label(reason) == reason else True
 
+    def grouped(field: str, value: Any, kept: Any) -> Any:
+        """What the ranges are resampled by must still tell its values apart."""
+        is_needed = kept != value and field == (settings.resample_by or "seed")
+        return f"held-{_code(str(value), 11)}" if is_needed else kept
+
+    def public(field: str, value: str) -> Any:
+        return grouped(field, value, label(value))
+
     @lru_cache(maxsize=65_536, typed=True)
     def tag(name: str, value: Any) -> Any:
+        return grouped(f"tags.{name}", value, safe_tag(name, value))
+
+    def safe_tag(name: str, value: Any) -> Any:
         if f"tags.{name}" in named:
             return value
         if label(name, LONGEST_TAG) != name:
@@ -110,7 +125,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         is_text = isinstance(value, str)
         if names_a_credential(name) or _PERSONAL_NAME.search(words(name)):
             return value if not is_text and abs(value) < 1000 else None  # a count, or a flag
-        if is_text and _PROSE_NAME.search(words(name)) and not re.fullmatch(r"\S{1,16}", value):
+        if is_text and _PROSE_NAME.search(words(name)) and not _ONE_WORD.fullmatch(value):
             return None
         return label(value, LONGEST_TAG) if is_text else value
 
@@ -122,7 +137,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         held.update(f"tags.{name}" if label(name) == name else "tags" for name in lost)
         return {name: value for name, value in kept.items() if value is not None} or None
 
-    rules: dict[str, Callable[[Any], Any]] = dict.fromkeys(_LABEL_FIELDS, cache(label))
+    rules: dict[str, Callable[[Any], Any]] = {f: cache(partial(public, f)) for f in _LABEL_FIELDS}
     rules |= {
         "team": _safe_teams(games, lambda team: label(team) == team),
         "version": cache(public_version),

@@ -23,6 +23,7 @@ from placings.readers import games_from_bytes, local_files, read_games
 from placings.readers.checks.repeats import without_repeats
 from placings.readers.formats.harvested import MARKED
 from placings.readers.paths import is_pattern, located
+from placings.readers.recording import appending
 from placings.settings import Settings
 from placings.support.report import Report
 from placings.support.urls import is_url
@@ -115,10 +116,11 @@ class GamesFile:
             lines += [ending] * (bool(lines) and not lines[-1].endswith(b"\n")) + added
         if lines == self.lines:
             return
-        if _content(self.path) != self.content:
-            fix = "Harvest again: nothing was overwritten."
-            raise PlacingsError(Problem("changed during the harvest", str(self.path), fix=fix))
-        saver.write(self.path, BOM_UTF8 * self.content.startswith(BOM_UTF8) + b"".join(lines))
+        with appending(self.path):
+            if _content(self.path) != self.content:
+                fix = "Harvest again: nothing was overwritten."
+                raise PlacingsError(Problem("changed during the harvest", str(self.path), fix=fix))
+            saver.write(self.path, BOM_UTF8 * self.content.startswith(BOM_UTF8) + b"".join(lines))
 
     def _is_newest_first(self) -> bool:
         line = self.sources.own.line

@@ -1,9 +1,11 @@
 """The whole build: pull the games, refit, render and write."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+
+import msgspec
 
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
@@ -29,6 +31,10 @@ class Built:
     out: Path
     boards: list[Board]  # the main board first
     previous: Outline | None  # the board that this one replaces, if it is known
+
+
+class _Named(msgspec.Struct, gc=False):
+    id: str
 
 
 @dataclass
@@ -65,6 +71,9 @@ def build_arena(
             _last_build(BuiltSite(str(out)), allow_shrink, report) if manifest else None
         )
         boards = arena.boards(games, report)
+        if last and last.games:
+            new = _new_games(boards[0], last)
+            boards = [replace(board, new_games=new) for board in boards]
         files: Files = site_files(arena, boards, report)
         if last and not allow_shrink:
             files = _without_losses(files, last, arena, may_be_another)
@@ -140,6 +149,14 @@ def _last_build(site: BuiltSite, optional: bool, report: Report) -> _LastBuild |
             raise PlacingsError(problem._replace(fix=fix)) from None
         report.note(str(problem))
         return None
+
+
+def _new_games(board: Board, last: _LastBuild) -> frozenset[str]:
+    """If none is rated, then those of the last build that had some: its readers saw that move."""
+    known = {game.id for game in last.site.decode_lines(last.games, GAMES, _Named)}
+    rated = frozenset(board.entries.column("id")[board.rated.games].tolist())
+    new = rated - known or rated & last.site.new_games()
+    return frozenset() if new == rated else new
 
 
 def _without_losses(files: Files, last: _LastBuild, arena: Arena, may_be_another: bool) -> Files:

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 RATINGS = "api/ratings.json"
 GAMES = "api/games.jsonl"
+NEW_GAMES = "api/new-games.json"
 _NOT_OURS = "is not a file that placings publishes"
 
 
@@ -98,6 +99,9 @@ class BuiltSite:
     def decode(self, data: bytes, path: str, kind: type[T]) -> T:
         with json_errors(self.name(path), _NOT_OURS):
             return msgspec.json.decode(data, type=kind)
+
+    def new_games(self) -> frozenset[str]:
+        return self.decode(self.find(NEW_GAMES) or b"[]", NEW_GAMES, frozenset[str])
 
     def decode_lines(self, data: bytes, path: str, kind: type[T]) -> list[T]:
         with json_errors(self.name(path), _NOT_OURS):

@@ -8,7 +8,7 @@ import json
 import os
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import FileIO
@@ -97,15 +97,21 @@ def _has_local_date(game: Any, games: Games, settings: Settings) -> bool:
     return moved[0].finished_at != games[0].finished_at
 
 
+def appending(path: Path) -> AbstractContextManager[None]:
+    """The lock that every writer of a games file holds."""
+    real = Path(os.path.realpath(path))
+    busy = Problem("another process is still recording", str(path), fix="Let it end, or stop it.")
+    return locked(real.with_name(f".{real.name}.lock"), busy)
+
+
 def append(path: Path, line: bytes, settings: Settings) -> bool:
     """False if the file has that game already, under its id."""
     name, real = str(path), Path(os.path.realpath(path))
     if path.suffix.lower() not in _SUFFIXES:
         raise PlacingsError(Problem("is not named as JSON Lines", name, fix=_ELSEWHERE))
-    busy = Problem("another process is still recording", name, fix="Let it end, or stop it.")
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
-        with locked(real.with_name(f".{real.name}.lock"), busy), FileIO(real, "a+") as file:
+        with appending(path), FileIO(real, "a+") as file:
             gap = _gap(file, name)
             if (game_id := msgspec.json.decode(line, type=_Id).id) is None:
                 _write(file, gap + line)

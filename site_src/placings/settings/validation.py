@@ -109,7 +109,7 @@ def _checked(
                 strict=False,
                 dec_hook=lambda kind, text: kind.parse(text),
             )
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, UnicodeError) as error:
             message, _, location = str(error).partition(" - at `$")
             steps = re.findall(r"\.(\w+)|\[(\d+)\]", location)
             path = (key, *(name or int(index) for name, index in steps))

@@ -141,6 +141,8 @@ def figure_files(board: Board) -> Iterator[File]:
     yield "api/ratings.csv", _ratings_csv(board.players)
     yield "api/calibration.json", encode(calibration)
     yield "api/standings.json", encode(StandingsDocument(SCHEMA, run, standings))
+    ids = board.entries.column("id").tolist() if board.new_games else []
+    yield "api/new-games.json", encode([own for own in ids if own in board.new_games])
     yield "api/games.jsonl", _game_lines(board)
 
 

@@ -116,11 +116,8 @@ class FileCheck:
     def _is_rounding(self, difference: Difference, file: dict[str, dict[str, str]]) -> bool:
         part, name = difference.path[0], difference.path[-1]
         if (part, name) == ("movement", "game"):
-            # Among a player's games that moved its rating equally, rounding picks the one to name.
-            games = self.board.games
-            seats = games.player == games.names.index(file["standing"]["player"])
-            rated = games.game_of_seat[seats & self.board.outcomes.rated[games.game_of_seat]]
-            return difference.published in games.column("id")[rated].tolist()
+            # Rounding may reorder games that moved a rating about equally.
+            return difference.published in file["movement"]["games"]
         exact = part in ("standing", "record", "calibration", "players")
         return not exact and difference.within(DETAILS)
 

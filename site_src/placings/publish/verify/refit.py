@@ -120,7 +120,8 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
     if beyond or stamps:
         raise explain_games(site, document, board, stamps, beyond)
     # The other files repeat the published figures, and must do so exactly.
-    return Verified(name, FileCheck(site, replace(board, name=name, document=document)), len(found))
+    board = replace(board, name=name, document=document, new_games=site.new_games())
+    return Verified(name, FileCheck(site, board), len(found))
 
 
 def _drift_reason(document: RatingsDocument, refit: Board) -> DriftReason:
