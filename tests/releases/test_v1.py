@@ -80,9 +80,12 @@ def test_every_address_is_kept(site):
 def test_every_json_key_and_csv_column_is_kept(site):
     files = [path for path in (V1 / "site").rglob("[!.]*.json*") if path.parent.name != "schema"]
     assert len(files) > 50
+    of_some_card = set().union(*map(key_paths, map(documents, site.glob("api/players/*.json"))))
     for file in files:
         path = file.relative_to(V1 / "site")
-        assert key_paths(documents(file)) - key_paths(documents(site / path)) == set(), path
+        # A card may now have no game that lowered its rating, or none that raised it.
+        lost = key_paths(documents(file)) - key_paths(documents(site / path))
+        assert lost <= {key for key in of_some_card if re.search(r"(lifted|lowered)\[", key)}, path
     then, now = (
         next(csv.reader((folder / "api/ratings.csv").read_text("utf-8-sig").splitlines()))
         for folder in (V1 / "site", site)

@@ -7,6 +7,7 @@ from statistics import mean
 
 import pytest
 
+import placings
 from tests.site.built import Page, build, finish, read_json, simulated
 
 
@@ -38,6 +39,7 @@ def is_draw(game):
 
 def test_head_to_head_counts_every_pair_of_seats(messy):
     site, games, rating = messy
+    board = placings.rate(site / "api/games.jsonl")
     for player in rating:
         meetings = read_json(site / f"api/players/{player}.json")["opponents"]
         assert {meeting["opponent"] for meeting in meetings} == set(rating) - {player}
@@ -52,7 +54,7 @@ def test_head_to_head_counts_every_pair_of_seats(messy):
                 Counter({key: meeting[key] for key in ("above", "below", "drawn", "tied")}) == count
             )
             actual = (count["above"] + count["drawn"] / 2) / (count.total() - count["tied"])
-            expected = 1 / (1 + 10 ** ((rating[meeting["opponent"]] - rating[player]) / 400))
+            expected = board.predict([player, meeting["opponent"]])[0]
             assert meeting["actual"] == pytest.approx(actual, abs=1e-4)
             assert meeting["expected"] == pytest.approx(expected, abs=1e-3)
 
@@ -83,14 +85,13 @@ def test_results_by_faction_and_map(messy):
             assert split["mean_place"] == pytest.approx(mean(places), abs=0.006)
 
 
-def test_a_games_surprise_follows_from_the_ratings(messy):
+def test_a_games_surprise_follows_from_the_other_games(messy):
     site, games, rating = messy
     for game in games:
         surprise = read_json(site / f"api/games/{game['id']}.json")["surprise"]
-        strengths = [10 ** (rating[seat["player"]] / 400) for seat in game["seats"]]
-        assert surprise["chances"] == pytest.approx(
-            [s / sum(strengths) for s in strengths], abs=1e-3
-        )
+        others = placings.rate([other for other in games if other is not game], bootstrap=0)
+        chances = others.predict([seat["player"] for seat in game["seats"]])
+        assert surprise["chances"] == pytest.approx(chances, abs=0.01)
         pairs = [
             rating[a["player"]] < rating[b["player"]]
             for a, b in product(game["seats"], repeat=2)

@@ -50,7 +50,8 @@ def test_a_card_shows_the_profile_and_why_the_rating_moved(full):
     ):
         assert part in text
     change = read_json(full / "api/players/p0.json")["movement"]["change"]
-    assert f"From others’ games {change['others']:+.1f}".replace("-", "−") in text
+    verb = "raised" if change["total"] > 0 else "lowered"
+    assert f"The latest 5 games {verb} the rating by {abs(change['total']):.1f} points." in text
 
 
 def test_method_pages_use_the_arenas_settings(tmp_path):

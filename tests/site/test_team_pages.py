@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import placings
 from tests.site.built import Page, build, finish, read_json, simulated
 from tests.site.teams import build_mixed, build_werewolf, game, matches, side
 from tests.site.test_published_files import broken_links
@@ -65,7 +66,8 @@ def test_a_games_json_has_its_sides_with_their_ratings_and_chances(mixed):
             extras += [effects.get("size", {}).get(str(len(seats)))] * uneven
             own = mean(rating[seat["player"]] for seat in seats)
             expected[team] = own + sum(extra["effect"] for extra in extras if extra)
-        total = sum(10 ** (value / 400) for value in expected.values())
+        others = [game for game in rated(mixed) if game["id"] != record["id"]]
+        chances = dict(zip(sides, placings.rate(others, bootstrap=0).predict(record), strict=True))
         for own in view["sides"]:
             team, surprise = own["team"], view["surprise"]
             assert [record["seats"][n] for n in own["seats"]] == sides[team]
@@ -73,8 +75,7 @@ def test_a_games_json_has_its_sides_with_their_ratings_and_chances(mixed):
             assert own["score"] == sides[team][0]["score"]
             for n in own["seats"]:
                 assert surprise["ratings"][n] == pytest.approx(expected[team], abs=0.25)
-                chance = 10 ** (expected[team] / 400) / total
-                assert surprise["chances"][n] == pytest.approx(chance, abs=1e-3)
+                assert surprise["chances"][n] == pytest.approx(chances[team], abs=0.02)
         places = [seats[0]["place"] for seats in sides.values()]
         assert view["surprise"]["pairs"] == sum(a != b for a, b in combinations(places, 2))
 

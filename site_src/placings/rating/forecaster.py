@@ -21,7 +21,7 @@ from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, incidence
 
 # Points: between the players of an arena, and between a player and its usual opponents.
-_FROM_FIELD, _FROM_OPPONENTS = (130, 1), (120, 2)
+_FROM_FIELD, _FROM_OPPONENTS = (140, 1.5), (120, 2)
 _MOST_ROUNDS, _SETTLED = 3, 60 / POINTS
 _LAST_STEP = 2 / POINTS  # Newton's is taken, and leaves about its square
 
@@ -116,7 +116,9 @@ class _Choice:
         design, games, players = posterior.design, posterior.games, posterior.players
         effects = np.arange(design.span[PLAYERS].stop, design.parameters)
         size = players + len(effects)
-        seats = np.bincount(games.player, posterior.counts[games.game], len(posterior.owner))
+        seats = np.bincount(
+            games.player, np.maximum(full.counts, 1e-9)[games.game], len(posterior.owner)
+        )
         self._shares = seats / np.bincount(posterior.owner, seats)[posterior.owner]
         self._collapse: Sparse = None
         if posterior.walk:
@@ -127,8 +129,8 @@ class _Choice:
             self._means = incidence(columns, rows, (size, design.parameters), weights)
 
         # A side is a mean, so a player who is to matter as much there needs a wider rating.
-        side = np.average(games.sizes / games.sides.sizes, weights=posterior.counts)
-        gaps = np.sqrt(posterior.draws_by_pair(posterior.counts, 1) / 4)[:, None] * [1, -1]
+        side = np.average(games.sizes / games.sides.sizes, weights=full.counts)
+        gaps = np.sqrt(posterior.draws_by_pair(full.counts, 1) / 4)[:, None] * [1, -1]
         ends, pair = posterior.owner[posterior.pairs].ravel(), np.arange(gaps.size) // 2
         roots = (
             sparse.eye_array(players, size, format="csr"),
@@ -139,7 +141,7 @@ class _Choice:
             for root, (spread, weight) in zip(roots, (_FROM_FIELD, _FROM_OPPONENTS), strict=True)
         ]
         bare = self._with_players_root(sparse.csr_array((0, design.span[PLAYERS].stop)))
-        self._bare = Objective.of(bare, posterior.by_game @ posterior.counts, 1, full.scale)
+        self._bare = Objective.of(bare, posterior.by_game @ full.counts, 1, full.scale)
 
     def near(self, fit: Estimate) -> tuple[Quadratic, Floats]:
         """The games and the effects' priors around a fit, and where that fit is."""
@@ -164,7 +166,7 @@ class _Choice:
         posterior = self._with_players_root(
             sparse.vstack([own, pull], "csr") if own.shape[0] else pull
         )
-        return estimate(posterior, draws, start=start, last_step=_LAST_STEP, scale=self._full.scale)
+        return estimate(posterior, draws, self._full.counts, start, _LAST_STEP, self._full.scale)
 
     def _with_players_root(self, root: Sparse) -> Posterior:
         """No penalty grows with the draws, and the pull to the middle stops a group's slide."""

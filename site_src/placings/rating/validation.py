@@ -1,7 +1,7 @@
 """Forecasts of an arena's own games, each made without that game, and how well they did."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, sqrt
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 
 _SEATS_REFIT = 2_000_000  # over all the folds, when each game is left out
+_FEW_GAMES = 300
 _PAIRS_REPLAYED = 2_000_000  # by Elo, over all the folds
 
 Table = list[Reliability | None]
@@ -58,6 +59,8 @@ class Validation:
         """`elo_from` gives each side's Elo, from some of the games. A large arena skips folds."""
         (pairs, log_odds), split = self._held_out, self._split
         first = max(split.seen.shape[1] - 1 - _PAIRS_REPLAYED // max(len(self._pairs.game), 1), 0)
+        if len(split.column) <= _FEW_GAMES:
+            log_odds = self._strictly_held_out(pairs)
         kept = split.column[pairs.game] >= first
         if not kept.any():
             return None
@@ -92,6 +95,18 @@ class Validation:
             else max(FOLDS, _SEATS_REFIT // len(posterior.tally.input.player))
         )
         return self.forecaster.held_out(*folds(posterior.tally, parts, self.clusters)[:2])
+
+    def _strictly_held_out(self, pairs: Pairs) -> Floats:
+        """Among few games, even weights that were chosen with a game flatter its forecast."""
+        log_odds, (seen, column, _) = np.zeros(len(pairs.game)), self._split
+        for index, counts in enumerate(seen.T):
+            if counts.any():
+                own = column[pairs.game] == index
+                forecaster = Forecaster(
+                    replace(self.forecaster.estimate, posterior=self.full.posterior, counts=counts)
+                )
+                log_odds[own] = pairs.where(own).log_odds(forecaster.fitted())
+        return log_odds
 
     @cached_property
     def _pairs(self) -> Pairs:

@@ -109,6 +109,7 @@ SCHEMAS: dict[str, Any] = {
     "badge": Badge,
     "boards": list[BoardEntry],
     "site": SiteDocument,
+    "new-games": list[str],
     "settings": Settings,
     "pricing": dict[str, PriceEntry | None],
     "replay": Replay,
