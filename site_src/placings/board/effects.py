@@ -1,9 +1,10 @@
 """Effects: those that the ratings adjust for, and those that are only measured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from placings.board.confounding import Confounding, comparable, confounding
 from placings.board.covariates import CATEGORIES, STATS, UNASKED, covariates
 from placings.board.rated import Rated
 from placings.board.schema import Balance, Effect
@@ -11,7 +12,17 @@ from placings.board.standings import tenths
 from placings.games.table import Games
 from placings.rating import Fit, Model
 from placings.support.report import Report
-from placings.support.wording import counted, listed
+from placings.support.wording import counted, in_words, listed
+
+
+class Finding(Balance, frozen=True):
+    """A `Balance`, with what the Balance page needs to put it in words."""
+
+    off_zero: list[str]  # the values whose ranges leave out zero
+    groups: list[list[str]]
+    confounding: Confounding
+    serves_for: list[str]  # the later attributes that go with this one alone
+    incomplete: int  # games in which only some seats have the number
 
 
 def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
@@ -20,8 +31,8 @@ def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
 
 def adjusted_balance(fit: Fit) -> list[Balance]:
     """What `adjust_for` names, and the effects of side and size where they are fitted."""
-    names = [name for name, own in fit.model.effects.items() if own.block or name not in UNASKED]
-    return [_balance(name, fit, adjusted=True) for name in names]
+    findings = _findings(list(fit.model.effects), fit, adjusted=True)
+    return [own for own in findings if own.effects or own.attribute not in UNASKED]
 
 
 def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Balance]:
@@ -30,13 +41,34 @@ def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Balance]:
     if not (others := covariates(games, rated, names, required=False)):
         return []
     fit = fit.with_effects_of(fit.model.with_covariates([*fit.model.covariates, *others]))
-    return [_balance(name, fit, adjusted=False) for name in names if name in fit.model.effects]
+    return [*_findings([name for name in names if name in fit.model.effects], fit, adjusted=False)]
 
 
-def _balance(name: str, fit: Fit, adjusted: bool) -> Balance:
-    effects, found = _effects(name, fit), fit.model.effects[name]
-    clear, adjusted = bool(effects) and fit.is_clear(name), adjusted and bool(effects)
-    return Balance(name, adjusted, not effects, found.redundant, clear, effects, found.inseparable)
+def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
+    causes = {name: confounding(fit.model, name) for name in names}
+    mirrors = {
+        name: cause.effects
+        for name, cause in causes.items()
+        if list(cause.values) == ["effects"] and not fit.model.effects[name].block
+    }
+    for name, cause in causes.items():
+        effects, found = _effects(name, fit), fit.model.effects[name]
+        off_zero = [value for value, own in effects.items() if not own.low <= 0 <= own.high]
+        yield Finding(
+            name,
+            adjusted=adjusted and bool(effects),
+            confounded=not effects,
+            redundant=not effects and (found.redundant or bool(cause.effects)),
+            # The test knows nothing of the bootstrap, which can widen every range past zero.
+            clear=bool(off_zero) and fit.is_clear(name),
+            effects=effects,
+            inseparable=found.inseparable,
+            off_zero=off_zero,
+            groups=comparable(fit.model, name),
+            confounding=cause,
+            serves_for=[other for other, covers in mirrors.items() if covers == [name]],
+            incomplete=found.incomplete,
+        )
 
 
 def _effects(name: str, fit: Fit) -> dict[str, Effect]:
@@ -51,23 +83,27 @@ def _effects(name: str, fit: Fit) -> dict[str, Effect]:
 
 
 def report_unadjusted(model: Model, wanted: Iterable[str], report: Report) -> None:
-    fitted = list(model.effects)
     for name in dict.fromkeys(wanted):
         if (effects := model.effects.get(name)) is None:
             lack = "no rated seat has it in its `stats`"
             few = "the rated games have fewer than two values of it"
             report.warn(f"Not adjusted for {name}: {lack if name.startswith(STATS) else few}.")
             continue
-        earlier = [other for other in fitted[: fitted.index(name)] if model.effects[other].block]
-        also = "".join(f"the {other} or " for other in earlier)
-        cause = f"{also}who plays, or never differs within a game"
+        cause = _in_words(name, confounding(model, name))
         if effects.block is None:
-            report.warn(f"Not adjusted for {name}: it is confounded with {cause}.")
+            report.warn(f"Not adjusted for {name}: it {cause}.")
         elif effects.inseparable:
-            values = listed(effects.inseparable)
-            report.note(f"No {name} effect for {values}: confounded with {cause}.")
+            report.note(f"No {name} effect for {listed(effects.inseparable)}: each {cause}.")
         if effects.incomplete:
             report.warn(
                 f"Not adjusted for {name} in {counted(effects.incomplete, 'game')}, where only some"
                 " seats have it. If a missing number means 0, write the 0."
             )
+
+
+def _in_words(name: str, cause: Confounding) -> str:
+    others = [f"the {other}" for other in cause.effects]
+    others += ["who plays"] * any(key in cause.values for key in ("players", "both"))
+    even = "never differs" if name.startswith(STATS) else "varies too little"
+    reasons = [f"is confounded with {in_words(others)}"] * bool(others)
+    return ", or ".join(reasons + [f"{even} within a game"] * ("unopposed" in cause.values))

@@ -1,4 +1,4 @@
-"""The compare, calibration, balance, strengths and data pages."""
+"""The compare, calibration, balance, strengths, data and share pages."""
 
 from collections.abc import Iterator
 from math import ceil, log10
@@ -8,6 +8,7 @@ import numpy as np
 
 from placings.board.calibration import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.covariates import STATS
+from placings.board.effects import Finding
 from placings.board.schema import Balance, Effect
 from placings.games.slugs import slug
 from placings.site.api import SCHEMAS, File
@@ -16,12 +17,14 @@ from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import number, signed
 from placings.site.pages.context import Pages
 from placings.site.pages.strengths import strength_pages
+from placings.support.wording import as_yaml
 
 _LEADERS_COMPARED = 14
 
 
 def analysis_pages(pages: Pages) -> Iterator[File]:
     yield pages.page("data/", "data.html", schemas=list(SCHEMAS))
+    yield pages.page("share/", "share.html")
     if not pages.board.players:
         return
     yield _compare(pages)
@@ -47,20 +50,25 @@ def _compare(pages: Pages) -> File:
         {meeting.opponent: meeting for meeting in pages.cards.meetings.among(index, indices)}
         for index in indices
     ]
-    return pages.page("compare/", "compare.html", leaders=leaders, meetings=meetings)
+    return pages.page(
+        "compare/", "compare.html", leaders=leaders, meetings=meetings, models=pages.models
+    )
 
 
 class EffectTable(NamedTuple):
     balance: Balance
     effects: list[tuple[str, Effect]]
     axis: RangeAxis
+    extremes: tuple[str, str] | None  # the two comparable values that are furthest apart
 
 
 def _balance(pages: Pages) -> File:
     balances = sorted(pages.board.balance, key=lambda balance: not balance.clear)
     units = {own.attribute: _units(own) for own in balances if own.attribute.startswith(STATS)}
     tables = [_effect_table(balance, units.get(balance.attribute)) for balance in balances]
-    return pages.page("balance/", "balance.html", tables=tables, units_of=units, slug=slug)
+    return pages.page(
+        "balance/", "balance.html", tables=tables, units_of=units, slug=slug, as_yaml=as_yaml
+    )
 
 
 def _units(balance: Balance) -> float:
@@ -72,7 +80,15 @@ def _units(balance: Balance) -> float:
 
 
 def _effect_table(balance: Balance, units: float | None) -> EffectTable:
-    effects = sorted(balance.effects.items(), key=lambda item: -item[1].effect)
+    assert isinstance(balance, Finding)
+    worth = {value: own.effect for value, own in balance.effects.items()}
+    groups = [sorted(group, key=lambda value: -worth[value]) for group in balance.groups]
+    effects = [(value, balance.effects[value]) for group in groups for value in group]
+    widest = max(
+        groups,
+        key=lambda own: (not set(own).isdisjoint(balance.off_zero), worth[own[0]] - worth[own[-1]]),
+        default=None,
+    )
     if units:
         effects = [
             (
@@ -82,4 +98,14 @@ def _effect_table(balance: Balance, units: float | None) -> EffectTable:
             for _, own in effects
         ]
     ends = [end for _, effect in effects for end in (effect.low, effect.high)]
-    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, signed))
+    return EffectTable(
+        balance,
+        effects,
+        RangeAxis(ends + [0] * bool(units), 0, _range_end),
+        (widest[0], widest[-1]) if widest else None,
+    )
+
+
+def _range_end(value: float) -> str:
+    """An end just short of zero must not read as zero: the verdict turns on it."""
+    return f"{value:+.1g}".replace("-", "−") if 0 < abs(value) <= 0.5 else signed(value)
