@@ -76,7 +76,9 @@ def test_a_site_built_without_its_address_works_it_out(visit, tmp_path):
     assert_accessible(page)
     page.goto("players/p0/")
     badge = quote(f"{home}api/badges/p0.json", safe="")
-    assert page.inner_text("pre").endswith(f"?url={badge})]({home}players/p0/)")
+    own, shields = page.locator("pre").all_text_contents()
+    assert own == f"[![Rating]({home}api/badges/p0.svg)]({home}players/p0/)"
+    assert shields.endswith(f"?url={badge})]({home}players/p0/)")
     page.goto("method/verify/")
     assert page.inner_text("pre") == f"placings verify {home}"
 

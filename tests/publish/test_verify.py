@@ -247,7 +247,7 @@ def test_a_host_s_script_and_another_processor_s_rounding_pass(whole):
     [
         ({"templates/parts/footer.html": "Mine"}, "templates of its own"),
         ({"content/rules.md": "# Rules"}, "method pages of its own"),
-        ({"placings.yml": "css: a.css\nlogo: a.css\nprior: auto", "a.css": "p {}"}, ""),
+        ({"placings.yml": "css: a.css\nprior: auto", "a.css": "p {}"}, ""),
         ({"players/atlas.md": "---\nmodel: big\n---\nA *bold* one."}, ""),
     ],
 )

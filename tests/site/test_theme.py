@@ -12,7 +12,10 @@ GAMES = [finish("a", "b")]
 
 
 def test_accent_logo_and_css_come_from_the_settings(tmp_path):
-    files = {"art/my logo.svg": "<svg/>", "extra.css": "h1{color:red}"}
+    files = {
+        "art/my logo.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>',
+        "extra.css": "h1{color:red}",
+    }
     site = build(tmp_path, GAMES, files, accent="#006644", logo="art/my logo.svg", css="extra.css")
     card = site / "players/a"
     links = Page(card).values("href", "src")

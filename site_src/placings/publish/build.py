@@ -77,7 +77,11 @@ def input_paths(arena: Arena) -> list[Path]:
     return [
         arena.settings_path,
         arena.data / PRICING_FILE,
-        *(arena.folder / name for name in (settings.logo, settings.css) if name),
+        *(
+            arena.folder / name
+            for name in (settings.logo, settings.logo_dark, settings.css)
+            if name
+        ),
         *arena.input_folders,
         *local_files(arena.source, arena.games_folder),
     ]

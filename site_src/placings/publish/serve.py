@@ -2,7 +2,7 @@
 
 import mimetypes
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
@@ -20,6 +20,7 @@ from placings.errors import PlacingsError, Problem
 from placings.publish.build import input_paths
 from placings.site.build import site_files
 from placings.support.report import Report
+from placings.support.wording import counted
 
 _HOST = "127.0.0.1"
 _OWN = "/__placings__/"
@@ -29,12 +30,23 @@ setInterval(async () => {
   const answer = await fetch(new URL("build.txt", src)).catch(() => null);
   if (answer?.ok && (await answer.text()) !== dataset.build) location.reload();
 }, 400);
+// Once folded, the warnings stay so from page to page, until they change.
+const warnings = document.getElementById("build-warnings");
+if (warnings) {
+  warnings.open = sessionStorage.foldedWarnings !== warnings.textContent;
+  warnings.ontoggle = () => {
+    sessionStorage.foldedWarnings = warnings.open ? "" : warnings.textContent;
+  };
+}
 """,
-    "error.css": b"""#build-error { position: fixed; inset: auto 0 0; z-index: 1000;
+    "panel.css": b""".build-panel { position: fixed; inset: auto 0 0; z-index: 1000;
   max-height: 50vh; overflow: auto; padding: 1rem 1.5rem; border-top: 4px solid #ff7b72;
   background: #2d0f0f; color: #fff; font: 15px/1.5 system-ui, sans-serif }
-#build-error pre { margin: .5rem 0 0; padding: 0; border: 0; background: none; color: inherit;
+.build-panel pre { margin: .5rem 0 0; padding: 0; border: 0; background: none; color: inherit;
   white-space: pre-wrap; overflow-wrap: anywhere; font: 14px/1.5 ui-monospace, monospace }
+#build-warnings { padding: 0 1.5rem; border-color: #e6b34a; background: #2b2108 }
+#build-warnings pre { margin: 0 0 .75rem }
+#build-warnings:not([open]) { left: auto }
 """,
 }
 _BLANK = b'<!doctype html><html lang="en"><title>placings</title><body></body></html>'
@@ -61,6 +73,7 @@ class Preview:
     files: Mapping[str, bytes] = field(default_factory=dict)
     base: str = "/"
     error: str | None = None
+    warnings: Sequence[str] = ()
     build: str = field(default_factory=token_hex)
 
 
@@ -100,7 +113,7 @@ def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuil
         error = cause if isinstance(cause, PlacingsError) else unexpected
         server.preview = Preview(last.files, last.base, str(error))
         return Rebuild(server.url, report, None, error)
-    server.preview = Preview(files, f"{base}/")
+    server.preview = Preview(files, f"{base}/", warnings=tuple(report.warnings))
     return Rebuild(server.url, report, boards[0], None)
 
 
@@ -201,15 +214,22 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _with_reload_script(page: bytes, preview: Preview) -> bytes:
-    """The page with the reload script, and the error if there is one."""
-    added = f'<script src="{_OWN}reload.js" data-build="{preview.build}"></script>'
+    """The page with the reload script, and the build's error or warnings."""
+    added = ""
     if preview.error:
         shown = " This is the last good site." if preview.files else ""
-        added += (
-            f'<link rel="stylesheet" href="{_OWN}error.css">'
-            f'<div id="build-error" role="alert" tabindex="0"><b>The build failed.</b>{shown}'
-            f"<pre>{escape(preview.error)}</pre></div>"
+        added = (
+            '<div id="build-error" class="build-panel" role="alert" tabindex="0">'
+            f"<b>The build failed.</b>{shown}<pre>{escape(preview.error)}</pre></div>"
         )
+    elif preview.warnings:
+        added = (
+            '<details id="build-warnings" class="build-panel" open>'
+            f"<summary><b>{counted(len(preview.warnings), 'warning')}</b></summary>"
+            f"{''.join(f'<pre>{escape(text)}</pre>' for text in preview.warnings)}</details>"
+        )
+    added = added and f'<link rel="stylesheet" href="{_OWN}panel.css">{added}'
+    added += f'<script src="{_OWN}reload.js" data-build="{preview.build}"></script>'
     before, end, after = page.rpartition(b"</body>")
     extra = added.encode(errors="backslashreplace")
     return before + extra + end + after if end else page + extra

@@ -9,7 +9,7 @@ import msgspec
 from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
-from placings.site.avatars import read_people
+from placings.site.avatars import People, read_people
 from placings.site.feeds import feed, sitemap
 from placings.site.pages.analysis import analysis_pages
 from placings.site.pages.context import Pages
@@ -18,17 +18,26 @@ from placings.site.pages.leaderboard import leaderboard_pages
 from placings.site.pages.method import method_pages
 from placings.site.pages.players import player_files, preview_files
 from placings.site.pages.replay import StoredReplays
+from placings.site.safe_markdown import dropped_links, web_link
 from placings.site.theme import Theme
 from placings.support.report import Report
-from placings.support.wording import in_words
+from placings.support.wording import in_words, listed, quoted
 
 
 def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
     """Each file's path from the site's root, and its content. The main board comes first."""
     _note_unused_folders(arena, report)
-    settings = arena.settings
-    theme, replays = Theme(settings, report, arena), StoredReplays(arena, report)
+    theme, paths = Theme(arena.settings, report, arena), set[str]()
+    for path, content in _files(arena, boards, theme, report):
+        paths.add(path)
+        yield path, content
+    theme.links.report_broken(paths)
+
+
+def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
+    settings, replays = arena.settings, StoredReplays(arena, report)
     people = read_people(arena, boards[0], theme.publish, report)
+    _note_dropped_links(people, report)
     addresses, replayed = [], set[str]()
     for board in boards:
         pages = Pages(board, [other.name for other in boards], theme, people, replays)
@@ -59,6 +68,19 @@ def _note_unused_folders(arena: Arena, report: Report) -> None:
             f"Passed over {in_words(found)}, because this folder is not an arena. "
             f"To publish from it, add a {SETTINGS_FILE}, even an empty one."
         )
+
+
+def _note_dropped_links(people: People, report: Report) -> None:
+    """Notes, since an entrant's profile must not stop a strict build."""
+    for name, profile in people.profiles.items():
+        links, pictures = dropped_links(profile.about or "")
+        if profile.link and not web_link(profile.link):
+            links.insert(0, profile.link)
+        where = f"from the profile of {quoted(name)}"
+        if links:
+            report.note(f"Left out {listed(links)} {where}: start a link with https://.")
+        if pictures:
+            report.note(f"Left out {listed(pictures)} {where}: its only picture is its `avatar`.")
 
 
 def page_files(pages: Pages) -> Iterator[File]:

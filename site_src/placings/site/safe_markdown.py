@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from html import unescape
 
 import nh3
 from markdown import Markdown
@@ -16,13 +17,8 @@ _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 
 def prose(text: str, heading: int = 4) -> Markup:
     """HTML in `text` stays text. Every heading gets one level, to fit the page's outline."""
-    if sum(map(text.count, "[`")) > _MOST_MARKS:
-        return _verbatim(text)
-    try:
-        html = _converter().reset().convert(text)
-    except RecursionError:
-        _converter.cache_clear()
-        return _verbatim(text)
+    if (html := _converted(text)) is None:
+        return Markup('<p class="verbatim">{}</p>').format(text)
     html = nh3.clean(
         _HEADING.sub(rf"<\1h{heading}>", html),
         tags=_TAGS | _TABLE_TAGS | {f"h{heading}"},
@@ -38,8 +34,25 @@ def web_link(url: str | None) -> str | None:
     return url if url and re.match(r"https?://[^\s/]", url, re.IGNORECASE) else None
 
 
-def _verbatim(text: str) -> Markup:
-    return Markup('<p class="verbatim">{}</p>').format(text)
+def dropped_links(text: str) -> tuple[list[str], list[str]]:
+    """The addresses of the links, and of the pictures, that `prose` leaves out."""
+    html = (_converted(text) if "[" in text else None) or ""
+    links, pictures = (
+        list(map(unescape, re.findall(f'<{tag} [^>]*?{key}="([^"]*)"', html)))
+        for tag, key in (("a", "href"), ("img", "src"))
+    )
+    return [link for link in links if not web_link(link)], pictures
+
+
+def _converted(text: str) -> str | None:
+    """Not yet cleaned. None if it is too tangled to convert."""
+    if sum(map(text.count, "[`")) > _MOST_MARKS:
+        return None
+    try:
+        return _converter().reset().convert(text)
+    except RecursionError:
+        _converter.cache_clear()
+        return None
 
 
 @cache

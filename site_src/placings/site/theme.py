@@ -9,17 +9,21 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from types import CodeType
 from typing import Any, Literal
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.errors import PlacingsError, Problem
+from placings.games.slugs import name_slug
 from placings.rating.forecast import win_chance
 from placings.settings import Settings
 from placings.site import colours, formats
 from placings.site.api import File
 from placings.site.avatars import emblem
+from placings.site.own_pages import Links, navigation_label, without_front_matter
+from placings.site.pictures.files import fault
 from placings.site.safe_markdown import prose, web_link
 from placings.support.files import may_read, read_text
 from placings.support.report import Report
@@ -50,9 +54,11 @@ class _Environment(jinja2.Environment):
 class Theme:
     def __init__(self, settings: Settings, report: Report, arena: Arena | None = None) -> None:
         own = arena.folder.resolve() if arena and arena.owns_folder else BUILT_IN
-        self.folders, self._report = list(dict.fromkeys([own, BUILT_IN])), report
-        self._assets: dict[str, bytes] = {}
+        self.folders, self.report = list(dict.fromkeys([own, BUILT_IN])), report
+        self.assets: dict[str, bytes] = {}
         self._asset_paths: dict[str, str] = {}
+        self.links = Links(own, self.publish, report)
+        self.navigation = dict(self._navigation())  # own pages' labels, by address
         self.environment = _Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
@@ -73,6 +79,7 @@ class Theme:
             version_name=formats.version_name,
             prose=prose,
             web_link=web_link,
+            pasteable=partial(quote, safe="/:%~+@[]"),  # an address, inside Markdown or HTML
         )
         self.environment.globals.update(
             asset=self.asset,
@@ -83,8 +90,12 @@ class Theme:
             version_tag=formats.version_tag,
             accent_light=colours.on_light(settings.accent),
             accent_dark=colours.on_dark(settings.accent),
-            logo=arena and self._setting_file(arena, "logo", settings.logo),
-            extra_css=arena and self._setting_file(arena, "css", settings.css),
+            navigation=self.navigation,
+            logo=arena and self._logo(arena, "logo", settings.logo),
+            logo_dark=arena and self._logo(arena, "logo_dark", settings.logo_dark),
+            extra_css=arena
+            and settings.css
+            and self.publish(settings.css, _setting_file(arena, "css", settings.css)),
         )
 
     def render(self, template: str, context: dict[str, Any]) -> bytes:
@@ -102,12 +113,12 @@ class Theme:
         file = PurePosixPath(name)
         stem = "".join(filter(str.isalnum, file.stem.encode("ascii", "ignore").decode()))
         path = f"assets/{stem}-{sha256(data).hexdigest()[:10]}{file.suffix.lower()}"
-        self._assets[path] = data
+        self.assets[path] = data
         return path
 
     def files(self) -> Iterator[File]:
         """The assets that pages asked for, and the arena's other static files as they are named."""
-        yield from sorted(self._assets.items())
+        yield from sorted(self.assets.items())
         static = self.folders[0] / "templates" / "static"
         for path in sorted(static.rglob("[!.]*")):
             name = path.relative_to(static).as_posix()
@@ -124,7 +135,8 @@ class Theme:
             paths = [self._find(path.relative_to(BUILT_IN / folder).as_posix()) for path in found]
         # By words, since a checkout on Windows has other line endings.
         words = (word for path in paths for word in path.read_bytes().split())
-        return sha256(b" ".join(words)).hexdigest()[:16]
+        tabs = map(str.encode, self.navigation.values())
+        return sha256(b" ".join([*words, *tabs])).hexdigest()[:16]
 
     def content_files(self) -> Iterator[Path]:
         """The built-in pages, then the arena's."""
@@ -149,30 +161,36 @@ class Theme:
         self, error: Exception, stack: list[tuple[Path, int]], template: str
     ) -> Problem | None:
         """None for an error that has its place already, or that no template of the arena caused."""
-        own = [(path, line) for path, line in stack if self._is_own(path)]
+        own = [(path, line) for path, line in stack if self.is_own(path)]
         built_in = [(path, line) for path, line in stack if _is_in_theme(path, BUILT_IN)]
         message, fix = _explained(error)
         if isinstance(error, PlacingsError):
             cause = error.problems[0]
-            if cause.line or not own or not self._is_own(Path(cause.file or "")):
+            if cause.line or not own or not self.is_own(Path(cause.file or "")):
                 return None
             message, fix = f"{cause.file} {cause.message}", cause.fix or fix
         if own:
             return Problem(message, str(own[-1][0]), own[-1][1], fix=fix)
-        if built_in and self._is_own(folder := self.folders[0] / "templates") and folder.is_dir():
+        if built_in and self.is_own(folder := self.folders[0] / "templates") and folder.is_dir():
             fix = f"Check the files in {folder} that this built-in template uses."
             return Problem(message, str(built_in[-1][0]), built_in[-1][1], fix=fix)
         with suppress(jinja2.TemplateNotFound):
-            if self._is_own(path := self._find(template)):
+            if self.is_own(path := self._find(template)):
                 return Problem(message, str(path), fix=fix)
         return None
 
-    def _is_own(self, path: Path) -> bool:
+    def is_own(self, path: Path) -> bool:
         return self.folders[0] != BUILT_IN and _is_in_theme(path, self.folders[0])
 
     def _source(self, name: str) -> tuple[str, str, None]:
         path = self._find(name)
-        return read_text(path) if self._is_own(path) else path.read_text("utf-8"), str(path), None
+        text = read_text(path) if self.is_own(path) else path.read_text("utf-8")
+        return without_front_matter(text) if name.endswith(".md") else text, str(path), None
+
+    def _navigation(self) -> Iterator[tuple[str, str]]:
+        for path in filter(self.is_own, self.content_files()):
+            if label := navigation_label(read_text(path), path):
+                yield content_address(path.stem), label
 
     def _find(self, name: str) -> Path:
         """`placings/NAME` is the built-in file, even where the arena replaces it."""
@@ -185,18 +203,32 @@ class Theme:
         raise jinja2.TemplateNotFound(name, f"there is no {inside}")
 
     def _usable(self, folder: Path, path: Path) -> bool:
-        return path.is_file() and (folder == BUILT_IN or may_read(path, folder, self._report))
+        return path.is_file() and (folder == BUILT_IN or may_read(path, folder, self.report))
 
-    def _setting_file(self, arena: Arena, setting: str, name: str | None) -> str | None:
+    def _logo(self, arena: Arena, setting: str, name: str | None) -> str | None:
         if name is None:
             return None
-        try:
-            return self.publish(name, (arena.folder / name).read_bytes())
-        except OSError as error:
-            message = f"{quoted(name)} cannot be read ({error.strerror})"
-            fix = "Give the path of a file, from the settings file's folder."
-            file = str(arena.settings_file) if arena.settings_file else None
-            raise PlacingsError(Problem(message, file, field=setting, fix=fix)) from None
+        data = _setting_file(arena, setting, name)
+        if problem := fault(data, PurePosixPath(name).suffix):
+            self.report.warn(f"Left out the `{setting}` {quoted(name)}: it {problem}.")
+            return None
+        return self.publish(name, data)
+
+
+def content_address(stem: str) -> str:
+    """Where `content/STEM.md` is published, from a board's root."""
+    slug = name_slug(stem.replace("_", " "))
+    return "method/" if stem.lower() == "index" else f"method/{slug}/"
+
+
+def _setting_file(arena: Arena, setting: str, name: str) -> bytes:
+    try:
+        return (arena.folder / name).read_bytes()
+    except OSError as error:
+        message = f"{quoted(name)} cannot be read ({error.strerror})"
+        fix = "Give the path of a file, from the settings file's folder."
+        file = str(arena.settings_file) if arena.settings_file else None
+        raise PlacingsError(Problem(message, file, field=setting, fix=fix)) from None
 
 
 def _is_in_theme(path: Path, folder: Path) -> bool:

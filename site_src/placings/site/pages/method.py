@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import pairwise
 from pathlib import Path
 from secrets import token_bytes
 from typing import Any, NamedTuple
@@ -16,11 +17,10 @@ from markdown.extensions.toc import TocExtension
 from markupsafe import Markup, escape
 
 from placings.errors import PlacingsError, Problem
-from placings.games.slugs import name_slug
 from placings.rating import PRIORS
 from placings.site.api import File
 from placings.site.pages.context import Pages
-from placings.site.theme import Theme
+from placings.site.theme import Theme, content_address
 
 _ORDER = (
     *("index", "sides", "refits", "change", "results", "ranges", "effects", "strengths"),
@@ -39,9 +39,12 @@ class Article(NamedTuple):
 
 
 def method_pages(pages: Pages) -> Iterator[File]:
-    articles = list(_articles(pages))
-    for index, article in enumerate(articles):
-        following = articles[index + 1 : index + 2]
+    """A page with a tab of its own stands apart from the method's sequence."""
+    every, apart = list(_articles(pages)), pages.theme.navigation.keys() - {"method/"}
+    articles = [article for article in every if article.address not in apart]
+    after = dict(pairwise(articles))
+    for article in every:
+        following = [after[article]] if article in after else []
         yield pages.page(
             article.address, "method.html", article=article, articles=articles, following=following
         )
@@ -52,37 +55,35 @@ def _articles(pages: Pages) -> Iterator[Article]:
     theme = pages.theme
     tables = TableExtension(use_align_attribute=True)
     converter = Markdown(extensions=[tables, FencedCodeExtension(), TocExtension()])
-    for address, stem in _stems(theme).items():
-        name, values = f"content/{stem}.md", _HeldValues()
+    for address, file in _files(theme).items():
+        stem, name, values = file.stem, f"content/{file.name}", _HeldValues()
         environment = theme.environment.overlay(finalize=values.hold_back)
         context = {**pages.context(address.count("/")), "prior_grid": PRIORS}
         with theme.located_errors(name):
             source = environment.get_template(name).render(context)
             html = values.put_back(converter.reset().convert(source))
             html.encode()  # half of a character fails here, where its page is known
-        if source.strip() or address == "method/":
+        if theme.is_own(file):
+            # Other boards may lack a page that the main one has.
+            html = theme.links.resolved(html, file, pages.path + address, check=not pages.path)
+        if source.strip() or address in ("method/", *theme.navigation):
             if not (heading := _TITLE.search(html)):
                 html = f"<h1>{escape(stem)}</h1>{html}"
             title = unescape(re.sub("<[^>]*>", "", heading[1])) if heading else stem
             yield Article(address, title, Markup(html))
 
 
-def _stems(theme: Theme) -> dict[str, str]:
-    """The name of the file behind each address, in reading order."""
-    stems = {_address(stem): stem for stem in _ORDER}
+def _files(theme: Theme) -> dict[str, Path]:
+    """The file behind each address, in reading order."""
+    files = {content_address(stem): Path(f"{stem}.md") for stem in _ORDER}
     seen: dict[tuple[Path, str], Path] = {}
     for path in theme.content_files():
-        address = _address(path.stem)
+        address = content_address(path.stem)
         if (other := seen.setdefault((path.parent, address), path)) != path:
             message = f"has the same address as {other.name}"
             raise PlacingsError(Problem(message, str(path), fix="Rename one of them."))
-        stems[address] = path.stem
-    return stems
-
-
-def _address(stem: str) -> str:
-    slug = name_slug(stem.replace("_", " "))
-    return "method/" if stem.lower() == "index" else f"method/{slug}/"
+        files[address] = path
+    return files
 
 
 class _HeldValues:

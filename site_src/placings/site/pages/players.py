@@ -1,7 +1,9 @@
 """Each player's card, with its JSON, badge and preview."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from math import ceil
 from urllib.parse import quote
 
@@ -11,7 +13,7 @@ from markupsafe import Markup
 from placings.board.games import places_held
 from placings.board.highlights import Facts
 from placings.board.leaders import career
-from placings.board.schema import Card, Meeting, Partner
+from placings.board.schema import Card, Meeting, Partner, Standing
 from placings.profiles import Profile
 from placings.site.api import File, badge, player_json
 from placings.site.charts.careers import lineage_chart, path_chart
@@ -20,8 +22,11 @@ from placings.site.colours import on_light
 from placings.site.pages.context import Pages
 from placings.site.pages.leaderboard import FORM_GAMES, anchor_rating, form
 from placings.site.pages.strengths import card_strengths
+from placings.site.pictures.badges import badge_svg
+from placings.site.pictures.drawings import AVATAR, Drawings, Preview
+from placings.site.pictures.files import thumbnail
 from placings.support.progress import track
-from placings.support.wording import ordinal, plural
+from placings.support.wording import ordinal, plural, quoted
 
 PLAYERS_WITH_PREVIEWS = 500
 _OPPONENTS_SHOWN = 15
@@ -31,16 +36,17 @@ _SPREAD_ROWS = 10
 def player_files(pages: Pages) -> Iterator[File]:
     board, settings, ranked = pages.board, pages.board.settings, pages.facts.ranked
     strip = FieldStrip(ranked, plural(settings.noun)) if len(ranked) > 1 else None
-    colour = on_light(settings.accent)
+    label, colour = pages.title + " (simulated)" * settings.simulated, on_light(settings.accent)
     position = {standing.player: index for index, standing in enumerate(board.players)}
     for card in track(pages.cards, "Drawing cards", len(pages.cards)):
         standing, name = card.standing, card.standing.player
         address, badge_path = f"players/{standing.slug}/", f"api/badges/{standing.slug}.json"
         profile = pages.people.profiles.get(name)
         is_apart = standing.status in ("inactive", "unlinked")
-        own_badge = badge(board, standing, pages.title, colour)
+        own_badge = badge(board, standing, label, colour)
         yield f"api/players/{standing.slug}.json", player_json(card, profile)
         yield badge_path, msgspec.json.encode(own_badge)
+        yield f"api/badges/{standing.slug}.svg", badge_svg(own_badge)
         yield pages.page(
             address,
             "player.html",
@@ -66,13 +72,25 @@ def player_files(pages: Pages) -> Iterator[File]:
 
 
 def preview_files(pages: Pages) -> Iterator[File]:
-    from placings.site.link_previews import Previews
+    board = pages.board
+    drawings = Drawings(board, pages.title)
+    yield from drawings.board_files()
 
-    board, settings, ranked = pages.board, pages.board.settings, pages.facts.ranked
-    previews = Previews(pages.title, settings.accent, settings.simulated, settings.rating == "elo")
-    yield "preview.png", previews.board(ranked, board.document.run.games)
-    for standing in board.players[:PLAYERS_WITH_PREVIEWS]:
-        yield f"players/{standing.slug}/preview.png", previews.player(standing, ranked)
+    def draw(standing: Standing) -> Preview:
+        path = pages.people.avatars.get(standing.player)
+        avatar = thumbnail(pages.theme.assets[path], AVATAR) if path else None
+        if path and not avatar:
+            pages.theme.report.note(
+                f"Left the avatar of {quoted(standing.player)} out of its preview: "
+                "the file is damaged, or has over 25 million pixels."
+            )
+        return drawings.player(standing, avatar)
+
+    players = iter(board.players[:PLAYERS_WITH_PREVIEWS])
+    with ThreadPoolExecutor(2) as pool:
+        while batch := list(islice(players, 16)):
+            for standing, png in zip(batch, pool.map(Preview.png, map(draw, batch)), strict=True):
+                yield f"players/{standing.slug}/preview.png", png
 
 
 def _own_cells(pages: Pages, name: str, game_id: str) -> Markup:

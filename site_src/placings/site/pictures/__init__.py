@@ -1,0 +1,1 @@
+"""Pictures for use elsewhere: link previews, the board for a README, and badges."""
