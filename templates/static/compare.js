@@ -2,7 +2,10 @@
 
 const [first, second] = document.querySelectorAll(".pick select");
 const table = document.querySelector(".duel");
-const hasTeams = "teams" in document.getElementById("pair").dataset;
+const { noun = "player", ...traits } = document.getElementById("pair").dataset;
+const hasTeams = "teams" in traits;
+// Where one player can hold several seats of a game, a record counts pairs of them.
+const pairs = "pairs" in traits && `pairs of ${hasTeams ? "sides" : "seats"}`;
 const say = (id, text) => (document.getElementById(id).textContent = text);
 // Round half to even, as the built pages do.
 const whole = new Intl.NumberFormat("en", {
@@ -17,43 +20,111 @@ const count = (value) => value.toLocaleString("en");
 const money = (value) =>
   value === null ? "—" : `$${value > 0 && value < 0.1 ? value.toPrecision(2) : value.toFixed(2)}`;
 // Isolated, so that a right-to-left name cannot reorder the sentence around it.
-const named = (card) => `\u2068${card.standing.player}\u2069`;
+const named = (card) => `\u2068${find(card.standing.slug).name}\u2069`;
 
+const ELO = { Elo: (s) => (s.elo === null ? "—" : points(s.elo)) };
 const ROWS = {
   Rank: (s) => s.rank ?? s.status,
   Version: (s) => s.version ?? "—",
+  ...("elo" in traits && ELO),
   Rating: (s) => points(s.rating),
   "95% range": (s) => (s.low === s.high ? "fixed" : `${points(s.low)} to ${points(s.high)}`),
   Games: (s) => count(s.games),
   Wins: (s) => count(s.wins),
-  Elo: (s) => (s.elo === null ? "—" : points(s.elo)),
+  ...ELO,
   "Cost per game": (s) => money(s.cost_per_game),
   "Cost per win": (s) => money(s.cost_per_win),
 };
 
-second.append(...[...first.options].map((option) => option.cloneNode(true)));
+// Letters that Unicode does not take apart into a plain letter and a mark.
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\p{M}\p{P}\p{Z}\p{Sk}ʻʼ]/gu, "")
+    .replace(/./gu, (letter) => PLAIN[letter] ?? letter);
+
+const players = [...first.options].map(({ value, text, dataset }) => ({
+  slug: value,
+  name: text,
+  key: folded(text),
+  model: folded(dataset.model ?? ""),
+}));
 const query = new URLSearchParams(location.search);
-first.value = query.get("a");
-if (!first.value) first.selectedIndex = 0;
-second.value = query.get("b");
-if (!second.value) second.selectedIndex = first.selectedIndex ? first.selectedIndex - 1 : 1;
-for (const select of [first, second]) {
-  select.addEventListener("change", () => {
-    history.replaceState(null, "", `?${new URLSearchParams({ a: first.value, b: second.value })}`);
-    show();
-  });
-}
+// For each list: a player, or else the words that were asked for and name nobody.
+const chosen = ["a", "b"].map((key) => query.get(key) && (find(query.get(key)) ?? query.get(key)));
+const neighbour = (player) => players[players.indexOf(player) - 1] ?? players[1] ?? players[0];
+chosen[0] ||= chosen[1] === players[0] ? neighbour(players[0]) : players[0];
+chosen[1] ||= chosen[0].slug ? neighbour(chosen[0]) : players[0];
+[first, second].forEach(enhance);
 show();
 
+// By its slug or its name, and then less strictly, as long as only one player fits.
+function find(words) {
+  const lower = words.trim().toLowerCase();
+  const tests = [
+    (player) => player.slug === words,
+    (player) => player.name.toLowerCase() === lower,
+    (player) => player.slug === lower,
+    (player) => player.key && player.key === folded(words),
+  ];
+  return tests.map((test) => players.filter(test)).find((found) => found.length === 1)?.[0];
+}
+
+function enhance(select, side) {
+  const search = Object.assign(document.createElement("input"), {
+    type: "search",
+    placeholder: "Search by name",
+    ariaLabel: `Search list ${side + 1} by name`,
+  });
+  const matches = Object.assign(document.createElement("small"), { ariaLive: "polite" });
+  const column = document.createElement("div");
+  const label = select.closest("label");
+  label.replaceWith(column);
+  column.append(label, search, matches);
+
+  function list(shown) {
+    select.replaceChildren(...shown.map(({ name, slug }) => new Option(name, slug)));
+    select.value = chosen[side].slug;
+  }
+  function choose(player) {
+    chosen[side] = player;
+    const [a, b] = chosen.map((one) => one.slug ?? one);
+    history.replaceState(null, "", `?${new URLSearchParams({ a, b })}`);
+    show();
+  }
+
+  list(players);
+  select.addEventListener("change", () => choose(find(select.value)));
+  search.addEventListener("input", () => {
+    const [words, part] = [search.value.trim(), folded(search.value)];
+    const found = players.filter(({ key, model }) => key.includes(part) || model.includes(part));
+    const verb = found.length === 1 ? "name matches" : "names match";
+    matches.textContent = words && `${found.length ? count(found.length) : "No"} ${verb}.`;
+    if (words && found.length) {
+      choose(find(words) ?? found.find((player) => player !== chosen[1 - side]) ?? found[0]);
+    }
+    const kept = new Set(found);
+    list(players.filter((p) => !found.length || kept.has(p) || p === chosen[side]));
+  });
+}
+
 async function show() {
-  const slugs = [first.value, second.value];
-  const cards = await Promise.all(slugs.map(load)).catch(() => null);
-  if (slugs[0] !== first.value || slugs[1] !== second.value) return;
-  const comparable = cards && slugs[0] !== slugs[1];
+  const pair = [...chosen];
+  const unknown = pair.filter((one) => !one.slug).map((words) => `“\u2068${words}\u2069”`);
+  const cards = unknown.length
+    ? null
+    : await Promise.all(pair.map(({ slug }) => load(slug))).catch(() => null);
+  if (pair.some((one, side) => one !== chosen[side])) return;
+  const comparable = cards && pair[0] !== pair[1];
   table.hidden = !comparable;
-  const [chance, verdict] = comparable
-    ? odds(...cards)
-    : ["", cards ? "Pick two different names." : "The figures could not be loaded. Try again."];
+  const problem = unknown.length
+    ? `No rated ${noun} on this board is called ${unknown.join(" or ")}. Pick from the list.`
+    : cards
+      ? "Pick two different names."
+      : "The figures could not be loaded. Try again.";
+  const [chance, verdict] = comparable ? odds(...cards) : ["", problem];
   say("chance", chance);
   say("verdict", verdict);
   const notes = comparable ? [fill(...cards), together(...cards), ...cards.map(absence)] : [];
@@ -101,10 +172,15 @@ function fill(a, b) {
   });
   const rows = Object.entries(ROWS).map(([label, of]) => [label, of(a.standing), of(b.standing)]);
   const met = meeting(a, b);
-  if (met) rows.unshift(["Finished above the other", count(met.above), count(met.below)]);
+  const counted = `Finished above the other (${pairs || "games"})`;
+  if (met) rows.unshift([counted, count(met.above), count(met.below)]);
   table.tBodies[0].replaceChildren(...rows.filter(([, x, y]) => x !== "—" || y !== "—").map(row));
   if (met) {
     const level = met.drawn + met.tied;
+    if (pairs) {
+      const ties = level ? ` They tied in ${count(level)} of those.` : "";
+      return `One game can hold several ${pairs} between these two, and each counts.${ties}`;
+    }
     return level ? `They tied ${level === 1 ? "once" : `${count(level)} times`}.` : "";
   }
   return [a, b].some((card) => card.opponents.length === card.opponents_met)
@@ -113,8 +189,8 @@ function fill(a, b) {
 }
 
 function together(a, b) {
-  const find = (card, other) => card.partners.find((p) => p.partner === other.standing.player);
-  const record = find(a, b) ?? find(b, a);
+  const own = (card, other) => card.partners.find((p) => p.partner === other.standing.player);
+  const record = own(a, b) ?? own(b, a);
   return record ? `On the same side, they won ${count(record.wins)} of ${count(record.games)}.` : "";
 }
 
@@ -124,9 +200,9 @@ function absence(card) {
 }
 
 function meeting(a, b) {
-  const find = (card, other) => card.opponents.find((m) => m.opponent === other.standing.player);
-  const mirrored = find(b, a);
-  return find(a, b) ?? (mirrored && { ...mirrored, above: mirrored.below, below: mirrored.above });
+  const own = (card, other) => card.opponents.find((m) => m.opponent === other.standing.player);
+  const mirrored = own(b, a);
+  return own(a, b) ?? (mirrored && { ...mirrored, above: mirrored.below, below: mirrored.above });
 }
 
 function row(cells) {
