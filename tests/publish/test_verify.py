@@ -63,7 +63,7 @@ def test_a_site_verifies_at_its_address(built, host, ending):
     assert (result.exit_code, result.stderr) == (0, "")
     assert "the board: 39 rated games" in result.stdout
     assert "'Odd': 20 rated games" in result.stdout
-    assert result.stdout.count("in 26 pages and 20 API files.") == 2
+    assert result.stdout.count("in 27 pages and 20 API files.") == 2
 
 
 @pytest.mark.parametrize("arena", [".", "examples/civ"])

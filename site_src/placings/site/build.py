@@ -18,6 +18,7 @@ from placings.site.pages.leaderboard import leaderboard_pages
 from placings.site.pages.method import method_pages
 from placings.site.pages.players import player_files, preview_files
 from placings.site.pages.replay import StoredReplays
+from placings.site.pictures.drawings import Drawings
 from placings.site.safe_markdown import dropped_links, web_link
 from placings.site.theme import Theme
 from placings.support.report import Report
@@ -84,13 +85,14 @@ def _note_dropped_links(people: People, report: Report) -> None:
 
 
 def page_files(pages: Pages) -> Iterator[File]:
-    """A board's pages, with the JSON that goes with each."""
+    """A board's pages, with the JSON that goes with each, and its own pictures."""
     yield from leaderboard_pages(pages)
     yield from method_pages(pages)
     yield from analysis_pages(pages)
     yield from player_files(pages)
     yield from game_files(pages)
     yield "feed.xml", feed(pages)
+    yield from Drawings(pages.board, pages.title).board_files()
 
 
 def _not_found(pages: Pages) -> bytes:

@@ -74,7 +74,6 @@ def player_files(pages: Pages) -> Iterator[File]:
 def preview_files(pages: Pages) -> Iterator[File]:
     board = pages.board
     drawings = Drawings(board, pages.title)
-    yield from drawings.board_files()
 
     def draw(standing: Standing) -> Preview:
         path = pages.people.avatars.get(standing.player)
