@@ -177,11 +177,8 @@ function fill(a, b) {
   table.tBodies[0].replaceChildren(...rows.filter(([, x, y]) => x !== "—" || y !== "—").map(row));
   if (met) {
     const level = met.drawn + met.tied;
-    if (pairs) {
-      const ties = level ? ` They tied in ${count(level)} of those.` : "";
-      return `One game can hold several ${pairs} between these two, and each counts.${ties}`;
-    }
-    return level ? `They tied ${level === 1 ? "once" : `${count(level)} times`}.` : "";
+    const times = level === 1 ? "once" : `${count(level)} times`;
+    return level ? `They tied ${times}${pairs ? `, counting ${pairs}` : ""}.` : "";
   }
   return [a, b].some((card) => card.opponents.length === card.opponents_met)
     ? `They have not ${hasTeams ? "been opponents" : "met"} in a rated game.`

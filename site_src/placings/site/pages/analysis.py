@@ -59,7 +59,6 @@ class EffectTable(NamedTuple):
     balance: Balance
     effects: list[tuple[str, Effect]]
     axis: RangeAxis
-    extremes: tuple[str, str] | None  # the two comparable values that are furthest apart
 
 
 def _balance(pages: Pages) -> File:
@@ -67,7 +66,13 @@ def _balance(pages: Pages) -> File:
     units = {own.attribute: _units(own) for own in balances if own.attribute.startswith(STATS)}
     tables = [_effect_table(balance, units.get(balance.attribute)) for balance in balances]
     return pages.page(
-        "balance/", "balance.html", tables=tables, units_of=units, slug=slug, as_yaml=as_yaml
+        "balance/",
+        "balance.html",
+        tables=tables,
+        units_of=units,
+        slug=slug,
+        as_yaml=as_yaml,
+        extremes=_extremes,
     )
 
 
@@ -79,16 +84,25 @@ def _units(balance: Balance) -> float:
     return 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
 
 
-def _effect_table(balance: Balance, units: float | None) -> EffectTable:
+def _groups(balance: Balance) -> list[list[str]]:
+    """The values that the games compare with each other, the best first."""
     assert isinstance(balance, Finding)
-    worth = {value: own.effect for value, own in balance.effects.items()}
-    groups = [sorted(group, key=lambda value: -worth[value]) for group in balance.groups]
-    effects = [(value, balance.effects[value]) for group in groups for value in group]
-    widest = max(
-        groups,
-        key=lambda own: (not set(own).isdisjoint(balance.off_zero), worth[own[0]] - worth[own[-1]]),
-        default=None,
-    )
+    return [sorted(own, key=lambda value: -balance.effects[value].effect) for own in balance.groups]
+
+
+def _extremes(balance: Finding) -> tuple[str, str]:
+    """The two comparable values that are furthest apart, in a group that stands out if any does."""
+
+    def spread(group: list[str]) -> tuple[bool, float]:
+        gap = balance.effects[group[0]].effect - balance.effects[group[-1]].effect
+        return not set(group).isdisjoint(balance.off_zero), gap
+
+    widest = max(_groups(balance), key=spread)
+    return widest[0], widest[-1]
+
+
+def _effect_table(balance: Balance, units: float | None) -> EffectTable:
+    effects = [(value, balance.effects[value]) for group in _groups(balance) for value in group]
     if units:
         effects = [
             (
@@ -98,12 +112,7 @@ def _effect_table(balance: Balance, units: float | None) -> EffectTable:
             for _, own in effects
         ]
     ends = [end for _, effect in effects for end in (effect.low, effect.high)]
-    return EffectTable(
-        balance,
-        effects,
-        RangeAxis(ends + [0] * bool(units), 0, _range_end),
-        (widest[0], widest[-1]) if widest else None,
-    )
+    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, _range_end))
 
 
 def _range_end(value: float) -> str:
