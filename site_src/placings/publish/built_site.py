@@ -1,6 +1,7 @@
 """A site that has been built, read back from its folder or its address."""
 
 from dataclasses import dataclass
+from os.path import exists
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ T = TypeVar("T")
 
 RATINGS = "api/ratings.json"
 GAMES = "api/games.jsonl"
+NEW_GAMES = "api/new-games.json"
 _NOT_OURS = "is not a file that placings publishes"
 
 
@@ -61,8 +63,9 @@ class BuiltSite:
                 path = path.removesuffix(ending)
         if url:
             return cls(url._replace(path=path, fragment="").geturl())
-        is_download = Path(path, "ratings.json").exists() and not Path(path, RATINGS).exists()
-        return cls(path, "" if is_download else "api/")
+        # Unlike `Path.exists`, this never raises: `find` says why a path cannot be read.
+        alone, in_api = map(exists, [Path(path, "ratings.json"), Path(path, RATINGS)])
+        return cls(path, "" if alone and not in_api else "api/")
 
     @property
     def is_remote(self) -> bool:
@@ -96,6 +99,9 @@ class BuiltSite:
     def decode(self, data: bytes, path: str, kind: type[T]) -> T:
         with json_errors(self.name(path), _NOT_OURS):
             return msgspec.json.decode(data, type=kind)
+
+    def new_games(self) -> frozenset[str]:
+        return self.decode(self.find(NEW_GAMES) or b"[]", NEW_GAMES, frozenset[str])
 
     def decode_lines(self, data: bytes, path: str, kind: type[T]) -> list[T]:
         with json_errors(self.name(path), _NOT_OURS):
