@@ -1,4 +1,4 @@
-"""The compare, calibration, balance, strengths and data pages."""
+"""The compare, calibration, balance, strengths, data and share pages."""
 
 from collections.abc import Iterator
 from math import ceil, log10
@@ -8,6 +8,7 @@ import numpy as np
 
 from placings.board.calibration import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.covariates import STATS
+from placings.board.effects import Finding
 from placings.board.schema import Balance, Effect
 from placings.games.slugs import slug
 from placings.site.api import SCHEMAS, File
@@ -16,12 +17,14 @@ from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import number, signed
 from placings.site.pages.context import Pages
 from placings.site.pages.strengths import strength_pages
+from placings.support.wording import as_yaml
 
 _LEADERS_COMPARED = 14
 
 
 def analysis_pages(pages: Pages) -> Iterator[File]:
     yield pages.page("data/", "data.html", schemas=list(SCHEMAS))
+    yield pages.page("share/", "share.html")
     if not pages.board.players:
         return
     yield _compare(pages)
@@ -47,7 +50,9 @@ def _compare(pages: Pages) -> File:
         {meeting.opponent: meeting for meeting in pages.cards.meetings.among(index, indices)}
         for index in indices
     ]
-    return pages.page("compare/", "compare.html", leaders=leaders, meetings=meetings)
+    return pages.page(
+        "compare/", "compare.html", leaders=leaders, meetings=meetings, models=pages.models
+    )
 
 
 class EffectTable(NamedTuple):
@@ -60,7 +65,15 @@ def _balance(pages: Pages) -> File:
     balances = sorted(pages.board.balance, key=lambda balance: not balance.clear)
     units = {own.attribute: _units(own) for own in balances if own.attribute.startswith(STATS)}
     tables = [_effect_table(balance, units.get(balance.attribute)) for balance in balances]
-    return pages.page("balance/", "balance.html", tables=tables, units_of=units, slug=slug)
+    return pages.page(
+        "balance/",
+        "balance.html",
+        tables=tables,
+        units_of=units,
+        slug=slug,
+        as_yaml=as_yaml,
+        extremes=_extremes,
+    )
 
 
 def _units(balance: Balance) -> float:
@@ -71,8 +84,25 @@ def _units(balance: Balance) -> float:
     return 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
 
 
+def _groups(balance: Balance) -> list[list[str]]:
+    """The values that the games compare with each other, the best first."""
+    assert isinstance(balance, Finding)
+    return [sorted(own, key=lambda value: -balance.effects[value].effect) for own in balance.groups]
+
+
+def _extremes(balance: Finding) -> tuple[str, str]:
+    """The two comparable values that are furthest apart, in a group that stands out if any does."""
+
+    def spread(group: list[str]) -> tuple[bool, float]:
+        gap = balance.effects[group[0]].effect - balance.effects[group[-1]].effect
+        return not set(group).isdisjoint(balance.off_zero), gap
+
+    widest = max(_groups(balance), key=spread)
+    return widest[0], widest[-1]
+
+
 def _effect_table(balance: Balance, units: float | None) -> EffectTable:
-    effects = sorted(balance.effects.items(), key=lambda item: -item[1].effect)
+    effects = [(value, balance.effects[value]) for group in _groups(balance) for value in group]
     if units:
         effects = [
             (
@@ -82,4 +112,9 @@ def _effect_table(balance: Balance, units: float | None) -> EffectTable:
             for _, own in effects
         ]
     ends = [end for _, effect in effects for end in (effect.low, effect.high)]
-    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, signed))
+    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, _range_end))
+
+
+def _range_end(value: float) -> str:
+    """An end just short of zero must not read as zero: the verdict turns on it."""
+    return f"{value:+.1g}".replace("-", "−") if 0 < abs(value) <= 0.5 else signed(value)
