@@ -149,12 +149,18 @@ function odds(a, b) {
   const outcome = hasTeams
     ? `a side as strong as ${named(high)} should finish above one as strong as ${named(low)}`
     : `${named(high)} should finish higher`;
-  const lead = `With a lead of ${inPoints(gap)}, ${outcome}`;
   return [
     bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
     `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +
-      `${lead} in ${percent(1 / (1 + 10 ** (-gap / 400)))} of their games.`,
+      `The lead is ${inPoints(gap)}. By the forecast, ${outcome} in ${percent(forecast(high, low))} of their games.`,
   ];
+}
+
+// As the forecaster gives it: the odds of the gap, damped by what is unknown of it.
+function forecast({ forecast: a }, { forecast: b }) {
+  const points = 400 / Math.LN10;
+  const spread = Math.sqrt(points ** 2 + (Math.PI / 8) * (a.error ** 2 + b.error ** 2));
+  return 1 / (1 + Math.exp((b.strength - a.strength) / spread));
 }
 
 // A large board publishes standard errors only for gaps to its leaders. By the triangle inequality,

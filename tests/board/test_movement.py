@@ -10,6 +10,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
+from placings.board.schema import Previous
 from placings.rating import influence
 from tests.rating.strategies import orders, ratings
 
@@ -38,6 +39,13 @@ def doubles():
     return numbered(sim.as_team_games(rng, tables, sim.true_ratings(rng, 8)[tables], list("aabb")))
 
 
+def versioned():
+    games = simulated(4, 21, 2)
+    for n, game in enumerate(games):
+        game["seats"] = [seat | {"version": f"v{n // 3}"} for seat in game["seats"]]
+    return games
+
+
 CLUBS = ["a b", "b a", "x y", "y x"] * 6
 ARENAS = {
     "short records": (simulated(10, 19, 4), {}),
@@ -49,6 +57,8 @@ ARENAS = {
     "a weak link": (numbered(orders(*CLUBS, "a x", "b y")), {}),
     "a link that one game less makes weak": (numbered(orders(*CLUBS, *["a x"] * 5)), {}),
     "doubles": (doubles(), {}),
+    "a side effect that a game decides": (doubles()[:9], {}),
+    "versions": (versioned(), {}),
     "a drift": (drifting(), {"drift": 100}),
 }
 
@@ -121,8 +131,24 @@ def test_since_the_previous_site(tmp_path):
     assert again.boards[0].movements == built.boards[0].movements
 
 
+@pytest.mark.parametrize("change", [{"void": {"g3": "x", "g4": "no"}}, {"prior": 16}])
+@pytest.mark.parametrize("added", [0, 1])
+def test_the_move_is_the_one_that_readers_saw_whatever_made_it(tmp_path, change, added):
+    games = simulated(6, 30, 4)
+    before = ratings(placings.build(tmp_path, games=games[: 30 - added]).boards[0])
+    built = placings.build(tmp_path, games=games, allow_shrink=True, **change)
+    for player, now in ratings(built.boards[0]).items():
+        moved = built.boards[0].movements[player].change
+        assert moved.total == pytest.approx(now - before[player])
+        page = Path(built.out, f"players/{player}/index.html").read_text()
+        assert ("not the only cause" in page) == moved.revised
+        assert moved.revised or abs(moved.others) < 10
+    placings.verify(built)
+
+
 def test_one_game_has_one_figure_and_a_newcomer_none():
     board = placings.rate(numbered(orders("a b", "b c", "c a", "a b", "a d", "b c")))
-    movements = replace(board, new_games=frozenset({"g4", "g5"})).movements
+    before = ratings(placings.rate(orders("a b", "b c", "c a", "a b")))
+    movements = replace(board, previous=Previous(before, ["g4", "g5"])).movements
     assert movements["a"].change.own == movements["a"].lifted[0].points
     assert (movements["d"].change, movements["d"].games) == (None, [])

@@ -66,7 +66,7 @@ def test_the_actions_inputs_are_listed():
     [
         ("Games", "support.limits.GAMES"),
         ("Players", "support.limits.PLAYERS"),
-        ("Versions, over all players", "support.limits.PLAYERS"),
+        ("Versions, over all players", "support.limits.VERSIONS"),
         ("Values of an attribute in `ratings_by`", "support.limits.RATINGS_BY_VALUES"),
         ("`drift`", "support.limits.DRIFT"),
         ("Seats in a game", "support.limits.SEATS_PER_GAME"),

@@ -106,10 +106,11 @@ def draws_per_meeting(games):
     draws = {(a, b): 1 / met[a] + 1 / met[b] for a, b, _ in meetings}
     between = {pair: games_between(games, *pair) for pair in combinations(met, 2)}
     between |= {(b, a): count for (a, b), count in between.items()}
+    played = Counter(name for game in games for name in players_in(game))
     for k in (2, 5):
         group = {a: {b for b in met if a == b or between[a, b] >= k} for a in met}
         for a, b in draws:
-            if b not in group[a] and min(len(group[a]), len(group[b])) > 1:
+            if b not in group[a] and all(len(group[x]) > 1 or played[x] >= 2 * k for x in (a, b)):
                 link = [seats for x, y, seats in meetings if x in group[a] and y in group[b]]
                 draws[a, b] = max(draws[a, b], fmean(link) / len(link))
     return draws

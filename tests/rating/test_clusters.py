@@ -84,4 +84,7 @@ def test_a_private_prompt_is_grouped_by_and_not_published(tmp_path):
         reach(games, resample_by="tags.prompt"), abs=0.11
     )
     assert not any(b"secret agent" in file.read_bytes() for file in built.out.rglob("*.*"))
+    assert {game.tags["prompt"] for game in built.boards[0].games} == {
+        f"held-{n + 1}" for n in range(40)
+    }
     placings.verify(built)

@@ -37,6 +37,23 @@ def test_so_does_a_game_of_four_at_most(link):
     assert 0 < found["d"] - found["z"] <= np.mean(first) - np.mean(last)
 
 
+def test_a_regular_who_meets_only_visitors_is_a_group():
+    visits = [["x", f"v{n}"][:: (-1) ** n] for n in range(50)]
+    found = ratings(placings.rate(club("abc", 50) + visits + [["a", "x"]]))
+    assert found["a"] - found["x"] == pytest.approx(120.4, abs=0.11)
+
+
+def test_an_anchor_in_a_quieter_group_is_warned_of():
+    with pytest.warns(UserWarning, match="tied by no game to a group of 3 players"):
+        placings.rate(club("abc", 20) + club("xyz", 3), anchor="x")
+
+
+def test_names_do_not_decide_between_groups_that_are_as_busy():
+    for link in ("ax", "xa"):
+        board = placings.rate(club("abc") + club("xyz") + [list(link)])
+        assert statuses(board)[link[0]] == "ranked"
+
+
 def test_small_groups_and_a_chain_of_them():
     games = club("ab", 1) + club("mn", 1) + club("xy", 1) + [["a", "m"], ["n", "x"]]
     found = ratings(placings.rate(games))

@@ -1,5 +1,7 @@
 """Own pages' tabs, pictures and links, and what is said when a logo or a link is bad."""
 
+import re
+
 import pytest
 
 from placings.errors import PlacingsError
@@ -122,4 +124,13 @@ def test_a_site_with_pictures_and_logos_verifies(tmp_path):
 
 def test_a_site_with_a_tab_of_its_own_verifies(tmp_path):
     build(tmp_path, GAMES, {"content/rules.md": RULES})
-    assert run(tmp_path, "verify", "_site").exit_code == 0
+    result = run(tmp_path, "verify", "_site")
+    assert (result.exit_code, " pages and " in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("path", ["board.svg", "board-dark.svg", "api/badges/a.svg"])
+def test_an_altered_picture_does_not_verify(tmp_path, path):
+    file = build(tmp_path, GAMES * 5) / path
+    file.write_bytes(re.sub(rb"\d{4}</text>", b"9999</text>", file.read_bytes()))
+    result = run(tmp_path, "verify", "_site")
+    assert (result.exit_code, "9999" in result.stderr) == (1, True)

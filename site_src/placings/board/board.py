@@ -11,20 +11,20 @@ import numpy as np
 
 from placings.board.calibration import forecast_scores
 from placings.board.careers import Careers
-from placings.board.effects import adjusted_balance, unadjusted_balance
+from placings.board.effects import Finding, adjusted_balance, unadjusted_balance
 from placings.board.frames import frame, html_table
 from placings.board.history import histories
-from placings.board.movement import movements
+from placings.board.movement import Refit, movements
 from placings.board.paths import fitted_paths, lineages
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
 from placings.board.schedule import plain_tables
 from placings.board.schema import (
-    Balance,
     Card,
     ForecastScores,
     HistoryPoint,
     Movement,
+    Previous,
     RatingsDocument,
     Standing,
     Version,
@@ -54,7 +54,8 @@ class Board:
     elo: EloStamps
     careers: Careers
     position: Ints  # per game: its index in the files' order
-    new_games: frozenset[str] = frozenset()  # the ids that the previous site did not have
+    refit: Refit | None = None  # where the fit's own refits would not do
+    previous: Previous = Previous()  # noqa: RUF009
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
@@ -170,7 +171,7 @@ class Board:
         if self.fit is None:
             return {}
         order = [self.rated.index_of[standing.player] for standing in self.players]
-        return movements(self.entries, self.rated, self.fit, order, self.new_games)
+        return movements(self.entries, self.rated, self.fit, order, self.previous, self.refit)
 
     @cached_property
     def forecasts(self) -> Beliefs:
@@ -191,7 +192,7 @@ class Board:
         return forecast_scores(self.fit, self.rated, self.settings.elo, self.position)
 
     @cached_property
-    def balance(self) -> list[Balance]:
+    def balance(self) -> list[Finding]:
         """Each attribute that takes two or more values in the rated games."""
         if self.fit is None:
             return []

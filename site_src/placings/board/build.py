@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 
+import numpy as np
 from msgspec.structs import replace
 
 from placings.board.board import Board
 from placings.board.calibration import calibration_table
-from placings.board.careers import careers
+from placings.board.careers import Careers, careers
 from placings.board.clusters import clusters
 from placings.board.covariates import UNASKED, covariates
 from placings.board.effects import adjusted_effects, report_unadjusted
@@ -23,7 +25,7 @@ from placings.games.chronology import in_time_order
 from placings.games.ids import with_ids
 from placings.games.names import alias_targets, final_key, name_key, with_final_names
 from placings.games.pricing import Pricing, priced, with_labels
-from placings.games.privacy import labels_only, report_held_back
+from placings.games.privacy import labels_only, report_held_back, with_numbered_groups
 from placings.games.rules import outcomes_of, with_voids
 from placings.games.scoring import with_scores
 from placings.games.selection import explicit, select
@@ -32,9 +34,12 @@ from placings.games.slugs import name_slug
 from placings.games.table import Games
 from placings.rating import Fit, Model, NotConverged, Unbounded
 from placings.settings import BoardSettings, Settings
+from placings.support.arrays import Floats, Ints
 from placings.support.report import Report
 from placings.support.version import __version__
 from placings.support.wording import listed, nearest, quoted
+
+_FEW_GAMES = 60
 
 
 def make_board(
@@ -52,6 +57,7 @@ def make_boards(
     _check_board_names(settings)
     games = prepared(with_ids(games), settings, report, pricing)
     games, held_back = labels_only(games, settings)
+    games = with_numbered_groups(games, settings)
     report_held_back(held_back, report)
     anchor = _anchor(games, settings)
     if settings.boards and Sides.of(games).have_own_scores:
@@ -108,18 +114,9 @@ def _board(
     fit, players, lives = None, [], careers(games, rated, settings, report)
     with _explaining_no_fit(rated.names):
         if len(rated.games):
-            adjusted = covariates(games, rated, [*settings.adjust_for, *UNASKED], required=True)
-            if (index := None if anchor is None else rated.index_of[anchor]) is not None:
-                lives.inactive[index] = False
-            model = Model(
-                rated.results,
-                rated.names,
-                adjusted,
-                index,
-                settings.anchor_rating,
-                lives.timeline,
-                clusters(games, rated, settings.resample_by, report),
-            )
+            model = _model(games, rated, lives, settings, anchor, report)
+            if model.anchor is not None:
+                lives.inactive[model.anchor] = False
             report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
             by = strengths(games, rated, fit, settings.ratings_by, report)
@@ -134,7 +131,53 @@ def _board(
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
     )
-    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position)
+    # A game can decide which sides have an effect, and the steps between versions.
+    can_tip = (
+        rated.results.has_teams or "team" in games.columns or lives.timeline.version is not None
+    )
+    refit = None
+    if fit and can_tip and len(rated.games) <= _FEW_GAMES:
+        refit = partial(_ratings_without, games, rated, fit, settings, anchor)
+    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position, refit)
+
+
+def _model(
+    games: Games,
+    rated: Rated,
+    lives: Careers,
+    settings: Settings,
+    anchor: str | None,
+    report: Report,
+) -> Model:
+    return Model(
+        rated.results,
+        rated.names,
+        covariates(games, rated, [*settings.adjust_for, *UNASKED], required=True),
+        None if anchor is None else rated.index_of[anchor],
+        settings.anchor_rating,
+        lives.timeline,
+        clusters(games, rated, settings.resample_by, report),
+    )
+
+
+def _ratings_without(
+    games: Games, rated: Rated, fit: Fit, settings: Settings, anchor: str | None, gone: Ints
+) -> Floats:
+    """By player, at the fit's prior and drift. NaN for one who would be on another scale."""
+    games, found = games.take(np.delete(rated.games, gone)), np.full(len(rated.names), np.nan)
+    rest, report = rated_games(games, outcomes_of(games, settings)), Report()
+    if anchor is None or anchor in rest.index_of:
+        model = _model(
+            games, rest, careers(games, rest, settings, report), settings, anchor, report
+        )
+        with suppress(NotConverged):
+            again, players = (
+                model.fit(fit.prior, 0, fit.drift),
+                [rated.index_of[n] for n in rest.names],
+            )
+            is_comparable = (again.group > 0) == (fit.group[players] > 0)
+            found[players] = np.where(is_comparable, again.values, np.nan)
+    return found
 
 
 @contextmanager
@@ -164,7 +207,9 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         lower_is_better=settings.lower_is_better,
         provisional_below=settings.provisional_below,
         prior=fit.prior if fit else unfitted_prior,
-        bootstrap=settings.bootstrap,
+        bootstrap=(fit.refits if fit else 0)
+        if settings.bootstrap == "auto"
+        else settings.bootstrap,
         adjust_for=sorted(set(settings.adjust_for), reverse=True),
         elo=settings.elo,
         drift=(fit.drift if fit else 0) if settings.drift == "auto" else settings.drift,

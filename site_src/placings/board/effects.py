@@ -19,7 +19,9 @@ class Finding(Balance, frozen=True):
     """A `Balance`, with what the Balance page needs to put it in words."""
 
     off_zero: list[str]  # the values whose ranges leave out zero
-    groups: list[list[str]]
+    groups: list[list[str]]  # the values that the games compare with each other, the best first
+    extremes: tuple[str, str] | None  # the two comparable values that are furthest apart
+    chance: float | None  # the forecast that the first of them finishes above the second
     confounding: Confounding
     serves_for: list[str]  # the later attributes that go with this one alone
     incomplete: int  # games in which only some seats have the number
@@ -29,13 +31,13 @@ def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
     return {name: effects for name in fit.model.effects if (effects := _effects(name, fit))}
 
 
-def adjusted_balance(fit: Fit) -> list[Balance]:
+def adjusted_balance(fit: Fit) -> list[Finding]:
     """What `adjust_for` names, and the effects of side and size where they are fitted."""
     findings = _findings(list(fit.model.effects), fit, adjusted=True)
     return [own for own in findings if own.effects or own.attribute not in UNASKED]
 
 
-def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Balance]:
+def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Finding]:
     """The other attributes that the games have, from a side fit with no bootstrap."""
     names = [name for name in CATEGORIES if name not in (*fit.model.effects, *UNASKED)]
     if not (others := covariates(games, rated, names, required=False)):
@@ -54,6 +56,13 @@ def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
     for name, cause in causes.items():
         effects, found = _effects(name, fit), fit.model.effects[name]
         off_zero = [value for value, own in effects.items() if not own.low <= 0 <= own.high]
+        groups = [
+            sorted(own, key=lambda v: -effects[v].effect) for own in comparable(fit.model, name)
+        ]
+        extremes = (
+            _extremes(groups, effects, off_zero) if fit.model.effects[name].seats[1:] else None
+        )
+        sides = [{(name, value): 1.0} for value in extremes or ()]
         yield Finding(
             name,
             adjusted=adjusted and bool(effects),
@@ -64,11 +73,26 @@ def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
             effects=effects,
             inseparable=found.inseparable,
             off_zero=off_zero,
-            groups=comparable(fit.model, name),
+            groups=groups,
+            extremes=extremes,
+            chance=float(fit.forecaster.first_place_chances(sides)[0]) if sides else None,
             confounding=cause,
             serves_for=[other for other, covers in mirrors.items() if covers == [name]],
             incomplete=found.incomplete,
         )
+
+
+def _extremes(
+    groups: list[list[str]], effects: dict[str, Effect], off_zero: list[str]
+) -> tuple[str, str]:
+    """In a group that stands out, if any does."""
+
+    def spread(group: list[str]) -> tuple[bool, float]:
+        gap = effects[group[0]].effect - effects[group[-1]].effect
+        return not set(group).isdisjoint(off_zero), gap
+
+    widest = max(groups, key=spread)
+    return widest[0], widest[-1]
 
 
 def _effects(name: str, fit: Fit) -> dict[str, Effect]:

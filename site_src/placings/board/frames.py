@@ -51,6 +51,7 @@ def html_table(document: RatingsDocument) -> str:
         "Version": lambda row: row.version or "",
         "Rating": lambda row: f"{row.rating:.1f}",
         "95% range": lambda row: f"{row.low:.0f} to {row.high:.0f}",
+        "Elo": lambda row: f"{row.elo:.1f}" if document.run.settings.rating == "elo" else "",
         "Games": lambda row: f"{row.games:,}",
         "Wins": lambda row: f"{row.wins:,}",
         "Group": lambda row: str(row.group or ""),

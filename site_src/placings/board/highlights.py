@@ -284,7 +284,11 @@ class Facts:
     @cached_property
     def bystander(self) -> tuple[str, Change] | None:
         """The player whom other people's games last moved most, by a point or more."""
-        changes = [(n, m.change) for n, m in self.board.movements.items() if m.change]
+        changes = [
+            (n, m.change)
+            for n, m in self.board.movements.items()
+            if m.change and not m.change.revised
+        ]
         moved = [(name, change) for name, change in changes if abs(change.others or 0) >= 1]
         return max(moved, key=lambda item: abs(item[1].others or 0), default=None)
 

@@ -13,11 +13,12 @@ def loosely_tied(fit: Fit, enough: int, report: Report) -> Bools:
     group, anchor = fit.knit_groups(max(enough, 1)), fit.model.anchor
     sizes, games = np.bincount(group), np.bincount(group, fit.played)
     # A group of several comes before a lone player who has only met newcomers.
-    by_rank = np.lexsort((sizes[group], games[group], sizes[group] > 1))
+    by_rank = np.lexsort((fit.values, sizes[group], games[group], sizes[group] > 1))
     main = group[by_rank[fit.group[by_rank] == 0][-1]]
     if anchor is not None and sizes[group[anchor]] > 1:
         main = group[anchor]
-    if anchor is not None and sizes[busiest := group[by_rank[-1]]] > 2 * sizes[group[anchor]]:
+    busiest = group[by_rank[-1]]
+    if anchor is not None and sizes[busiest] > 2 and games[busiest] > 2 * games[group[anchor]]:
         is_linked = fit.group[by_rank[-1]] == 0
         tie = f"fewer than {counted(enough, 'game')}" if is_linked else "no game"
         harm = (

@@ -1,31 +1,45 @@
 """Why each rating moved: the games since the previous site, or else the player's latest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from placings.board.rated import Rated
-from placings.board.schema import Change, Movement, Swing
+from placings.board.schema import Change, Movement, Previous, Swing
 from placings.board.standings import tenths
 from placings.games.table import Games
 from placings.rating import Fit
-from placings.support.arrays import Ints, distinct_rows, nulled, offsets_of
+from placings.support.arrays import Floats, Ints, distinct_rows, nulled, offsets_of
 
 GAMES_NAMED = 5
+_SAME_POINTS = 1
+
+
+Refit = Callable[[Ints], Floats]  # from some rated games, each player's rating without them
 
 
 def movements(
-    games: Games, rated: Rated, fit: Fit, order: Sequence[int], new_ids: Collection[str]
+    games: Games,
+    rated: Rated,
+    fit: Fit,
+    order: Sequence[int],
+    previous: Previous,
+    anew: Refit | None,
 ) -> dict[str, Movement]:
-    """Where not every figure can be afforded, the players first in `order` get theirs."""
+    """Where not every figure can be afforded, the players first in `order` get theirs.
+
+    `anew` is for an arena so small that a game can change the model itself.
+    """
     found = dict.fromkeys(rated.names, Movement(None, [], [], []))
     if not rated.in_sequence.all():
         return found
     ids, played = games.column("id")[rated.games], _games_by_player(rated)
-    is_new = np.array([own in new_ids for own in ids]) if new_ids else np.zeros(len(ids), bool)
-    new, total = np.flatnonzero(is_new), np.full(len(played), np.nan)
-    if 0 < len(new) < len(ids):
-        total = tenths(fit.ratings.value - fit.ratings_without(new))
+    is_new = np.fromiter(map(set(previous.new_games).__contains__, ids), bool, len(ids))
+    new, before = np.flatnonzero(is_new), [previous.ratings.get(n, np.nan) for n in rated.names]
+    total = np.where(fit.group == 0, tenths(tenths(fit.values) - before), np.nan)
+    without = (anew or fit.ratings_without)(new) if 0 < len(new) < len(ids) else fit.values
+    is_revised = ~(np.abs(without - before) < _SAME_POINTS)
 
     # A player who was not on the previous site's scale has only its own games to explain.
     windows = {
@@ -37,21 +51,27 @@ def movements(
         for player, own in windows.items()
         for part in ([own, *own[-GAMES_NAMED:, None]] if len(own) else [])
     ]
-    points = iter(nulled(tenths(fit.added_by(asked))))
+    points = iter(nulled(tenths(_added_by(fit, anew, asked) if anew else fit.added_by(asked))))
     for player, window in windows.items():
         own, named = next(points) if len(window) else 0.0, ids[window[-GAMES_NAMED:]].tolist()
         swings = [Swing(game, moved) for game in named if (moved := next(points)) is not None]
         swings.sort(key=lambda swing: -abs(swing.points))
         change = None
         if not np.isnan(whole := float(total[player])):
-            own = whole if len(window) == len(new) else own
+            revised = bool(is_revised[player])
+            own = whole if len(window) == len(new) and not revised else own
             others = None if own is None else round(whole - own, 1) + 0.0
-            change = Change(whole, own, len(window), others, len(new) - len(window), True)
+            change = Change(whole, own, len(window), others, len(new) - len(window), True, revised)
         elif named and own is not None:
             change = Change(own, own, len(window), 0.0, 0, False)
         lifted, lowered = ([s for s in swings if (s.points >= 0) == up] for up in (True, False))
         found[rated.names[player]] = Movement(change, lifted, lowered, named[::-1])
     return found
+
+
+def _added_by(fit: Fit, anew: Refit, asked: list[tuple[int, Ints]]) -> Floats:
+    without = cache(lambda games: anew(np.array(games)))
+    return np.array([fit.values[p] - without(tuple(games.tolist()))[p] for p, games in asked])
 
 
 def _games_by_player(rated: Rated) -> list[Ints]:

@@ -17,6 +17,7 @@ from placings.games.types import Game
 from placings.rating import PER_UNIT, PLAYERS, YEAR, Fit
 from placings.settings import Settings
 from placings.settings.types import Moment
+from placings.support.arguments import unexpected
 from placings.support.wording import quoted
 
 Seat = Mapping[str, Any]
@@ -111,8 +112,13 @@ def _listed(items: Any) -> list[Any]:
 
 
 def _number(seat: Seat, name: str) -> float | None:
-    value = (seat.get("stats") or {}).get(name.removeprefix(STATS))
-    return float(value) if value is not None and isfinite(float(value)) else None
+    try:
+        value = (seat.get("stats") or {}).get(name.removeprefix(STATS))
+        return float(value) if value is not None and isfinite(float(value)) else None
+    except (AttributeError, TypeError, ValueError):
+        raise unexpected(
+            name, "a number", seat["stats"], 'Write it as {"stats": {"NAME": 3}}.'
+        ) from None
 
 
 def _refuse(game: Upcoming) -> NoReturn:

@@ -194,6 +194,8 @@ class Change(Struct, frozen=True):
 
     They are the games that are new since the previous site, or else the player's latest. `own` is
     what the player's own games among them add. It and `others` are null if that is not known.
+    Since a previous site, `total` is from the rating that it showed, and the move is `revised` if
+    more than new games made it: a voided game, a setting, or a choice that `auto` made.
     """
 
     total: float
@@ -202,6 +204,14 @@ class Change(Struct, frozen=True):
     others: float | None
     other_games: int
     since_previous_site: bool
+    revised: bool = False
+
+
+class Previous(Struct, frozen=True):
+    """`api/previous.json`: what the last different site showed, and the rated games new since."""
+
+    ratings: dict[str, float] = {}
+    new_games: list[str] = []
 
 
 class Movement(Struct, frozen=True):

@@ -12,7 +12,7 @@ import numpy as np
 
 from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
-from placings.board.schema import Balance
+from placings.board.effects import Finding
 from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
 from placings.publish.summary import board_lines
@@ -208,15 +208,15 @@ def _unlinked(board: Board) -> str | None:
     return "\n".join([heading, *(f"  {listed(names)}" for names in [*groups.values()][:_MOST])])
 
 
-def _effect(balance: Balance) -> str | None:
+def _effect(balance: Finding) -> str | None:
     name = balance.attribute
     if balance.redundant:
         return None
     if balance.confounded:
         return f"The {name} is confounded with the players: any edge it gives is in their ratings."
     lines = []
-    if balance.clear and not balance.adjusted:
-        (worst, low), *_, (best, high) = sorted(balance.effects.items(), key=lambda e: e[1].effect)
+    if balance.clear and balance.extremes and not balance.adjusted:
+        (best, high), (worst, low) = ((own, balance.effects[own]) for own in balance.extremes)
         lines.append(
             f"The {name} has a clear effect that the ratings do not adjust for: {quoted(best)} is"
             f" worth {high.effect - low.effect:.0f} points more than {quoted(worst)}."

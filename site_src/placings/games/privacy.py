@@ -30,6 +30,7 @@ LONGEST_TAG, LONGEST_FIELD = 80, 200
 STAND_IN = "Unnamed team"
 _LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "role", "model")
 _CODE_LETTERS = "bcdfghjkmnpqrstv"
+_GROUP_CODE = re.compile(f"held-[{_CODE_LETTERS}]{{11}}")
 _PERSONAL_NAME = re.compile(r"e ?mail|phone|system ?prompt|\b(mobile|tel|address|ip|contact|dob)\b")
 _PROSE_NAME = re.compile(
     r"prompt|instruction|system|(note|comment|message|error|traceback|transcript|response)s?$"
@@ -151,6 +152,21 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         if field != "tags":
             held[field] = int((columns[field] != games.columns[field]).sum())
     return games.with_columns(**columns), +held
+
+
+def with_numbered_groups(games: Games, settings: Settings) -> Games:
+    """A harvest needs codes that hold from run to run. A site's numbers confirm no guess."""
+    field, _, tag = (settings.resample_by or "seed").partition(".")
+    if field not in games.columns:
+        return games
+    column = games.column(field).copy()
+    values: list[Any] = [(cell or {}).get(tag) if tag else cell for cell in column.tolist()]
+    codes = sorted(v for v in set(values) if isinstance(v, str) and _GROUP_CODE.fullmatch(v))
+    number_of = {code: f"held-{number}" for number, code in enumerate(codes, 1)}
+    for index, value in enumerate(values if codes else ()):
+        if number := number_of.get(value):
+            column[index] = column[index] | {tag: number} if tag else number
+    return games.with_columns(**{field: column})
 
 
 def _safe_teams(games: Games, is_safe: Callable[[str], bool]) -> Callable[[str], str]:

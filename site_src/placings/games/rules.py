@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from placings.games.chronology import dates_of
+from placings.games.flags import NO, NOTHING, YES
 from placings.games.names import coded_labels
 from placings.games.selection import filtered_out
 from placings.games.sides import Sides
@@ -85,7 +86,9 @@ def with_voids(games: Games, reasons: Mapping[str, str]) -> Games:
     void = games.column("void").copy()
     for index, game_id in enumerate(games.column("id").tolist()):
         if game_id in reasons:
-            void[index] = reasons[game_id] or True
+            # Such a word would not be read back as a reason, and some not even as void.
+            is_flag = reasons[game_id].strip().lower() in YES | NO | NOTHING | {""}
+            void[index] = is_flag or reasons[game_id]
     return games.with_columns(void=void)
 
 

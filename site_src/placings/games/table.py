@@ -77,7 +77,8 @@ class Games:
 
     def has(self, field: str) -> bool:
         """Whether any game or seat has a value for it."""
-        column = self.column(field)
+        if (column := self.columns.get(field)) is None:
+            return False
         if column.dtype == object:
             return any(value is not None for value in column)
         return not np.isnan(column).all()

@@ -1,11 +1,9 @@
 """The whole build: pull the games, refit, render and write."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-
-import msgspec
 
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
@@ -14,6 +12,7 @@ from placings.publish.atomic_swap import read_manifest
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
 from placings.publish.lost_games import refuse_lost_games
 from placings.publish.output import Files, claim
+from placings.publish.previous import with_previous
 from placings.publish.scaffold.install_source import public_source
 from placings.readers import local_files
 from placings.readers.sources import IN_MEMORY
@@ -31,10 +30,6 @@ class Built:
     out: Path
     boards: list[Board]  # the main board first
     previous: Outline | None  # the board that this one replaces, if it is known
-
-
-class _Named(msgspec.Struct, gc=False):
-    id: str
 
 
 @dataclass
@@ -71,9 +66,8 @@ def build_arena(
             _last_build(BuiltSite(str(out)), allow_shrink, report) if manifest else None
         )
         boards = arena.boards(games, report)
-        if last and last.games:
-            new = _new_games(boards[0], last)
-            boards = [replace(board, new_games=new) for board in boards]
+        if last:
+            boards = with_previous(boards, last.site, last.games)
         files: Files = site_files(arena, boards, report)
         if last and not allow_shrink:
             files = _without_losses(files, last, arena, may_be_another)
@@ -144,7 +138,9 @@ def _last_build(site: BuiltSite, optional: bool, report: Report) -> _LastBuild |
         if (data := site.find(RATINGS)) is None:
             return None
         outline = site.decode(data, RATINGS, Outline)
-        return _LastBuild(site, outline, b"" if optional else site.read(GAMES))
+        return _LastBuild(
+            site, outline, (site.find(GAMES) or b"") if optional else site.read(GAMES)
+        )
     except PlacingsError as error:
         message = f"the previous site cannot be checked for lost games: {error.problems[0].message}"
         problem = error.problems[0]._replace(message=message, fix=None)
@@ -153,14 +149,6 @@ def _last_build(site: BuiltSite, optional: bool, report: Report) -> _LastBuild |
             raise PlacingsError(problem._replace(fix=fix)) from None
         report.note(str(problem))
         return None
-
-
-def _new_games(board: Board, last: _LastBuild) -> frozenset[str]:
-    """If none is rated, then those of the last build that had some: its readers saw that move."""
-    known = {game.id for game in last.site.decode_lines(last.games, GAMES, _Named)}
-    rated = frozenset(board.entries.column("id")[board.rated.games].tolist())
-    new = rated - known or rated & last.site.new_games()
-    return frozenset() if new == rated else new
 
 
 def _without_losses(files: Files, last: _LastBuild, arena: Arena, may_be_another: bool) -> Files:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from placings.board.schema import Previous
 from placings.errors import PlacingsError, Problem
 from placings.support.files import json_errors
 from placings.support.http import NotFound, fetch
@@ -17,7 +18,7 @@ T = TypeVar("T")
 
 RATINGS = "api/ratings.json"
 GAMES = "api/games.jsonl"
-NEW_GAMES = "api/new-games.json"
+PREVIOUS = "api/previous.json"
 _NOT_OURS = "is not a file that placings publishes"
 
 
@@ -100,8 +101,8 @@ class BuiltSite:
         with json_errors(self.name(path), _NOT_OURS):
             return msgspec.json.decode(data, type=kind)
 
-    def new_games(self) -> frozenset[str]:
-        return self.decode(self.find(NEW_GAMES) or b"[]", NEW_GAMES, frozenset[str])
+    def previous(self) -> Previous:
+        return self.decode(self.find(PREVIOUS) or b"{}", PREVIOUS, Previous)
 
     def decode_lines(self, data: bytes, path: str, kind: type[T]) -> list[T]:
         with json_errors(self.name(path), _NOT_OURS):

@@ -19,6 +19,7 @@ from placings.support.arrays import Bools, Floats, Ints
 GAP_EDGES = (0, 50, 150, 300)
 PRIORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 
+_FOLD_POINTS = 0.1
 # Closer than this, neither side is the higher-rated one: only rounding tells them apart.
 _LEVEL = 0.005 / POINTS
 
@@ -85,7 +86,7 @@ def best_prior(posterior: Posterior, clusters: Clusters | None) -> float:
     pairs = _linked(Pairs.of(tally.input), posterior, split)
     for prior in PRIORS:
         full = estimate(posterior, prior, start=start)
-        strengths = posterior.design.strengths(refits(full, split.seen)[0])
+        strengths = posterior.design.strengths(refits(full, split.seen, _FOLD_POINTS)[0])
         gaps = pairs.gaps(strengths[tally.input_contestant, split.column[tally.input.sides.game]])
         start, losses[prior] = (
             full.optimum.parameters,

@@ -14,7 +14,7 @@ from placings.support.sparse import Sparse, adder, incidence
 
 
 class WeakLinks(NamedTuple):
-    """A link is all the meetings between two groups of several players."""
+    """A link is all the meetings between two groups that are each well knit."""
 
     pairs: Ints  # the pairs of opponents that are part of one
     link: Ints  # for each of those
@@ -28,11 +28,12 @@ class WeakLinks(NamedTuple):
         return shares
 
 
-def weak_links(group: Ints, pairs: Ints, shared: Floats, seats: Floats) -> WeakLinks | None:
+def weak_links(
+    group: Ints, is_knit: Bools, pairs: Ints, shared: Floats, seats: Floats
+) -> WeakLinks | None:
     """By pair: its two players, the games that they shared, and all those games' seats."""
-    several = np.bincount(group)[group] > 1
     ends = np.sort(group[pairs], axis=1)
-    across = np.flatnonzero((ends[:, 0] != ends[:, 1]) & several[pairs].all(axis=1) & (shared > 0))
+    across = np.flatnonzero((ends[:, 0] != ends[:, 1]) & is_knit[pairs].all(axis=1) & (shared > 0))
     if not len(across):
         return None
     link = np.unique(ends[across] @ [len(group), 1], return_inverse=True)[1]

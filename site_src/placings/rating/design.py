@@ -99,6 +99,8 @@ class Design:
 
     def penalty(self, prior: float) -> Sparse:
         """Λ."""
+        if self.is_plain:
+            return sparse.csr_array((self.parameters, self.parameters))
         if prior not in self._penalties:
             root = self.penalty_root(prior)
             self._penalties[prior] = sparse.csr_array(root.T @ root)

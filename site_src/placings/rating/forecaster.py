@@ -23,6 +23,7 @@ from placings.support.sparse import Sparse, incidence
 # Points: between the players of an arena, and between a player and its usual opponents.
 _FROM_FIELD, _FROM_OPPONENTS = (140, 1.5), (120, 2)
 _MOST_ROUNDS, _SETTLED = 3, 60 / POINTS
+_FOLD_POINTS = 0.4
 _LAST_STEP = 2 / POINTS  # Newton's is taken, and leaves about its square
 
 Side = Mapping[tuple[str, str], float]  # how much it has of each block's label
@@ -64,7 +65,7 @@ class Forecaster:
     def held_out(self, seen: Floats, column: Ints) -> Beliefs:
         """For each side of the games, from the counts in its game's `column` of `seen` alone."""
         posterior, tally = self.estimate.posterior, self.estimate.posterior.tally
-        parameters, variances = refits(self.estimate, seen)
+        parameters, variances = refits(self.estimate, seen, _FOLD_POINTS)
         if variances is None:
             # A player's precision falls with its games, down to that of a newcomer.
             share = np.ones_like(parameters)

@@ -13,6 +13,7 @@ from placings.support.arrays import Floats, Ints
 from placings.support.parallel import in_parallel
 
 MOST_POINTS = 30
+_MOST_RATINGS = 30_000  # over all the points
 
 # Newton's last step is taken, and leaves about its square: this only limits the ranges' error.
 _LAST_STEP = 0.03 / POINTS
@@ -59,7 +60,9 @@ def _points(full: Estimate) -> list[int]:
     if posterior.anchor is not None:
         with_anchor = posterior.attendance[[posterior.anchor]].toarray()[0] > 0
         first = int(np.argmax(with_anchor[posterior.tally.which]))
-    spread = np.linspace(first + 1, len(posterior.tally.which), MOST_POINTS)
+    points = min(MOST_POINTS, max(_MOST_RATINGS // posterior.players, 1))
+    # From the end, and in a large field not from the first game, when hardly anyone has played.
+    spread = np.linspace(len(posterior.tally.which), first + 1, points, points == MOST_POINTS)
     return sorted(set(np.rint(spread).astype(int).tolist()))
 
 

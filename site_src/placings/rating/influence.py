@@ -22,15 +22,18 @@ from placings.support.arrays import (
     sorted_within,
     spans,
 )
+from placings.support.parallel import in_parallel
 from placings.support.progress import track
 from placings.support.sparse import incidence
 
 # A first-order figure is kept if a bound on its error is within one of these.
 _SHARE, _POINTS = 0.08, 1.2
 _MOST_LEVERAGE = 0.4
-_MOST_SOLVED, _SOLVED_AT_ONCE = 1_000, 50  # players
+_MOST_SOLVED, _SOLVED_AT_ONCE = 1_000, 16  # players
+_SOLVE_BUDGET, _TOLERANCE = 10_000_000, 0.01  # parameters, over all the solves
 # Seats, over all the refits: in batches, and by Newton, where each also counts for a fixed cost.
 _BATCH_BUDGET, _NEWTON_BUDGET, _NEWTON_OVERHEAD = 10_000_000, 2_000_000, 2_000
+_REFIT_POINTS = 0.1
 _LAST_STEP = 2 / POINTS  # Newton's is taken, and leaves about its square
 
 
@@ -51,7 +54,9 @@ def added_by(full: Estimate, asked: Sequence[tuple[int, Ints]]) -> Floats:
     if len(chosen):
         removed = incidence(row_of_entry(offsets), games, (len(asked), len(tally.count)))
         counts = full.counts[:, None] - removed[example[chosen]].T.toarray()
-        parameters = _one_by_one(full, counts) if by_newton else refits(full, counts)[0]
+        parameters = (
+            _one_by_one(full, counts) if by_newton else refits(full, counts, _REFIT_POINTS)[0]
+        )
         column = np.full(len(example), -1)
         column[chosen] = np.arange(len(chosen))
         done = wanted[column[removal[wanted]] >= 0]
@@ -121,21 +126,34 @@ def _first_order(full: Estimate, player: Ints, games: Ints, offsets: Ints) -> Fl
     information, leverage = (own[games] for own in _leverages(full))
     effect, spread = np.full((2, len(games)), np.nan)
     hopeful = np.maximum.reduceat(leverage, offsets[:-1]) < _MOST_LEVERAGE / 2
-    solved = np.array(list(dict.fromkeys(player[hopeful].tolist()))[:_MOST_SOLVED], np.int64)
-    for first in range(0, len(solved), _SOLVED_AT_ONCE):
+    most = min(_MOST_SOLVED, _SOLVE_BUDGET // posterior.design.parameters)
+    inverse, gradients, loads = (
+        full.optimum.hessian.inverse,
+        full.game_gradients,
+        posterior.design.matrix,
+    )
+    solved = np.array(list(dict.fromkeys(player[hopeful].tolist()))[:most], np.int64)
+
+    def solve(first: int) -> None:
         own = np.sort(solved[first : first + _SOLVED_AT_ONCE])
         rows = scale.readout.matrix[own] - scale.readout.zero[scale.group[own]]
-        response = full.optimum.hessian.solve(rows.T.toarray())
+        response = inverse.solve(rows.T.toarray(), _TOLERANCE)
         entry = np.flatnonzero(np.isin(player[row], own))
         game, column = games[entry], np.searchsorted(own, player[row[entry]])
-        effect[entry] = (full.game_gradients[game] @ response)[np.arange(len(game)), column]
+        effect[entry] = (gradients[game] @ response)[np.arange(len(game)), column]
         # Across a weak link, a game pulls far harder than its players' own variances suggest.
         starts, sizes = posterior.games.sides.offsets[game], posterior.games.sides.sizes[game]
-        loads = posterior.design.matrix[posterior.tally.contestant[spans(starts, sizes)]]
-        pulled = (loads @ response)[np.arange(sizes.sum()), np.repeat(column, sizes)]
+        sides = loads[posterior.tally.contestant[spans(starts, sizes)]]
+        pulled = (sides @ response)[np.arange(sizes.sum()), np.repeat(column, sizes)]
         high, low = (end.reduceat(pulled, offsets_of(sizes)[:-1]) for end in (np.fmax, np.fmin))
         spread[entry] = high - low
 
+    in_parallel(
+        solve,
+        range(0, len(solved), _SOLVED_AT_ONCE),
+        "Explaining changes",
+        64 * _SOLVED_AT_ONCE * loads.shape[1],
+    )
     share = np.bincount(row, np.maximum(leverage, information * spread))
     error = POINTS * share * np.bincount(row, np.abs(effect) + spread / 4)
     # With no anchor, the zero is a mean that is weighted by games.

@@ -26,12 +26,14 @@ from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
 from placings.rating.uncertainty import (
+    USUAL_REFITS,
     Allowance,
     Gaps,
     Ranges,
     allowance,
     bootstrap,
     cluster_root,
+    is_large,
     ranges,
 )
 from placings.rating.validation import Validation
@@ -80,7 +82,7 @@ class Model:
         )
 
     @single_threaded_blas()
-    def fit(self, prior: float | Auto, refits: int = 0, drift: float | Auto = 0) -> "Fit":
+    def fit(self, prior: float | Auto, refits: int | Auto = 0, drift: float | Auto = 0) -> "Fit":
         """A drift needs the timeline's days. A fit with a walk has no bootstrap."""
         (day, version), by_version = self.timeline, None
         if version is not None:
@@ -98,7 +100,9 @@ class Model:
                 full = with_drift(full, walk, self.results, self._refit)
             elif len(walk.aged):
                 full = self._refit(replace(walk, drift=drift), full)
-        return Fit.of(self, full, refits)
+        return Fit.of(
+            self, full, USUAL_REFITS * (not is_large(full)) if refits == "auto" else refits
+        )
 
     def _posterior(self, walk: Walk | None) -> Posterior:
         return Posterior(self.results, self.blocks(walk), self.anchor, self.anchor_rating, walk)
@@ -137,6 +141,15 @@ class Fit:
         return cls(model, full.prior, scale.played, scale.group, walk, full, refitter, resamples)
 
     @property
+    def values(self) -> Floats:
+        """The ratings, without the work of their ranges."""
+        return self._estimate.ratings
+
+    @property
+    def refits(self) -> int:
+        return int(self._resamples.shape[1])
+
+    @property
     def drift(self) -> float:
         return self.walk.drift if self.walk else 0
 
@@ -160,10 +173,8 @@ class Fit:
     @cached_property
     def gaps(self) -> Gaps:
         readout = self._estimate.scale.readout
-        return Gaps(
-            self._estimate,
-            *(POINTS * (readout @ own) for own in (self._resamples, self._by_cluster)),
-        )
+        roots = (POINTS * (readout @ own) for own in (self._resamples, self._by_cluster))
+        return Gaps(self._estimate, next(roots), next(roots), readout.matrix @ self._dispersion)
 
     @cached_property
     def seat_ratings(self) -> Floats:
@@ -182,12 +193,9 @@ class Fit:
         goes to the side's effect. So a range also reaches to where it would be without the prior.
         """
         readout = POINTS * self._estimate.posterior.design.readouts[name]
-        errors = np.sqrt(
-            np.maximum(
-                np.diag(self._covariance(readout)),
-                np.square(readout @ self._by_cluster).sum(axis=1),
-            )
-        )
+        variances = np.diag(self._covariance(readout))
+        variances = variances * self._dispersion[self._estimate.posterior.design.span[name]].max()
+        errors = np.sqrt(np.maximum(variances, np.square(readout @ self._by_cluster).sum(axis=1)))
         effects = readout @ self._estimate.optimum.parameters
         _, low, high = ranges(effects, errors, readout @ self._resamples)
         freed = readout @ self._estimate.without_prior
@@ -280,6 +288,13 @@ class Fit:
     @cached_property
     def _allowance(self) -> Allowance:
         return allowance(self._estimate, self.gaps.design_effect)
+
+    @cached_property
+    def _dispersion(self) -> Floats:
+        """By parameter, where it stands in for the bootstrap; else 1."""
+        if self.walk or self.refits or not is_large(self._estimate):
+            return np.ones(len(self._resamples))
+        return np.maximum(self._estimate.dispersion, 1)
 
     def _covariance(self, readout: Sparse) -> Floats:
         """Exactly, with a solve for each of a few figures."""

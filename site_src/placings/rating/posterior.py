@@ -75,9 +75,9 @@ class Posterior:
         seated = incidence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
         return seated.astype(np.float32).minimum(1)  # two versions of one player may meet
 
-    def shared_games(self, counts: Floats) -> Floats:
+    def shared_games(self, counts: Floats, pairs: Ints | None = None) -> Floats:
         """(pairs, ...)."""
-        shared: Floats = self._meetings @ counts
+        shared: Floats = (self._meetings if pairs is None else self._meetings[pairs]) @ counts
         return shared
 
     def draws_by_pair(self, counts: Floats, prior: float) -> Floats:
@@ -109,11 +109,11 @@ class Posterior:
             )
             if (sizes := np.bincount(group)).max() == self.players:
                 break
-            if (sizes > 1).sum() > 1:
-                seats = self.shared_games(counts * self.games.sizes)
-                found.append(
-                    weak_links(group, self.owner[self.pairs], self.shared_games(counts), seats)
-                )
+            # A regular who meets only visitors is a group by itself.
+            is_knit = (sizes[group] > 1) | (self.attendance @ counts >= 2 * (k - more))
+            if len(np.unique(group[is_knit])) > 1:
+                shared, seats = (self.shared_games(counts * by) for by in (1, self.games.sizes))
+                found.append(weak_links(group, is_knit, self.owner[self.pairs], shared, seats))
         return list(filter(None, found))
 
     def knit_groups(self, k: int) -> Ints:

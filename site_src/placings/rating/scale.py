@@ -25,11 +25,21 @@ class Scale:
 
 def linked_groups(posterior: Posterior, counts: Floats) -> Ints:
     """(players, columns): equal where a column's games link two players by some chain."""
-    pair, column = np.nonzero(posterior.shared_games(counts))
-    a, b = posterior.owner[posterior.pairs[pair]].T + column * posterior.players
-    nodes = posterior.players * counts.shape[1]
-    label: Ints = connected_components(incidence(a, b, (nodes, nodes)), directed=False)[1]
-    return label.reshape(-1, posterior.players).T
+    ends, columns = posterior.owner[posterior.pairs], counts.shape[1]
+    # What the games of every column link is found once, and then counts as one player.
+    always = _components(ends[posterior.shared_games(counts.min(axis=1)) > 0], posterior.players)
+    if columns == 1:
+        return always[:, None]
+    across = np.flatnonzero(always[ends[:, 0]] != always[ends[:, 1]])
+    (pair, column), parts = np.nonzero(posterior.shared_games(counts, across)), always.max() + 1
+    label = _components(always[ends[across[pair]]] + parts * column[:, None], parts * columns)
+    return label.reshape(columns, parts).T[always]
+
+
+def _components(edges: Ints, nodes: int) -> Ints:
+    graph = incidence(edges[:, 0], edges[:, 1], (nodes, nodes))
+    label: Ints = connected_components(graph, directed=False)[1].astype(np.int64)
+    return label
 
 
 def scale_of(posterior: Posterior, counts: Floats) -> Scale:

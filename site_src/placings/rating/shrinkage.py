@@ -55,6 +55,7 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
     matrix, others = rest.matrix, sparse.diags_array(1.0 * (sums[0].matrix.diagonal() == 0))
     if isinstance(sums[0].matrix, np.ndarray):
         matrix, others = dense(matrix), dense(others)
+    last = None
     for _ in range(_MOST_ROUNDS):
         precision = sum(own.matrix * weight for own, weight in zip(sums, weights, strict=True))
         hessian = Hessian(matrix + precision, rest.group)
@@ -64,7 +65,10 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
         squares = np.array([found.mode @ (own.matrix @ found.mode) for own in sums]) / factor**2
         # Weighted by their information, the variances of the games' gaps add up to `measured`.
         factor = float(damping(measured.sum() / max(rest.information, 1e-9) / factor))
-        weights = (measured + known) / (squares + known * usual) / factor
-        if np.abs(np.log(weights / found.weights)).max() < _SETTLED:
+        step = np.log((measured + known) / (squares + known * usual) / factor / weights)
+        if np.abs(step).max() < _SETTLED:
             break
+        # The steps shrink geometrically, so every other one goes to where they lead (Aitken).
+        ratio = 0 if last is None else np.clip(step / np.where(last, last, 1), 0, 0.75)
+        weights, last = weights * np.exp(step / (1 - ratio)), step if last is None else None
     return found

@@ -6,11 +6,12 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from placings.rating.forecast import POINTS
 from placings.rating.resampling import Resampler
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import Readout, random_sums
+from placings.rating.solvers.linalg import Dense, Readout, random_sums
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
@@ -19,6 +20,9 @@ from placings.support.sparse import incidence
 Z95 = 1.96
 _REFIT_POINTS = 0.5
 _PLAYERS_AT_ONCE = 500
+_MOST_COMPARED, _BANDS = 5_000, 100
+_MOST_GAMES_REFIT, _MOST_PLAYERS_REFIT = 10_000, 1_000
+USUAL_REFITS = 1_000
 _WEAK_PRIOR = 0.5
 _LAST_STEP = 0.03 / POINTS  # Newton's is taken, and leaves about its square
 _CLUSTER_DRAWS = 400
@@ -29,6 +33,11 @@ class Ranges(NamedTuple):
     value: Floats
     low: Floats
     high: Floats
+
+
+def is_large(full: Estimate) -> bool:
+    """Whether the games' dispersion stands in for a bootstrap, unless one is asked for."""
+    return full.counts.sum() > _MOST_GAMES_REFIT or full.posterior.players > _MOST_PLAYERS_REFIT
 
 
 def bootstrap(refitter: Refitter, refits: int) -> Floats:
@@ -57,7 +66,12 @@ class Allowance(NamedTuple):
 def allowance(full: Estimate, design_effect: Floats) -> Allowance:
     """For each player's rating. `design_effect` is the factor by which clusters add variance."""
     loose = full.with_prior(_WEAK_PRIOR, _LAST_STEP) if full.prior > _WEAK_PRIOR else full
-    variance = np.maximum(loose.errors**2, design_effect * full.errors**2)
+    if loose is full or not full.posterior.walk or isinstance(full.optimum.hessian.inverse, Dense):
+        variance = loose.errors**2
+    else:  # in proportion to the player's own, which spares a long walk a second inversion
+        before, after = (fit.optimum.hessian.conditional_variances() for fit in (full, loose))
+        variance = full.errors**2 * (full.scale.readout.matrix @ (after / before))
+    variance = np.maximum(variance, design_effect * full.errors**2)
     return Allowance(loose.ratings - full.ratings, np.maximum(variance - full.errors**2, 0))
 
 
@@ -107,6 +121,7 @@ class Gaps:
     estimate: Estimate
     deviations: Floats  # (players, refits)
     by_cluster: Floats  # (players, any), as from `cluster_root`
+    dispersion: Floats  # (players,) at least 1
 
     @single_threaded_blas()
     def errors(self, players: Ints, others: Ints) -> Floats:
@@ -114,7 +129,7 @@ class Gaps:
         scale, inverse = self.estimate.scale, self.estimate.optimum.hessian.inverse
         shared = inverse.covariances(scale.readout.matrix[players], scale.readout.matrix[others])
         variance = gap_variances(shared, self._own[players], self._own[others])
-        variance *= POINTS**2
+        variance *= np.maximum.outer(*(POINTS**2 * self.dispersion[s] for s in (players, others)))
         for root in self._roots:
             left, right = root[players], root[others]
             own = (np.einsum("ij,ij->i", side, side) for side in (left, right))
@@ -125,10 +140,10 @@ class Gaps:
 
     @cached_property
     def design_effect(self) -> Floats:
-        """(players,): a rating's variance by cluster, over that of independent games."""
+        """(players,): a rating's variance by cluster or by dispersion, over the Hessian's."""
         variance = np.maximum(self.estimate.errors, _FIXED_BELOW) ** 2
         effect: Floats = np.square(self.by_cluster).sum(axis=1) / variance
-        return effect
+        return np.maximum(effect, self.dispersion)
 
     def clearly_ahead(self, players: Ints, others: Ints) -> Bools:
         """(players, others)."""
@@ -137,6 +152,8 @@ class Gaps:
 
     def rank_ranges(self, ranked: Ints) -> tuple[Ints, Ints]:
         """The best and the worst rank that each of the `ranked` players could hold."""
+        if len(ranked) > _MOST_COMPARED:
+            return _banded_rank_ranges(self.estimate.ratings[ranked], self._from_mean(ranked))
         best, worst = np.ones(len(ranked), np.int64), np.full(len(ranked), len(ranked))
         order = np.argsort(-self.estimate.ratings[ranked])
         for start in range(0, len(ranked), _PLAYERS_AT_ONCE):
@@ -145,6 +162,17 @@ class Gaps:
             best[lower] += ahead.sum(axis=0)
             worst[upper] -= ahead.sum(axis=1)
         return best, worst
+
+    def _from_mean(self, players: Ints) -> Floats:
+        """The variance of each one's distance from their mean, which no loose anchor widens."""
+        own, inverse = (
+            self.estimate.scale.readout.matrix[players],
+            self.estimate.optimum.hessian.inverse,
+        )
+        mean = sparse.csr_array(own.mean(axis=0)[None])
+        variances = inverse.variances(Readout(own, mean, np.zeros_like(players)))
+        widened: Floats = POINTS**2 * variances * self.design_effect[players]
+        return widened
 
     @cached_property
     def _own(self) -> Floats:
@@ -159,6 +187,16 @@ class Gaps:
                 (self.deviations - self.deviations.mean(axis=1)[:, None]) / sqrt(refits - 1)
             )
         return roots
+
+
+def _banded_rank_ranges(ratings: Floats, variances: Floats) -> tuple[Ints, Ints]:
+    """As if the ratings were independent, with each rival's variance rounded up to its band's."""
+    best, worst = np.ones(len(ratings), np.int64), np.full(len(ratings), len(ratings))
+    for band in np.array_split(np.argsort(variances), _BANDS):
+        rivals, reach = np.sort(ratings[band]), Z95 * np.sqrt(variances + variances[band[-1]])
+        best += len(rivals) - np.searchsorted(rivals, ratings + reach, "right")
+        worst -= np.searchsorted(rivals, ratings - reach)
+    return best, worst
 
 
 def gap_variances(covariances: Floats, of_rows: Floats, of_columns: Floats) -> Floats:

@@ -158,7 +158,7 @@ class Settings(Section, frozen=True):
     anchor: str | None = None
     anchor_rating: Number = 1500.0
     provisional_below: Annotated[int, Meta(ge=0)] = 5
-    bootstrap: Annotated[int, Meta(ge=0, le=limits.BOOTSTRAP)] = 1000
+    bootstrap: Annotated[int, Meta(ge=0, le=limits.BOOTSTRAP)] | Literal["auto"] = "auto"
     prior: Annotated[float, Meta(ge=0, le=1000)] | Literal["auto"] = 1.0
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []

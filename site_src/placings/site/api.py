@@ -11,7 +11,16 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from placings.board.board import Board
-from placings.board.schema import SCHEMA, Bucket, Card, GameView, RatingsDocument, Run, Standing
+from placings.board.schema import (
+    SCHEMA,
+    Bucket,
+    Card,
+    GameView,
+    Previous,
+    RatingsDocument,
+    Run,
+    Standing,
+)
 from placings.games.pricing import PriceEntry
 from placings.games.slugs import name_slug
 from placings.games.types import Game
@@ -97,6 +106,7 @@ class SiteDocument(Struct):
     templates: str
     content: str
     replays: list[str]  # the games that have one
+    navigation: dict[str, str] = {}  # the tabs of the arena's own pages, by address
 
 
 SCHEMAS: dict[str, Any] = {
@@ -109,7 +119,7 @@ SCHEMAS: dict[str, Any] = {
     "badge": Badge,
     "boards": list[BoardEntry],
     "site": SiteDocument,
-    "new-games": list[str],
+    "previous": Previous,
     "settings": Settings,
     "pricing": dict[str, PriceEntry | None],
     "replay": Replay,
@@ -142,8 +152,7 @@ def figure_files(board: Board) -> Iterator[File]:
     yield "api/ratings.csv", _ratings_csv(board.players)
     yield "api/calibration.json", encode(calibration)
     yield "api/standings.json", encode(StandingsDocument(SCHEMA, run, standings))
-    ids = board.entries.column("id").tolist() if board.new_games else []
-    yield "api/new-games.json", encode([own for own in ids if own in board.new_games])
+    yield "api/previous.json", encode(board.previous)
     yield "api/games.jsonl", _game_lines(board)
 
 

@@ -51,7 +51,11 @@ def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) 
             yield "404.html", _not_found(pages)
     shown = {key: getattr(settings, key) for key in SiteDocument.SETTINGS}
     layout = SiteDocument(
-        shown, theme.digest("templates"), theme.digest("content"), sorted(replayed)
+        shown,
+        theme.digest("templates"),
+        theme.digest("content"),
+        sorted(replayed),
+        theme.navigation,
     )
     yield "api/site.json", msgspec.json.encode(layout, enc_hook=str)
     yield "api/boards.json", msgspec.json.encode(list(map(board_entry, settings.boards)))

@@ -135,8 +135,7 @@ class Theme:
             paths = [self._find(path.relative_to(BUILT_IN / folder).as_posix()) for path in found]
         # By words, since a checkout on Windows has other line endings.
         words = (word for path in paths for word in path.read_bytes().split())
-        tabs = map(str.encode, self.navigation.values())
-        return sha256(b" ".join([*words, *tabs])).hexdigest()[:16]
+        return sha256(b" ".join(words)).hexdigest()[:16]
 
     def content_files(self) -> Iterator[Path]:
         """The built-in pages, then the arena's."""

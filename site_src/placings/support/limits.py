@@ -3,7 +3,8 @@
 from placings.errors import PlacingsError, Problem
 
 GAMES = 5_000_000
-PLAYERS = 10_000
+PLAYERS = 200_000
+VERSIONS = 10_000
 SEATS_PER_GAME = 500
 SEAT_PAIRS = 30_000_000
 EFFECT_VALUES = 1_000

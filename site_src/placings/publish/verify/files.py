@@ -65,14 +65,15 @@ class FileCheck:
     def compare_pages(self, pages: Iterable[File]) -> None:
         """Compares only the text: a host may add scripts, and an arena its logo and CSS."""
         problems, refit_at = [], self.board.document.run.refit_at.isoformat().encode()
-        drawn = ((p, page) for p, page in pages if p.endswith((".html", ".xml")))
+        drawn = ((p, page) for p, page in pages if p.endswith((".html", ".xml", ".svg")))
         for path, data, own in self._present(drawn):
             if self._lacks_source(path):
                 continue
-            self.pages += 1
+            is_page = not path.endswith(".svg")
+            self.pages += is_page
             if data == own or (theirs := _words(data)) == (ours := _words(own)):
                 continue
-            if refit_at not in data:
+            if is_page and refit_at not in data:
                 raise other_build(self.site, path, [])
             problems += [Problem(text, self.site.name(path)) for text in _changes(theirs, ours)]
         if problems:

@@ -120,7 +120,7 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
     if beyond or stamps:
         raise explain_games(site, document, board, stamps, beyond)
     # The other files repeat the published figures, and must do so exactly.
-    board = replace(board, name=name, document=document, new_games=site.new_games())
+    board = replace(board, name=name, document=document, previous=site.previous())
     return Verified(name, FileCheck(site, board), len(found))
 
 
@@ -165,6 +165,7 @@ def _compare_pages(
     from placings.site.theme import Theme
 
     theme = Theme(_page_settings(Settings(), layout), report)
+    theme.navigation.update(layout.navigation)
     if theme.digest("templates") != layout.templates:
         report.warn("The site has templates of its own, so its pages were not compared.")
         return

@@ -24,6 +24,7 @@ Rule = Callable[[Floats, slice], Floats]  # from a run of ties' ratios to their 
 
 _ERRORS_MOVED = 2
 # Multiplied out, the integral has a term for each subset, and they cancel down to the chance.
+_PEAKED_FROM, _PEAK_STEPS, _NEAR_PEAK = 40, 30, 0.1
 _MOST_MULTIPLIED_OUT, _LEAST_LOG_CHANCE = 6, -22.0
 
 
@@ -154,11 +155,45 @@ class _OnAGrid:
         return slopes
 
 
+class _AtThePeak:
+    """For a large tie, whose integrand is a narrow peak: Laplace's method, to second order."""
+
+    def __init__(self, peaks: Floats) -> None:
+        self._peaks = peaks  # (ties, 1) in t, at the full fit
+
+    def __call__(self, ratios: Floats, part: slice) -> Floats:
+        # At the peak, t is 1 plus the sum of the slopes.
+        t = self._peaks[part]
+        for _ in range(_PEAK_STEPS):
+            exposure = ratios * t
+            slopes = _slopes(exposure)
+            first = slopes * (rest := 1 - exposure - slopes)
+            bend = t - first.sum(axis=0)
+            shift = (1 + slopes.sum(axis=0) - t) / bend
+            if np.abs(shift).max() < _NEAR_PEAK:
+                break
+            t = t * np.exp(np.clip(shift, -1, 1))
+        second = first * (rest - slopes) - slopes * exposure
+        shift += (second.sum(axis=0) - t) / (2 * bend) * (1 / bend + shift**2)  # to the mean
+        found: Floats = slopes + first * shift + second * ((1 / bend + shift**2) / 2)
+        return found
+
+
+def _slopes(exposure: Floats) -> Floats:
+    half = exposure * 0.5
+    slopes: Floats = half / np.tanh(half) - half
+    return slopes
+
+
 def moved_ties(
     batch: TieBatch, integrals: TieIntegrals, errors: Floats, dtype: Any, tail: float
 ) -> Iterator[MovedTies]:
     """`errors` says how far each tie's log ratios tend to move; exp(-tail) is the error allowed."""
     size, ratios = batch.members.shape[1], np.exp(integrals.log_ratios).astype(dtype)
+    if size >= _PEAKED_FROM:
+        peaks = (1 + integrals.slopes.sum(axis=0))[:, None].astype(dtype)
+        yield MovedTies(batch, ratios[:, :, None], _AtThePeak(peaks))
+        return
     least_log_chance = integrals.log_chance - size * _ERRORS_MOVED * errors
     exact = (least_log_chance > _LEAST_LOG_CHANCE) & (size <= _MOST_MULTIPLIED_OUT)
     if len(ties := np.flatnonzero(exact)):

@@ -27,7 +27,6 @@ MOST_STEPS = 400
 BATCH_CELLS = 2_000_000  # terms times refits
 _NARROWEST_BATCH, _WIDEST_BATCH = 32, 252
 _GUESS_POINTS, _GUESS_STEPS = 0.03, 25
-_PART_POINTS = 0.1
 _LAST_STEP = 4 / POINTS  # Newton's is taken, and leaves about its square
 _REMEMBERED_STEPS = 6
 _LONGEST_STEP = 2.0
@@ -35,7 +34,7 @@ _TIE_TOLERANCE = 5e-5
 _FRAGILE_FROM = 0.35  # the largest standard error
 
 
-def refits(full: Estimate, counts: Floats) -> tuple[Floats, Floats | None]:
+def refits(full: Estimate, counts: Floats, points: float) -> tuple[Floats, Floats | None]:
     """(parameters, columns) for arenas that each lack a few of the games.
 
     Walks are refit one by one, which also gives their conditional variances.
@@ -45,7 +44,7 @@ def refits(full: Estimate, counts: Floats) -> tuple[Floats, Floats | None]:
         refitter = Refitter(full)
 
         def solve(batch: range) -> Floats:
-            return refitter.solve(counts[:, batch.start : batch.stop], _PART_POINTS, near)
+            return refitter.solve(counts[:, batch.start : batch.stop], points, near)
 
         return refitter.in_batches(solve, counts.shape[1], "Holding games out"), None
 
@@ -65,12 +64,10 @@ class Refitter:
     def __init__(self, full: Estimate) -> None:
         self.full, self.posterior = full, full.posterior
         self.prior = max(full.prior, LEAST_PRIOR)
-        self._virtual = self.posterior.virtual_draws(full.counts[:, None], self.prior)
-        self._coefficients = self.posterior.coefficients(full.counts[:, None], self._virtual)
 
     def in_batches(self, solve: Callable[[range], Floats], refits: int, label: str) -> Floats:
         """Join the columns that `solve` gives for each batch of refits."""
-        terms = len(self._coefficients)
+        terms = len(self.full.coefficients)
         width = min(max(BATCH_CELLS // terms // 8 * 8, _NARROWEST_BATCH), _WIDEST_BATCH)
         width = width // 2 if terms > BATCH_CELLS else width
         batches = [range(start, min(start + width, refits)) for start in range(0, refits, width)]
@@ -117,6 +114,14 @@ class Refitter:
         return self.posterior.coefficients(counts, virtual)
 
     @cached_property
+    def _virtual(self) -> Floats:
+        return self.posterior.virtual_draws(self.full.counts[:, None], self.prior)
+
+    @cached_property
+    def _coefficients(self) -> Floats:
+        return self.posterior.coefficients(self.full.counts[:, None], self._virtual)
+
+    @cached_property
     def _single(self) -> "_Lbfgs":
         return _Lbfgs(self.full, self._coefficients.astype(np.float32), self.prior)
 
@@ -137,12 +142,17 @@ class _Lbfgs:
     def __init__(self, full: Estimate, coefficients: Floats, prior: float) -> None:
         dtype, hessian = coefficients.dtype.type, full.optimum.hessian
         self._gradients = _Gradients(full, dtype, prior)
-        self._precondition = hessian.inverse.preconditioner(dtype)
+        self._precondition = hessian.preconditioner(dtype)
         self._players = full.posterior.design.span[PLAYERS]
         self._own_variance = 1 / hessian.diagonal[self._players, None].astype(dtype)
         self._origin = np.zeros((len(hessian.diagonal), 1), dtype)
         _, expected = self._gradients.at(self._origin, coefficients)
-        self._information = _information(expected, self._gradients.choices(coefficients))
+        self._held = (
+            full.posterior.design.penalty(prior).diagonal()[self._players, None].astype(dtype)
+        )
+        self._information = self._held + _information(
+            expected, self._gradients.choices(coefficients)
+        )
         self._is_fragile = _largest_error(full) > _FRAGILE_FROM
 
     @np.errstate(all="ignore")
@@ -191,7 +201,9 @@ class _Lbfgs:
         step = self._precondition(residual)
         if self._is_fragile:
             # A player with a short record can be far less pinned down than in the full fit.
-            looseness = np.clip(self._information / _information(expected, choices) - 1, -0.4, 1e4)
+            looseness = np.clip(
+                self._information / (self._held + _information(expected, choices)) - 1, -0.4, 1e4
+            )
             step[self._players] += looseness * self._own_variance * residual[self._players]
         for (s, y, rho), alpha in zip(pairs, reversed(alphas), strict=True):
             step += (alpha - rho * column_products(y, step)) * s
@@ -211,7 +223,7 @@ class _Gradients:
         self._ties: list[MovedTies] = []
         if not likelihood.ties:
             return
-        variances = abs(self._design.matrix) @ self._hessian.inverse.diagonal()
+        variances = abs(self._design.matrix) @ self._hessian.looseness
         # A record that a refit makes perfect runs on until the prior holds it.
         errors = np.sqrt(variances) * (1 - log(min(1, prior)) / 2)
         set_errors, tail = (
@@ -223,7 +235,7 @@ class _Gradients:
             self._ties += moved_ties(batch, integrals, reach, dtype, tail)
 
     def at(self, moves: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The gradient, and how often each player is expected to be chosen.
+        """The gradient, and how often each player is expected to be chosen from sets and in ties.
 
         One column of `moves` serves all refits, which spares most of the first step's work.
         """
@@ -235,11 +247,14 @@ class _Gradients:
             sets = np.divide(sets, totals, out=totals if totals.shape == sets.shape else None)
         expected = self._shares.back(sets)
         expected *= factor
-        expected += in_ties
-        gradient = self._design.gradient(chosen - expected, self._optimum + moves, self._prior)
-        gradient, expected = gradient.astype(moves.dtype, copy=False), self._per_player(expected)
-        self._hessian.remove_slide(gradient, expected)
-        return gradient, expected
+        total = expected + in_ties if self._ties else expected
+        gradient = self._design.gradient(chosen - total, self._optimum + moves, self._prior)
+        gradient, parts = (
+            gradient.astype(moves.dtype, copy=False),
+            self._per_player(expected, in_ties),
+        )
+        self._hessian.remove_slide(gradient, parts.sum(axis=0) if self._ties else parts[0])
+        return gradient, parts
 
     def choices(self, weights: Floats) -> Floats:
         """How often each player would be chosen, were it infinitely strong."""
@@ -248,11 +263,14 @@ class _Gradients:
         )
         chosen, _, sets = fold_ties(self._terms, weights, ones)
         in_ties = chosen - weights[: self._terms.contestants]
-        return self._per_player(self._present.back(sets) + in_ties)
+        return self._per_player(self._present.back(sets), in_ties)
 
-    def _per_player(self, per_contestant: Floats) -> Floats:
-        summed: Floats = self._design.transposed(per_contestant)[self._design.span[PLAYERS]]
-        return summed.astype(self._optimum.dtype, copy=False)
+    def _per_player(self, of_sets: Floats, of_ties: Any) -> Floats:
+        """(1, players, refits), or 2 with ties."""
+        both = np.broadcast_arrays(of_sets, of_ties) if self._ties else [of_sets]
+        summed = [self._design.transposed(own)[self._design.span[PLAYERS]] for own in both]
+        stacked: Floats = np.stack(summed) if self._ties else summed[0][None]
+        return stacked.astype(self._optimum.dtype, copy=False)
 
 
 def _last_step(full: Estimate, tolerance: float, prior: float) -> float:
@@ -269,12 +287,14 @@ def _last_step(full: Estimate, tolerance: float, prior: float) -> float:
 
 
 def _largest_error(full: Estimate) -> float:
-    return sqrt(full.optimum.hessian.inverse.diagonal().max())
+    return sqrt(full.optimum.hessian.looseness.max())
 
 
 def _information(expected: Floats, choices: Floats) -> Floats:
     """A binomial variance that rises and falls with a player's entry of the Hessian."""
-    return np.maximum(expected * (1 - expected / np.maximum(choices, 1e-9)), 1e-9)
+    variances = expected * (1 - expected / np.maximum(choices, 1e-9))
+    information: Floats = np.maximum(variances.sum(axis=0), 1e-9)
+    return information
 
 
 def _kept(refits: Bools, *arrays: Any) -> list[Any]:

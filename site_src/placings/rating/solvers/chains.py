@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from placings.rating.solvers.linalg import (
+    ROUGH_TOLERANCE,
     Hessian,
     Inverse,
     Iterative,
@@ -18,7 +19,6 @@ from placings.support.sparse import Sparse, incidence
 
 ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 300, 1_200
 PERTURBATIONS, _AT_ONCE = 96, 8
-_SOLVE_TOLERANCE, _DRAW_TOLERANCE = 1e-4, 3e-3
 
 
 class ChainedHessian(Hessian):
@@ -27,10 +27,10 @@ class ChainedHessian(Hessian):
         super().__init__(hessian.matrix, hessian.group, hessian.root)
         self.offsets = np.append(offsets, np.arange(offsets[-1], len(self.diagonal)) + 1)
 
-    def solve(self, right: Floats) -> Floats:
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         if len(right) < ITERATE_SOLVES_FROM:
-            return super().solve(right)
-        return _Chained(self).solve(right, _SOLVE_TOLERANCE)
+            return self._dense.solve(right)
+        return _Chained(self).solve(right, tolerance)
 
     @cached_property
     def inverse(self) -> Inverse:
@@ -82,7 +82,7 @@ class Chains:
 class _Chained(Iterative):
     """P is `Chains`, which is dense within each chain, so it is only ever applied."""
 
-    patience = 20  # there is no factorisation to fall back on
+    patience, tolerance = 20, 1e-4  # there is no factorisation to fall back on
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)
@@ -109,7 +109,7 @@ class _Chained(Iterative):
     def low_rank(self) -> Floats:
         def draws(first: int) -> Floats:
             noise = self.perturbations(range(first, first + _AT_ONCE)) / PERTURBATIONS**0.5
-            rest: Floats = self.solve(noise, _DRAW_TOLERANCE) - self._near @ noise
+            rest: Floats = self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise
             return rest
 
         batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(self._diagonal)

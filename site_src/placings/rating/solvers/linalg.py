@@ -6,8 +6,9 @@ each group, and only figures that such a slide leaves alone have a variance.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -15,16 +16,19 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from placings.support.arrays import Floats, Ints
+from placings.support.parallel import in_parallel
 from placings.support.sparse import Sparse, adder, dense, incidence
 
 # From this many parameters, conjugate gradients are tried first: for one solve, and for variances.
-ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 600, 6_000
+ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 600, 1_500
+MOST_DENSE = 8_000  # parameters: half a gigabyte for each copy
 # Variances cost about this much for each entry of H, where a factorisation costs its size cubed.
-ITERATIVE_COST = 100_000
+ITERATIVE_COST = 30_000
 MOST_ITERATIONS = 150
-PERTURBATIONS, LOOSE_DIRECTIONS = 192, 128
+PERTURBATIONS, LOOSE_DIRECTIONS = 128, 32
+_AT_ONCE = 32
 _SMALL_GROUP, _PROBES = 64, 8
-_LOOSE_TOLERANCE = 1e-6
+_LOOSE_TOLERANCE, ROUGH_TOLERANCE = 1e-5, 3e-3
 
 
 class NotConverged(Exception):
@@ -60,13 +64,13 @@ class SumOfSquares:
     @cached_property
     def probes(self) -> Floats:
         """The more parameters a probe sums over, the fewer probes it takes."""
-        return random_sums(self.root.T, range(min(_PROBES, 1 + 20_000 // self.root.shape[1])))
+        return random_sums(self.root.T, range(min(_PROBES, 1 + 8_000 // self.root.shape[1])))
 
 
 class Inverse(Protocol):
     """H⁻¹: the covariance of the parameters."""
 
-    def solve(self, right: Floats) -> Floats:
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         """For one right-hand side, or a column of each of many."""
 
     def preconditioner(self, dtype: type) -> Callable[[Floats], Floats]:
@@ -99,30 +103,50 @@ class Hessian:
         self.matrix, self.group, self.root = matrix, group, root
         self.diagonal: Floats = matrix.diagonal()
 
-    def solve(self, right: Floats) -> Floats:
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         # One factorisation serves any number of right-hand sides.
-        if len(right) >= ITERATE_SOLVES_FROM * (right.size // len(right)) ** 0.5:
+        if len(right) >= min(ITERATE_SOLVES_FROM * (right.size // len(right)) ** 0.5, MOST_DENSE):
             with suppress(NotConverged):
-                return Iterative(self).solve(right)
-        return self._dense.solve(right)
+                return self._iterative.solve(right, tolerance)
+        return self._factorised.solve(right)
 
     @cached_property
     def inverse(self) -> Inverse:
         """A long chain of players defeats conjugate gradients, and is factorised at any size."""
         size = len(self.diagonal)
-        if size >= ITERATE_VARIANCES_FROM and ITERATIVE_COST * self.matrix.size < size**3:
+        is_cheaper = size >= ITERATE_VARIANCES_FROM and ITERATIVE_COST * self.matrix.size < size**3
+        if is_cheaper or size > MOST_DENSE:
             with suppress(NotConverged):
-                iterative = Iterative(self)
-                iterative.solve(iterative.perturbations(range(1)))  # fails soonest, if it fails
-                _ = iterative.low_rank
-                return iterative
-        return self._dense
+                self._iterative.solve(self._iterative.perturbations(range(1)), _LOOSE_TOLERANCE)
+                _ = self._iterative.low_rank  # the one solve fails soonest, if this is to fail
+                return self._iterative
+        return self._factorised
+
+    @property
+    def is_large_and_pinned(self) -> bool:
+        """With every player pulled toward zero, the diagonal serves well for the inverse."""
+        return len(self.diagonal) >= ITERATE_SOLVES_FROM and not len(self.group)
+
+    def preconditioner(self, dtype: type) -> Callable[[Floats], Floats]:
+        if self.is_large_and_pinned:
+            return partial(np.multiply, self.conditional_variances()[:, None].astype(dtype))
+        return self.inverse.preconditioner(dtype)
+
+    @cached_property
+    def looseness(self) -> Floats:
+        """Roughly each parameter's variance."""
+        return self.conditional_variances() if self.is_large_and_pinned else self.inverse.diagonal()
 
     def total_variances(self, sums: Sequence[SumOfSquares]) -> Floats:
         """For each root R, the trace of R H⁻¹ Rᵀ. In a large field, by Hutchinson's estimate."""
         if len(self.diagonal) < ITERATE_SOLVES_FROM:
             return np.array([np.vdot(own.matrix, self._dense.whole) for own in sums])
-        return np.array([np.vdot(s.probes, self.solve(s.probes)) / s.probes.shape[1] for s in sums])
+        return np.array(
+            [
+                np.vdot(s.probes, self.solve(s.probes, ROUGH_TOLERANCE)) / s.probes.shape[1]
+                for s in sums
+            ]
+        )
 
     def conditional_variances(self) -> Floats:
         """Of each parameter, were the other players' known."""
@@ -151,6 +175,14 @@ class Hessian:
     def _dense(self) -> "Dense":
         return Dense(self)
 
+    @cached_property
+    def _iterative(self) -> "Iterative":
+        return Iterative(self)
+
+    @cached_property
+    def _factorised(self) -> Inverse:
+        return self._dense if len(self.diagonal) <= MOST_DENSE else _SparselyFactorised(self)
+
 
 class Dense:
     """Exact, with each group's best-measured parameter held still."""
@@ -162,7 +194,7 @@ class Dense:
         if failure:
             raise NotConverged
 
-    def solve(self, right: Floats) -> Floats:
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         solution: Floats = lapack.dpotrs(self._factor, right, lower=True)[0]
         return solution
 
@@ -170,13 +202,15 @@ class Dense:
         return self.whole.astype(dtype, copy=False).__matmul__
 
     def diagonal(self) -> Floats:
-        return np.diag(self.whole)
+        return column_products(self._root, self._root)
 
-    own_variances, times = diagonal, solve
+    own_variances = diagonal
+
+    def times(self, right: Floats) -> Floats:
+        return self.solve(right)
 
     def variances(self, readout: Readout) -> Floats:
-        # The inverse of the factor takes half as long as the whole inverse.
-        root = readout @ lapack.dtrtri(self._factor, lower=True)[0].T
+        root = readout @ self._root.T
         return _row_products(root, root)
 
     def covariances(self, left: Sparse, right: Sparse) -> Floats:
@@ -184,8 +218,14 @@ class Dense:
         return product
 
     @cached_property
+    def _root(self) -> Floats:
+        """The inverse of the factor, which takes half as long as the whole inverse."""
+        root: Floats = lapack.dtrtri(self._factor, lower=True)[0]
+        return root
+
+    @cached_property
     def whole(self) -> Floats:
-        lower = lapack.dpotri(self._factor, lower=True)[0]
+        lower = lapack.dlauum(self._root, lower=True)[0]
         inverse: Floats = np.add(lower, lower.T, order="C")
         inverse[np.diag_indices_from(inverse)] /= 2
         return inverse
@@ -198,20 +238,21 @@ class Iterative:
     is sparse, exact and most of a variance, so that few solves estimate the rest well enough.
     """
 
-    patience = 1
+    patience, tolerance = 1, 1e-8
 
     def __init__(self, hessian: Hessian) -> None:
-        self._hessian, self._matrix = hessian, sparse.csr_array(hessian.matrix)
+        # Not the Hessian itself, which holds this: the cycle would keep both in memory.
+        self._hessian, self._matrix = copy(hessian), sparse.csr_array(hessian.matrix)
         # A player who has not played yet has no row at all.
         self._diagonal = np.where(hessian.diagonal > 0, hessian.diagonal, 1)[:, None]
 
-    def solve(self, right: Floats, tolerance: float = 1e-8) -> Floats:
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         residual = right.reshape(len(right), -1).astype(float)
         self._hessian.remove_slide(residual, self._diagonal[: len(self._hessian.group)])
         solution, direction = np.zeros_like(residual), self._near @ residual
         size = column_products(residual, direction)
-        goal = tolerance**2 * size
-        for _ in range(self.patience * MOST_ITERATIONS):
+        goal = (tolerance or self.tolerance) ** 2 * size
+        for _ in range(self.patience * MOST_ITERATIONS * (1 if len(right) <= MOST_DENSE else 8)):
             if not (going := ~(size <= goal)).any():
                 return solution.reshape(right.shape)
             image = self._matrix @ direction
@@ -266,12 +307,19 @@ class Iterative:
     @cached_property
     def low_rank(self) -> Floats:
         """Times its own transpose, the part of H⁻¹ that is not sparse."""
-        loose, noise = self._loosest, self.perturbations(range(PERTURBATIONS)) / PERTURBATIONS**0.5
-        # The loosest directions are taken exactly, and out of the noise, which they would swamp.
+        loose = self._loosest
         image = self._matrix @ loose
-        noise -= image @ (loose.T @ noise)
-        solved = self.solve(noise, _LOOSE_TOLERANCE)
-        return np.hstack([loose - self._near @ image, solved - self._near @ noise])
+
+        def draws(first: int) -> Floats:
+            noise = self.perturbations(range(first, first + _AT_ONCE)) / PERTURBATIONS**0.5
+            # The loosest directions are taken exactly, and out of the noise that they swamp.
+            noise -= image @ (loose.T @ noise)
+            rest: Floats = self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise
+            return rest
+
+        batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(loose)
+        found = in_parallel(draws, batches, "Finding the ranges", memory)
+        return np.hstack([loose - self._near @ image, *found])
 
     @cached_property
     def _local(self) -> Sparse:
@@ -305,6 +353,28 @@ class Iterative:
     def _root_transposed(self) -> Sparse:
         assert self._hessian.root
         return sparse.csr_array(self._hessian.root().T)
+
+
+class _SparselyFactorised(Iterative):
+    """For a field too large to hold densely, and so drawn out that its factors are sparse."""
+
+    def __init__(self, hessian: Hessian) -> None:
+        from scipy.sparse.linalg import splu
+
+        super().__init__(hessian)
+        held = np.zeros(len(hessian.diagonal))
+        held[hessian.best_measured] = np.maximum(hessian.diagonal[hessian.best_measured], 1)
+        matrix = sparse.csc_array(self._matrix + sparse.diags_array(held))
+        try:
+            self._factors = splu(matrix, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        except RuntimeError:
+            raise NotConverged from None
+
+    def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
+        balanced = right.reshape(len(right), -1).astype(float)
+        self._hessian.remove_slide(balanced, self._diagonal[: len(self._hessian.group)])
+        solution: Floats = self._factors.solve(balanced)
+        return solution.reshape(right.shape)
 
 
 def random_sums(matrix: Sparse, draws: range) -> Floats:

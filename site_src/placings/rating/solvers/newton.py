@@ -12,12 +12,13 @@ from placings.rating.likelihood.evaluate import Likelihood, laplacian_root
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
 from placings.rating.solvers.chains import ChainedHessian
-from placings.rating.solvers.linalg import Hessian, NotConverged
+from placings.rating.solvers.linalg import ROUGH_TOLERANCE, Hessian, NotConverged
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse
 
 MOST_STEPS = 200
 _LAST_STEP = 0.002 / POINTS
+_ROUGH_FROM = 1 / POINTS  # a last step that is not worth solving for exactly
 _FIRST_STRIDE = 4.0  # in the gap between two players who met
 _FLAT_VARIANCE = 1e7
 
@@ -78,11 +79,12 @@ class Objective(NamedTuple):
     def maximise(self, parameters: Floats, last_step: float = _LAST_STEP) -> Optimum:
         design, stride = self.posterior.design, _FIRST_STRIDE
         likelihood = self.likelihood(parameters)
+        tolerance = ROUGH_TOLERANCE if last_step > _ROUGH_FROM else None
         for _ in range(MOST_STEPS):
             hessian, of_strengths = self.hessian(likelihood), likelihood.gradient(self.coefficients)
             gradient = design.gradient(of_strengths, parameters, self.prior)
             try:
-                step = hessian.solve(gradient)
+                step = hessian.solve(gradient, tolerance)
             except NotConverged:
                 if not self.prior:
                     raise
@@ -148,6 +150,17 @@ class Estimate:
         """(distinct games, parameters)."""
         by_contestant = self.posterior.by_game.T.tocsr() @ self.optimum.likelihood.term_gradients()
         return self.posterior.design.transposed(by_contestant.T).T.tocsr()
+
+    @cached_property
+    def dispersion(self) -> Floats:
+        """By parameter: how much the games vary, over what the model implies, or that of them all.
+
+        Resampling many games would multiply a variance by about this.
+        """
+        seen = self.counts @ self.game_gradients.power(2)
+        implied = self.optimum.hessian.diagonal
+        dispersion: Floats = np.maximum(seen / implied, seen.sum() / implied.sum())
+        return dispersion
 
     @cached_property
     def without_prior(self) -> Floats:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from placings.games.flags import YES
 from placings.games.names import name_key
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
@@ -221,7 +222,7 @@ def pair_colours(key: str, cells: Cells, first_names: Cells) -> Cells:
     def colour(row: tuple[Any, Any]) -> str | None:
         cell, name = (text.as_text(one) or "" for one in row)
         if cell and (own := plain(key)) in _OTHER_COLOUR:
-            is_first = name_key(cell) == name_key(name) or cell.lower() in text.YES
+            is_first = name_key(cell) == name_key(name) or cell.lower() in YES
             return own if is_first else _OTHER_COLOUR[own]
         return next((one for one in _OTHER_COLOUR if plain(cell) in (one, one[0])), None)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from placings.games.flags import NO, NOTHING, YES
 from placings.readers.file import BadCellError
 from placings.readers.vocabulary import USUAL, plain
 from placings.support import limits
@@ -20,7 +21,6 @@ TIES = frozenset(
 )
 HALVES = frozenset({"0.5", "0,5", ".5", "½", "1/2"})
 CHESS_DRAWS = frozenset({"1/2-1/2", "½-½", "0.5-0.5"})
-_NOTHING = frozenset({"", "\\n", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "–", "—", "?"})
 # Statuses of a game that is yet to be played, and of one that was played out.
 UNPLAYED = frozenset(
     {"scheduled", "postponed", "upcoming", "pending", "fixture", "notstarted", "unplayed"}
@@ -40,8 +40,6 @@ SOUND = "ok|finished|completed?|done|success|valid|confirmed|verified|approved|p
 _EXTENDED = r"\d?ot|so|aet|ap|pens?|(after)?(extratime|overtime|penalties)"
 _PLAYED_OUT = re.compile(rf"({SOUND}|final|ft|fulltime)({_EXTENDED}|\d*)|{_EXTENDED}")
 ERRORS = frozenset({"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#error!"})
-YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "✔", "✅", "wahr", "vrai"})
-_NO = frozenset({"false", "f", "no", "n", "0", "✗", "❌", "falsch", "faux"})
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _PLAIN = re.compile(r"[\w:/-]*")
@@ -58,7 +56,7 @@ def is_blank(value: Any) -> bool:
 
 def is_nothing(value: Any) -> bool:
     """Blank, or a mark such as `N/A`. A name can be such a mark, so names use `is_blank`."""
-    return value is None or (isinstance(value, str) and value.strip().lower() in _NOTHING)
+    return value is None or (isinstance(value, str) and value.strip().lower() in NOTHING)
 
 
 def is_sound(status: object) -> bool:
@@ -180,7 +178,7 @@ def _word(value: Any) -> str:
 def flag(value: Any) -> bool | None:
     if is_nothing(value):
         return None
-    if (word := _word(value)) in YES or word in _NO:
+    if (word := _word(value)) in YES or word in NO:
         return word in YES
     raise BadCellError(f"expected true or false, found {quoted(value)}", "Write true or false.")
 
@@ -203,6 +201,6 @@ def outcome(value: Any) -> bool | str | None:
 
 def void(value: Any) -> bool | str | None:
     """True, or the reason."""
-    if is_nothing(value) or (word := _word(value)) in _NO:
+    if is_nothing(value) or (word := _word(value)) in NO:
         return None
     return True if word in YES else text(value)

@@ -9,7 +9,7 @@ import numpy as np
 from placings.board.calibration import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.covariates import STATS
 from placings.board.effects import Finding
-from placings.board.schema import Balance, Effect
+from placings.board.schema import Effect
 from placings.games.slugs import slug
 from placings.site.api import SCHEMAS, File
 from placings.site.charts.calibration import gap_name, reliability_chart
@@ -56,7 +56,7 @@ def _compare(pages: Pages) -> File:
 
 
 class EffectTable(NamedTuple):
-    balance: Balance
+    balance: Finding
     effects: list[tuple[str, Effect]]
     axis: RangeAxis
 
@@ -72,11 +72,10 @@ def _balance(pages: Pages) -> File:
         units_of=units,
         slug=slug,
         as_yaml=as_yaml,
-        extremes=_extremes,
     )
 
 
-def _units(balance: Balance) -> float:
+def _units(balance: Finding) -> float:
     """A round amount of a number, whose effect is in whole points."""
     reach = max(
         (abs(e) for own in balance.effects.values() for e in (own.low, own.high)), default=20
@@ -84,25 +83,8 @@ def _units(balance: Balance) -> float:
     return 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
 
 
-def _groups(balance: Balance) -> list[list[str]]:
-    """The values that the games compare with each other, the best first."""
-    assert isinstance(balance, Finding)
-    return [sorted(own, key=lambda value: -balance.effects[value].effect) for own in balance.groups]
-
-
-def _extremes(balance: Finding) -> tuple[str, str]:
-    """The two comparable values that are furthest apart, in a group that stands out if any does."""
-
-    def spread(group: list[str]) -> tuple[bool, float]:
-        gap = balance.effects[group[0]].effect - balance.effects[group[-1]].effect
-        return not set(group).isdisjoint(balance.off_zero), gap
-
-    widest = max(_groups(balance), key=spread)
-    return widest[0], widest[-1]
-
-
-def _effect_table(balance: Balance, units: float | None) -> EffectTable:
-    effects = [(value, balance.effects[value]) for group in _groups(balance) for value in group]
+def _effect_table(balance: Finding, units: float | None) -> EffectTable:
+    effects = [(value, balance.effects[value]) for group in balance.groups for value in group]
     if units:
         effects = [
             (
