@@ -1,10 +1,12 @@
 """Every other command as a whole process, on a small arena and a large one."""
 
+import os
 import re
 import subprocess
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.files import write_games
@@ -44,6 +46,7 @@ def timings(folder, games, players):
     steps = {
         "`harvest`, all new": ["harvest", "engine"],
         "`harvest`, nothing new": ["harvest", "engine"],
+        "`harvest`, nothing new again": ["harvest", "engine"],
         "`check`": ["check"],
         "`rate`": ["rate"],
         "`next`": ["next"],
@@ -59,7 +62,10 @@ def timings(folder, games, players):
 def main():
     cells = {}
     for arena in ARENAS:
-        with TemporaryDirectory() as scratch:
+        with (
+            TemporaryDirectory() as scratch,
+            patch.dict(os.environ, XDG_CACHE_HOME=f"{scratch}/.cache"),
+        ):
             for label, measured in timings(Path(scratch), *arena):
                 cells.setdefault(label, []).append(measured)
     sizes = (f"{games:,} games, {players} players | Peak memory" for games, players in ARENAS)

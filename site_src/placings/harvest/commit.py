@@ -29,12 +29,14 @@ class Commit:
     def call_for(self) -> None:
         self._note(_DUE)
 
+    def is_due(self) -> bool:
+        return _DUE in self._noted()
+
     def make(self, subject: str) -> int:
         """Commit the journal's files if `call_for` was called, and return how many there were."""
-        noted = self._journal.read_bytes().split(b"\0") if self._journal.exists() else []
-        if _DUE not in noted:
+        if not self.is_due():
             return 0
-        ours = set(map(_path, noted))
+        ours = set(map(_path, self._noted()))
         fix = "The files are written. Put that right, then harvest with --commit again."
         status = run_git(
             self._root, "status", "--porcelain", "-z", "-uall", "--no-renames", fix=fix
@@ -49,6 +51,9 @@ class Commit:
             run_git(self._root, *commit, stdin=_pathspec(changed), fix=fix)
         self._journal.unlink()
         return len(changed)
+
+    def _noted(self) -> list[bytes]:
+        return self._journal.read_bytes().split(b"\0") if self._journal.exists() else []
 
     def _note(self, entry: bytes) -> None:
         with self._journal.open("ab") as journal:

@@ -50,6 +50,10 @@ class Harvest:
     written: int
     committed: int
 
+    @property
+    def changed_nothing(self) -> bool:
+        return not any((self.new, self.completed, self.cost_changes, self.written, self.committed))
+
 
 class GameChanges:
     """What a harvest is about to do to the games file and the price list."""
