@@ -99,6 +99,7 @@ CHANGES = {
     "settings": lambda y: swap(y.arena / "placings.yml", "soul", "core"),
     "bad settings": lambda y: swap(y.arena / "placings.yml", "harvest", "harvets"),
     "no settings": lambda y: (y.arena / "placings.yml").unlink(),
+    "stale lock": lambda y: fill(y.arena, {".games.jsonl.lock": ""}),
     "killed run": lambda y: fill(y.arena, {"players/.placings-partial": SECRET}),
 }
 

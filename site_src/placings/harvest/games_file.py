@@ -1,5 +1,6 @@
 """The arena's games file. Only lines that carry a harvest's mark are ever changed."""
 
+import os
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -114,9 +115,12 @@ class GamesFile:
             lines = added[::-1] + lines
         elif added:
             lines += [ending] * (bool(lines) and not lines[-1].endswith(b"\n")) + added
-        if lines == self.lines:
+        # A run that was killed may have left its lock, which goes once it has been taken.
+        if lines == self.lines and not lock_of(self.path).exists():
             return
         with appending(self.path):
+            if lines == self.lines:
+                return
             if _content(self.path) != self.content:
                 fix = "Harvest again: nothing was overwritten."
                 raise PlacingsError(Problem("changed during the harvest", str(self.path), fix=fix))
@@ -143,6 +147,12 @@ def read_games_file(arena: Arena, report: Report) -> GamesFile:
         for part in (earlier, later)
     ]
     return GamesFile(path, content, Sources(others[0], own, others[1]))
+
+
+def lock_of(path: Path) -> Path:
+    """The file that `appending` holds."""
+    real = Path(os.path.realpath(path))
+    return real.parent / f".{real.name}.lock"
 
 
 def _split_sources(arena: Arena) -> tuple[list[str], Path, list[str]]:

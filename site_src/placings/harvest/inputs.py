@@ -6,6 +6,7 @@ from pathlib import Path
 from placings import profiles
 from placings.arena import PRICING_FILE, Arena
 from placings.harvest.engine import MATCHES_FILE
+from placings.harvest.games_file import lock_of
 from placings.harvest.trees import Tree
 from placings.readers.paths import STANDARD_INPUT, is_pattern, located, split_sheet
 from placings.replays import stored
@@ -24,7 +25,7 @@ def inputs_of(arena: Arena, engine: Path) -> list[Tree] | None:
             return None
         # SQLite keeps its latest rows in a log beside the database.
         logs = (f"{database}-wal" for database in (path, os.path.realpath(path)))
-        games += [Tree(file) for file in dict.fromkeys([str(path), *logs])]
+        games += [Tree(file) for file in dict.fromkeys([str(path), str(lock_of(path)), *logs])]
     parts = sorted(profiles.published_parts(arena.settings).intersection(profiles.PARTS))
     published = tuple(f"*/{part}{end}" for part in parts for end in (".md", "/*.md"))
     return [
