@@ -9,7 +9,8 @@ const letters = [...section.querySelectorAll("tbody .seat")].map((badge) => badg
 const colour = (seat) => `series-${(seat % 8) + 1}`;
 const order = (a, b) => a.round - b.round || a.turn - b.turn;
 
-const fullHealth = new Map();
+const fullHealth = new Map(); // by unit
+const logOf = new Map(); // by turn
 let replay;
 let pieces = new Map();
 let at = 0;
@@ -22,6 +23,10 @@ function draw(parent, tag, attributes = {}) {
 }
 
 const unitsOf = (frame) => (frame?.units ?? []).map(([id, seat, x, y, hp, kind]) => ({ id, seat, x, y, hp, kind }));
+
+const keyOf = (unit) => `${unit.seat} ${unit.id}`;
+const turnOf = ({ round, turn }) => `${round} ${turn}`;
+const logged = (frame, kind) => (logOf.get(turnOf(frame)) ?? []).filter((entry) => entry.kind === kind);
 
 function newPiece({ id, seat }) {
   const piece = draw(find(".units"), "g", { class: `unit ${colour(seat)}`, "data-unit": id, "data-seat": seat });
@@ -37,13 +42,13 @@ function drawUnits(frame, glide) {
   const earlier = glide ? pieces : new Map();
   const next = new Map();
   for (const unit of unitsOf(frame)) {
-    let key = `${unit.seat} ${unit.id}`;
+    let key = keyOf(unit);
     while (next.has(key)) key += "+";
     const piece = earlier.get(key) ?? newPiece(unit);
-    const health = unit.hp > 0 ? unit.hp / fullHealth.get(unit.kind) : 0;
+    const health = unit.hp > 0 ? unit.hp / fullHealth.get(`${keyOf(unit)} ${unit.kind}`) : 0;
     const facts = [replay.players[unit.seat], unit.kind, unit.id, unit.hp != null && `${unit.hp} hp`];
     piece.style.translate = `${unit.x}px ${unit.y}px`;
-    piece.querySelector(".health").setAttribute("stroke-dasharray", `${health} 1`);
+    piece.querySelector(".health").setAttribute("stroke-dasharray", health < 1 ? `${health} 1` : "none");
     piece.querySelector("title").textContent = facts.filter(Boolean).join(", ");
     next.set(key, piece);
   }
@@ -61,19 +66,50 @@ function drawObjectives(frame) {
   });
 }
 
-// A unit that was destroyed on this turn is marked where it last stood.
-function drawShots(frame, previous) {
-  const layer = find(".shots");
-  const alive = new Set(unitsOf(frame).map((unit) => unit.id));
-  const units = new Map([...unitsOf(previous), ...unitsOf(frame)].map((unit) => [unit.id, unit]));
-  layer.replaceChildren();
-  for (const shot of frame.shots ?? []) {
-    const [from, to] = shot.map((id) => units.get(id));
-    if (!from || !to) continue;
-    draw(layer, "line", { class: colour(from.seat), x1: from.x, y1: from.y, x2: to.x, y2: to.y });
-    if (alive.has(to.id)) continue;
-    draw(layer, "circle", { cx: to.x, cy: to.y, r: 0.32 });
-    draw(layer, "path", { class: colour(to.seat), d: `M${to.x} ${to.y}m-.14-.14l.28.28m0-.28l-.28.28` });
+// Seats may share ids. A replay that does not say whose a shot was leaves that to the log.
+function shotsOf(frame, units) {
+  const withId = Map.groupBy(units, (unit) => unit.id);
+  const attacks = logged(frame, "attack").map((entry) => [entry.seat, entry.target_seat]);
+  return (frame.shots ?? []).flatMap((ids, index, all) => {
+    const [shooters, targets] = ids.map((id) => withId.get(id) ?? []);
+    const pairs = shooters.flatMap((from) => targets.map((to) => [from, to]));
+    const stated = frame.shot_seats?.[index];
+    if (!stated && pairs.length < 2) return pairs;
+    const seats = stated ? [stated] : attacks;
+    const fitting = pairs.filter(([from, to]) => seats.some(([a, b]) => a === from.seat && b === to.seat));
+    const alike = all.filter(([from, to]) => from === ids[0] && to === ids[1]);
+    return fitting.length <= alike.length ? fitting : [];
+  });
+}
+
+// The units that the log names as destroyed, and those that vanished under fire or in an unnamed kill.
+function lossesOf(frame, units, shots) {
+  const alive = new Set(unitsOf(frame).map(keyOf));
+  const kills = logged(frame, "kill");
+  const targets = new Set(shots.map(([, to]) => to));
+  return units.filter((unit) => {
+    const own = kills.filter((kill) => kill.target_seat === unit.seat);
+    if (own.some((kill) => kill.target === unit.id)) return true;
+    return !alive.has(keyOf(unit)) && (targets.has(unit) || own.some((kill) => kill.target === undefined));
+  });
+}
+
+// A destroyed unit is marked where it last stood, or at the corner if a unit is there now.
+function drawFighting(frame, previous) {
+  const [lines, crosses] = [".shots", ".losses"].map(find);
+  const units = [...new Map([previous, frame].flatMap(unitsOf).map((unit) => [keyOf(unit), unit])).values()];
+  const shots = shotsOf(frame, units);
+  lines.replaceChildren();
+  crosses.replaceChildren();
+  for (const [from, to] of shots) draw(lines, "line", { class: colour(from.seat), x1: from.x, y1: from.y, x2: to.x, y2: to.y });
+  const standing = unitsOf(frame);
+  for (const { id, seat, x, y } of lossesOf(frame, units, shots)) {
+    const crowded = standing.some((unit) => Math.hypot(unit.x - x, unit.y - y) < 0.5);
+    const piece = draw(draw(crosses, "g", { transform: `translate(${x} ${y})` }), "g", { class: "piece" });
+    const cross = draw(piece, "g", { class: `loss ${colour(seat)}${crowded ? " crowded" : ""}` });
+    draw(cross, "title").textContent = `${replay.players[seat]}, ${id}, destroyed`;
+    draw(cross, "circle", { r: 0.3 });
+    draw(cross, "path", { d: "M-.14-.14l.28.28m0-.28l-.28.28" });
   }
 }
 
@@ -97,7 +133,7 @@ function show(index) {
   field.style.setProperty("--pace", `${(0.45 * TURN_MS) / speed.value}ms`);
   drawUnits(frame, Math.abs(at - before) === 1 && inRound(before));
   drawObjectives(frame);
-  drawShots(frame, inRound(at - 1));
+  drawFighting(frame, inRound(at - 1));
   describe(frame);
 }
 
@@ -143,7 +179,7 @@ function frameIn(address) {
 }
 
 function onKey(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target === speed) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest("select, .happenings")) return;
   const target = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: Infinity }[event.key];
   if (target !== undefined) restAt(target);
   else if (event.key === " " && !event.target.closest("button")) toggle();
@@ -151,8 +187,27 @@ function onKey(event) {
   event.preventDefault();
 }
 
+// The most that a unit ever has. One that is hit as it first appears goes by others of its kind.
+function findFullHealth() {
+  const ofKind = new Map();
+  for (const { kind, hp } of replay.frames.flatMap(unitsOf)) ofKind.set(kind, Math.max(hp ?? 0, ofKind.get(kind) ?? 0));
+  for (const frame of replay.frames) {
+    const hit = new Set(frame.shots?.map(([, target]) => target));
+    for (const unit of unitsOf(frame)) {
+      const key = `${keyOf(unit)} ${unit.kind}`;
+      const known = fullHealth.get(key) ?? (hit.has(unit.id) ? ofKind.get(unit.kind) : 0);
+      fullHealth.set(key, Math.max(unit.hp ?? 0, known));
+    }
+  }
+}
+
 function start() {
-  for (const { kind, hp } of replay.frames.flatMap(unitsOf)) fullHealth.set(kind, Math.max(hp ?? 0, fullHealth.get(kind) ?? 0));
+  draw(find(".units").parentNode, "g", { class: "losses" });
+  for (const entry of replay.log ?? []) {
+    if (!logOf.has(turnOf(entry))) logOf.set(turnOf(entry), []);
+    logOf.get(turnOf(entry)).push(entry);
+  }
+  findFullHealth();
   field.style.setProperty("--piece", Math.max(1, Math.max(replay.map.width, replay.map.height) / TILES_ACROSS));
   playButton.addEventListener("click", toggle);
   speed.addEventListener("change", () => setPlaying(timer !== null));
@@ -161,7 +216,7 @@ function start() {
     show(slider.valueAsNumber);
   });
   slider.addEventListener("change", remember);
-  find(".stage").addEventListener("keydown", onKey);
+  section.addEventListener("keydown", onKey);
   document.addEventListener("click", (event) => {
     const step = event.target.closest("#playback [data-step]");
     const link = event.target.closest(".rounds a.turn");
@@ -176,9 +231,20 @@ function start() {
   show(frameIn(location));
 }
 
-try {
-  replay = await (await fetch(section.dataset.replay)).json();
-} catch {
-  clock.textContent = "The replay could not be loaded. It needs a web server, such as “placings serve”.";
+async function load() {
+  try {
+    replay = await (await fetch(section.dataset.replay)).json();
+  } catch {
+    clock.textContent = "The replay could not be loaded.";
+    const retry = Object.assign(document.createElement("button"), { className: "retry", textContent: "Try again" });
+    retry.addEventListener("click", () => {
+      retry.remove();
+      load();
+    });
+    clock.after(retry);
+    return;
+  }
+  start();
 }
-if (replay) start();
+
+load();

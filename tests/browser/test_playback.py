@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import placings
 from tests.browser.checks import assert_accessible
 from tests.harvest.yards import Yard, lines, match, skirmish
 
@@ -121,7 +122,7 @@ def test_players_text_stays_text_under_final_names(visit, site):
 def test_all_but_the_playback_works_without_javascript(visit, site):
     page = visit(site, PAGE, javascript=False)
     expect(page.locator("#playback")).to_be_hidden()
-    expect(page.get_by_role("img", name="Score, by turn")).to_be_visible()
+    expect(page.get_by_role("img", name="Points in play, by turn")).to_be_visible()
     assert page.locator("#battle-log .kill").count() == sum(e["type"] == "kill" for e in EVENTS)
 
 
@@ -132,3 +133,123 @@ def test_the_replay_is_accessible_and_fits(visit, site, width, theme):
     page.locator("#battle-log summary").first.click()
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def unit(name, seat, x, hp=9):
+    return {"id": name, "seat": seat, "x": x, "y": 0, "hp": hp}
+
+
+def duel(game_id, before, events, after, seats=("ann", "bob")):
+    start = {"match_id": game_id, "seats": list(seats), "map": {"width": 6, "height": 2}}
+    return [
+        {"type": "match_start", **start},
+        {"type": "turn", "turn": 0, "units": before},
+        *events,
+        {"type": "turn", "turn": 1, "units": after},
+        {"type": "round_end", "winner": 0},
+        {"type": "match_end"},
+    ]
+
+
+@pytest.fixture(scope="module")
+def duels(tmp_path_factory):
+    yard, on_bob = Yard(tmp_path_factory.mktemp("duels")), {"seat": 0, "target_seat": 1}
+    same_ids = [unit(1, 0, 0), unit(2, 0, 1), unit(1, 1, 4), unit(2, 1, 5)]
+    shot = {"type": "attack", **on_bob, "unit": 1, "target": 2}
+    answer = {"type": "attack", "seat": 1, "target_seat": 0, "unit": 2, "target": 2}
+    pair = [unit("a", 0, 0, hp=4), unit("b", 1, 3)]
+    replays = {
+        "shared": (same_ids, [shot, answer], same_ids),
+        "stored": (same_ids, [shot], same_ids),
+        "named": (pair, [{"type": "kill", **on_bob, "target": "b"}], pair[:1]),
+        "unnamed": (pair, [{"type": "kill", **on_bob}], pair[:1]),
+    }
+    teams = match("teams", "ann", "bob", "cy", "di")
+    for seat, (team, place) in zip(
+        teams["seats"], [("wolves", 1)] + [("owls", 2)] * 3, strict=True
+    ):
+        seat |= {"team": team, "place": place}
+    yard.matches(*(match(name, "ann", "bob") for name in replays), teams)
+    for name, parts in replays.items():
+        yard.replay(name, duel(name, *parts))
+    yard.replay("teams", duel("teams", pair, [], pair, seats=["bob", "ann", "cy", "di"]))
+    yard.harvest()
+    # As an earlier release stored it.
+    stored = yard.json("replays/stored.json")
+    del stored["frames"][1]["shot_seats"]
+    (yard.arena / "replays/stored.json").write_text(json.dumps(stored))
+    return yard.build()
+
+
+@pytest.mark.parametrize(
+    ("game", "shots"),
+    [("shared", [["series-1", 0, 5], ["series-2", 5, 1]]), ("stored", [["series-1", 0, 5]])],
+)
+def test_shots_go_the_right_way_when_seats_share_ids(visit, duels, game, shots):
+    page = visit(duels, f"games/{game}/?turn=1")
+    expect(page.locator(".clock")).to_have_text("Turn 1")
+    ends = "all => all.map((l) => [l.classList[0], l.x1.baseVal.value, l.x2.baseVal.value])"
+    assert page.locator(".shots line").evaluate_all(ends) == shots
+
+
+@pytest.mark.parametrize("game", ["named", "unnamed"])
+def test_a_kill_with_no_attack_has_a_cross(visit, duels, game):
+    page = visit(duels, f"games/{game}/?turn=1")
+    expect(page.locator(".loss title")).to_have_text(["bob, b, destroyed"])
+
+
+def test_a_unit_at_full_health_has_a_whole_ring(visit, duels, site):
+    gaps = "all => all.map((ring) => getComputedStyle(ring).strokeDasharray)"
+    page = visit(duels, "games/named/")
+    expect(page.locator(".clock")).to_have_text("Turn 0")
+    assert page.locator(".health").evaluate_all(gaps) == ["none", "none"]
+    page = visit(site, "games/odd/?turn=1")
+    expect(page.locator(".clock")).to_have_text("Turn 1")
+    assert [gap == "none" for gap in page.locator(".health").evaluate_all(gaps)] == [True, False]
+
+
+def test_a_round_is_won_by_a_side(visit, duels):
+    page = visit(duels, "games/teams/")
+    expect(page.locator("#battle-log summary")).to_contain_text("won by the owls")
+    expect(page.locator(".situation tbody th").first).to_contain_text("the owls")
+
+
+def test_crosses_show_beside_the_units_that_took_their_tiles(visit, tmp_path):
+    placings.build(ENGINE.parents[2], tmp_path, bootstrap=0, game_pages=0)
+    page = visit(tmp_path, "games/match-143/?round=1&turn=4#playback")
+    expect(page.locator(".loss")).to_have_count(2)
+    page.locator(".field").scroll_into_view_if_needed()
+    on_top = """all => all.map((node) => {
+      const { x, y, width, height } = node.getBoundingClientRect();
+      return node.parentNode.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    })"""
+    assert all(page.locator(".loss circle, .unit .hull").evaluate_all(on_top))
+
+
+def test_space_plays_after_the_link_to_the_replay(visit, site):
+    page = visit(site, PAGE)
+    assert_shows(page, 1, 0)
+    page.get_by_role("link", name="Watch the replay").click()
+    top = page.evaluate("scrollY")
+    page.keyboard.press("Space")
+    expect(page.locator(".play")).to_have_text("Pause")
+    assert page.evaluate("scrollY") == top
+
+
+def test_the_scrubber_spans_a_phone(visit, site):
+    assert visit(site, PAGE, width=320).get_by_role("slider").bounding_box()["width"] > 280
+
+
+def test_score_is_only_the_games_result(visit, site):
+    page = visit(site, PAGE)
+    assert_shows(page, 1, 0)
+    expect(page.locator(":is(#playback, #series) :text('Score'):not(p)")).to_have_count(0)
+
+
+def test_a_replay_that_fails_to_load_can_be_tried_again(visit, site):
+    page = visit(site)
+    page.route("**/api/replays/*", lambda route: route.fulfill(body="cut o"), times=1)
+    page.goto(PAGE)
+    expect(page.locator(".clock")).to_have_text("The replay could not be loaded.")
+    page.get_by_role("button", name="Try again").click()
+    assert_shows(page, 1, 0)

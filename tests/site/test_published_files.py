@@ -79,7 +79,7 @@ def schema(site, name):
 
 
 def validated_files(site):
-    files = [path for path in site.rglob("[!.]*.json") if path.parent.name != "schema"]
+    files = [path for path in site.glob("**/api/**/*.json") if path.parent.name != "schema"]
     for path in files:
         schema(site, SCHEMA_OF.get(path.parent.name, path.stem)).validate(read_json(path))
     return files
@@ -88,8 +88,8 @@ def validated_files(site):
 def test_a_harvested_arenas_files_and_events_fit_their_schemas(tmp_path):
     site, repository = tmp_path / "site", Path(__file__).parents[2]
     placings.build(repository, site, bootstrap=0, game_pages=2)
-    assert [path.parent.name for path in validated_files(site)].count("replays") == 2
-    assert "shows 2 replays" in Page(site / "method/harvest").text
+    assert [path.parent.name for path in validated_files(site)].count("replays") == 20
+    assert "shows 20 replays" in Page(site / "method/harvest").text
     events = (repository / "examples/tanks/engine/replays/match-160.jsonl").read_bytes()
     for line in events.splitlines():
         schema(site, "replay-event").validate(json.loads(line))

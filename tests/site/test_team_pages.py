@@ -95,7 +95,7 @@ def test_a_games_json_has_its_sides_with_their_ratings_and_chances(mixed):
 def test_a_side_goes_by_a_label_that_says_something(tmp_path, winners, losers, headline, summary):
     site = build(tmp_path, [game(side(*losers, 2), side(*winners, 1), id="g")])
     page = Page(site / "games/g")
-    assert re.search(f"Game g {re.escape(headline)}( as [a-z ]+)?\\.", page.text)
+    assert re.search(f"id g {re.escape(headline)}( as [a-z ]+)?\\.", page.text)
     assert feed(site, "title") == [f"g: {headline}"]
     assert feed(site, "summary")[0].startswith(summary)
     assert any(content.startswith(summary) for content in page.values("content"))
@@ -167,7 +167,7 @@ def test_a_card_has_its_partners_sides_and_roles(wolves):
 
 def test_a_player_on_both_sides_is_not_told_that_it_won(tmp_path):
     site = build(tmp_path, [game(side("1", "a b", 1), side("2", "a c", 2))])
-    assert re.search(r"a & b beat a & c Both 0\.0", Page(site / "players/a").text)
+    assert re.search(r"a & b beat a & c Both · Elo 0\.0", Page(site / "players/a").text)
     assert re.search(r"a & c Lost −12\.0", Page(site / "players/c").text)
 
 

@@ -17,8 +17,10 @@ from placings.games.names import coded_labels
 from placings.games.slugs import slug
 from placings.rating.forecast import first_place_chances
 from placings.support.arrays import (
+    Floats,
     Ints,
     distinct_ragged_rows,
+    distinct_rows,
     nulled,
     offsets_of,
     pairs_within,
@@ -63,6 +65,46 @@ def versions_met(board: Board, game: Lineup) -> dict[int, str | None]:
     builds = list(zip(*(column[seats].tolist() for column in columns), strict=True))
     held = Counter(player for player, _ in set(builds))
     return {seat: version for seat, (player, version) in enumerate(builds) if held[player] > 1}
+
+
+def seat_forecasts(board: Board) -> tuple[Floats, Floats]:
+    """By seat, its side's rating and chance of first place; NaN in games that are not rated.
+
+    They are the `ratings` and `chances` of a `Surprise`, for every game at once.
+    """
+    sides, ratings = board.sides, tenths(board.seat_ratings)
+    chances = first_place_chances(ratings[first_seats(board)], sides.offsets)
+    return ratings, np.maximum(np.round(chances, 6), 1e-6)[board.outcomes.side]
+
+
+def first_seats(board: Board) -> Ints:
+    """Of each side."""
+    # Sides are numbered in order of appearance.
+    return np.flatnonzero(np.diff(np.maximum.accumulate(board.outcomes.side), prepend=-1))
+
+
+def side_lineups(board: Board) -> Ints:
+    """By side: equal for two of one game with the same players in the same versions."""
+    return _Sides(board).lineup
+
+
+def side_names(board: Board) -> tuple[Ints, list[str]]:
+    """By side, 0 or else 1 + the index of its name.
+
+    Whether a label only lists the players is judged once for each size of side that has it.
+    """
+    games, side, first = board.games, board.outcomes.side, first_seats(board)
+    if "team" not in games.columns:
+        return np.zeros(len(first), np.int64), []
+    codes, labels = coded_labels(games.column("team")[first])
+    sizes, fitted = np.bincount(side), board.document.effects.get("team", ())
+    examples, which = distinct_rows(np.column_stack([codes, sizes]))
+    seats = np.argsort(side, kind="stable")[spans(offsets_of(sizes)[examples], sizes[examples])]
+    rosters = _grouped([games.names[code] for code in games.player[seats]], sizes[examples])
+    teams = np.array([None, *labels], object)[codes[examples]]
+    names = [side_name(team, own, fitted) for team, own in zip(teams, rosters, strict=True)]
+    named, distinct = coded_labels(np.array(names, object))
+    return named[which], distinct
 
 
 def game_views(board: Board, games: Ints) -> Iterator[GameView]:

@@ -16,7 +16,7 @@ _ENCODER = msgspec.json.Encoder(order="sorted")
 # columns, a value per seat, let the hash see a game without what was inferred about it.
 DATE_IS_INFERRED = "date_is_inferred"
 SEAT_AS_WRITTEN = "seat_as_written"
-_UNHASHED = ("weight", "count", "neutral", "team", "role", "version")
+_UNHASHED = ("weight", "count", "neutral", "team", "role", "version", "scores_are_times")
 
 
 def with_ids(games: Games) -> Games:

@@ -112,6 +112,7 @@ class Game(Record):
     neutral: bool | None = None
     weight: float | None = None
     count: float | None = None
+    scores_are_times: bool | None = None  # in seconds
     excluded: Exclusion | None = None
     places_stated: bool | None = None  # its scores and other results alone would give other places
     seats: list[Seat] = []

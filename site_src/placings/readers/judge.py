@@ -261,6 +261,8 @@ def _as_games(draft: Draft, reading: Reading) -> Games:
         if is_field and any(value is not None for value in cells.values):
             kind = float if field in NUMBER_FIELDS else object
             columns[field] = cells.array("datetime64[us]" if field == "finished_at" else kind)
+    if reading.has_times:
+        columns.setdefault("scores_are_times", np.full(len(draft.sizes), True, object))
     if reading.inferred_dates is not None:
         columns[DATE_IS_INFERRED] = reading.inferred_dates[draft.row]
     names = [name or "" for name in players.values]

@@ -94,6 +94,11 @@ class BadEvent(Exception):
     """An event that contradicts the ones before it."""
 
 
+class Shot(NamedTuple):
+    ids: tuple[str, str]  # of the unit and its target
+    seats: tuple[int, int]
+
+
 @dataclass(slots=True)
 class Position:
     """A turn that has been read, held until it is clear that no later event restates it."""
@@ -101,7 +106,7 @@ class Position:
     round: int
     turn: events.Turn
     owners: list[int | None]
-    shots: list[tuple[str, str]]
+    shots: list[Shot]
     figures: dict[str, list[float]]
     earlier_turns: int = 0  # of the rounds before, if each round numbers its turns anew
 
@@ -124,10 +129,11 @@ class Distiller:
         self._round, self._turn = 1, 0
         self._owners: list[int | None] = [None] * len(self._objectives)
         self._position: Position | None = None
+        self._ids_are_shared = False
         # What has happened since the last `turn` event, whose number is not known yet.
         self._undated: list[LogEntry | Note] = []
         self._attacks: dict[tuple[int, int], LogEntry] = {}
-        self._shots: list[tuple[str, str]] = []
+        self._shots: list[Shot] = []
 
     def add(self, event: events.Event) -> None:
         match event:
@@ -221,7 +227,10 @@ class Distiller:
             figures[f"held_{kind}"] = self._per_seat(seat for o, seat in held if o.kind == kind)
         turn = position.turn.turn
         elapsed = position.earlier_turns + turn
-        frame = Frame(position.round, turn, elapsed, units, position.owners, position.shots)
+        self._ids_are_shared |= len({(u.id, u.seat) for u in units}) > len({u.id for u in units})
+        shots = [shot.ids for shot in position.shots]
+        seats = [shot.seats for shot in position.shots] if self._ids_are_shared else []
+        frame = Frame(position.round, turn, elapsed, units, position.owners, shots, seats)
         return Snapshot(frame, figures)
 
     def _per_seat(self, seats: Iterable[int | None]) -> list[float]:
@@ -238,7 +247,7 @@ class Distiller:
             entry.damage = _plus(entry.damage or 0, attack.damage)
             self._figures["damage"][seat] = _plus(self._figures["damage"][seat], attack.damage)
         if None not in (attack.unit, attack.target) and len(self._shots) < _MOST_SHOTS:
-            self._shots.append((str(attack.unit), str(attack.target)))
+            self._shots.append(Shot((str(attack.unit), str(attack.target)), pair))
 
     def _kill(self, kill: events.Kill) -> None:
         seat, unit = self._seat(kill.seat), None if kill.target is None else str(kill.target)

@@ -51,6 +51,7 @@ def _seats_named(replay: Replay) -> Iterator[int | None]:
     for frame in replay.frames:
         yield from frame.owners
         yield from (unit.seat for unit in frame.units)
+        yield from (seat for pair in frame.shot_seats for seat in pair)
     for entry in replay.log:
         yield from (entry.seat, entry.target_seat)
     for note in replay.war_room or []:

@@ -56,6 +56,7 @@ class Frame(Part):
     units: list[Unit] = []
     owners: list[Index | None] = []
     shots: list[tuple[Label, Label]] = []  # this turn's attacks: the ids of unit and target
+    shot_seats: list[tuple[Index, Index]] = []  # of each shot, where seats share units' ids
 
 
 class LogEntry(Part):

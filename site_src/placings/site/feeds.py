@@ -8,9 +8,8 @@ from uuid import NAMESPACE_URL, uuid5
 from msgspec.structs import replace
 
 from placings.board.games import versions_met
-from placings.board.schema import Lineup
 from placings.site.formats import version_name
-from placings.site.pages.context import REASONS, Pages
+from placings.site.pages.context import REASONS, Listed, Pages
 from placings.site.sides import Subject, sides_in_words
 from placings.support.wording import in_words
 
@@ -27,7 +26,7 @@ def feed(pages: Pages) -> bytes:
     entries = []
     for listed in pages.archive[:_ENTRIES]:
         game = _with_versions(listed, versions_met(pages.board, listed))
-        link = home + (f"games/{game.slug}/" if game.id in pages.with_page else "games/")
+        link = home + pages.address_of(game.index)
         entries.append(
             f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
             f'<title>{_text(_headline(game))}</title><link href="{_text(link)}"/>'
@@ -50,7 +49,7 @@ def sitemap(url: str, addresses: Iterable[str]) -> bytes:
     return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()
 
 
-def _with_versions(game: Lineup, versions: dict[int, str | None]) -> Lineup:
+def _with_versions(game: Listed, versions: dict[int, str | None]) -> Listed:
     def named(player: str, seat: int) -> str:
         return f"{player} ({version_name(versions[seat])})" if seat in versions else player
 
@@ -59,19 +58,19 @@ def _with_versions(game: Lineup, versions: dict[int, str | None]) -> Lineup:
     return replace(game, order=order, sides=sides)
 
 
-def _headline(game: Lineup) -> str:
+def _headline(game: Listed) -> str:
     if game.excluded:
-        return f"{game.id}: not rated ({REASONS[game.excluded].lower()})"
+        return f"{game.title}: not rated ({REASONS[game.excluded].lower()})"
     if winner := next((side for side in game.sides if side.won), None):
-        return f"{game.id}: {Subject.of(winner, game.sides).does('win')}"
+        return f"{game.title}: {Subject.of(winner, game.sides).does('win')}"
     if winners := [finish.player for finish in game.order if finish.won]:
-        return f"{game.id}: {winners[0]} wins"
-    return f"{game.id}: {'a draw' if game.draw else 'no outright winner'}"
+        return f"{game.title}: {winners[0]} wins"
+    return f"{game.title}: {'a draw' if game.draw else 'no outright winner'}"
 
 
-def _summary(game: Lineup) -> str:
+def _summary(game: Listed) -> str:
     if game.sides:
-        return sides_in_words(game.sides, game.side_count, game.draw)
+        return sides_in_words(game.sides, game.side_count, game.draw, game.score)
     seats = [f"{f.place}. {f.player}" if f.place else f.player for f in game.order]
     more = game.seats - len(seats)
     return in_words(seats + [f"{more} more"] * (more > 0))

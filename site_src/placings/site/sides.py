@@ -1,14 +1,14 @@
 """Sides in sentences: headlines, descriptions and the feed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from placings.board.schema import Side
 from placings.board.side_names import joined, roster
-from placings.site.formats import capital, number
+from placings.site.formats import capital
 from placings.support.wording import shortened
 
 _PLURAL = re.compile(r"([^sui']s|men|people|folk)$", re.IGNORECASE)
@@ -28,8 +28,17 @@ class Subject(NamedTuple):
         """Singles and doubles go by their players. Larger or uneven sides go by any label."""
         sizes = {len(other.seats) for other in rivals}
         if side.name and (len(sizes) > 1 or len(side.seats) > 2):
-            return cls([shortened(side.name, _LONGEST_NAME)], True)
+            return cls.labelled(side.name)
         return cls([shortened(name, _LONGEST_NAME) for name in roster(side)], False)
+
+    @classmethod
+    def labelled(cls, name: str) -> "Subject":
+        return cls([shortened(name, _LONGEST_NAME)], True)
+
+    @property
+    def phrase(self) -> str:
+        """Within a sentence, as plain text."""
+        return joined(self._words(opening=False))
 
     @property
     def is_plural(self) -> bool:
@@ -56,15 +65,17 @@ class Subject(NamedTuple):
         return [capital(label) if opening and label.islower() else label]
 
 
-def sides_in_words(sides: Sequence[Side], count: int, is_draw: bool) -> str:
+def sides_in_words(
+    sides: Sequence[Side], count: int, is_draw: bool, score: Callable[[float | None], str]
+) -> str:
     """`red (ash & elm) beat blue (oak & yew), 10–7`, or the first of `count` sides by place."""
     titles = list(map(_title, sides))
     if count == 2:
         first, second = sides
         verb = "beat" if first.won and first.place == 1 else "drew with" if is_draw else "against"
         is_scored = first.score is not None and second.score is not None and not second.forfeited
-        score = f", {number(first.score)}–{number(second.score)}" * is_scored
-        return f"{titles[0]} {verb} {titles[1]}{score}{', by forfeit' * second.forfeited}"
+        scores = f", {score(first.score)}–{score(second.score)}" * is_scored
+        return f"{titles[0]} {verb} {titles[1]}{scores}{', by forfeit' * second.forfeited}"
     placed = (
         f"{side.place}. {title}" if side.place and count > 1 else title
         for side, title in zip(sides, titles, strict=True)

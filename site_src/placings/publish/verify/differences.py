@@ -19,6 +19,7 @@ POINTS = {"rating": 0.1, "effect": 0.1, "low": 0.6, "high": 0.6}
 SHARES = dict.fromkeys(["predicted", "actual", "low", "high"], 0.001)
 DETAILS = POINTS | dict.fromkeys(["expected", "chances"], 0.01)
 DETAILS |= dict.fromkeys(["ratings", "points", "total", "own", "others", "gap_errors"], 0.2)
+DETAILS |= dict.fromkeys(["whole_ratings", "percents"], 1)
 
 _ABSENT = object()
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from html import unescape
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import msgspec
 import numpy as np
@@ -23,6 +23,7 @@ from placings.publish.verify.differences import DETAILS, Difference, differences
 from placings.replays.stored import is_consistent
 from placings.replays.types import Replay
 from placings.site.api import File, PlayerDocument, badge, figure_files
+from placings.site.archive import Archive, paged_games
 from placings.support.progress import track
 
 _FILES_AT_ONCE = 64
@@ -41,15 +42,18 @@ class FileCheck:
     absent: list[str] = field(default_factory=list)
     cards: dict[str, PlayerDocument] = field(default_factory=dict)
 
-    def compare_api(self, game_pages: int | None) -> None:
+    def compare_api(self, game_pages: int | None, replays: set[str]) -> None:
         """If `game_pages` is not known, games are compared until one has no file."""
         board, problems = self.board, []
-        newest = np.arange(len(board.games))[::-1][:game_pages]
+        newest = len(board.games) if game_pages is None else game_pages
+        paged = paged_games(board, newest, replays.__contains__)
+        archive = () if game_pages is None else Archive(board, paged).files()
         games = (
             (f"api/games/{game.slug}.json", msgspec.json.encode(game))
-            for game in game_views(board, newest)
+            for game in game_views(board, np.array(list(paged.slugs), np.int64))
         )
-        for files, open_ended in ((_api_files(board), False), (games, game_pages is None)):
+        others = chain(_api_files(board), archive)
+        for files, open_ended in ((others, False), (games, game_pages is None)):
             for path, data, own in self._present(files, open_ended):
                 found = self._api_differences(path, data, own)
                 if any(difference.path[0] == "run" for difference in found):

@@ -75,8 +75,9 @@ def verify(address: str, report: Report) -> list[Verified]:
         else None
     )
     game_pages = _page_settings(Settings(), layout).game_pages if layout else None
+    replays = set(layout.replays if layout else ())
     if same_version:
-        verified[0].files.compare_api(game_pages)
+        verified[0].files.compare_api(game_pages, replays)
     # A board's own address has no list.
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])
     for entry in entries:
@@ -87,7 +88,7 @@ def verify(address: str, report: Report) -> list[Verified]:
             continue
         verified.append(_verify_board(inner, entry.name))
         if same_version:
-            verified[-1].files.compare_api(game_pages)
+            verified[-1].files.compare_api(game_pages, replays)
         main, own = (one.files.board.entries for one in (verified[0], verified[-1]))
         _check_selection(inner, entry, main, own, verified[0].files.board.settings)
 

@@ -27,6 +27,7 @@ _PARSERS: dict[str, Parser] = {
     "won": text.outcome,
     "draw": text.flag,
     "neutral": text.neutral,
+    "scores_are_times": text.flag,
     "version": version_label,
     "void": text.void,
     "url": text.web_address,

@@ -1,10 +1,13 @@
 """What all the pages of one board share."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from markupsafe import Markup
+from msgspec.structs import astuple, replace
 
 from placings.board.board import Board
 from placings.board.games import lineups, versions_met
@@ -13,8 +16,10 @@ from placings.board.players import Cards
 from placings.board.schema import Lineup
 from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
+from placings.site.archive import paged_games
 from placings.site.avatars import People
 from placings.site.formats import capital, term, terms
+from placings.site.game_details import Scores, is_readable_id
 from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
@@ -25,6 +30,14 @@ SEATS_LISTED = 4
 REASONS = {reason: words.label for reason, words in EXCLUSION_WORDS.items()}
 
 
+class Listed(Lineup, frozen=True):
+    """A game in a list. If it is void, nobody `won` it."""
+
+    title: str
+    replay: bool
+    score: Callable[[float | None], str]
+
+
 class Pages:
     """Addresses and paths are from the board's root. `boards` are the names of all the site's."""
 
@@ -33,6 +46,8 @@ class Pages:
     ) -> None:
         self.board, self.theme, self.people, self.replays = board, theme, people, replays
         self.facts, self.cards = Facts(board), Cards(board)
+        self.scores = Scores(board)
+        self.paged = paged_games(board, board.settings.game_pages, replays.has)
         self.path = board_path(board.name)
         self.addresses: list[str] = []
         settings = board.settings
@@ -60,7 +75,7 @@ class Pages:
                 reason: words.sentence.replace("player", settings.noun)
                 for reason, words in EXCLUSION_WORDS.items()
             },
-            "replay_count": sum(map(replays.has, self.with_page)),
+            "replay_count": int(self.paged.replayed.sum()),
         }
         self.context = cache(self._context)
 
@@ -74,17 +89,33 @@ class Pages:
         """Indices of the board's newest games, newest first."""
         return np.arange(len(self.board.games))[::-1][:count]
 
-    @cached_property
-    def archive(self) -> list[Lineup]:
-        newest = self.newest(max(ARCHIVED_GAMES, self.board.settings.game_pages))
-        return lineups(self.board, newest, SEATS_LISTED)
+    def address_of(self, game: int) -> str:
+        """Its page, or else the viewer, which draws it from the archive."""
+        if slug := self.paged.slugs.get(game):
+            return f"games/{slug}/"
+        return f"game/?id={quote(self.board.games.column('id')[game], safe='')}"
+
+    def listed(self, games: Ints) -> list[Listed]:
+        def as_listed(game: Lineup) -> Listed:
+            if game.excluded == "void":
+                order = [replace(finish, won=False) for finish in game.order]
+                game = replace(game, order=order, sides=[replace(s, won=False) for s in game.sides])
+            title = game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}"
+            own = title, bool(self.paged.replayed[game.index]), self.scores.writer(game.index)
+            return Listed(*astuple(game), *own)  # type: ignore[call-arg]
+
+        return list(map(as_listed, lineups(self.board, games, SEATS_LISTED)))
 
     @cached_property
-    def lineup_of(self) -> dict[str, Lineup]:
+    def archive(self) -> list[Listed]:
+        return self.listed(self.newest(max(ARCHIVED_GAMES, self.board.settings.game_pages)))
+
+    @cached_property
+    def lineup_of(self) -> dict[str, Listed]:
         """By id, each game that the archive or a card lists."""
         named = self.cards.games_named()
         older = named[named < len(self.board.games) - len(self.archive)]
-        return {game.id: game for game in self.archive + lineups(self.board, older, SEATS_LISTED)}
+        return {game.id: game for game in self.archive + self.listed(older)}
 
     @cached_property
     def models(self) -> dict[str, str]:
@@ -98,7 +129,7 @@ class Pages:
 
     @cached_property
     def with_page(self) -> set[str]:
-        return {game.id for game in self.archive[: self.board.settings.game_pages]}
+        return set(self.board.games.column("id")[list(self.paged.slugs)])
 
     def _context(self, depth: int) -> dict[str, Any]:
         base, root = "../" * depth, "../" * (depth + self.path.count("/"))
@@ -115,7 +146,7 @@ class Pages:
         def game_cells(game_id: str) -> Markup:
             macros: Any = self.theme.environment.get_template("parts/lists.html").module
             game = self.lineup_of[game_id]
-            link = f"{base}games/{game.slug}/" if game_id in self.with_page else None
+            link = base + self.address_of(game.index)
             versions = filter(None, [versions_met(self.board, game)])
             return Markup(macros.game_cells(game, link, self.facts, *versions))
 

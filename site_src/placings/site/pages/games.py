@@ -1,4 +1,4 @@
-"""The archive of games, and a page for each of the newest."""
+"""The lists of games, the viewer that opens any of them, and the games' own pages."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,120 +8,148 @@ from statistics import fmean
 from typing import Any
 
 import msgspec
+import numpy as np
 from markupsafe import Markup
 
 from placings.board.games import game_views
 from placings.board.schema import GameView
-from placings.games.types import Game, Usage
-from placings.games.usage import token_total
+from placings.games.types import Game
 from placings.site.api import File
-from placings.site.formats import MISSING, column, money_column, number
+from placings.site.archive import FOLDER, LINKS_PER_FILE, Archive
+from placings.site.formats import MISSING, column, day, money_column, number, percent
+from placings.site.game_details import game_facts, heading, is_own_id, seat_figures
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.replay import ReplayView
 from placings.site.sides import Subject, sides_in_words
+from placings.site.stories import Stories
 from placings.support.progress import track
+from placings.support.wording import shortened
 
 GAMES_PER_PAGE = 100
 _MOST_STATS = 30
+_LONGEST_VERSION = 40
 
 
 def game_files(pages: Pages) -> Iterator[File]:
-    archive = pages.archive
-    count = max(1, ceil(len(archive) / GAMES_PER_PAGE))
+    listed, archive = pages.archive, Archive(pages.board, pages.paged)
+    count = max(1, ceil(len(listed) / GAMES_PER_PAGE))
     for page in range(1, count + 1):
         yield pages.page(
             f"games/{page_name(page)}",
             "games.html",
-            games=archive[(page - 1) * GAMES_PER_PAGE : page * GAMES_PER_PAGE],
-            listed=len(archive),
+            games=listed[(page - 1) * GAMES_PER_PAGE : page * GAMES_PER_PAGE],
+            listed=len(listed),
             page_number=page,
             pager=pager(page, count),
         )
-    newest = pages.newest(pages.board.settings.game_pages)
-    views = track(game_views(pages.board, newest), "Drawing games", len(newest))
-    for index, game in enumerate(views):
+    yield from _own_pages(pages, archive.stories)
+    yield pages.page("game/", "archive/viewer.html")
+    yield from archive.files()
+    links = list(map(pages.context(1)["who"], archive.names))
+    for start in range(0, len(links), LINKS_PER_FILE):
+        part = {"run": archive.run, "links": links[start : start + LINKS_PER_FILE]}
+        path = f"{FOLDER}/links-{start // LINKS_PER_FILE}.json"
+        yield path, msgspec.json.encode(part, enc_hook=str.__str__)
+
+
+def _own_pages(pages: Pages, stories: Stories) -> Iterator[File]:
+    chosen, last = np.array(list(pages.paged.slugs), np.int64), len(pages.board.games) - 1
+    with_page = {game.index: game for game in pages.listed(chosen)}
+    views = track(game_views(pages.board, chosen), "Drawing games", len(chosen))
+    for index, game in zip(with_page, views, strict=True):
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
-        if replay := (found := pages.replays.find(game.record)) and ReplayView(found):
+        if replay := (found := pages.replays.find(game.record)) and ReplayView(found, game):
             yield f"api/replays/{game.slug}.json", replay.json
-        scores, by_side = (
-            [seat.score for seat in game.record.seats],
-            _by_side(pages, game, newest[index]),
-        )
+        story = stories.told[stories.of_game[index]]
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",
             game=game,
+            game_number=index + 1,
+            own_id=is_own_id(game.record.id or ""),
+            story=story,
+            told=partial(_told, _blanks(pages, stories, game, index)),
             replay=replay,
             winner=next((finish for finish in game.order if finish.won), None),
             forfeit=any(finish.forfeited for finish in game.order),
-            scores=column(scores) if scores.count(None) < len(scores) else None,
-            **by_side,
+            scores=pages.scores.column(index, [seat.score for seat in game.record.seats]),
+            **(_by_side(pages, game, index) if story.by_side else {"sides": []}),
             about=_about(game.record),
-            details=_details(game.record, roles=not by_side["sides"]),
-            newer=archive[index - 1] if index else None,
-            older=archive[index + 1] if index + 1 < len(newest) else None,
+            details=_details(game.record, roles=not story.by_side),
+            newer=with_page.get(index + 1),
+            older=with_page.get(index - 1),
+            next_address=index < last and pages.address_of(index + 1),
+            previous_address=index > 0 and pages.address_of(index - 1),
         )
 
 
+def _told(blanks: dict[str, str], sentence: str) -> Markup:
+    return Markup(sentence).format_map(blanks)
+
+
+def _blanks(pages: Pages, stories: Stories, game: GameView, index: int) -> dict[str, str]:
+    found, record, settings = stories.verdicts, game.record, pages.board.document.run.settings
+    if record.excluded:
+        reason, since = Markup("<bdi>{}</bdi>").format(record.void), settings.since
+        noun = pages.board.settings.noun
+        return {"reason": reason, "since": day(since, settings.timezone), "noun": noun}
+    link = Markup('<a href="{}method/results/#forfeits">forfeit</a>')
+    rounds = float(found.most_rounds[index])
+    blanks = {
+        "chance": percent(float(found.chances[found.first[index]])),
+        "best": percent(float(found.chances[found.favourite[index]])),
+        "rounds": number(None if np.isnan(rounds) else rounds),
+        "weight": number(record.weight),
+        "share": percent(game.weight),
+        "forfeit": link.format(pages.context(2)["base"]),
+    }
+    by_side = stories.told[stories.of_game[index]].by_side
+    for role in ("first", "winner", "favourite"):
+        seat = int(getattr(found, role)[index] - pages.board.games.offsets[index])
+        if by_side:
+            subject = Subject.of(next(s for s in game.sides if seat in s.seats), game.sides)
+            blanks[role], blanks[role.title()] = subject.html(), subject.html(opening=True)
+        else:
+            version = shortened(record.seats[seat].version or "", _LONGEST_VERSION)
+            names = filter(None, [record.seats[seat].player, version])
+            named = Markup(" ").join(map(Markup("<bdi>{}</bdi>").format, names))
+            blanks[role] = blanks[role.title()] = named
+    return blanks
+
+
 def _by_side(pages: Pages, game: GameView, index: int) -> dict[str, Any]:
-    """A game of single players with no labels has no `sides` on its page."""
     sides, seats = game.sides, game.record.seats
-    if len(sides) == len(seats) and not any(side.name for side in sides):
-        return {"sides": []}
-    scores = [side.score for side in sides]
     ratings = pages.facts.own_ratings[pages.board.games.offsets[index] :][: len(seats)].tolist()
     is_draw = len(sides) > 1 and all(side.place == 1 for side in sides)
     return {
         "sides": sides,
-        "subject": partial(Subject.of, rivals=sides),
         "own_ratings": ratings,
         "mean_rating": lambda side: fmean(ratings[seat] for seat in side.seats),
-        "in_words": sides_in_words(sides[:4], len(sides), is_draw),
-        "side_scores": column(scores) if scores.count(None) < len(scores) else None,
+        "in_words": sides_in_words(sides[:4], len(sides), is_draw, pages.scores.writer(index)),
+        "side_scores": pages.scores.column(index, [side.score for side in sides]),
         "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),
     }
 
 
 def _about(game: Game) -> list[tuple[str, Any]]:
-    turns = game.turns is not None and number(game.turns)
-    if turns and game.turn_cap is not None:
-        turns = f"{turns} of {number(game.turn_cap)}"
-    known = {"Map": game.map, "Turns": turns, "Victory": game.victory, "Seed": game.seed}
-    tags = [(_heading(key), value) for key, value in (game.tags or {}).items()]
-    return [(label, value) for label, value in known.items() if value] + tags
+    known = [(label, own[0]) for label, own in game_facts(lambda field: [getattr(game, field)])]
+    return [*known, *((heading(key), value) for key, value in (game.tags or {}).items())]
 
 
 def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
     """The cells of the seat-by-seat table, for the columns that this game has."""
-    seats = game.seats
-    stats = list(dict.fromkeys(key for seat in seats for key in seat.stats or ()))[:_MOST_STATS]
-    columns: list[tuple[str, list[Any], Any]] = [
-        ("Seat", [seat.seat for seat in seats], _words),
-        ("Faction", [seat.faction for seat in seats], _words),
-        ("Role", [seat.role if roles else None for seat in seats], _words),
-        ("Model", [seat.model for seat in seats], _words),
-        ("Rounds won", [seat.round_wins for seat in seats], column),
-        *((_heading(key), [(s.stats or {}).get(key) for s in seats], column) for key in stats),
-        ("Tokens", [_tokens(seat.usage) for seat in seats], column),
-        ("Cost", [seat.cost for seat in seats], money_column),
-    ]
-    headings, rows = "", [""] * len(seats)
-    for label, values, write in columns:
-        if values.count(None) < len(values):
-            kind = "" if write is _words else ' class="n"'
-            headings += f"<th{kind}>{escape(label)}</th>"
-            cells = zip(rows, write(values), strict=True)
-            rows = [f"{row}<td{kind}>{cell}</td>" for row, cell in cells]
+
+    def values(field: str) -> list[Any]:
+        return [getattr(seat, field) if roles or field != "role" else None for seat in game.seats]
+
+    headings, rows = "", [""] * len(game.seats)
+    for label, own, kind in seat_figures(values, _MOST_STATS):
+        write: Any = {"words": _words, "numbers": column, "money": money_column}[kind]
+        style = "" if kind == "words" else ' class="n"'
+        headings += f"<th{style}>{escape(label)}</th>"
+        rows = [f"{row}<td{style}>{cell}</td>" for row, cell in zip(rows, write(own), strict=True)]
     return (Markup(headings), list(map(Markup, rows))) if headings else None
 
 
 def _words(values: list[str | None]) -> list[str]:
     return [escape(value or MISSING) for value in values]
-
-
-def _tokens(usage: Usage | None) -> int | None:
-    return (usage and token_total(usage)) or None
-
-
-def _heading(key: str) -> str:
-    return key[:1].upper() + key[1:].replace("_", " ")

@@ -9,18 +9,21 @@ import msgspec
 from markupsafe import Markup
 
 from placings.arena import Arena
+from placings.board.schema import GameView
 from placings.games.names import alias_targets, final_key, name_key
+from placings.games.slugs import slug
 from placings.games.types import Game
 from placings.profiles import published_parts
 from placings.replays.stored import FOLDER, player_key, read_replay, replay_path
 from placings.replays.types import LogEntry, Note, Replay
 from placings.site.charts.replay import Ground, Series, ground, kind_name, lane_chart, line_chart
+from placings.site.sides import Subject
 from placings.support.files import may_read
 from placings.support.report import Report
 
 Item = TypeVar("Item", LogEntry, Note)
 _TITLES = {
-    "score": "Score",
+    "score": "Points in play",
     "damage": "Damage dealt so far",
     "held_victory_point": "Victory points held",
     "units": "Units in the field",
@@ -44,6 +47,7 @@ class Round(Generic[Item]):
 @dataclass(frozen=True)
 class ReplayView:
     record: Replay
+    game: GameView
 
     @cached_property
     def json(self) -> bytes:
@@ -65,6 +69,16 @@ class ReplayView:
         """What marks each seat's pieces, so that colour is never the only sign."""
         seats = range(len(self.record.players))
         return [chr(ord("A") + seat) if len(seats) <= 26 else str(seat + 1) for seat in seats]
+
+    @cached_property
+    def sides(self) -> list[Subject | None]:
+        """Each seat's side, if it has partners and its player is on no other side."""
+        sides = self.game.sides
+        found = ([side for side in sides if name in side.players] for name in self.record.players)
+        return [
+            Subject.of(own[0], sides) if len(own) == 1 and own[0].seats[1:] else None
+            for own in found
+        ]
 
     @cached_property
     def winners(self) -> dict[int, int]:
@@ -111,12 +125,12 @@ class StoredReplays:
     def __init__(self, arena: Arena, report: Report) -> None:
         self._data, self._settings = arena.data, arena.settings
         found = (arena.data / FOLDER).glob("[!.]*.json") if arena.owns_folder else ()
-        self._paths = {path for path in found if may_read(path, arena.data, report)}
+        self._slugs = {path.stem for path in found if may_read(path, arena.data, report)}
         self._aliases = alias_targets(arena.settings.aliases)
         self._with_war_room = "war_room" in published_parts(arena.settings)
 
     def has(self, game_id: str) -> bool:
-        return bool(self._paths) and replay_path(self._data, game_id) in self._paths
+        return bool(self._slugs) and slug(game_id) in self._slugs
 
     def find(self, game: Game) -> Replay | None:
         """`game` has its id and its final names."""

@@ -1,0 +1,178 @@
+// Searches all of a board's games. The address holds the search, and is the only state.
+const PER_PAGE = 25;
+const SIDES_LISTED = 4;
+const KEYS = ["player", "from", "to", "map", "status", "game", "replay"];
+
+const form = document.querySelector("#search");
+const [listing, found] = ["#listing", "#found"].map((id) => document.querySelector(id));
+const { Archive, bdi, count, make, reporter, versionTag } = await import(new URL(form.dataset.module, location));
+const { base, duels, dates } = { ...form.dataset, duels: "duels" in form.dataset, dates: "dates" in form.dataset };
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase();
+
+// The one that is meant: written in full, or the only one that holds the words.
+function meant(words, choices) {
+  const wanted = folded(words);
+  const tests = [(one) => one === words, (one) => folded(one) === wanted, (one) => folded(one).includes(wanted)];
+  return tests.map((test) => choices.filter(test)).find((fitting) => fitting.length) ?? [];
+}
+
+async function matches(archive, query) {
+  const { games } = archive.index;
+  const without = (others) => {
+    const left = new Set(others);
+    return Array.from({ length: games }, (_, game) => game).filter((game) => !left.has(game));
+  };
+  const numbered = Number(query.game.replaceAll(",", "")) - 1;
+  const byNumber = Number.isInteger(numbered) && numbered >= 0 && numbered < games ? [numbered] : [];
+  const lists = await Promise.all([
+    query.player && archive.having("player", query.player),
+    query.map && archive.having("map", query.map),
+    (query.from || query.to) && archive.between(query.from, query.to),
+    query.status === "rated" ? archive.having("status", "unrated").then(without) : query.status && archive.having("status", query.status),
+    query.replay && archive.having("status", "replay"),
+    query.game && archive.having("id", query.game).then((byId) => [...new Set([...byId, ...byNumber])]),
+  ].filter(Boolean));
+  const hits = new Uint8Array(games);
+  for (const list of lists) for (const game of list) hits[game]++;
+  const newestFirst = [];
+  for (let game = games - 1; game >= 0; game--) if (hits[game] === lists.length) newestFirst.push(game);
+  return newestFirst;
+}
+
+function result({ story, sides, seats }, marked) {
+  const name = (seat) => [
+    seat.name === marked ? make("mark", {}, bdi(seat.name)) : bdi(seat.name),
+    seats.some((other) => other.name === seat.name && other.version !== seat.version) && versionTag(seat),
+  ];
+  const members = (side) => [
+    side[0].side_name && [make("bdi", { class: "label" }, side[0].side_name), " "],
+    story.by_side
+      ? side.map((seat, at) => [make("span", {}, name(seat), at < side.length - 1 && (side.length === 2 ? "\u00a0&" : ",")), " "])
+      : name(side[0]),
+    side[0].forfeited && [" ", make("small", {}, "forfeit")],
+  ];
+  const [tag, kind] = story.by_side ? ["div", " sides"] : ["span", ""];
+  const score = ([seat]) => !seat.forfeited && (seat.side_score ?? seat.score);
+  const entry = (side, ...content) => make(tag, { class: side[0].won && "won" }, content);
+  if (duels && sides.length === 2) {
+    const [ours, theirs] = sides.map(score);
+    const between = ours && theirs && (ours === theirs) === story.draw
+      ? make("b", { class: "n" }, `${ours} – ${theirs}`)
+      : make("small", {}, seats[0].won ? "beat" : story.draw ? "drew with" : "against");
+    const large = sides.some((side) => side.length > 2) ? " large" : "";
+    return make("div", { class: `order versus${kind}${large}` }, entry(sides[0], members(sides[0])), between, entry(sides[1], members(sides[1])));
+  }
+  // The player that was searched for is shown, however low it finished.
+  const shown = sides.slice(0, SIDES_LISTED);
+  const own = sides.find((side) => side.some((seat) => seat.name === marked));
+  if (own && !shown.includes(own)) shown[SIDES_LISTED - 1] = own;
+  const entries = shown.map((side) => {
+    const place = make(side[0].won ? "b" : "i", { class: "place" }, story.draw && sides[1] ? "D" : side[0].place || "–");
+    const content = [members(side), sides.length === 2 && score(side) && [" ", make("small", {}, score(side))]];
+    return entry(side, place, " ", story.by_side ? make("div", {}, content) : content);
+  });
+  const more = sides.length > shown.length && make("small", {}, `+${sides.length - shown.length} more`);
+  return make("div", { class: `order${kind && `${kind} placed`}` }, entries, more);
+}
+
+function table(games, marked) {
+  const anyExcluded = games.some((game) => game.story.excluded);
+  const row = (game) => {
+    const href = base + (game.page ? `games/${game.page}/` : `game/?id=${encodeURIComponent(game.id)}`);
+    return make("tr", {},
+      make("th", { scope: "row", class: "id" },
+        game.replay && [form.querySelector("template").content.cloneNode(true), " "],
+        make("a", { href }, game.id_is_readable ? game.id : `Game ${count(game.number)}`)),
+      dates && make("td", { class: "when" }, game.day ?? "—"),
+      make("td", { class: "seats" }, result(game, marked)),
+      anyExcluded && make("td", { class: "n" }, game.story.excluded && make("span", { class: "tag loud" }, game.story.excluded)));
+  };
+  const node = make("table", { class: "results" },
+    make("thead", {}, make("tr", {},
+      make("th", {}, "Game"),
+      dates && make("th", {}, "Finished"),
+      make("th", { class: duels && "centre" }, duels ? "Result" : "Finishing order"),
+      anyExcluded && make("th", { class: "n" }, "Not rated"))),
+    make("tbody", {}, games.map(row)));
+  node.style.setProperty("--seats", Math.min(SIDES_LISTED, Math.max(...games.map((game) => game.sides.length))));
+  return node;
+}
+
+function pager(current, last) {
+  const near = [1, current - 2, current - 1, current, current + 1, current + 2, last];
+  const links = [...new Set(near.filter((page) => page >= 1 && page <= last))].map((page, at, pages) => {
+    const query = new URLSearchParams(location.search);
+    query.set("page", page);
+    return [page - pages[at - 1] > 1 && make("span", {}, "…"), make("a", { href: `?${query}`, "aria-current": page === current && "page" }, count(page))];
+  });
+  return make("nav", { class: "pager", "aria-label": "Pages of results" }, links);
+}
+
+const search = reporter(form.dataset.archive, async (archive, isLatest) => {
+  if (!isLatest() || !listing.hidden) return;
+  const address = new URLSearchParams(location.search);
+  const query = Object.fromEntries(KEYS.map((key) => [key, address.get(key)?.trim() ?? ""]));
+  const { names, slugs, maps } = archive.index;
+  if (query.player) {
+    const fitting = slugs.includes(query.player) ? [names[slugs.indexOf(query.player)]] : meant(query.player, names);
+    if (!fitting.length) return `Nobody here is called “${query.player}”.`;
+    if (fitting[1]) return `“${query.player}” could be ${fitting.slice(0, 5).join(", ")}${fitting[5] ? " or others" : ""}. Choose one.`;
+    form.player.value = query.player = fitting[0];
+  }
+  if (query.map) query.map = maps.find((map) => folded(map) === folded(query.map) && !maps.includes(query.map)) ?? query.map;
+  const numbers = await matches(archive, query);
+  const last = Math.ceil(numbers.length / PER_PAGE);
+  const page = Math.max(1, Math.min(parseInt(address.get("page")) || 1, last));
+  const games = await Promise.all(numbers.slice((page - 1) * PER_PAGE, page * PER_PAGE).map((number) => archive.game(number)));
+  if (!games.length) return "No game matches.";
+  if (isLatest()) found.replaceChildren(table(games, query.player), last > 1 ? pager(page, last) : "");
+  return `${count(numbers.length)} ${numbers.length === 1 ? "game matches" : "games match"}${last > 1 ? `. Page ${count(page)} of ${count(last)}` : ""}.`;
+});
+
+function follow(onLoad) {
+  const query = new URLSearchParams(location.search);
+  for (const field of KEYS.map((key) => form.elements[key]).filter(Boolean)) {
+    if (field.type === "checkbox") field.checked = Boolean(query.get(field.name));
+    else field.value = query.get(field.name) ?? "";
+  }
+  listing.hidden = [...KEYS, "page"].some((key) => query.get(key));
+  found.replaceChildren();
+  if (listing.hidden || !onLoad) search();
+}
+
+function go(query) {
+  if (query !== location.search) history.pushState(null, "", location.pathname + query);
+  follow();
+}
+
+function submit(event) {
+  event.preventDefault();
+  go(`?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()))}`.replace(/^\?$/, "?page=1"));
+}
+
+// The names are fetched only for a reader who starts to search. Without them, typing still works.
+async function offerChoices() {
+  const archive = await Archive.open(form.dataset.archive).catch(() => null);
+  if (!archive) return form.addEventListener("focusin", offerChoices, { once: true });
+  for (const [id, choices] of [["#known-players", archive.index.names], ["#known-maps", archive.index.maps]]) {
+    form.querySelector(id).replaceChildren(...choices.map((value) => make("option", { value })));
+  }
+}
+
+form.addEventListener("focusin", offerChoices, { once: true });
+form.addEventListener("submit", submit);
+form.addEventListener("change", (event) => event.target.matches("select, [type=checkbox]") && submit(event));
+form.addEventListener("reset", (event) => {
+  event.preventDefault();
+  go("");
+});
+found.addEventListener("click", (event) => {
+  const link = event.target.closest(".pager a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(link.search);
+  form.scrollIntoView();
+  found.focus({ preventScroll: true });
+});
+addEventListener("popstate", () => follow());
+follow(true);

@@ -1,0 +1,80 @@
+"""The files that the search and the viewer read."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import placings
+from placings.cli import main
+from tests.site.built import Page, build, finish, read_json, simulated
+
+
+def verify(site):
+    return CliRunner().invoke(main, ["verify", str(site)])
+
+
+def test_the_archive_has_the_chances_and_verdicts_of_the_games_json(tmp_path):
+    site = build(tmp_path, simulated(80, 8, 3))
+    shard = read_json(site / "archive/games-0.json")["shard"]
+    stories, upsets = read_json(site / "archive/index.json")["stories"], 0
+    for number, game_id in enumerate(shard["games"]["id"]):
+        game = read_json(site / f"api/games/{game_id}.json")
+        order, surprise = [finish["seat"] for finish in game["order"]], game["surprise"]
+        own = slice(3 * number, 3 * number + 3)
+        assert shard["seats"]["percents"][own] == [
+            round(100 * surprise["chances"][n]) for n in order
+        ]
+        assert shard["seats"]["whole_ratings"][own] == [
+            round(surprise["ratings"][n]) for n in order
+        ]
+        is_upset = "upset" in stories[shard["games"]["story"][number]]["headline"]
+        assert is_upset == (surprise["verdict"] == "upset")
+        upsets += is_upset
+    assert upsets
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("games-0", '"place":[1,2', '"place":[2,1'),
+        ("games-0", '"percents":[', '"percents":[99,'),
+        ("player-0", '"gaps":[', '"gaps":[1,'),
+        ("index", "wins", "loses"),
+    ],
+)
+def test_verify_finds_an_altered_archive(tmp_path, file, old, new):
+    site = build(tmp_path, simulated(12), game_pages=0)
+    assert verify(site).exit_code == 0
+    path = site / f"archive/{file}.json"
+    path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
+    result = verify(site)
+    assert result.exit_code == 1
+    assert f"archive/{file}.json" in result.stderr
+
+
+def test_what_is_held_back_is_not_in_the_archive(tmp_path):
+    private = "ada@example.org"
+    game = finish("a", "b", map=private, void=private, tags={"email": private}, notes=private)
+    game["seats"][0] |= {"faction": private, "team": private, "version": private}
+    site = build(tmp_path, [game | {"seed": "public-seed"}, finish("a", "b")])
+    text = "".join(path.read_text("utf-8") for path in (site / "archive").iterdir())
+    assert "public-seed" in text
+    assert private not in text
+
+
+def test_times_survive_a_refit_and_move_no_id_or_hash(tmp_path):
+    def built(name, first, second):
+        seats = [{"player": "a", "score": first}, {"player": "b", "score": second}]
+        return build(tmp_path / name, [{"seats": seats}], lower_is_better=True)
+
+    timed, plain = built("timed", "1:48.5", "2:00"), built("plain", 108.5, 120)
+    assert "1:48.5 – 2:00.0" in Page(timed / "games").text
+    assert "108.5 – 120" in Page(plain / "games").text
+    lines = [json.loads((site / "api/games.jsonl").read_bytes()) for site in (timed, plain)]
+    assert lines[0] == lines[1] | {"scores_are_times": True}
+    runs = [read_json(site / "api/ratings.json")["run"] for site in (timed, plain)]
+    assert runs[0]["input_hash"] == runs[1]["input_hash"]
+    assert placings.load(timed / "api/games.jsonl")[0].scores_are_times
+    result = verify(timed)
+    assert (result.exit_code, result.stderr) == (0, "")
