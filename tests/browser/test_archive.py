@@ -111,6 +111,7 @@ def test_a_search_fetches_only_the_shards_that_it_shows(visit, site):
 def test_a_card_leads_to_all_its_games_and_each_that_it_cites_opens(visit, site):
     page = visit(site)
     page.locator("#ranked").get_by_role("link", name="Zoë Ash").click()
+    page.wait_for_url("**/players/**")
     card = page.url
     links = page.locator(".results .id a").evaluate_all("all => all.map(a => [a.href, a.text])")
     assert len(links) == page.locator(".results tbody tr").count() > 30

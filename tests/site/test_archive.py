@@ -78,3 +78,14 @@ def test_times_survive_a_refit_and_move_no_id_or_hash(tmp_path):
     assert placings.load(timed / "api/games.jsonl")[0].scores_are_times
     result = verify(timed)
     assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_an_arenas_own_lists_need_only_the_macros_of_the_first_release(tmp_path):
+    own = (
+        "{% macro game_cells(game, link, facts) %}{{ game.id }} at {{ link }}{% endmacro %}"
+        "{% macro game_table(games, cells, facts, reasons) %}{{ cells(games[0].id) }}{% endmacro %}"
+        "{% macro page_links(pager, current, whole=none) %}{% endmacro %}"
+    )
+    files = {"templates/parts/lists.html": own}
+    site = build(tmp_path, simulated(3), files, game_pages=0)
+    assert "g2 at ../game/?id=g2" in Page(site / "games").text
