@@ -63,7 +63,9 @@ def test_a_site_verifies_at_its_address(built, host, ending):
     assert (result.exit_code, result.stderr) == (0, "")
     assert "the board: 39 rated games" in result.stdout
     assert "'Odd': 20 rated games" in result.stdout
-    assert result.stdout.count("in 26 pages and 20 API files.") == 2
+    # Only the main board has a game that is not rated, and so a file that lists it.
+    assert "in 27 pages and 27 API files.\nVerified 'Odd'" in result.stdout
+    assert "in 27 pages and 26 API files." in result.stdout
 
 
 @pytest.mark.parametrize("arena", [".", "examples/civ"])

@@ -168,7 +168,7 @@ def test_a_card_has_its_partners_sides_and_roles(wolves):
 def test_a_player_on_both_sides_is_not_told_that_it_won(tmp_path):
     site = build(tmp_path, [game(side("1", "a b", 1), side("2", "a c", 2))])
     assert re.search(r"a & b beat a & c Both · Elo 0\.0", Page(site / "players/a").text)
-    assert re.search(r"a & c Lost −12\.0", Page(site / "players/c").text)
+    assert re.search(r"a & c Lost · Elo −12\.0", Page(site / "players/c").text)
 
 
 def test_partners_who_never_part_are_told_so(tmp_path):
