@@ -71,9 +71,7 @@ def seat_forecasts(board: Board) -> tuple[Floats, Floats]:
 
     They are the `ratings` and `chances` of a `Surprise`, for every game at once.
     """
-    sides, ratings = board.sides, tenths(board.seat_ratings)
-    chances = first_place_chances(ratings[first_seats(board)], sides.offsets)
-    return ratings, np.maximum(np.round(chances, 6), 1e-6)[board.outcomes.side]
+    return tenths(board.seat_ratings), np.maximum(np.round(board.seat_chances, 6), 1e-6)
 
 
 def first_seats(board: Board) -> Ints:
