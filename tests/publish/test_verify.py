@@ -64,8 +64,8 @@ def test_a_site_verifies_at_its_address(built, host, ending):
     assert "the board: 39 rated games" in result.stdout
     assert "'Odd': 20 rated games" in result.stdout
     # Only the main board has a game that is not rated, and so a file that lists it.
-    assert "in 27 pages and 27 API files.\nVerified 'Odd'" in result.stdout
-    assert "in 27 pages and 26 API files." in result.stdout
+    assert "in 28 pages and 28 API files.\nVerified 'Odd'" in result.stdout
+    assert "in 28 pages and 27 API files." in result.stdout
 
 
 @pytest.mark.parametrize("arena", [".", "examples/civ"])
@@ -249,7 +249,7 @@ def test_a_host_s_script_and_another_processor_s_rounding_pass(whole):
     [
         ({"templates/parts/footer.html": "Mine"}, "templates of its own"),
         ({"content/rules.md": "# Rules"}, "method pages of its own"),
-        ({"placings.yml": "css: a.css\nlogo: a.css\nprior: auto", "a.css": "p {}"}, ""),
+        ({"placings.yml": "css: a.css\nprior: auto", "a.css": "p {}"}, ""),
         ({"players/atlas.md": "---\nmodel: big\n---\nA *bold* one."}, ""),
     ],
 )

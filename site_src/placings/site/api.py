@@ -109,6 +109,7 @@ SCHEMAS: dict[str, Any] = {
     "badge": Badge,
     "boards": list[BoardEntry],
     "site": SiteDocument,
+    "new-games": list[str],
     "settings": Settings,
     "pricing": dict[str, PriceEntry | None],
     "replay": Replay,
@@ -141,6 +142,8 @@ def figure_files(board: Board) -> Iterator[File]:
     yield "api/ratings.csv", _ratings_csv(board.players)
     yield "api/calibration.json", encode(calibration)
     yield "api/standings.json", encode(StandingsDocument(SCHEMA, run, standings))
+    ids = board.entries.column("id").tolist() if board.new_games else []
+    yield "api/new-games.json", encode([own for own in ids if own in board.new_games])
     yield "api/games.jsonl", _game_lines(board)
 
 
