@@ -1,20 +1,23 @@
 """Players' profiles: `players/*.md`, which people write, and `players/*.json`, from a harvest.
 
 Keeping the two in separate files means that a harvest never has to touch hand-written text.
+The table that the `profiles` setting names gives the facts that a player's own file does not.
 """
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-import msgspec
 from msgspec import Struct
 
 from placings.errors import PlacingsError, Problem
-from placings.games.names import alias_targets, name_key
+from placings.games.names import alias_targets, name_key, tidy
 from placings.games.slugs import name_slug
+from placings.readers.players import FACTS, fact_rows
+from placings.readers.vocabulary import plain
 from placings.settings import Settings
 from placings.settings.types import PrivatePart
 from placings.settings.yaml_file import parse_yaml
@@ -25,7 +28,8 @@ from placings.support.wording import listed, quoted
 FOLDER = "players"
 PARTS = ("soul", "core", "skills", "evolution")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
-_KEYS = ("name", "model", "owner", "link", "avatar")
+_KEYS = ("name", "model", "owner", "link", "avatar", "organisation", "licence", "released")
+_FACT_OF = {word: fact for fact, words in FACTS.items() for word in words}
 
 
 class Skill(Struct, omit_defaults=True):
@@ -55,11 +59,14 @@ class Harvested(Struct, omit_defaults=True, kw_only=True):
 class Profile(Struct, omit_defaults=True):
     """All of it is untrusted text. `about`, `soul`, `core` and each `text` are raw Markdown."""
 
-    name: str | None = None
+    name: str | None = None  # to display; addresses follow the name in the games
     model: str | None = None
     owner: str | None = None
     link: str | None = None
     avatar: str | None = None
+    organisation: str | None = None
+    licence: str | None = None
+    released: datetime.date | None = None
     about: str | None = None
     soul: str | None = None
     core: str | None = None
@@ -81,12 +88,7 @@ def read_profiles(
     """The profiles of those `players` (final names) that have one."""
     if not (folder := data / FOLDER).is_dir():
         return {}
-    known = {name_key(player): player for player in players}
-    known |= {
-        key: known[name_key(target)]
-        for key, target in alias_targets(settings.aliases).items()
-        if name_key(target) in known
-    }
+    known = _by_key(players, settings)
     profiles = _hand_written(folder, known, report)
     parts = published_parts(settings)
     # A player's own file comes last, so that it wins over those of its aliases.
@@ -99,11 +101,47 @@ def read_profiles(
     return profiles
 
 
+def add_facts(
+    profiles: dict[str, Profile],
+    folder: Path,
+    players: Iterable[str],
+    settings: Settings,
+    report: Report,
+) -> None:
+    """Fill the profiles' gaps from the table that the settings name, from `folder`."""
+    if not settings.profiles:
+        return
+    known, strays = _by_key(players, settings), []
+    given: dict[tuple[str, str], tuple[Any, int]] = {}
+    for row in fact_rows(settings.profiles, folder, settings.noun, report):
+        if (player := known.get(name_key(row.player))) is None:
+            strays.append(row.player)
+            continue
+        for fact, value in _checked(row.facts, row.file, dict.fromkeys(FACTS, row.line)).items():
+            first, line = given.setdefault((player, fact), (value, row.line))
+            if first != value:
+                message = f"differs from what line {line} gives for {quoted(player)}"
+                raise PlacingsError(Problem(message, row.file, row.line, fact, "Keep one."))
+            if getattr(profile := profiles.setdefault(player, Profile()), fact) is None:
+                setattr(profile, fact, value)
+    if strays:
+        report.note(f"No player matches {listed(strays)} in {settings.profiles}.")
+
+
 def split_front_matter(text: str) -> tuple[str, str]:
     """The YAML between the opening `---` lines, if any, and the Markdown after it."""
     text = re.sub(r"\r\n?", "\n", text)
     match = _FRONT_MATTER.match(text)
     return (match[1], text[match.end() :].strip()) if match else ("", text.strip())
+
+
+def _by_key(players: Iterable[str], settings: Settings) -> dict[str, str]:
+    known = {name_key(player): player for player in players}
+    return known | {
+        key: known[name_key(target)]
+        for key, target in alias_targets(settings.aliases).items()
+        if name_key(target) in known
+    }
 
 
 def _files(folder: Path, extension: str, report: Report) -> list[Path]:
@@ -145,10 +183,29 @@ def _read_markdown(path: Path, report: Report) -> Profile:
     fix = f"Between the `---` lines, give any of {', '.join(_KEYS)}, as in `owner: Ada`."
     if not isinstance(fields, dict):
         raise PlacingsError(Problem("expected `key: value` lines", str(path), 2, fix=fix))
-    if unknown := [key for key in fields if key not in _KEYS]:
+    ours = {key: _FACT_OF.get(plain(key)) or str(key) for key in fields}
+    if unknown := [key for key in fields if ours[key] not in _KEYS]:
         report.note(f"Left out {listed(unknown)} in the front matter of {path}.")
-    values = {key: fields[key] for key in _KEYS if key in fields}
+    values = {ours[key]: value for key, value in fields.items() if key not in unknown}
+    checked = _checked(values, str(path), {ours[key]: lines[key,] for key in fields})
+    return Profile(**checked, about=about or None)
+
+
+def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> dict[str, Any]:
+    """Those that are not blank, as a profile holds them."""
+    checked: dict[str, Any] = {}
     for key, value in values.items():
-        if not isinstance(value, str | None):
-            raise PlacingsError(Problem("expected text", str(path), lines[key,], key, fix))
-    return msgspec.convert({**values, "about": about or None}, Profile)
+        if value is None or not tidy(str(value)):
+            continue
+        if key == "released":
+            with suppress(ValueError):
+                checked[key] = datetime.datetime.fromisoformat(str(value).strip()).date()
+            if key not in checked:
+                message, fix = f"{quoted(value)} is not a date", "Write a day as 2026-09-23."
+                raise PlacingsError(Problem(message, file, lines[key], key, fix))
+        elif isinstance(value, str):
+            checked[key] = tidy(value) if key in FACTS else value
+        else:
+            fix = "Give one value, and put it in quotes if it has brackets."
+            raise PlacingsError(Problem("expected text", file, lines[key], key, fix))
+    return checked

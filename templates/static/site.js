@@ -25,79 +25,164 @@ for (const snippet of document.querySelectorAll("pre.address")) {
 const standings = document.querySelector("#standings");
 if (standings && document.querySelector(".find")) enhance(standings);
 
-// The order and the filter are kept in the URL.
+// The order and the filters are kept in the URL.
 function enhance(standings) {
   const search = document.querySelector(".find");
+  const menus = [...document.querySelectorAll(".tools select")];
+  const status = document.querySelector("#matches");
   const query = new URLSearchParams(location.search);
+  const own = view(standings);
+  const orders = sortMenu(standings);
   let sort = query.get("sort") ?? "";
+  let shown = own;
   let whole;
   search.value = query.get("q") ?? "";
+  for (const menu of menus) {
+    menu.value = query.get(menu.name) ?? "";
+    menu.value ||= ""; // one that it does not offer
+  }
 
   async function update() {
     const url = new URL(location);
-    for (const [key, value] of [["q", search.value], ["sort", sort]]) {
+    const chosen = menus.map((menu) => [menu.name, menu.value]);
+    for (const [key, value] of [["q", search.value], ["sort", sort], ...chosen]) {
       value ? url.searchParams.set(key, value) : url.searchParams.delete(key);
     }
     history.replaceState(null, "", url);
-    const tables = await (whole ??= wholeBoard(standings));
-    const shown = tables.reduce((sum, table) => sum + arrange(table, sort, search.value), 0);
-    document.querySelector("#matches").textContent = search.value
-      ? `${shown || "No"} ${shown === 1 ? "name matches" : "names match"} “${search.value}”.`
+    orders.value = sort.replace(/^-/, "");
+    orders.value ||= "";
+    // A long board is paged. Sorting or filtering one page would mislead, so fetch all of it.
+    if (own.whole && isChanged()) {
+      if (!whole) status.textContent = "Loading the whole board…";
+      whole ??= fetched(own.whole).catch(() => void (whole = undefined));
+    }
+    const loaded = isChanged() && (await whole);
+    if (own.whole && isChanged() && !loaded) {
+      const retry = Object.assign(document.createElement("button"), { onclick: update });
+      retry.append("Try again");
+      status.replaceChildren("The whole board did not load, so it is not sorted or filtered.", retry);
+      return;
+    }
+    show((isChanged() && loaded) || own);
+    const words = search.value.split(" ").map(folded);
+    const matches = (row) =>
+      words.every((word) => wordsOf(row).includes(word)) &&
+      menus.every(({ name, value }) => !value || row.dataset[name] === value);
+    const count = shown.tables.reduce((sum, t) => sum + arrange(t, sort, matches, isFiltered()), 0);
+    const wanted = menus.filter((menu) => menu.value).map((menu) => menu.selectedOptions[0].text);
+    if (search.value.trim()) wanted.unshift(`“${search.value}”`);
+    status.textContent = isFiltered()
+      ? `${count || "No"} ${count === 1 ? "name matches" : "names match"} ${wanted.join(", ")}.`
       : "";
   }
 
-  addSortButtons(standings);
+  function isFiltered() {
+    return Boolean(search.value.trim() || menus.some((menu) => menu.value));
+  }
+
+  function isChanged() {
+    return isFiltered() || (sort !== "" && sort !== "rank");
+  }
+
+  function show(next) {
+    if (next === shown) return;
+    const focused = document.activeElement.closest("[data-sort]")?.dataset.sort;
+    standings.style.cssText = next.style;
+    standings.replaceChildren(...next.parts);
+    if (focused) standings.querySelector(`[data-sort="${CSS.escape(focused)}"] button`)?.focus();
+    shown = next;
+  }
+
+  function sortBy(order) {
+    sort = order;
+    update();
+  }
+
   standings.addEventListener("click", ({ target }) => {
     const heading = target.closest("button")?.closest("[data-sort]");
     if (!heading) return;
     const { sort: key, first = "" } = heading.dataset;
-    sort = sort.replace("-", "") !== key ? first + key : sort === key ? `-${key}` : key;
-    update();
+    sortBy(sort.replace(/^-/, "") !== key ? first + key : sort === key ? `-${key}` : key);
   });
-  search.addEventListener("input", update);
-  if (sort || search.value) update();
+  orders.addEventListener("change", () => sortBy(orders.selectedOptions[0].dataset.order));
+  for (const field of [search, ...menus]) field.addEventListener("input", update);
+  search.closest(".tools")?.append(orders);
+  keepPlace(standings, sort || isFiltered() ? update() : undefined);
 }
 
-function addSortButtons(standings) {
+// A page's tables, with their rows in the order in which they came.
+function view(standings) {
   for (const heading of standings.querySelectorAll("[data-sort]")) {
     const button = document.createElement("button");
     button.append(...heading.childNodes);
     heading.append(button);
   }
+  const tables = [...standings.querySelectorAll("table")];
+  return {
+    parts: [...standings.children],
+    style: standings.style.cssText,
+    whole: standings.querySelector(".whole")?.href,
+    tables: tables.map((table) => ({ table, rows: [...table.tBodies[0].rows] })),
+  };
 }
 
-// A long board is paged. Sorting or filtering one page would mislead, so fetch all of it first.
-async function wholeBoard(standings) {
-  const link = standings.querySelector(".whole");
-  if (link) {
-    const html = await (await fetch(link.href)).text();
-    const whole = new DOMParser().parseFromString(html, "text/html").querySelector("#standings");
-    const focused = document.activeElement.closest("[data-sort]")?.dataset.sort;
-    standings.style.cssText = whole.style.cssText;
-    standings.replaceChildren(...whole.children);
-    addSortButtons(standings);
-    standings.querySelector(`[data-sort="${focused}"] button`)?.focus();
+// Rejects on an error page too, since that has no standings.
+async function fetched(address) {
+  const html = await (await fetch(address)).text();
+  return view(new DOMParser().parseFromString(html, "text/html").querySelector("#standings"));
+}
+
+// A narrow screen hides some columns, so their headings cannot be pressed.
+function sortMenu(standings) {
+  const menu = Object.assign(document.createElement("select"), { className: "order-by" });
+  menu.ariaLabel = "Sort by";
+  menu.append(new Option("Sort by…", ""));
+  menu.options[0].dataset.order = "";
+  for (const { dataset, textContent } of standings.querySelector("tr").cells) {
+    if (!dataset.sort) continue;
+    menu.append(new Option(textContent, dataset.sort));
+    menu.lastChild.dataset.order = (dataset.first ?? "") + dataset.sort;
   }
-  return [...standings.querySelectorAll("table")].map((table) => ({
-    table,
-    rows: [...table.tBodies[0].rows],
-  }));
+  return menu;
 }
 
-function arrange({ table, rows }, sort, words) {
+// The browser restores the scroll before the whole board is there, or a folded table is open.
+async function keepPlace(standings, ready) {
+  addEventListener("pagehide", () => {
+    const place = [location.href, scrollY, standings.querySelector("details")?.open];
+    try {
+      sessionStorage.setItem("placings-place", JSON.stringify(place));
+    } catch {
+      // Storage is blocked: the browser's own guess stands.
+    }
+  });
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") return;
+  await ready;
+  try {
+    const [address, top, open] = JSON.parse(sessionStorage.getItem("placings-place"));
+    if (address !== location.href) return;
+    if (open) standings.querySelector("details").open = true;
+    scrollTo(0, top);
+  } catch {
+    // Nothing was stored.
+  }
+}
+
+function arrange({ table, rows }, sort, matches, unfold) {
   const sign = sort.startsWith("-") ? -1 : 1;
-  let ordered = rows;
-  for (const heading of table.querySelectorAll("[data-sort]")) {
-    heading.ariaSort = null;
-    if (heading.dataset.sort !== sort.replace("-", "")) continue;
-    heading.ariaSort = sign < 0 ? "descending" : "ascending";
-    ordered = sorted(rows, heading, sign);
+  const headings = [...table.querySelectorAll("[data-sort]")];
+  const heading = headings.find((one) => one.dataset.sort === sort.replace(/^-/, ""));
+  for (const one of headings) one.ariaSort = null;
+  for (const cell of table.querySelectorAll(".chosen")) cell.classList.remove("chosen");
+  if (heading) heading.ariaSort = sign < 0 ? "descending" : "ascending";
+  if (heading?.matches(".roomy, .wide")) {
+    for (const row of table.rows) row.cells[heading.cellIndex].classList.add("chosen");
   }
-  for (const row of rows) row.hidden = !folded(nameOf(row)).includes(folded(words.trim()));
-  table.tBodies[0].replaceChildren(...ordered);
+  for (const row of rows) row.hidden = !matches(row);
+  table.tBodies[0].replaceChildren(...(heading ? sorted(rows, heading, sign) : rows));
   const shown = rows.filter((row) => !row.hidden).length;
   table.closest("section").hidden = !shown;
-  if (words) table.closest("details")?.toggleAttribute("open", true);
+  if (unfold) table.closest("details")?.toggleAttribute("open", true);
   return shown;
 }
 
@@ -105,11 +190,12 @@ function sorted(rows, heading, sign) {
   const key = heading.dataset.sort;
   if (key === "name") {
     const { compare } = new Intl.Collator(undefined, { numeric: true });
-    return rows.toSorted((a, b) => sign * compare(nameOf(a), nameOf(b)));
+    const name = (row) => row.querySelector("bdi").textContent;
+    return rows.toSorted((a, b) => sign * compare(name(a), name(b)));
   }
   const figure = (row) => {
     const { dataset, textContent } = row.cells[heading.cellIndex];
-    return parseFloat(dataset.value ?? textContent.replace("−", "-").replace(/[$,]/g, ""));
+    return parseFloat(dataset.v ?? textContent.replace("−", "-").replace(/[$,]/g, ""));
   };
   const figures = new Map(rows.map((row, at) => [row, key === "rank" ? at : figure(row)]));
   // Missing figures go last, whichever way the rest are sorted.
@@ -119,10 +205,15 @@ function sorted(rows, heading, sign) {
   });
 }
 
-function nameOf(row) {
-  return row.querySelector("bdi").textContent;
+// Its names, version, model and organisation, with whatever was shortened.
+function wordsOf(row) {
+  const parts = [...row.querySelectorAll("th bdi, .model")];
+  return (row.words ??= folded(parts.map((part) => `${part.textContent}\n${part.title}\n`).join("")));
 }
 
+// Without case, accents, or the punctuation that people type in different ways.
 function folded(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const plain = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+  const bare = text.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Pd}'‘’ʼʻ`._ ]/gu, "");
+  return bare.replace(/[^\0-z]/g, (letter) => plain[letter] ?? letter);
 }

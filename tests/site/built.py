@@ -120,7 +120,8 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attrs):
         self.elements.append((tag, dict(attrs)))
         self._hidden = tag in ("script", "style", "title")
-        self._pieces.append("" if tag in ("a", "b", "bdi", "code", "em", "strong", "time") else " ")
+        is_inline = tag in ("a", "b", "bdi", "code", "em", "strong", "time", "wbr")
+        self._pieces.append("" if is_inline else " ")
 
     def handle_endtag(self, tag):
         self._hidden = False

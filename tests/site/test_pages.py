@@ -78,7 +78,7 @@ def test_the_elo_example_is_worked_from_the_latest_game(tmp_path):
 
 def test_an_elo_board_ranks_by_elo(tmp_path):
     site = build(tmp_path, [finish("a", "b")] * 20 + [finish("b", "a")] * 12, rating="elo")
-    assert "b leads on Elo, but is not yet clear of a." in Page(site).text
+    assert "b leads on Elo, 76 points ahead of a." in Page(site).text
     assert "ranked by sequential Elo" in Page(site / "method").text
 
 

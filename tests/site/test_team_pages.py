@@ -227,7 +227,7 @@ def test_ratings_by_value_stay_out_of_the_csv_and_beside_costs(tmp_path):
     site = build(tmp_path, games, ratings_by=["team"])
     assert "Rating against cost" in Page(site).text
     with (site / "api/ratings.csv").open(encoding="utf-8-sig") as file:
-        assert next(csv.reader(file))[-3:] == ["cost_per_win", "last_played", "version"]
+        assert next(csv.reader(file))[-3:] == ["last_played", "version", "mean_place"]
 
 
 def test_balance_words_a_number_and_an_effect_that_serves_twice(wolves):

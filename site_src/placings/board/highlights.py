@@ -53,6 +53,23 @@ class Facts:
     board: Board
 
     @cached_property
+    def by_elo(self) -> bool:
+        return self.board.settings.rating == "elo"
+
+    @cached_property
+    def shows_elo(self) -> bool:
+        """False if the `columns` setting leaves it out, or it says nothing."""
+        columns = self.board.settings.columns
+        return (self.by_elo or columns is None or "elo" in columns) and not self.self_play
+
+    @cached_property
+    def is_over(self) -> bool:
+        """Whether this is a season that had ended by the time of the build."""
+        settings, now = self.board.settings, self.board.document.run.refit_at.replace(tzinfo=None)
+        ends = (rule.until for rule in settings.boards if rule.name == self.board.name)
+        return any(end and end.utc(settings.timezone) <= now for end in ends)
+
+    @cached_property
     def ranked(self) -> list[Standing]:
         return [standing for standing in self.board.players if standing.status == "ranked"]
 
@@ -224,6 +241,19 @@ class Facts:
         dates = self.board.games.column("finished_at")[self.board.rated.games]
         dates = dates[~np.isnat(dates)]
         return (dates.min().item(), dates.max().item()) if len(dates) else None
+
+    @cached_property
+    def all_rated_are_dated(self) -> bool:
+        return self.board.careers.timeline.day is not None
+
+    @cached_property
+    def as_of(self) -> datetime | None:
+        """The time that drifting strengths are for: the last game's, unless its date is a stray."""
+        if (days := self.board.careers.timeline.day) is None:
+            return None
+        dates = self.board.games.column("finished_at")[self.board.rated.games]
+        latest: datetime = dates[dates.astype("M8[D]").astype(np.int64) <= days[-1]].max().item()
+        return latest
 
     @cached_property
     def is_dated(self) -> bool:

@@ -1,13 +1,15 @@
 """Who led when, from the players' histories."""
 
 from collections import Counter
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from placings.board.board import Board
+from placings.board.elo_history import elo_runs
 from placings.board.schema import HistoryPoint, Standing
+from placings.games.table import Column
 from placings.settings.types import Period
 from placings.support.arrays import Floats
 
@@ -52,31 +54,68 @@ def leaders_over_time(board: Board) -> Leaders | None:
 
     Where strengths are fixed, a history is mostly an estimate settling down. So it counts only
     once a player has enough games, and is shown only if a past leader has clearly been overtaken.
+    Elo is shown if the lead has changed hands.
     """
     if board.fit is None or board.careers.timeline.day is None:
         return None
-    settings, is_fitted = board.document.run.settings, board.fit.walk is not None
-    enough = max(settings.provisional_below, 0 if is_fitted else board.games_to_separate or 0)
+    settings = board.document.run.settings
+    by_elo = settings.rating == "elo"
+    careers = _elo_careers(board) if by_elo else _rating_careers(board)
+    careers = {name: own for name, own in careers.items() if own.times[-1] > own.times[0]}
+    if len(careers) < 2:
+        return None
+    ends = [own.times[end] for own in careers.values() for end in (0, -1)]
+    edges = np.linspace(min(ends), max(ends), _MOMENTS + 1)
+    ahead = _ahead(board, careers, (edges[1:] + edges[:-1]) / 2)
+    first, last = (datetime.fromtimestamp(edges[end], UTC) for end in (0, -1))
+    found = Leaders((first, last), [], ahead)
+    past = [name for name, _ in found.reigns]
+    today = [s.player for s in board.players if s.rank and s.player in careers]
+    if by_elo:
+        if len({*past, *today[:1]}) < 2:
+            return None
+    elif not board.fit.walk and all(board.standing_of[n].rank_low in (1, None) for n in past):
+        return None
+    names = list(dict.fromkeys(today[:_TODAYS] + past))[:_MOST]
+    names = list(dict.fromkeys(names + today))[: max(len(names), _FEWEST)]
+    if len(names) < 2 or not any(np.ptp(careers[name].ratings) for name in names):
+        return None
+    return found._replace(shown=[_thinned(careers[name], edges) for name in names])
+
+
+def _rating_careers(board: Board) -> dict[str, Career]:
+    is_fitted = bool(board.fit and board.fit.walk)
+    enough = max(board.settings.provisional_below, 0 if is_fitted else board.games_to_separate or 0)
     rows = [s for s in board.players if not s.group and s.games >= enough]
     histories = {
         s.player: [p for p in career(board, s) if is_fitted or p.played >= enough] for s in rows
     }
-    histories = {n: h for n, h in histories.items() if h and seconds(h[-1]) > seconds(h[0])}
-    if len(histories) < 2:
-        return None
-    ends = [
-        date for own in histories.values() for p in (own[0], own[-1]) if (date := p.finished_at)
-    ]
-    edges = np.linspace(min(ends).timestamp(), max(ends).timestamp(), _MOMENTS + 1)
-    moments, results = (edges[1:] + edges[:-1]) / 2, board.rated.results
-    dates = board.entries.column("finished_at")[board.rated.games]
-    times = (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return {name: _line(board, name, own) for name, own in histories.items() if own}
+
+
+def _elo_careers(board: Board) -> dict[str, Career]:
+    """Empty unless Elo took the games in order of date. An Elo holds until the next game."""
+    runs, careers = elo_runs(board), {}
+    if any((np.diff(run.dates) < np.timedelta64(0)).any() for run in runs.values()):
+        return {}
+    now = max(run.dates[-1] for run in runs.values())
+    for standing in board.players:
+        if not standing.group and standing.games >= board.settings.provisional_below:
+            dates, elo = runs[standing.player]
+            times = _timestamps(
+                np.append(dates, dates[-1] if standing.status == "inactive" else now)
+            )
+            careers[standing.player] = Career(standing.player, times.repeat(2)[1:-1], elo.repeat(2))
+    return careers
+
+
+def _ahead(board: Board, careers: dict[str, Career], moments: Floats) -> list[str | None]:
+    settings, results = board.document.run.settings, board.rated.results
+    times = _timestamps(board.entries.column("finished_at")[board.rated.games])
     game = results.game[results.first_seats]
     player = results.player[results.first_seats]
     by_player = np.split(game[np.argsort(player, kind="stable")], np.bincount(player).cumsum())
     longest_break = Period(settings.inactive_after).days() * _DAY
-
-    careers = {name: _line(board, name, own) for name, own in histories.items()}
     best, ahead = np.full(_MOMENTS, -np.inf), np.full(_MOMENTS, None, object)
     for name, own in careers.items():
         rating = np.interp(moments, own.times, own.ratings, -np.inf, -np.inf)
@@ -85,18 +124,20 @@ def leaders_over_time(board: Board) -> Leaders | None:
         is_active = (moments - played[games - 1] <= longest_break) | (name == settings.anchor)
         leads = (rating > best) & (games >= settings.provisional_below) & is_active
         best[leads], ahead[leads] = rating[leads], name
+    return list(ahead)
 
-    found = Leaders((min(ends), max(ends)), [], ahead.tolist())
-    past = [name for name, _ in found.reigns]
-    if not is_fitted and all(board.standing_of[name].rank_low in (1, None) for name in past):
-        return None
-    ranked = sorted((s for s in rows if s.rank and s.player in careers), key=lambda s: -s.rating)
-    today = [standing.player for standing in ranked]
-    names = list(dict.fromkeys(today[:_TODAYS] + past))[:_MOST]
-    names = list(dict.fromkeys(names + today))[: max(len(names), _FEWEST)]
-    if len(names) < 2 or not any(np.ptp(careers[name].ratings) for name in names):
-        return None
-    return found._replace(shown=[careers[name] for name in names])
+
+def _thinned(own: Career, edges: Floats) -> Career:
+    """With about as many corners as the chart has moments."""
+    if len(own.times) <= len(edges):
+        return own
+    times = np.unique(np.clip(edges, own.times[0], own.times[-1]))
+    return Career(own.player, times, np.interp(times, own.times, own.ratings))
+
+
+def _timestamps(dates: Column) -> Floats:
+    times: Floats = (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return times
 
 
 def _line(board: Board, name: str, history: list[HistoryPoint]) -> Career:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from placings.board.board import Board
+from placings.board.elo_history import elo_runs
 from placings.board.head_to_head import Meetings, Partners
-from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split
+from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split, Stat
 from placings.board.standings import tenths
+from placings.board.stats import stat_summaries
 from placings.games.names import coded_labels
 from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
 
@@ -48,14 +51,17 @@ class Cards:
         # Labels that name clubs or line-ups are no side to have a record on.
         teams = self._splits("team") if "team" in board.document.effects else [[]] * len(players)
         partners = Partners(board) if results.has_teams else None
+        runs = elo_runs(board) if board.settings.rating == "elo" else None
         for position, (standing, player) in enumerate(zip(board.players, players, strict=True)):
             visits = slice(*self._offsets[player : player + 2])
             drawn = results.draw[results.game[self._seat[visits]]]
             places = np.bincount(self._place[visits][~drawn]).tolist()
             yield Card(
                 SCHEMA,
-                position,
-                standing,
+                stats=dict(islice(self.stats[standing.player].items(), MOST_SPLITS)),
+                elo_history=runs[standing.player].points() if runs else [],
+                position=position,
+                standing=standing,
                 places={place: count for place, count in enumerate(places) if count},
                 draws=int(drawn.sum()),
                 forfeits=int(self._forfeited[visits].sum()),
@@ -74,6 +80,10 @@ class Cards:
                 versions=board.versions.get(standing.player, []),
                 peak=_peak(board, standing.player),
             )
+
+    @cached_property
+    def stats(self) -> dict[str, dict[str, Stat]]:
+        return stat_summaries(self.board)
 
     def recent(self, name: str, most: int) -> list[Result]:
         rated = self.board.rated

@@ -85,7 +85,26 @@ class Standing(Struct, frozen=True, omit_defaults=True):
     cost_per_win: float | None
     last_played: datetime | None
     version: str | None  # the newest, which the rating is of
+    mean_place: float  # over its rated seats
     by: By | None = None  # with `ratings_by`
+
+
+class Stat(Struct, frozen=True):
+    """One of a player's stats, over its rated seats that give it. `board_mean` is everyone's."""
+
+    seats: int
+    mean: float
+    lowest: float
+    highest: float
+    board_mean: float
+
+
+class EloPoint(Struct, frozen=True):
+    """A player's Elo after its first `played` games, in the order in which Elo takes them."""
+
+    played: int
+    finished_at: datetime | None
+    elo: float
 
 
 class Check(Struct, frozen=True):
@@ -275,6 +294,8 @@ class Card(Struct, frozen=True):
     """
 
     schema: int
+    stats: dict[str, Stat]
+    elo_history: list[EloPoint]  # where Elo ranks the board
     position: int
     standing: Standing
     places: dict[int, int]

@@ -34,10 +34,12 @@ def standings(
     reasons = [fit.group > 0, careers.inactive, fit.played < settings.provisional_below]
     status = np.select(reasons, [3, 2, 1], 0)
     ranked, last_played = np.flatnonzero(status == 0), careers.last_played.tolist()
-    headline = elo if settings.rating == "elo" else rating
-    ranks = _ranks(headline, ranked, fit if settings.rating == "plackett-luce" else None)
+    figure = elo if settings.rating == "elo" else rating
+    ranks = _ranks(figure, ranked, fit if settings.rating == "plackett-luce" else None)
     winner = outcomes.winner[rated.seats] & rated.results.first_on_side
     wins = np.bincount(rated.results.player[winner], minlength=len(rated.names))
+    seated = rated.results.player
+    mean_place = np.bincount(seated, rated.results.place) / np.bincount(seated)
     costs = list(_costs(games, rated, winner))
 
     def row(player: int) -> Standing:
@@ -57,10 +59,16 @@ def standings(
             **costs[player],
             last_played=last and last.replace(tzinfo=UTC),
             version=versions[-1] if versions else None,
+            mean_place=float(mean_place[player]),
             by=by.get(rated.names[player]),
         )
 
-    return [row(player) for player in np.lexsort((-headline, status, fit.group)).tolist()]
+    return [row(player) for player in np.lexsort((-figure, status, fit.group)).tolist()]
+
+
+def headline(standing: Standing, by_elo: bool) -> float:
+    """The figure that ranks it."""
+    return standing.elo if by_elo and standing.elo is not None else standing.rating
 
 
 def tenths(points: Floats) -> Floats:
@@ -69,9 +77,9 @@ def tenths(points: Floats) -> Floats:
 
 
 def _ranks(
-    headline: Floats, ranked: Ints, fit: Fit | None
+    figure: Floats, ranked: Ints, fit: Fit | None
 ) -> dict[int, tuple[int | None, int | None, int | None]]:
-    rank = 1 + np.searchsorted(np.sort(-headline[ranked]), -headline[ranked])
+    rank = 1 + np.searchsorted(np.sort(-figure[ranked]), -figure[ranked])
     best = worst = [None] * len(ranked)
     if fit:
         best, worst = (side.tolist() for side in fit.gaps.rank_ranges(ranked))

@@ -14,6 +14,10 @@ from placings.support import limits
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|role|stats\..+)$")]
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
+Column = Annotated[
+    str,
+    Meta(pattern=r"^(games|wins|win_rate|mean_place|form|elo|cost_per_(game|win)|stats\..+)$"),
+]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
     str,
@@ -122,6 +126,8 @@ class Settings(Section, frozen=True):
     logo: str | None = None
     logo_dark: str | None = None
     css: str | None = None
+    columns: list[Column] | None = None
+    profiles: str | None = None
     game_pages: Annotated[int, Meta(ge=0)] = 1000
     boards: list[BoardSettings] = []
     publish: list[Publishable] = []

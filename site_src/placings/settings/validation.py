@@ -15,13 +15,15 @@ from placings.support.wording import nearest, quoted
 
 KeyPath = tuple[str | int, ...]
 
-_MAY_HOLD_TOKENS = ("games", "headers", "url", "install_from")
-_LISTS_OF_WORDS = ("adjust_for", "ratings_by")
+_MAY_HOLD_TOKENS = ("games", "headers", "url", "install_from", "profiles")
+_LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns")
 _FAINTEST = {"prior": 0.001, "drift": 1}
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "adjust_for": "Use seat, faction, role, or a number in the seats' stats, as stats.NAME.",
     "ratings_by": "Use team, role, faction, seat, map, or a tag, as tags.NAME.",
+    "columns": "Use games, wins, win_rate, mean_place, form, elo, cost_per_game, cost_per_win, "
+    "or a number in the seats' stats, as stats.NAME.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
     "url": "Write the site's whole address, such as https://example.github.io/arena/.",
     "publish": "List tags and text fields: publish: [tags.prompt, void, model].",

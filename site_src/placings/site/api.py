@@ -90,7 +90,7 @@ class SiteDocument(Struct):
 
     SETTINGS: ClassVar = (
         *("title", "description", "url", "noun", "simulated", "game_pages", "boards"),
-        *("anchor", "prior", "scoring", "install_from", "timezone"),
+        *("anchor", "prior", "scoring", "install_from", "timezone", "columns"),
     )
 
     settings: dict[str, Any]

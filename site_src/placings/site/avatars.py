@@ -1,4 +1,4 @@
-"""A player's picture: the avatar in its profile, or else an emblem drawn from its name."""
+"""A player's link, and its picture: the avatar in its profile, or an emblem drawn from its name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,12 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.board.board import Board
 from placings.games.names import name_key
-from placings.profiles import FOLDER, Profile, read_profiles
+from placings.profiles import FOLDER, Profile, add_facts, read_profiles
+from placings.site.names import IN_A_TABLE, DisplayNames, breakable, tip
 from placings.support.files import is_inside
 from placings.support.report import Report
 from placings.support.wording import quoted
@@ -52,6 +53,13 @@ class People:
 
     profiles: dict[str, Profile]
     avatars: dict[str, str] = field(default_factory=dict)  # paths from the site's root
+    _names: dict[Board, DisplayNames] = field(default_factory=dict)
+
+    def names(self, board: Board) -> DisplayNames:
+        """What a board's pages call each player. Templates have it as `name_of`."""
+        if board not in self._names:
+            self._names[board] = DisplayNames(board.standing_of, self.profiles)
+        return self._names[board]
 
     def picture(self, name: str, root: str) -> Markup:
         if name in self.avatars:
@@ -60,10 +68,15 @@ class People:
 
     def links(self, board: Board, root: str, base: str) -> Callable[[str], Markup]:
         """A function from a name to its link, for pages at one depth."""
+        name_of = self.names(board)
 
         @cache
         def who(name: str) -> Markup:
-            inside = f"{self.picture(name, root)}<bdi>{escape(name)}</bdi>"
+            shown = name_of(name, IN_A_TABLE)
+            label = Markup("<bdi{}>{}</bdi>").format(
+                tip(shown, name_of(name), name), breakable(shown)
+            )
+            inside = self.picture(name, root) + label
             if standing := board.standing_of.get(name):
                 return Markup(f'<a class="who" href="{base}players/{standing.slug}/">{inside}</a>')
             return Markup(f'<span class="who">{inside}</span>')
@@ -75,9 +88,9 @@ def read_people(
     arena: Arena, board: Board, publish: Callable[[str, bytes], str], report: Report
 ) -> People:
     """`publish` adds a named file to the site, and gives its path."""
-    if not arena.owns_folder:
-        return People({})
-    people = People(read_profiles(arena.data, board.games.names, arena.settings, report))
+    names, settings = board.games.names, arena.settings
+    people = People(read_profiles(arena.data, names, settings, report) if arena.owns_folder else {})
+    add_facts(people.profiles, arena.folder, names, settings, report)
     for name, profile in people.profiles.items():
         if profile.avatar and (file := _avatar_file(arena.data / FOLDER, profile.avatar)):
             people.avatars[name] = publish(f"avatar{file.suffix}", file.read_bytes())

@@ -7,12 +7,14 @@ from math import ceil
 from markupsafe import Markup
 
 from placings.board.leaders import seconds
-from placings.board.schema import HistoryPoint, Version
+from placings.board.schema import EloPoint, HistoryPoint, Version
 from placings.site.charts.axes import Axis, chart, dot, line, linear_axis, path, text
 from placings.site.charts.dates import date_axis
-from placings.site.charts.labels import LETTER, SCREENS, abridged
+from placings.site.charts.labels import LETTER, SCREENS
 from placings.site.charts.ratings import anchor_guide, point_in_words
 from placings.site.formats import day, period, points, signed, version_name
+from placings.site.names import abridged, shorten
+from placings.support.wording import counted
 
 _DRAWN_SINGLY, _MOST_DRAWN = 12, 250  # versions
 
@@ -57,6 +59,25 @@ def path_chart(
     return chart(f"Rating history, from {' to '.join(ends)}", x, y, marks)
 
 
+def elo_chart(history: Sequence[EloPoint], start: float, zone: str | None) -> Markup:
+    """A player's Elo over its own games, from the start that everyone has."""
+    x = linear_axis([0, history[-1].played], "Games played", least_step=1)
+    y = replace(_rating_axis([start, *(point.elo for point in history)]), label="Elo")
+    trace = [(x.at(point.played), y.down(point.elo)) for point in history]
+    last = points(history[-1].elo)
+    marks = [
+        line(0, y.down(start), 100, y.down(start), "guide"),
+        path([(0, y.down(start)), *trace], "trace"),
+        dot(*trace[-1], "point", radius=5),
+        text(*trace[-1], last, "name strong end", dx=4, dy=-11),
+    ]
+    for at, point in zip(trace, history, strict=True):
+        date = f", {day(point.finished_at, zone)}" if point.finished_at else ""
+        tip = f"{points(point.elo)} after {counted(point.played, 'game')}{date}"
+        marks.append(dot(*at, "target", tip, 6))
+    return chart(f"Elo history, from {points(start)} to {last}", x, y, marks)
+
+
 def lineage_chart(versions: Sequence[Version], anchor_rating: float | None) -> Markup:
     """A few versions are drawn singly, with each step's size; a long run is a curve in a band."""
     last, singly = len(versions) - 1, len(versions) <= _DRAWN_SINGLY
@@ -95,9 +116,8 @@ def _version_labels(
 ) -> Iterator[str]:
     """As many names as fit along the axis, and each step's size if there is room."""
     last, room = len(versions) - 1, width / len(versions)
-    names = [
-        abridged(version_name(own.version), max(10, int(room / LETTER) - 2)) for own in versions
-    ]
+    labels = [version_name(own.version) for own in versions]
+    names = list(map(shorten(labels, max(10, int(room / LETTER) - 2)).__getitem__, labels))
     needed = (max(map(len, names)) + 2) * LETTER
     if needed <= room:
         shown: Sequence[int] = range(last + 1)

@@ -1,45 +1,43 @@
 """Names on a chart, kept apart from each other."""
 
-from collections.abc import Iterator, Mapping, Sequence
-
 from placings.site.charts.axes import text
-from placings.support.wording import shortened
 
 Box = tuple[float, float, float, float]
-Spot = tuple[str, float, float, bool]  # a name, its point in percent, and whether it is emphasised
+Spot = tuple[str, float, float, bool]  # a player, its point in percent, and if it is emphasised
 
 # A tall plot's size in pixels on wide and on narrow screens.
 SCREENS = {"roomy": (740, 372), "narrow": (285, 308)}
 LETTER = 6.6
+_NEAR = 12  # pixels; a label that is further above or below its point gets a line to it
 
 
-def abridged(name: str, most: int) -> str:
-    """Without its middle, since long names and versions often differ only at the end."""
-    kept = (most - 1) // 2
-    return name if len(name) <= most else f"{name[: most - 1 - kept]}…{name[-kept:]}"
+class Labels:
+    """The labels of one plot, of that size in pixels. The earlier ones choose first."""
 
+    def __init__(self, spots: list[Spot], width: int, height: int) -> None:
+        self._width, self._height = width, height
+        self._taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in map(self._pixels, spots)]
 
-def beside(
-    spots: Sequence[Spot], width: int, height: int, classes: Mapping[str, str] | None = None
-) -> Iterator[str]:
-    """Each name beside its point if there is room, the earlier names first."""
-    pixels = [(across * width / 100, down * height / 100) for _, across, down, _ in spots]
-    taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in pixels]
-    for (name, across, down, strong), (x, y) in zip(spots, pixels, strict=True):
-        tone = ("strong" if strong else "faint") + (f" {classes[name]}" if classes else "")
-        name = shortened(name, 20)
-        length = len(name) * LETTER
+    def place(self, spot: Spot, words: str, kind: str = "", reach: int = _NEAR) -> str | None:
+        """As near to the point as there is room; None if there is none within `reach` pixels."""
+        (_, across, down, strong), (x, y) = spot, self._pixels(spot)
+        length = len(words) * LETTER * (1.12 if strong else 1) + 2
         # A frontier climbs to the right, so its upper left is clear. A line's end has its right.
-        sides = [(-8, -8), (9, 8), (-9, 0), (9, 0)] if strong else [(9, 0), (-9, 0), (7, 11)]
-        if classes:
-            sides = [(9, 0), *((dx, dy) for dy in (-12, 13, -26, 27) for dx in (1, -1))]
-        for dx, dy in sides:
+        sides = [(-8, -8), (9, 8)] * (strong and not kind) + [(9, 0), (-9, 0)]
+        rises = (sign * dy for dy in range(_NEAR, reach + 1, 7) for sign in (-1, 1))
+        for dx, dy in sides + [(dx, dy) for dy in rises for dx in (5, -5)]:
             left = x + dx - length * (dx < 0)
             box = (left, y + dy - 7, left + length, y + dy + 7)
-            if left >= 0 and box[2] <= width + 12 and not any(_overlap(box, b) for b in taken):
-                taken.append(box)
-                yield text(across, down, name, f"name {tone}{' end' * (dx < 0)}", dx, dy + 4)
-                break
+            fits = left >= 0 and box[2] <= self._width + 12 and -3 <= y + dy <= self._height - 7
+            if fits and not any(_overlap(box, other) for other in self._taken):
+                self._taken.append(box)
+                tie = f'<svg x="{across}%" y="{down}%"><path class="tie" d="M0 0 {dx} {dy}"/></svg>'
+                tone = f"name {'strong' if strong else 'faint'}{' end' * (dx < 0)} {kind}".strip()
+                return tie * (abs(dy) > _NEAR) + text(across, down, words, tone, dx, dy + 4)
+        return None
+
+    def _pixels(self, spot: Spot) -> tuple[float, float]:
+        return spot[1] * self._width / 100, spot[2] * self._height / 100
 
 
 def _overlap(a: Box, b: Box) -> bool:

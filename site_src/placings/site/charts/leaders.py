@@ -10,8 +10,9 @@ from markupsafe import Markup
 from placings.board.leaders import Leaders
 from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
 from placings.site.charts.dates import date_axis
-from placings.site.charts.labels import Spot, abridged, beside
+from placings.site.charts.labels import Labels, Spot
 from placings.site.formats import points
+from placings.site.names import DisplayNames
 from placings.support.wording import in_words
 
 # The plot's size in pixels, and the letters that fit in the margin to its right.
@@ -19,10 +20,13 @@ _SCREENS = {"roomy": (600, 380, 20), "narrow": (235, 315, 11)}
 _LINE = 15  # pixels
 
 
-def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
+def leaders_chart(
+    leaders: Leaders, zone: str | None, by_elo: bool, name_of: DisplayNames
+) -> Markup:
     x = date_axis(*leaders.dates, zone, most=5)
     heights = np.concatenate([own.ratings for own in leaders.shown])
-    y = linear_axis(heights.tolist(), "Rating", points, ticks=7, margin=0.07, least_step=1)
+    label, figures = ("Elo", "Elo") if by_elo else ("Rating", "ratings")
+    y = linear_axis(heights.tolist(), label, points, ticks=7, margin=0.07, least_step=1)
     series = {own.player: f"series-{n}" for n, own in enumerate(leaders.shown, 1)}
     marks, ends, start = [], [], 0
     reigns = defaultdict(list)
@@ -36,18 +40,21 @@ def leaders_chart(leaders: Leaders, zone: str | None) -> Markup:
     for own in reversed(leaders.shown):
         across, down = map(x.at, own.times.tolist()), map(y.down, own.ratings.tolist())
         trace = list(zip(across, down, strict=True))
-        tip = f"{abridged(own.player, 60)}: {points(own.ratings[-1])}"
+        tip = f"{name_of(own.player, 60)}: {points(own.ratings[-1])}"
         end = dot(*trace[-1], "point", tip)
         ahead = "".join(path(_between(trace, *reign), "trace lead") for reign in reigns[own.player])
         marks.append(f'<g class="{series[own.player]}">{path(trace, "trace")}{ahead}{end}</g>')
         ends.append((own.player, *trace[-1], True))
     for screen, (width, height, letters) in _SCREENS.items():
         marks.append(f'<g class="{screen}">')
-        marks += _in_margin([end for end in ends if end[1] == 100], series, height, letters)
-        marks += beside([end for end in ends if end[1] < 100], width, height, series)
+        names = {player: name_of(player, letters) for player in series}
+        marks += _in_margin([end for end in ends if end[1] == 100], names, series, height)
+        labels = Labels(ends, width, height)
+        for spot in (end for end in ends if end[1] < 100):
+            marks.append(labels.place(spot, names[spot[0]], series[spot[0]], height) or "")
         marks.append("</g>")
-    names = in_words([abridged(own.player, 40) for own in leaders.shown])
-    return chart(f"The ratings over time of {names}", x, y, marks, "tall race")
+    shown = in_words([name_of(player, 40) for player in series])
+    return chart(f"The {figures} over time of {shown}", x, y, marks, "tall race")
 
 
 def _between(
@@ -60,7 +67,7 @@ def _between(
 
 
 def _in_margin(
-    ends: list[Spot], series: dict[str, str], height: int, letters: int
+    ends: list[Spot], names: dict[str, str], series: dict[str, str], height: int
 ) -> Iterator[str]:
     """Each name as near to its line's end as the others allow."""
     ends = sorted(ends, key=lambda end: end[2])
@@ -68,4 +75,4 @@ def _in_margin(
     downward = np.maximum.accumulate(wanted - gaps)
     upward = np.minimum.accumulate((wanted - gaps)[::-1])[::-1]
     for (name, *_), down in zip(ends, ((downward + upward) / 2 + gaps).tolist(), strict=True):
-        yield text(100, round(down, 1), abridged(name, letters), f"name strong {series[name]}", 9)
+        yield text(100, round(down, 1), names[name], f"name strong {series[name]}", 9)

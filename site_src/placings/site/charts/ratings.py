@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from markupsafe import Markup
 
 from placings.board.schema import HistoryPoint, Standing, Strength
+from placings.board.standings import headline
 from placings.site.charts.axes import Axis, chart, dot, line, linear_axis, path, text
 from placings.site.formats import day, period, points
 from placings.support.wording import counted
@@ -45,7 +46,7 @@ class RangeAxis:
 
     def row(self, value: float, low: float, high: float) -> Markup:
         """A range that runs off the axis is cut short, with an arrow by its figure."""
-        point = f'<circle cx="{self._axis.at(value)}%" cy="12" r="{self._radius}"/>'
+        point = self._dot(value)
         if low == high:
             return Markup(f'<svg>{point}</svg><span class="sr">fixed</span>')
         start, stop = self._axis.at(low), self._axis.at(high)
@@ -56,6 +57,10 @@ class RangeAxis:
             f'<text x="{start}%" y="16" dx="-7">{left}{self._write(low)}</text>'
             f'<text x="{stop}%" y="16" dx="7">{self._write(high)}{right}</text></svg>'
         )
+
+    def point(self, value: float) -> Markup:
+        """For a figure that has no range."""
+        return Markup(f"<svg>{self._dot(value)}</svg>")
 
     def rows(self, strengths: Sequence[Strength | None]) -> Markup:
         """Several ranges above each other, each in its series' colour, without their figures."""
@@ -73,18 +78,26 @@ class RangeAxis:
         height = step * len(strengths) + 3
         return Markup(f'<svg style="height:{height}px" aria-hidden="true">{"".join(marks)}</svg>')
 
+    def _dot(self, value: float) -> str:
+        return f'<circle cx="{self._axis.at(value)}%" cy="12" r="{self._radius}"/>'
+
 
 class FieldStrip:
-    """One player's range against a tick for each of its peers."""
+    """One player's range, or its Elo, against a tick for each of its peers."""
 
-    def __init__(self, peers: Sequence[Standing], nouns: str) -> None:
-        step = 1 + len(peers) // 120
-        self._ratings = [peer.rating for peer in (*peers[::step], peers[-1])]
+    def __init__(self, peers: Sequence[Standing], nouns: str, by_elo: bool) -> None:
+        step, self._by_elo = 1 + len(peers) // 120, by_elo
+        self._ratings = [headline(peer, by_elo) for peer in (*peers[::step], peers[-1])]
         self._caption = f"Among {'a sample of ' * (step > 1)}the {len(peers):,} ranked {nouns}"
 
     def draw(self, standing: Standing) -> Markup:
-        axis = linear_axis([*self._ratings, standing.low, standing.high], ticks=7, least_step=1)
-        title = "This rating and its 95% range, among the ratings on the board"
+        own = headline(standing, self._by_elo)
+        if self._by_elo:
+            low, high, title = own, own, "This Elo, among those on the board"
+        else:
+            low, high = standing.low, standing.high
+            title = "This rating and its 95% range, among the ratings on the board"
+        axis = linear_axis([*self._ratings, low, high], ticks=7, least_step=1)
         ticks = "".join(f"M{axis.at(rating)} 0v1" for rating in self._ratings)
         marks = [
             '<svg viewBox="0 0 100 1" preserveAspectRatio="none" y="20%">'
@@ -92,8 +105,8 @@ class FieldStrip:
             text(0, 0, self._caption, "axis-title", dy=-6),
             line(0, 120, 100, 120, "baseline"),
             *(text(axis.at(t), 120, points(t), "tick middle", dy=15) for t in axis.ticks),
-            line(axis.at(standing.low), 70, axis.at(standing.high), 70, "whisker"),
-            dot(axis.at(standing.rating), 70, "point", radius=8),
+            line(axis.at(low), 70, axis.at(high), 70, "whisker"),
+            dot(axis.at(own), 70, "point", radius=8),
         ]
         return Markup(
             f'<div class="chart strip"><svg role="img" aria-label="{title}">'

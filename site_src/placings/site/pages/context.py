@@ -41,6 +41,7 @@ class Pages:
         # Without the setting, site.js puts the address that the reader sees in place of the word.
         self.home = (self.url or "SITE_URL/") + self.path
         self._shared = {
+            "name_of": people.names(board),
             "site": settings,
             "site_title": self.title,
             "board_url": self.url and self.url + self.path,

@@ -8,17 +8,19 @@ from urllib.parse import quote
 import msgspec
 from markupsafe import Markup
 
+from placings.board.covariates import STATS
 from placings.board.games import places_held
 from placings.board.highlights import Facts
 from placings.board.leaders import career
-from placings.board.schema import Card, Meeting, Partner
+from placings.board.schema import Card, Meeting, Partner, Stat
 from placings.profiles import Profile
 from placings.site.api import File, badge, player_json
-from placings.site.charts.careers import lineage_chart, path_chart
+from placings.site.charts.careers import elo_chart, lineage_chart, path_chart
 from placings.site.charts.ratings import FieldStrip, history_chart
 from placings.site.colours import on_light
+from placings.site.pages.columns import FORM_GAMES, form
 from placings.site.pages.context import Pages
-from placings.site.pages.leaderboard import FORM_GAMES, anchor_rating, form
+from placings.site.pages.leaderboard import anchor_rating
 from placings.site.pages.strengths import card_strengths
 from placings.support.progress import track
 from placings.support.wording import ordinal, plural
@@ -30,7 +32,9 @@ _SPREAD_ROWS = 10
 
 def player_files(pages: Pages) -> Iterator[File]:
     board, settings, ranked = pages.board, pages.board.settings, pages.facts.ranked
-    strip = FieldStrip(ranked, plural(settings.noun)) if len(ranked) > 1 else None
+    strip = (
+        FieldStrip(ranked, plural(settings.noun), pages.facts.by_elo) if len(ranked) > 1 else None
+    )
     colour = on_light(settings.accent)
     position = {standing.player: index for index, standing in enumerate(board.players)}
     for card in track(pages.cards, "Drawing cards", len(pages.cards)):
@@ -51,6 +55,10 @@ def player_files(pages: Pages) -> Iterator[File]:
             picture=pages.people.picture(name, pages.context(2)["root"]),
             strip=strip.draw(standing) if strip and not is_apart else None,
             history=_history(pages, card),
+            elo_history=elo_chart(card.elo_history, settings.elo.start, settings.timezone)
+            if card.elo_history and pages.facts.shows_elo
+            else None,
+            stats=_stats(pages, name),
             form=form(card.recent[:FORM_GAMES], pages.facts.duels),
             spread=_spread(card, pages.facts),
             opponents=_rivals(card, position),
@@ -103,13 +111,19 @@ def _history(pages: Pages, card: Card) -> str | None:
     if name in pages.facts.lineages:
         return lineage_chart(card.versions, guide)
     history = career(board, card.standing)
-    if len(history) < 2 or name == board.document.run.settings.anchor:
+    if pages.facts.by_elo or len(history) < 2 or name == board.document.run.settings.anchor:
         return None
     if not pages.facts.changes:
         return history_chart(history, guide, zone)
     if name in pages.facts.drifting and history[0].finished_at != history[-1].finished_at:
         return path_chart(history, card.peak, guide, zone)
     return None
+
+
+def _stats(pages: Pages, name: str) -> list[tuple[str, Stat]]:
+    """Those that the board has a column for come first."""
+    columns, own = pages.board.settings.columns or (), pages.cards.stats[name]
+    return sorted(own.items(), key=lambda item: STATS + item[0] not in columns)
 
 
 def _rivals(card: Card, position: dict[str, int]) -> list[Meeting]:

@@ -45,8 +45,10 @@ class Row(NamedTuple):
             mark = "stronger" if value == self.contrast.stronger else "weaker"
         unit = "game" if own.games == 1 else "games"
         return (
-            f'<td class="{f"n {mark}".strip()}"><b>{points(own.rating)}</b> '
-            + f'<span class="sr">clearly {mark}</span> ' * bool(mark)
+            f'<td class="{f"n {mark}".strip()}" data-v="{own.rating}">'
+            f"<b>{points(own.rating)}</b> "
+            + f'<span class="sr">clearly {mark}</span> '
+            * bool(mark)
             + f"<small>{points(own.low)} to {points(own.high)}</small> "
             f"<small>{number(own.games)} {unit}</small></td>"
         )

@@ -1,0 +1,96 @@
+"""What pages call each player, and how names are shortened so that they stay distinct."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import count, pairwise
+from os.path import commonprefix
+
+from markupsafe import Markup
+
+from placings.games.names import name_key
+from placings.profiles import Profile
+
+IN_A_TABLE = 48  # letters
+_WORD = re.compile(r"[^\W_]+")
+_LONG_RUN = re.compile(r"([^\s-]{15,})")
+_JOINT = re.compile(r"(?<=[_/])|(?<=[a-z])(?=[A-Z])")
+
+
+class DisplayNames:
+    """Call it with a player for its display name, and with `most` for one of that many letters.
+
+    No two of the board's players get the same one. Anyone else keeps the name in the games.
+    """
+
+    def __init__(self, players: Iterable[str], profiles: Mapping[str, Profile]) -> None:
+        wanted = {p: (p in profiles and profiles[p].name) or p for p in players}
+        claims = Counter(key for pair in wanted.items() for key in set(map(name_key, pair)))
+        self._whole = {
+            player: f"{name} ({player})" if name != player and claims[name_key(name)] > 1 else name
+            for player, name in wanted.items()
+        }
+        self._short: dict[int, dict[str, str]] = {}
+
+    def __call__(self, player: str, most: int | None = None) -> str:
+        name = self._whole.get(player, player)
+        if most is None or len(name) <= most:
+            return name
+        if most not in self._short:
+            self._short[most] = shorten(self._whole.values(), most)
+        return self._short[most].get(name) or abridged(name, most)
+
+
+def shorten(names: Iterable[str], most: int) -> dict[str, str]:
+    """Each name in at most that many letters, and no two alike.
+
+    A name loses its middle. If that is where it differs from another, it keeps that part instead.
+    """
+    alike = defaultdict(list)
+    for name in sorted(set(names)):
+        alike[abridged(name, most)].append(name)
+    short = {own[0]: text for text, own in alike.items() if len(own) == 1}
+    taken, numbers = set(short.values()), count(2)
+    for own in (own for own in alike.values() if len(own) > 1):
+        shared = [0, *(len(commonprefix(pair)) for pair in pairwise(own)), 0]  # noqa: RUF071
+        for name, either_side in zip(own, pairwise(shared), strict=True):
+            text = _around(name, max(either_side), most)
+            while text in taken:
+                number = f" {next(numbers)}"
+                text = abridged(name, most - len(number)) + number
+            taken.add(text)
+            short[name] = text
+    return short
+
+
+def abridged(name: str, most: int) -> str:
+    """Without its middle, since long names and versions often differ only at the end."""
+    kept = (most - 1) // 2
+    return name if len(name) <= most else f"{name[: most - 1 - kept]}…{name[len(name) - kept :]}"
+
+
+def breakable(name: str) -> Markup:
+    """With places to wrap at, in a run such as `SilentCollisionTracker` that has none."""
+    runs = _LONG_RUN.split(name)
+    return Markup().join(
+        Markup("<wbr>").join(_JOINT.split(run)) if index % 2 else run
+        for index, run in enumerate(runs)
+    )
+
+
+def tip(shown: str, *whole: str) -> Markup:
+    """A `title` attribute with whatever is not shown. The board's filter looks there too."""
+    hidden = " · ".join(text for text in dict.fromkeys(whole) if text != shown)
+    return Markup(' title="{}"').format(hidden) if hidden else Markup()
+
+
+def _around(name: str, at: int, most: int) -> str:
+    """The name's start, and the word that has the letter at `at`."""
+    if len(name) <= most:
+        return name
+    head = (most - 2) // 3
+    room = most - 2 - head
+    word = next((w.start() for w in _WORD.finditer(name) if w.start() <= at <= w.end()), at)
+    start = min(max(word, at - room + 2), len(name) - room - 1)
+    text = name if start <= head + 1 else f"{name[:head]}…{name[start:]}"
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -1,0 +1,315 @@
+"""Each sentence of the front page, on an arena where it is true, and not where it is false."""
+
+import re
+from itertools import combinations
+
+import pytest
+
+import placings
+from tests.site.built import Page, build, finish, read_json, simulated
+from tests.site.careers import build_checkpoints, build_drifting, build_versioned
+from tests.site.teams import matches
+
+OVER = [{"name": "Old", "until": "2021-01-01"}]
+
+
+def record(winner, loser, wins, losses=0, **fields):
+    return [finish(winner, loser, **fields)] * wins + [finish(loser, winner, **fields)] * losses
+
+
+def on(day, games):
+    return [game | {"finished_at": day} for game in games]
+
+
+def priced(games, **costs):
+    def seat(own):
+        return own | ({"cost": costs[own["player"]]} if own["player"] in costs else {})
+
+    return [game | {"seats": list(map(seat, game["seats"]))} for game in games]
+
+
+def front(folder, games, address="", files=None, **settings):
+    games = [game | {"id": f"g{number}"} for number, game in enumerate(games)]
+    return Page(build(folder, games, files, **{"game_pages": 0, **settings}) / address).text
+
+
+LADDER = record("a", "b", 40, 4) + record("b", "c", 40, 4)
+LEVEL = [game for pair in combinations("abcd", 2) for game in record(*pair, 3, 3)]
+DRAW = {"seats": [{"player": name, "place": 1} for name in "ab"]}
+ROUNDS = {"seats": [{"player": p, "score": n, "round_wins": n} for n, p in enumerate("abc")]}
+SEATED = [
+    {
+        "seats": [
+            {"player": one, "seat": "home", "won": won},
+            {"player": other, "seat": "away", "won": not won},
+        ]
+    }
+    for won in [True] * 25 + [False] * 4
+    for one, other in ("ab", "ba")
+]
+# The games, the settings, what the page says, and what it must not.
+ARENAS = {
+    "empty": (
+        [],
+        {"description": "Duels"},
+        ["No games yet. Duels. The board will appear here"],
+        [],
+    ),
+    "one void": (
+        record("a", "b", 1, void=True),
+        {},
+        ["No game has counted yet.", "There is 1 game, and it is not rated."],
+        [],
+    ),
+    "all void": (record("a", "b", 2, void=True), {}, ["are 2 games, and none is rated."], []),
+    "one game": (
+        record("a", "b", 1),
+        {},
+        [
+            "It is too early to rank anyone. 1 rated game between 2 players.",
+            "Each needs 5 rated games to be ranked.",
+            "Early days. The typical player has played 1 game.",
+            "No player is clearly stronger than another yet. Take the order as a first impression.",
+        ],
+        [],
+    ),
+    "one-sided": (
+        record("a", "b", 1000),
+        {},
+        [
+            "a leads, and is clear of the field.",
+            "A lead of 150 rating points is about a 70% chance of finishing ahead.",
+            "Form is the last results listed",
+            "Last games listed The archive of 1,000 games",
+        ],
+        ["Early days", "small figures"],
+    ),
+    "short and one-sided": (record("a", "b", 20), {}, ["clear of the field"], ["Early days"]),
+    "one beats all": (
+        [game for loser in "bcdef" for game in record("a", loser, 150)],
+        {},
+        ["The small figures beside a rank are its plausible range."],
+        ["Early days"],
+    ),
+    "newcomers beside a settled order": (
+        record("a", "b", 200) + [finish("a", name) for name in "cde"],
+        {},
+        [
+            "a leads, and is clear of every other ranked player.",
+            "Rated, but not ranked until they have played 5 games.",
+        ],
+        ["Early days"],
+    ),
+    "level for long": (record("a", "b", 200, 200), {}, ["a and b share the lead."], ["Early days"]),
+    "level, briefly": (record("a", "b", 14, 14), {}, ["The whole board rests on 28 games."], []),
+    "all level": (LEVEL, {}, ["4 players share the lead."], []),
+    "one rival": (record("a", "b", 6, 4), {}, ["a leads, but is not yet clear of b."], []),
+    "two rivals": (
+        record("a", "b", 4, 3) + record("a", "c", 5, 3),
+        {},
+        ["a leads, but is not yet clear of b or c."],
+        [],
+    ),
+    "more rivals": ([*LEVEL, finish("a", "b")], {}, ["not yet clear of c and 2 others."], []),
+    "one ranked": (
+        [finish("a", name) for name in "bcdef"],
+        {},
+        ["a is the only ranked player so far."],
+        [],
+    ),
+    "all retired": (
+        record("a", "b", 9),
+        {"retired": ["a", "b"]},
+        ["No active player is ranked.", "Rated, but not ranked: the arena has retired them."],
+        ["Each needs", "Early days"],
+    ),
+    "gone": (
+        on("2020-01-01", record("a", "b", 9)) + on("2026-01-02", record("b", "c", 9)),
+        {},
+        [
+            "18 rated games between 3 players, 1 Jan 2020 to 2 Jan 2026.",
+            "not ranked: no game in the 2 years before the board’s last.",
+            "Form is the latest results",
+            "Latest games",
+        ],
+        [],
+    ),
+    "partly dated": (
+        on("2020-01-01", record("a", "b", 1)) + record("a", "b", 8),
+        {},
+        ["9 rated games between 2 players."],
+        [],
+    ),
+    "the anchor on an island": (
+        [finish("base", "x"), *record("a", "b", 60, 40)],
+        {"anchor": "base"},
+        [
+            "No player in the main group has enough games to be ranked.",
+            "Each needs 5 rated games, and a chain of games to the main group, to be ranked.",
+            "No chain of games joins these players to the rest.",
+        ],
+        ["too early"],
+    ),
+    "anchored": (LADDER, {"anchor": "b"}, ["line is the anchor, b, fixed at 1500."], []),
+    "unanchored": (
+        [*LADDER, finish("base", "a", void=True)],
+        {"anchor": "base"},
+        ["base has no rated game here yet, so these ratings are centred on 1500"],
+        [],
+    ),
+    "draws": ([*LADDER, DRAW], {}, ["finishing ahead, counting a draw as half."], []),
+    "teams": (
+        matches(20, 6, [(2, 2)]),
+        {},
+        ["rating is the mean of its members’. A lead of 150 rating points between sides is"],
+        [],
+    ),
+    "rounds": ([ROUNDS], {}, ["marks the winner, who took the most rounds."], []),
+    "adjusted": (SEATED, {"adjust_for": "seat"}, ["Ratings adjust for seat."], ["do not adjust"]),
+    "unadjusted": (SEATED, {}, ["Ratings do not adjust for seat, which clearly matters."], []),
+    "adjusted, by Elo": (
+        SEATED,
+        {"adjust_for": "seat", "rating": "elo"},
+        ["Elo does not adjust for seat."],
+        ["Ratings adjust"],
+    ),
+    "by Elo, against the refit": (
+        record("a", "b", 300, 30),
+        {"rating": "elo", "anchor": "a"},
+        [
+            "b leads on Elo,",
+            "Ranks follow sequential Elo, which has no range.",
+            "The bold vertical line is the starting Elo, 1000.",
+        ],
+        ["clear of", "is the anchor"],
+    ),
+    "by Elo, narrowly": (
+        record("a", "b", 5),
+        {"rating": "elo", "elo": {"k": 0.15}, "provisional_below": 1},
+        ["a leads on Elo, 1 point ahead of b."],
+        [],
+    ),
+    "by Elo, barely": (
+        record("a", "b", 1),
+        {"rating": "elo", "elo": {"k": 0.4}, "provisional_below": 1},
+        ["a leads on Elo, less than a point ahead of b."],
+        [],
+    ),
+    "by Elo, level": ([DRAW] * 5, {"rating": "elo"}, ["a and b share the lead on Elo."], []),
+    "dearer is better": (
+        priced(LADDER, a=2, b=1),
+        {},
+        [
+            "each player on it is rated above every cheaper ranked one.",
+            "It runs from b at $1.00 a game to a at $2.00.",
+            "Bars are 95% ranges. Left out, with no known cost: c. Where the costs come from.",
+        ],
+        ["estimates"],
+    ),
+    "a newcomer is cheapest": (
+        priced([*LADDER, finish("new", "a")], a=1, b=2, c=3, new=0.1),
+        {},
+        ["Of the ranked players with a cost, none is cheaper than a, and none is rated above it."],
+        ["Left out"],
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("arena", ARENAS)
+def test_the_page_says_what_is_true_of_the_arena(tmp_path, arena):
+    games, settings, true, false = ARENAS[arena]
+    text = front(tmp_path, games, **settings)
+    assert [words for words in true if words not in text] == [], text
+    assert [words for words in false if words in text] == []
+
+
+@pytest.mark.parametrize(
+    ("games", "headline"),
+    [
+        ([], "No games. Old is over."),
+        (record("a", "b", 1), "No player played enough games to be ranked."),
+        (record("a", "b", 4, 3), "a leads, but is not clear of b. Old: 7 rated games"),
+    ],
+)
+def test_a_season_that_is_over_promises_nothing(tmp_path, games, headline):
+    games = on("2020-06-01", games) + on("2021-06-01", record("a", "b", 1))
+    text = front(tmp_path, games, "boards/old", boards=OVER)
+    assert headline in text
+    assert not re.search(r"\byet\b|Early days|will appear", text)
+
+
+def test_the_early_days_figures_are_those_of_the_rank_ranges(tmp_path):
+    site = build(tmp_path, simulated(14, 8), game_pages=0)
+    ranked = [p for p in read_json(site / "api/ratings.json")["players"] if p["rank"]]
+    clear, pairs = sum(p["rank_low"] - 1 for p in ranked), len(list(combinations(ranked, 2)))
+    typical = sorted(p["games"] for p in ranked)[len(ranked) // 2]
+    assert (
+        f"player has played {typical} games. "
+        f"The games clearly separate {clear} of the {pairs} pairs of ranked players."
+    ) in Page(site).text
+
+
+def test_a_large_boards_share_of_pairs_is_close_to_the_whole(tmp_path):
+    site = build(tmp_path, simulated(700, 420), game_pages=0, provisional_below=1, bootstrap=0)
+    ranked = [p for p in read_json(site / "api/ratings.json")["players"] if p["rank"]]
+    share = sum(p["rank_low"] - 1 for p in ranked) / len(list(combinations(ranked, 2)))
+    said = re.search(r"separate about (\d+)% of the pairs", Page(site).text)
+    assert int(said[1]) == pytest.approx(100 * share, abs=2)
+    assert_within_100_kb(site)
+
+
+def test_the_sentences_about_change(tmp_path):
+    drifting = build_drifting(tmp_path / "drifting")
+    last = read_json(drifting / "api/ratings.json")["players"][0]["last_played"][:4]
+    assert re.search(rf"Strengths change, and these are for \d+ \w+ {last}\.", Page(drifting).text)
+    assert "Each rating is of the newest version." in Page(build_versioned(tmp_path / "v")).text
+    site = build_checkpoints(tmp_path / "alone", 8, 60)
+    first, *_, newest = read_json(next(site.glob("api/players/*")))["versions"]
+    text = Page(site).text
+    assert f"is rated {newest['rating'] - first['rating']:.0f} points above the first." in text
+    assert "between 8 versions." in text
+    assert f"95% range of {newest['low'] - first['high']:+.0f} to" in text.replace("−", "-")
+    assert "Early days" not in text
+
+
+@pytest.mark.filterwarnings("ignore:.*far from")
+def test_a_mistyped_year_is_not_the_date_of_the_ratings(tmp_path):
+    games = on("2025-01-01", LADDER) + on("2025-06-01", LADDER) + on("2205-06-01", LADDER[:1])
+    assert "these are for 1 Jun 2025." in front(tmp_path, games, drift=50)
+
+
+def test_a_long_value_chart_says_how_many_it_shows(tmp_path):
+    games = simulated(150, 30)
+    for seat in (seat for game in games for seat in game["seats"]):
+        seat |= {"model": "m", "usage": {"input_tokens": 1000, "output_tokens": 10}}
+    text = front(tmp_path, games, files={"pricing.json": '{"m": {"input": 1, "output": 2}}'})
+    assert "This shows 20 of the 30 ranked players with a cost. Costs are estimates." in text
+
+
+def assert_within_100_kb(site):
+    assets = [link for link in Page(site).values("href", "src") if link.endswith((".css", ".js"))]
+    assert sum((site / path).stat().st_size for path in ["index.html", *assets]) <= 100_000
+
+
+@pytest.mark.parametrize("rating", ["plackett-luce", "elo"])
+def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
+    names = [f"a-vendor/модель-with-a-long-name-{n}-instruct" for n in range(130)]
+    table = "player,organisation,licence,released\n" + "".join(
+        f"{name},Maker {n % 40},Licence {n % 5},2025-{1 + n % 12:02}-01\n"
+        for n, name in enumerate(names)
+    )
+    columns = "games, wins, win_rate, mean_place, form, elo, cost_per_win, stats.kills"
+    settings = {"rating": rating, "columns": columns, "profiles": "facts.csv", "game_pages": 0}
+    site = build(tmp_path, simulated(600, names, details=True), {"facts.csv": table}, **settings)
+    assert_within_100_kb(site)
+    pages = [(site / name).read_text("utf-8") for name in ("index.html", "page-2.html")]
+    listed = re.findall(r'class="who" href="players/(.*?)/"', "".join(pages))
+    assert listed == [player["slug"] for player in read_json(site / "api/ratings.json")["players"]]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("file", ["football/results.csv", "nfl/nfl_games.csv"])
+def test_real_front_pages_are_within_100_kb(tmp_path, real_data, file):
+    placings.build(tmp_path, tmp_path / "site", games=real_data / file, game_pages=6)
+    assert_within_100_kb(tmp_path / "site")
