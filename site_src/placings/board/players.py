@@ -9,10 +9,11 @@ import numpy as np
 from placings.board.board import Board
 from placings.board.elo_history import elo_runs
 from placings.board.head_to_head import Meetings, Partners
-from placings.board.schema import SCHEMA, Card, HistoryPoint, Result, Split, Stat
+from placings.board.schema import SCHEMA, Card, Forecast, HistoryPoint, Result, Split, Stat
 from placings.board.standings import tenths
 from placings.board.stats import stat_summaries
 from placings.games.names import coded_labels
+from placings.rating.forecast import POINTS
 from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
 
 # These keep the cards' total size in proportion to the players, not to their square.
@@ -50,6 +51,8 @@ class Cards:
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
         teams = self._splits("team") if "team" in board.document.effects else [[]] * len(players)
+        mean, variance = board.fit.forecaster.players
+        forecasts = tenths(POINTS * np.column_stack([mean, np.sqrt(variance)])).tolist()
         partners = Partners(board) if results.has_teams else None
         runs = elo_runs(board) if board.settings.rating == "elo" else None
         for position, (standing, player) in enumerate(zip(board.players, players, strict=True)):
@@ -79,6 +82,7 @@ class Cards:
                 roles=roles[player],
                 versions=board.versions.get(standing.player, []),
                 peak=_peak(board, standing.player),
+                forecast=Forecast(*forecasts[player]),
             )
 
     @cached_property
@@ -109,8 +113,8 @@ class Cards:
         rated, games = self.board.rated, self.board.games
         stops = np.repeat(self._offsets[1:], np.diff(self._offsets))
         recent = self._seat[stops - np.arange(len(stops)) <= RECENT_GAMES]
-        swings = {s.game for m in self.board.movements.values() for s in m.lifted + m.lowered}
-        named = np.fromiter(map(swings.__contains__, games.column("id")), bool, len(games))
+        cited = {game for movement in self.board.movements.values() for game in movement.games}
+        named = np.fromiter(map(cited.__contains__, games.column("id")), bool, len(games))
         named[rated.games[rated.results.game[recent]]] = True
         return np.flatnonzero(named)
 
