@@ -43,7 +43,9 @@ def test_a_card_summarises_stats_and_leaves_out_an_elo_that_the_board_does(tmp_p
     assert card["stats"]["kills"] == pytest.approx(
         {"seats": len(kills), "mean": fmean(kills), "lowest": 0, "highest": 3, "board_mean": 1.5}
     )
-    assert card["standing"]["mean_place"] == fmean(seat["place"] for seat in seats_of("p0"))
+    assert card["standing"]["mean_place"] == pytest.approx(
+        fmean(s["place"] for s in seats_of("p0"))
+    )
     assert "<dt>Elo</dt>" not in (site / "players/p0/index.html").read_text("utf-8")
     assert "Elo" not in Page(site).text
     assert_verifies(site)

@@ -78,7 +78,7 @@ ARENAS = {
         {},
         [
             "a leads, and is clear of the field.",
-            "A lead of 150 rating points is about a 70% chance of finishing ahead.",
+            "Whoever is truly 150 rating points stronger has about a 70% chance of finishing",
             "Form is the last results listed",
             "Last games listed The archive of 1,000 games",
         ],
@@ -161,7 +161,7 @@ ARENAS = {
     "teams": (
         matches(20, 6, [(2, 2)]),
         {},
-        ["rating is the mean of its members’. A lead of 150 rating points between sides is"],
+        ["rating is the mean of its members’. A side that is truly 150 rating points"],
         [],
     ),
     "rounds": ([ROUNDS], {}, ["marks the winner, who took the most rounds."], []),

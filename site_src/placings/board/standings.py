@@ -64,7 +64,7 @@ def standings(
             **costs[player],
             last_played=last and last.replace(tzinfo=UTC),
             version=versions[-1] if versions else None,
-            mean_place=float(mean_place[player]),
+            mean_place=round(float(mean_place[player]), 8),
             by=by.get(rated.names[player]),
         )
 

@@ -30,7 +30,7 @@ PLAYERS_PER_PAGE = 200
 _PLAYERS_CHARTED = 20
 _LATEST_GAMES = 6
 # In bytes: the landing page with its styles and script, and what those and its frame take of it.
-_LANDING, _FRAME = 100_000, 39_000
+_LANDING, _FRAME = 100_000, 40_000
 # The markup around the words: of a row with its range drawn or not, and of a game in a list.
 _DRAWN_ROW, _PLAIN_ROW, _LISTED_GAME, _LISTED_SEAT = 375, 240, 300, 70
 
@@ -90,6 +90,7 @@ def _landing_rows(pages: Pages, shared: Mapping[str, Any]) -> int:
         *(chart["chart"] for chart in charts if chart),
         shared["filters"].menus,
         pages.board.settings.description * 3,
+        *(f'<a href="boards/{own.name}/">{own.name}</a>' for own in pages.board.settings.boards),
     ]
 
     def size(row: Standing) -> int:
