@@ -63,7 +63,7 @@ def test_a_site_verifies_at_its_address(built, host, ending):
     assert (result.exit_code, result.stderr) == (0, "")
     assert "the board: 39 rated games" in result.stdout
     assert "'Odd': 20 rated games" in result.stdout
-    assert result.stdout.count("in 26 pages and 20 API files.") == 2
+    assert result.stdout.count("in 27 pages and 21 API files.") == 2
 
 
 @pytest.mark.parametrize("arena", [".", "examples/civ"])
@@ -247,7 +247,7 @@ def test_a_host_s_script_and_another_processor_s_rounding_pass(whole):
     [
         ({"templates/parts/footer.html": "Mine"}, "templates of its own"),
         ({"content/rules.md": "# Rules"}, "method pages of its own"),
-        ({"placings.yml": "css: a.css\nlogo: a.css\nprior: auto", "a.css": "p {}"}, ""),
+        ({"placings.yml": "css: a.css\nprior: auto", "a.css": "p {}"}, ""),
         ({"players/atlas.md": "---\nmodel: big\n---\nA *bold* one."}, ""),
     ],
 )
