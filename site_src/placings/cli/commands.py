@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from placings.cli import terminal
-from placings.cli.options import _config, arena_opener, arena_options, config_option, side_sizes
+from placings.cli.options import arena_opener, arena_options, config_option, side_sizes, with_config
 from placings.support import limits
 
 if TYPE_CHECKING:
@@ -264,7 +264,7 @@ def live(url: str, folder: Path, wait: int) -> None:
 
 @click.command
 @click.argument("engine_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@_config
+@with_config
 @click.option("--reprice", is_flag=True, help="Work out frozen costs again, at today's prices.")
 @click.option("--commit", is_flag=True, help="Commit what it wrote, if there are new matches.")
 def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) -> None:

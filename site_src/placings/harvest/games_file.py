@@ -1,6 +1,5 @@
 """The arena's games file. Only lines that carry a harvest's mark are ever changed."""
 
-import os
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from placings.readers import games_from_bytes, local_files, read_games
 from placings.readers.checks.repeats import without_repeats
 from placings.readers.formats.harvested import MARKED
 from placings.readers.paths import is_pattern, located
-from placings.readers.recording import appending
+from placings.readers.recording import appending, lock_of
 from placings.settings import Settings
 from placings.support.report import Report
 from placings.support.urls import is_url
@@ -147,12 +146,6 @@ def read_games_file(arena: Arena, report: Report) -> GamesFile:
         for part in (earlier, later)
     ]
     return GamesFile(path, content, Sources(others[0], own, others[1]))
-
-
-def lock_of(path: Path) -> Path:
-    """The file that `appending` holds."""
-    real = Path(os.path.realpath(path))
-    return real.parent / f".{real.name}.lock"
 
 
 def _split_sources(arena: Arena) -> tuple[list[str], Path, list[str]]:

@@ -6,9 +6,9 @@ from pathlib import Path
 from placings import profiles
 from placings.arena import PRICING_FILE, Arena
 from placings.harvest.engine import MATCHES_FILE
-from placings.harvest.games_file import lock_of
 from placings.harvest.trees import Tree
 from placings.readers.paths import STANDARD_INPUT, is_pattern, located, split_sheet
+from placings.readers.recording import lock_of
 from placings.replays import stored
 from placings.support.urls import is_url
 

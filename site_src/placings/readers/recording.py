@@ -97,11 +97,15 @@ def _has_local_date(game: Any, games: Games, settings: Settings) -> bool:
     return moved[0].finished_at != games[0].finished_at
 
 
+def lock_of(path: Path) -> Path:
+    real = Path(os.path.realpath(path))
+    return real.with_name(f".{real.name}.lock")
+
+
 def appending(path: Path) -> AbstractContextManager[None]:
     """The lock that every writer of a games file holds."""
-    real = Path(os.path.realpath(path))
     busy = Problem("another process is still recording", str(path), fix="Let it end, or stop it.")
-    return locked(real.with_name(f".{real.name}.lock"), busy)
+    return locked(lock_of(path), busy)
 
 
 def append(path: Path, line: bytes, settings: Settings) -> bool:
