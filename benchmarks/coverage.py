@@ -1,5 +1,6 @@
 """How often the 95% ranges hold the true value, in simulated arenas."""
 
+import warnings
 from collections import defaultdict
 from functools import partial
 
@@ -21,22 +22,28 @@ def held(board, ratings):
     ]
 
 
-def rating_coverage(matchmaking, arenas, seed, **settings):
+def rating_coverage(matchmaking, arenas, seed, size=(40, 150), **settings):
     """By length of record: 40 players of very different activity in 150 four-seat games."""
     rng, hits = np.random.default_rng(seed), defaultdict(list)
     for _ in range(arenas):
-        ratings, activity = sim.true_ratings(rng, 40), rng.lognormal(0, 1.2, 40)
+        ratings, activity = sim.true_ratings(rng, size[0]), rng.lognormal(0, 1.2, size[0])
         activity[0] = activity.max()
         if matchmaking == "random":
-            tables = sim.random_tables(rng, 40, 150, 4, activity)
+            tables = sim.random_tables(rng, *size, 4, activity)
         else:
-            tables = sim.skill_tables(rng, ratings, 150, 4, activity)
+            tables = sim.skill_tables(rng, ratings, size[1], 4, activity)
         board = placings.rate(
             sim.as_orders(sim.play(rng, ratings, tables)), anchor=sim.name(0), **settings
         )
         for games, hit in held(board, ratings):
             hits[next(label for label, span in RECORDS.items() if games in span)].append(hit)
     return {label: hits[label] for label in RECORDS}
+
+
+def large_coverage(matchmaking, arenas, seed):
+    """1,500 players of very different activity in 4,000 games: too many for the bootstrap."""
+    by_record = rating_coverage(matchmaking, arenas // 10, seed, size=(1500, 4000))
+    return {f"players with {label}": hits for label, hits in by_record.items()}
 
 
 def effect_coverage(arenas, seed):
@@ -201,12 +208,14 @@ HARD_ARENAS = {
     "40 prompts, with `resample_by`": partial(prompt_coverage, "tags.prompt"),
     "40 seeds": partial(prompt_coverage, "seed"),
     "10 seeds": partial(prompt_coverage, "seed", prompts=10),
+    **{f"1,500 players, {m} matchmaking": partial(large_coverage, m) for m in ("random", "skill")},
     "groups joined by one game": partial(link_coverage, 1),
     "groups joined by three games": partial(link_coverage, 3),
 }
 
 
 def main():
+    warnings.simplefilter("ignore")  # of the odd arena whose anchor is loosely tied
     results = {f"{kind} matchmaking": rating_coverage(kind, 500, 1) for kind in ("random", "skill")}
     results["seat and faction effects"] = effect_coverage(500, 1)
     results |= {kind: coverage(500, 1) for kind, coverage in TEAM_ARENAS.items()}

@@ -1,7 +1,8 @@
-"""Ratings with 1,000 refits: `placings.rate` beside each peer on its fastest route.
+"""Ratings with ranges: `placings.rate` beside each peer's 1,000 refits, on its fastest route.
 
 Our time includes reading the names, Elo, both calibration tables and the rank ranges. A peer's
-starts from its own input form, and slow peers run fewer refits, scaled up to 1,000.
+starts from its own input form, and slow peers run fewer refits, scaled up to 1,000. Where our default
+needs no refits, the ratio in brackets is for when we run them all the same.
 """
 
 from itertools import combinations
@@ -37,7 +38,8 @@ def ours(orders, refits):
     import placings
 
     games = sim.as_orders(orders)
-    return best_of(5, lambda: placings.rate(games, bootstrap=refits).players)[0], None
+    seconds, board = best_of(9, lambda: placings.rate(games, bootstrap=refits))
+    return seconds, board.document.run.settings.bootstrap
 
 
 def choix(orders, refits):
@@ -100,16 +102,17 @@ def disagreement(orders, log_strengths):
 
 
 def main():
-    header(
-        "Work", "Tool", "Refits run", "Time for 1,000", "Peak memory", "Ratio", "Ratings differ by"
-    )
+    header("Work", "Tool", "Refits run", "Time", "Peak memory", "Ratio", "Ratings differ by")
     for (games, seats, players), peers in JOBS.items():
         orders, work = (
             arena(games, seats, players),
             f"{games:,} games of {seats}, {players} players",
         )
-        our, _ = isolated(ours, orders, REFITS)
-        row(work, "placings", f"{REFITS:,}", our, "", "")
+        our, refits = isolated(ours, orders, "auto")
+        row(work, "placings", f"{refits:,}", our, "", "")
+        refitting = our if refits else isolated(ours, orders, REFITS)[0]
+        if not refits:
+            row("", f"placings, `bootstrap: {REFITS}`", f"{REFITS:,}", refitting, "", "")
         for peer in (choix, evalica, arenakit):
             refits = peers[peer.__name__]
             their, strengths = isolated(peer, orders, refits)
@@ -117,6 +120,7 @@ def main():
             # Only choix fits finishing orders: the others are held against our fit of the pairs.
             gap = disagreement(orders if peer is choix else implied_pairs(orders), strengths)
             ratio = f"{their.seconds / our.seconds:.1f}×"
+            ratio += f" ({their.seconds / refitting.seconds:.1f}×)" * (refitting is not our)
             row("", peer.__name__, f"{refits:,}", their, ratio, f"{gap:.2f}")
             if gap > AGREEMENT_POINTS:
                 raise SystemExit(f"{peer.__name__} disagrees by {gap:.2f} points")

@@ -1,4 +1,4 @@
-"""Awkward arenas through Python: the ratings with 1,000 refits, then history and its changes."""
+"""Awkward arenas through Python: the ratings with default settings, then history and its changes."""
 
 import numpy as np
 
@@ -26,6 +26,11 @@ def ladder(rng, players, games):
 def ties(rng, players, games):
     tables, places = _played(rng, players, games, 8)
     return sim.as_games(tables, place=np.array([0, 1, 1, 1, 4, 4, 4, 4, 8])[places]), {}
+
+
+def half_tied(rng, seats, games):
+    tables, places = _played(rng, seats, games, seats)
+    return sim.as_games(tables, place=np.where(places <= seats // 2, 1, places)), {}
 
 
 def forfeits(rng, players, games):
@@ -62,6 +67,14 @@ def drifting(rng, players, games):
 ARENAS = {
     "100 seats, 200 players, 50 games": (field, 200, 50, 100),
     "100 seats, 1,000 players, 1,000 games": (field, 1000, 1000, 100),
+    **{
+        f"{seats} seats{label}, 20 games": arena
+        for seats in (200, 400)
+        for label, arena in (
+            ("", (field, seats, 20, seats)),
+            (", half tied", (half_tied, seats, 20)),
+        )
+    },
     "5,000 players, 50,000 games": (field, 5000, 50_000, 4),
     "Ladder of 1,000, 20,000 games": (ladder, 1000, 20_000),
     "Ties of 3 and 4 in 8 seats, 400 games": (ties, 25, 400),

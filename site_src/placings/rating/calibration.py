@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,24 +113,22 @@ def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats) -> list[Reliabil
     """
     distance = np.abs(log_odds)
     bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
-    results = [np.where(pairs.drawn | (np.abs(g) < _LEVEL), 0.5, g > 0) for g in (log_odds, by_all)]
-    games = int(pairs.game.max(initial=0)) + 1
-    cell = bucket * games + pairs.game
-    sums = [
-        np.bincount(cell, values, len(GAP_EDGES) * games).reshape(len(GAP_EDGES), games)
-        for values in (None, win_chance(POINTS * distance), *results)
-    ]
-    return [_row(*row) for row in zip(*sums, strict=True)]
+    actual, by_all = (
+        np.where(pairs.drawn | (np.abs(g) < _LEVEL), 0.5, g > 0) for g in (log_odds, by_all)
+    )
+    columns: tuple[Any, ...] = pairs.game, win_chance(POINTS * distance), actual, by_all
+    buckets = (np.flatnonzero(bucket == index) for index in range(len(GAP_EDGES)))
+    return [_row(*(column[own] for column in columns)) for own in buckets]
 
 
-def _row(pairs: Floats, predicted: Floats, actual: Floats, by_all: Floats) -> Reliability | None:
-    """Each is a sum by game."""
-    total, games = int(pairs.sum()), int(np.count_nonzero(pairs))
+def _row(game: Ints, predicted: Floats, actual: Floats, by_all: Floats) -> Reliability | None:
+    """Each has a value for each pair, in order of game."""
+    total, games = len(game), int(np.count_nonzero(np.diff(game, prepend=-1)))
     if total == 0:
         return None
     share = float(actual.sum()) / total
     # Pairs from one game rise and fall together, so the variance is taken between games.
-    between = float(np.square(actual - share * pairs).sum()) / total**2
+    between = float(np.square(np.bincount(game, actual - share)).sum()) / total**2
     between *= games / max(games - 1, 1)
     effective = share * (1 - share) / between if between > 1e-15 else games
     low, high = _wilson(share, effective)

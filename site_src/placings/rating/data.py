@@ -102,6 +102,8 @@ class Results:
 
     def take(self, games: Ints) -> tuple["Results", Ints]:
         """Those games in that order, and the indices of their seats."""
+        if len(games) == len(self) and (np.diff(games) > 0).all():
+            return self, np.arange(len(self.player))
         seats, own = spans(self.offsets[games], self.sizes[games]), self.sides
         side_sizes = np.diff(self.side_offsets)[spans(own.offsets[games], own.sizes[games])]
         part = Results(
@@ -211,7 +213,9 @@ class Tally:
         """Each game of the input's position in that order, with identical ones side by side."""
         position, rank = np.empty_like(self.count), np.empty_like(self.which)
         position[self.nameless_order] = np.arange(len(position))
-        rank[np.argsort(position[self.which], kind="stable")] = np.arange(len(rank))
+        # Sorting values is many times faster than a stable sort of indices.
+        keys = np.sort(position[self.which] * len(rank) + np.arange(len(rank)))
+        rank[keys % len(rank)] = np.arange(len(rank))
         return rank
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from placings.rating.data import Results
 from placings.support.arrays import Floats, Ints, pairs_within
 
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 400_000
 # Adding this and taking it away rounds a float to a whole number, far faster than a call does.
 _ROUNDER = 1.5 * 2**52
 

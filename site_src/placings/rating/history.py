@@ -8,7 +8,7 @@ from placings.rating.forecast import POINTS
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.linalg import NotConverged
 from placings.rating.solvers.newton import Estimate, estimate
-from placings.rating.uncertainty import Ranges, allowance, ranges
+from placings.rating.uncertainty import Allowance, Ranges, allowance, ranges
 from placings.support.arrays import Floats, Ints
 from placings.support.parallel import in_parallel
 
@@ -28,7 +28,7 @@ class Snapshot(NamedTuple):
     ratings: Ranges
 
 
-def snapshots(refitter: Refitter, design_effect: Floats) -> list[Snapshot]:
+def snapshots(refitter: Refitter, design_effect: Floats, today: Allowance) -> list[Snapshot]:
     """Oldest first. A point that has no finite fit, as can happen with no prior, is left out."""
     full, tally = refitter.full, refitter.posterior.tally
     earlier = _points(full)[:-1]
@@ -39,20 +39,19 @@ def snapshots(refitter: Refitter, design_effect: Floats) -> list[Snapshot]:
     def refit(point: int) -> Snapshot | None:
         counts, start = tally.counts_of(slice(earlier[point])), starts[:, point]
         try:
-            return _snapshot(
-                estimate(full.posterior, full.prior, counts, start, _LAST_STEP), design_effect
-            )
+            fit = estimate(full.posterior, full.prior, counts, start, _LAST_STEP)
+            return _snapshot(fit, allowance(fit, design_effect))
         except NotConverged:
             return None
 
     if not earlier:
-        return [_snapshot(full, design_effect)]
+        return [_snapshot(full, today)]
     starts = refitter.in_batches(guess, len(earlier), "Estimating the history")
     # A small fit spends its time in Python, where threads only get in each other's way.
     cells = len(full.posterior.terms.members) + full.posterior.players**2
     memory = 60 * cells if cells > 100_000 else None
     found = in_parallel(refit, range(len(earlier)), "Refitting the history", memory)
-    return [*filter(None, found), _snapshot(full, design_effect)]
+    return [*filter(None, found), _snapshot(full, today)]
 
 
 def _points(full: Estimate) -> list[int]:
@@ -66,9 +65,9 @@ def _points(full: Estimate) -> list[int]:
     return sorted(set(np.rint(spread).astype(int).tolist()))
 
 
-def _snapshot(fit: Estimate, design_effect: Floats) -> Snapshot:
+def _snapshot(fit: Estimate, widening: Allowance) -> Snapshot:
     games, ratings = (
         round(fit.counts.sum()),
-        ranges(fit.ratings, fit.errors, allowance=allowance(fit, design_effect)),
+        ranges(fit.ratings, fit.errors, allowance=widening),
     )
     return Snapshot(games, fit.scale.played, fit.scale.group, ratings)

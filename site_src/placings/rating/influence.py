@@ -73,9 +73,9 @@ def ratings_without(full: Estimate, games: Ints) -> Floats:
 def _needs_newton(full: Estimate) -> bool:
     """A batch has one strength for each player, some prior, and the weak links of all the games."""
     posterior = full.posterior
-    return bool(
-        posterior.walk or not full.prior or posterior.links or posterior.weak_links(full.counts, 1)
-    )
+    if posterior.walk or not full.prior:
+        return True
+    return posterior.seeks_links and bool(posterior.links or posterior.weak_links(full.counts, 1))
 
 
 def _one_by_one(full: Estimate, counts: Floats) -> Floats:

@@ -225,7 +225,11 @@ class Fit:
     @single_threaded_blas()
     def history(self) -> list[Snapshot]:
         """None with a walk, whose `paths` are its history."""
-        return history.snapshots(self._refitter, self.gaps.design_effect) if self._refitter else []
+        return (
+            history.snapshots(self._refitter, self.gaps.design_effect, self._allowance)
+            if self._refitter
+            else []
+        )
 
     @cached_property
     @single_threaded_blas()

@@ -89,10 +89,15 @@ class Posterior:
         shared = self.shared_games(counts)
         per_meeting = prior / np.maximum(self._pair_members.T @ shared, 1)
         draws: Floats = shared * (self._pair_members @ per_meeting)
-        is_apart = counts.ndim == 1 and counts is not self.counts and self.players <= _OWN_LINKS_TO
+        is_apart = counts.ndim == 1 and counts is not self.counts and self.seeks_links
         for links in self.weak_links(counts) if is_apart else self.links:
             draws[links.pairs] = np.maximum(draws[links.pairs], prior * links.shares(shared))
         return draws
+
+    @property
+    def seeks_links(self) -> bool:
+        """Whether a part of the games gets its own weak links, or those of them all."""
+        return self.players <= _OWN_LINKS_TO
 
     @cached_property
     def links(self) -> list[WeakLinks]:

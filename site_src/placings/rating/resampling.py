@@ -59,7 +59,7 @@ class Resampler:
         numbers = spans(np.array(refits) * self._games, lacking)
         picks = self._distinct_game[_splitmix(numbers) % np.uint64(self._games)]
         cells = picks * width + np.repeat(np.arange(width), lacking)
-        np.add.at(counts.reshape(-1), cells, np.float32(1))
+        np.add.at(counts.reshape(-1), cells, np.ones(len(cells), np.float32))
         return counts
 
 

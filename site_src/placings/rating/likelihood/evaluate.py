@@ -23,7 +23,7 @@ class Likelihood:
 
     def __init__(self, terms: Terms, log_strength: Floats) -> None:
         self.terms, self.log_strength = terms, log_strength
-        self.shares, self.log_totals = shares_of(terms, log_strength)
+        self.shares, self._member_shares, self.log_totals = shares_of(terms, log_strength)
         self.ties = [
             (batch, integrate(log_strength[batch.members.T] - self.log_totals[batch.below]))
             for batch in terms.ties
@@ -59,7 +59,9 @@ class Likelihood:
         terms, shape = self.terms, (self.terms.contestants, self.terms.contestants)
         *_, sets = self._folded(coefficients)
         diagonal = self.shares.back(sets)
-        parts: list[Sparse] = [np.diag(diagonal) if terms.dense else sparse.diags_array(diagonal)]
+        parts: list[Sparse] = [
+            np.diag(diagonal) if terms.is_small else sparse.diags_array(diagonal)
+        ]
         for batch, integrals in self.ties:
             second = integrals.second_derivatives() * coefficients[batch.rows, None, None]
             size, by_member = batch.members.shape[1], second.sum(axis=2)
@@ -69,7 +71,20 @@ class Likelihood:
             mixed = self.shares.back(mixed)
             rows, columns = np.repeat(member, size), np.tile(batch.members, size).ravel()
             parts.append(mixed + mixed.T - incidence(rows, columns, shape, second.ravel()))
-        return sum(parts, self.shares.squared(-sets))
+        return sum(parts, self._squared(-sets))
+
+    def _squared(self, per_set: Floats) -> Sparse | Floats:
+        """In a small field, adding up each two members' product beats a sparse product."""
+        if self.terms.dense or not self.terms.is_small:
+            return self.shares.squared(per_set)
+        terms, shares = self.terms, self._member_shares
+        (first, second, cell), size = terms.member_pairs, terms.contestants
+        weighted = shares * per_set[terms.set_of_member]
+        half = np.bincount(cell, weighted[first] * shares[second], size**2).reshape(size, size)
+        squared: Floats = (
+            half + half.T + np.diag(np.bincount(terms.members, weighted * shares, size))
+        )
+        return squared
 
     def _folded(self, coefficients: Floats) -> tuple[Floats, Floats | int, Floats]:
         slopes = ((batch, integrals.slopes) for batch, integrals in self.ties)
@@ -151,12 +166,12 @@ class Shares:
         return per_member if self.unbundle is None else self.unbundle.T @ per_member
 
 
-def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats]:
-    """The shares, and the log of each set's total strength."""
+def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats, Floats]:
+    """The shares, the same by member, and the log of each set's total strength."""
     unbundle = None
     if terms.bundles.size:
         (bundles, size), members = terms.bundles.shape, terms.bundles.ravel()
-        within = _softmax(log_strength, members, np.arange(bundles + 1) * size)
+        within = _softmax(log_strength, members, np.arange(bundles).repeat(size))
         parts = incidence(
             np.repeat(np.arange(bundles), size),
             members,
@@ -167,8 +182,8 @@ def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats]:
             [sparse.eye_array(terms.contestants, format="csr"), parts], format="csr"
         )
         log_strength = np.concatenate([log_strength, within.log_totals])
-    sets = _softmax(log_strength, terms.members, terms.offsets)
-    return Shares(terms.matrix(sets.shares), unbundle), sets.log_totals
+    sets = _softmax(log_strength, terms.members, terms.set_of_member)
+    return Shares(terms.matrix(sets.shares), unbundle), sets.shares, sets.log_totals
 
 
 class _Softmax(NamedTuple):
@@ -176,13 +191,15 @@ class _Softmax(NamedTuple):
     log_totals: Floats
 
 
-def _softmax(log_strength: Floats, members: Ints, offsets: Ints) -> _Softmax:
-    starts, sizes = offsets[:-1], np.diff(offsets)
+def _softmax(log_strength: Floats, members: Ints, row: Ints) -> _Softmax:
+    """Within each `row`, whose members are side by side."""
     if np.ptp(log_strength) < _SAFE_SPAN:
         largest = log_strength.max()
         relative = np.exp(log_strength - largest)[members]
     else:
-        largest = np.maximum.reduceat(log_strength[members], starts)
-        relative = np.exp(log_strength[members] - np.repeat(largest, sizes))
-    totals = np.add.reduceat(relative, starts)
-    return _Softmax(relative / np.repeat(totals, sizes), largest + np.log(totals))
+        largest = np.maximum.reduceat(
+            log_strength[members], np.flatnonzero(np.diff(row, prepend=-1))
+        )
+        relative = np.exp(log_strength[members] - largest[row])
+    totals = np.bincount(row, relative)
+    return _Softmax(relative / totals[row], largest + np.log(totals))

@@ -24,6 +24,7 @@ from placings.support.arrays import (
     distinct_ragged_rows,
     distinct_rows,
     offsets_of,
+    pairs_within,
     row_of_entry,
     sorted_within,
     spans,
@@ -34,6 +35,7 @@ from placings.support.sparse import Sparse, adder, incidence
 _BUNDLE, _BUNDLED_FROM = 8, 24
 # BLAS multiplies a matrix this small or this full faster than a sparse routine does.
 _ALWAYS_DENSE, _DENSE_FROM = 5_000, 0.07
+_SMALL_FIELD, _MOST_PAIRS = 500, 3_000_000
 
 
 class Chosen(NamedTuple):
@@ -242,8 +244,27 @@ class Terms:
         return full and len(self.bundles) == 0
 
     @cached_property
+    def is_small(self) -> bool:
+        """Whether the Hessian is an array."""
+        pairs = np.square(np.diff(self.offsets)).sum() / 2
+        is_full = (
+            self.contestants <= _SMALL_FIELD and self.contestants**2 < 4 * pairs < 4 * _MOST_PAIRS
+        )
+        return self.dense or (bool(is_full) and len(self.bundles) == 0)
+
+    @cached_property
+    def set_of_member(self) -> Ints:
+        return row_of_entry(self.offsets)
+
+    @cached_property
+    def member_pairs(self) -> tuple[Ints, Ints, Ints]:
+        """Every two members of a set, and their cell of the Hessian."""
+        first, second = pairs_within(self.offsets)
+        return first, second, self.members[first] * self.contestants + self.members[second]
+
+    @cached_property
     def _cells(self) -> Ints:
-        return row_of_entry(self.offsets) * self.contestants + self.members
+        return self.set_of_member * self.contestants + self.members
 
     @cached_property
     def _indices(self) -> tuple[Ints, Ints]:
