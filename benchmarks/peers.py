@@ -1,8 +1,8 @@
 """Ratings with ranges: `placings.rate` beside each peer's 1,000 refits, on its fastest route.
 
 Our time includes reading the names, Elo, both calibration tables and the rank ranges. A peer's
-starts from its own input form, and slow peers run fewer refits, scaled up to 1,000. Where our default
-needs no refits, the ratio in brackets is for when we run them all the same.
+starts from its own input form, and slow peers run fewer refits, scaled up to 1,000. Where our
+default needs no refits, the ratio in brackets is for when we run them all the same.
 """
 
 from itertools import combinations

@@ -2,7 +2,8 @@
 
 Every system has its default settings, and predicts the same pairs of seats: ties are skipped,
 except that a draw is half a win. *Shuffled* holds out a random fifth of the games at a time.
-*Forward* predicts each of the last five tenths from all the games before it.
+*Forward* predicts each of the last five tenths from all the games before it. We are also given each
+game's date, which the peers have no use for.
 """
 
 from collections import defaultdict
@@ -40,9 +41,14 @@ def our_systems(games):
     ]
     board = placings.rate(records, bootstrap=0)  # the refits are for the ranges alone
     elo = defaultdict(lambda: 1000, {p.player: p.elo for p in board.players})
+
+    @cache
+    def forecast(a, b, date):
+        return board.predict({"finished_at": date, "seats": [{"player": a}, {"player": b}]})[0]
+
     return {
-        "placings": cache(lambda a, b: board.predict([a, b])[0]),
-        "Elo": lambda a, b: 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400)),
+        "placings": forecast,
+        "Elo": lambda a, b, _: 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400)),
     }
 
 
@@ -68,7 +74,7 @@ def openskill(games):
 
     model = PlackettLuce()
     rating = beliefs(games, model.rating, lambda teams, places: model.rate(teams, ranks=places))
-    return lambda a, b: model.predict_win([[rating[a]], [rating[b]]])[0]
+    return lambda a, b, _: model.predict_win([[rating[a]], [rating[b]]])[0]
 
 
 def trueskill(games):
@@ -77,7 +83,7 @@ def trueskill(games):
     model = TrueSkill()
     rating = beliefs(games, model.create_rating, model.rate)
 
-    def chance(a, b):
+    def chance(a, b, _):
         spread = sqrt(2 * model.beta**2 + rating[a].sigma ** 2 + rating[b].sigma ** 2)
         return NormalDist().cdf((rating[a].mu - rating[b].mu) / spread)
 
@@ -110,11 +116,13 @@ def losses(arenas, split):
     found, pairs = defaultdict(list), []
     for seen, held_out in (halves for games in arenas for halves in split(games)):
         systems = our_systems(seen) | {"openskill": openskill(seen), "TrueSkill": trueskill(seen)}
-        for game, _ in held_out:
+        for game, date in held_out:
             scored = list(scored_pairs(game))
             pairs.append(len(scored))
             for name, chance in systems.items():
-                chances = [(min(max(chance(a, b), 1e-9), 1 - 1e-9), won) for a, b, won in scored]
+                chances = [
+                    (min(max(chance(a, b, date), 1e-9), 1 - 1e-9), won) for a, b, won in scored
+                ]
                 found[name].append(-sum(w * log(p) + (1 - w) * log(1 - p) for p, w in chances))
     return {name: np.array(loss) for name, loss in found.items()}, sum(pairs)
 

@@ -1,4 +1,4 @@
-"""Awkward arenas through Python: the ratings with default settings, then history and its changes."""
+"""Awkward arenas through Python: the default ratings, then history and its changes."""
 
 import numpy as np
 

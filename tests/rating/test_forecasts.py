@@ -90,3 +90,16 @@ def test_a_prompt_is_held_out_whole():
     by_game, by_prompt = (placings.rate(games, resample_by=by) for by in (None, "tags.prompt"))
     assert by_game.seat_chances[0] > 0.47
     assert 10 / 30 < by_prompt.seat_chances[0] == by_prompt.seat_chances[18] < 0.4
+
+
+def test_a_game_is_forecast_for_its_own_day():
+    days = [str(np.datetime64("2020-01-01") + 3 * n) for n in range(240)]
+    results = orders(*["a b", "a b", "a b", "b a"] * 30, *["b a", "b a", "b a", "a b"] * 30)
+    board = placings.rate([g | {"finished_at": d} for g, d in zip(results, days, strict=True)])
+    early, last, later = (
+        board.predict({"finished_at": day, "seats": [{"player": "a"}, {"player": "b"}]})[0]
+        for day in (days[40], days[-1], "2040-01-01")
+    )
+    assert (early, last) == pytest.approx((0.75, 0.25), abs=0.07)
+    assert board.predict(["a", "b"])[0] == pytest.approx(last)
+    assert last + 0.05 < later < 0.5

@@ -14,7 +14,7 @@ from placings.board.schema import Standing
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, by_pattern, final_key, name_key
 from placings.games.types import Game
-from placings.rating import PER_UNIT, PLAYERS, YEAR, Fit
+from placings.rating import PER_UNIT, PLAYERS, Fit
 from placings.settings import Settings
 from placings.settings.types import Moment
 from placings.support.arguments import unexpected
@@ -44,9 +44,7 @@ class Predictor:
         unused |= {name for name in numbers if None in (_number(seat, name) for seat in seats)}
         blocks = [name for name in self._labels if name not in unused]
         loads = [self._loads(side, blocks) for side in sides]
-        return list(
-            self._fit.forecaster.first_place_chances(loads, self._years_ahead(game)).tolist()
-        )
+        return list(self._fit.forecaster.first_place_chances(loads, self._day(game)).tolist())
 
     def _as_rated(self, seat: Seat) -> Seat:
         name, version = seat["player"], None
@@ -63,15 +61,15 @@ class Predictor:
             raise PlacingsError(Problem(message, fix="Leave out the version."))
         return {**seat, "player": name}
 
-    def _years_ahead(self, game: Upcoming) -> float:
+    def _day(self, game: Upcoming) -> float | None:
         date = game.get("finished_at") if isinstance(game, Mapping) else None
         if date is None or self._fit is None or (days := self._fit.model.timeline.day) is None:
-            return 0
+            return None
         try:
             day = np.datetime64(Moment.parse(date).utc(), "D").astype(int)
         except ValueError as error:
             raise PlacingsError(Problem(str(error), field="finished_at")) from None
-        return max(float(day - days[-1]), 0) / YEAR
+        return float(day - days[0])
 
     def _loads(self, side: list[Seat], blocks: list[str]) -> dict[tuple[str, str], float]:
         """A side is the mean of its seats."""

@@ -17,6 +17,7 @@ from placings.rating.shrinkage import Penalty, Quadratic, Shrunk, shrunk
 from placings.rating.solvers.batch import refits
 from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import Estimate, Objective, estimate
+from placings.rating.walk import YEAR, Walk
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, incidence
 
@@ -78,31 +79,44 @@ class Forecaster:
         )
         return beliefs.take((tally.input_contestant, column[tally.input.sides.game]))
 
-    def first_place_chances(self, sides: Sequence[Side], years_ahead: float = 0) -> Floats:
-        """An unknown player is a newcomer from the field. Another unknown label has no effect."""
+    def first_place_chances(self, sides: Sequence[Side], day: float | None = None) -> Floats:
+        """An unknown player is a newcomer from the field. Another unknown label has no effect.
+
+        `day` counts from that of the first game, and is by default that of the last.
+        """
         keys = list(dict.fromkeys(key for side in sides for key in side))
         amounts = np.array([[side.get(key, 0.0) for key in keys] for side in sides])
         amounts -= amounts.min(axis=0)  # what every side has adds no doubt
-        rows, (row_of, labels, yearly) = np.full(len(keys), -1), self._labels
-        rows[:] = [row_of.get(key, -1) for key in keys]
-        is_known = (rows >= 0) | np.array([block == PLAYERS for block, _ in keys])
+        (row_of, labels), walk = self._labels, self.estimate.posterior.walk
+        rows = np.array([row_of.get(key, -1) for key in keys])
+        is_player = np.array([block == PLAYERS for block, _ in keys])
         mean, variance = labels.take(rows)
-        variance = variance + yearly[rows] * years_ahead
-        beliefs = Beliefs(amounts * is_known @ mean, amounts**2 * is_known @ variance)
+        if walk and walk.drift and day is not None:
+            for at in np.flatnonzero(is_player & (rows >= 0) & walk.drifts.take(rows, mode="clip")):
+                mean[at], variance[at] = self._on_day(walk, rows[at], day)
+        amounts *= is_player | (rows >= 0)
+        beliefs = Beliefs(amounts @ mean, amounts**2 @ variance)
         return beliefs.first_place_chances(np.array([0, len(sides)]))
 
+    def _on_day(self, walk: Walk, player: int, day: float) -> tuple[float, float]:
+        """Along its fitted path, with the drift beyond either end."""
+        nodes = slice(*walk.offsets[player : player + 2])
+        mean, variance = (
+            float(np.interp(day, walk.time[nodes], own[nodes])) / self._damping
+            for own in (self.estimate.optimum.parameters, self._variances)
+        )
+        years = max(walk.time[nodes][0] - day, day - walk.time[nodes][-1], 0) / YEAR
+        return mean, variance + years * (walk.drift / POINTS) ** 2
+
     @cached_property
-    def _labels(self) -> tuple[dict[tuple[str, str], int], Beliefs, Floats]:
-        """Each label's row, and by row its strength and a year's variance. A newcomer's is last."""
-        design, walk = self.estimate.posterior.design, self.estimate.posterior.walk
+    def _labels(self) -> tuple[dict[tuple[str, str], int], Beliefs]:
+        """Each label's row, and by row its strength. A newcomer's is last."""
+        design = self.estimate.posterior.design
         labels = [(block.name, label) for block in design.blocks for label in block.labels]
         known = self._beliefs(sparse.vstack(list(design.readouts.values()), format="csr"))
         newcomer = self.players.mean.mean(), self._of_newcomer / self._damping
-        yearly = np.zeros(len(labels) + 1)
-        if walk:
-            yearly[: len(walk.drifts)] = walk.drifts * (walk.drift / POINTS) ** 2
         rows = {label: row for row, label in enumerate(labels)}
-        return rows, Beliefs(*map(np.append, known, newcomer)), yearly
+        return rows, Beliefs(*map(np.append, known, newcomer))
 
     def _beliefs(self, loads: Sparse) -> Beliefs:
         mean, variance = loads @ self.estimate.optimum.parameters, loads.power(2) @ self._variances

@@ -275,7 +275,8 @@ class Terms:
         shape = (self.sets, self.contestants + len(self.bundles))
         if self.dense:
             return np.bincount(self._cells, per_member, self.sets * self.contestants).reshape(shape)
-        return sparse.csr_array((per_member, *(a.copy() for a in self._indices)), shape)
+        # A copy, since scipy merges a set's repeated members in place.
+        return sparse.csr_array((per_member, *self._indices), shape, copy=True)
 
 
 def terms_of(choices: Choices, games: int) -> tuple[Terms, Sparse]:
