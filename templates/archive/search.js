@@ -155,7 +155,7 @@ async function offerChoices() {
   const archive = await Archive.open(form.dataset.archive).catch(() => null);
   if (!archive) return form.addEventListener("focusin", offerChoices, { once: true });
   for (const [id, choices] of [["#known-players", archive.index.names], ["#known-maps", archive.index.maps]]) {
-    form.querySelector(id).replaceChildren(...choices.map((value) => make("option", { value })));
+    form.querySelector(id).replaceChildren(...choices.slice(0, 10_000).map((value) => make("option", { value })));
   }
 }
 

@@ -2,7 +2,8 @@
 
 const [first, second] = document.querySelectorAll(".pick select");
 const table = document.querySelector(".duel");
-const { noun = "player", ...traits } = document.getElementById("pair").dataset;
+// On a very large board, only the `leaders` have the files, and are listed.
+const { noun = "player", first: leaders, ...traits } = document.getElementById("pair").dataset;
 const hasTeams = "teams" in traits;
 // Where one player can hold several seats of a game, a record counts pairs of them.
 const pairs = "pairs" in traits && `pairs of ${hasTeams ? "sides" : "seats"}`;
@@ -101,7 +102,7 @@ function enhance(select, side) {
     const [words, part] = [search.value.trim(), folded(search.value)];
     const found = players.filter(({ key, model }) => key.includes(part) || model.includes(part));
     const verb = found.length === 1 ? "name matches" : "names match";
-    matches.textContent = words && `${found.length ? count(found.length) : "No"} ${verb}.`;
+    matches.textContent = words && `${found.length ? count(found.length) : "No"} ${verb}${leaders ? ` among the first ${leaders}` : ""}.`;
     if (words && found.length) {
       choose(find(words) ?? found.find((player) => player !== chosen[1 - side]) ?? found[0]);
     }
@@ -119,8 +120,11 @@ async function show() {
   if (pair.some((one, side) => one !== chosen[side])) return;
   const comparable = cards && pair[0] !== pair[1];
   table.hidden = !comparable;
+  const missing = leaders
+    ? `There is no card to compare for ${unknown.join(" or ")}: only the first ${leaders} have one.`
+    : `No rated ${noun} on this board is called ${unknown.join(" or ")}.`;
   const problem = unknown.length
-    ? `No rated ${noun} on this board is called ${unknown.join(" or ")}. Pick from the list.`
+    ? `${missing} Pick from the list.`
     : cards
       ? "Pick two different names."
       : "The figures could not be loaded. Try again.";

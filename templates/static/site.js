@@ -35,7 +35,10 @@ function enhance(standings) {
   const orders = sortMenu(standings);
   let sort = query.get("sort") ?? "";
   let shown = own;
-  let whole;
+  let latest = 0;
+  // A long board is paged. Sorting or filtering one page would mislead, so more is fetched.
+  const { index } = standings.dataset;
+  const fetchRows = index ? indexed(index) : own.whole && kept(() => fetched(own.whole).then(view));
   search.value = query.get("q") ?? "";
   for (const menu of menus) {
     menu.value = query.get(menu.name) ?? "";
@@ -51,29 +54,36 @@ function enhance(standings) {
     history.replaceState(null, "", url);
     orders.value = sort.replace(/^-/, "");
     orders.value ||= "";
-    // A long board is paged. Sorting or filtering one page would mislead, so fetch all of it.
-    if (own.whole && isChanged()) {
-      if (!whole) status.textContent = "Loading the whole board…";
-      whole ??= fetched(own.whole).catch(() => void (whole = undefined));
+    const turn = ++latest;
+    const words = search.value.split(" ").map(folded);
+    const fits = (text, marks) =>
+      words.every((word) => text.includes(word)) &&
+      menus.every(({ name, value }) => !value || marks[name] === value);
+    const isTooLong = index && isChanged() && !isFiltered();
+    let loaded = own;
+    if (fetchRows && isChanged() && !isTooLong) {
+      status.textContent = "Loading the whole board…";
+      loaded = await fetchRows(fits, words.join(""), () => turn === latest).catch(() => null);
+      if (turn !== latest) return;
     }
-    const loaded = isChanged() && (await whole);
-    if (own.whole && isChanged() && !loaded) {
+    if (!loaded) {
       const retry = Object.assign(document.createElement("button"), { onclick: update });
       retry.append("Try again");
       status.replaceChildren("The whole board did not load, so it is not sorted or filtered.", retry);
       return;
     }
-    show((isChanged() && loaded) || own);
-    const words = search.value.split(" ").map(folded);
-    const matches = (row) =>
-      words.every((word) => wordsOf(row).includes(word)) &&
-      menus.every(({ name, value }) => !value || row.dataset[name] === value);
-    const count = shown.tables.reduce((sum, t) => sum + arrange(t, sort, matches, isFiltered()), 0);
+    show(loaded);
+    const matches = (row) => fits(wordsOf(row), row.dataset);
+    const order = isTooLong ? "" : sort;
+    const listed = shown.tables.reduce((sum, t) => sum + arrange(t, order, matches, isFiltered()), 0);
+    const count = loaded.count ?? listed;
     const wanted = menus.filter((menu) => menu.value).map((menu) => menu.selectedOptions[0].text);
     if (search.value.trim()) wanted.unshift(`“${search.value}”`);
     status.textContent = isFiltered()
-      ? `${count || "No"} ${count === 1 ? "name matches" : "names match"} ${wanted.join(", ")}.`
+      ? `${count ? count.toLocaleString("en") : "No"} ${count === 1 ? "name matches" : "names match"} ${wanted.join(", ")}.`
       : "";
+    if (listed < count) status.append(` This shows ${listed.toLocaleString("en")} of them: type more to narrow them down.`);
+    if (isTooLong) status.append("This board is too long to sort here. Filter it first, or download it from the data page.");
   }
 
   function isFiltered() {
@@ -129,7 +139,44 @@ function view(standings) {
 // Rejects on an error page too, since that has no standings.
 async function fetched(address) {
   const html = await (await fetch(address)).text();
-  return view(new DOMParser().parseFromString(html, "text/html").querySelector("#standings"));
+  const found = new DOMParser().parseFromString(html, "text/html").querySelector("#standings");
+  if (!found) throw new Error(`${address} has no standings`);
+  return found;
+}
+
+// Loads once, or again after a failure.
+function kept(load) {
+  let promise;
+  return () =>
+    (promise ??= load().catch((error) => {
+      promise = undefined;
+      throw error;
+    }));
+}
+
+// A table too long for one page has an index of each page's rows. This gives the rows that fit
+// from a few of the pages, first those with the very name, and the count on all of them.
+function indexed(address) {
+  const load = kept(async () => {
+    const pages = await (await fetch(address)).json();
+    return pages.map((rows) => rows.map(([words, marks = {}]) => [`\n${folded(words)}\n`, marks]));
+  });
+  return async (fits, name, isWanted) => {
+    const [pages] = await Promise.all([load(), new Promise((typed) => setTimeout(typed, 150))]);
+    if (!isWanted()) return null;
+    const hits = pages.map((rows) => rows.filter((row) => fits(...row)));
+    const having = (test) => [...hits.keys()].filter((at) => hits[at].some(test));
+    const best = new Set([...having(([words]) => words.includes(`\n${name}\n`)), ...having(Boolean), 0]);
+    const chosen = [...best].slice(0, 10).sort((a, b) => a - b);
+    const [first, ...rest] = await Promise.all(chosen.map((at) => fetched(at ? `page-${at + 1}.html` : "./")));
+    for (const section of rest.flatMap((page) => [...page.querySelectorAll("section")])) {
+      const same = [...first.querySelectorAll("section")].find(({ id }) => id === section.id);
+      same ? same.querySelector("tbody").append(...section.querySelector("tbody").rows) : first.append(section);
+    }
+    for (const part of first.querySelectorAll(".pager, summary")) part.remove();
+    for (const fold of first.querySelectorAll("details")) fold.replaceWith(...fold.children);
+    return { ...view(first), count: hits.flat().length };
+  };
 }
 
 // A narrow screen hides some columns, so their headings cannot be pressed.

@@ -74,7 +74,7 @@ def test_the_actions_inputs_are_listed():
         ("Values of `seat`, `faction` or `role` to adjust for", "support.limits.EFFECT_VALUES"),
         ("`bootstrap` refits", "support.limits.BOOTSTRAP"),
         ("Games that `next` plans", "support.limits.TABLES"),
-        ("Bytes in a site", "publish.output.MOST_BYTES"),
+        ("Bytes in a site", "support.limits.SITE_BYTES"),
     ],
 )
 def test_the_limits_are_listed(row, constant):

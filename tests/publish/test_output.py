@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from placings import PlacingsError
-from placings.publish import output
 from placings.publish.output import claim
 from placings.support import files
 from tests.arenas import ROOT, games, lines, run
@@ -328,7 +327,7 @@ def test_a_fresh_pages_checkout_counts_as_empty_and_a_link_to_it_stays_a_link(tm
 
 
 def test_the_build_stops_before_the_site_is_too_large(tmp_path, monkeypatch):
-    monkeypatch.setattr(output, "MOST_BYTES", 100)
+    monkeypatch.setattr("placings.support.limits.SITE_BYTES", 100)
     out = old_site(tmp_path)
     with pytest.raises(PlacingsError, match=r"1 GB.*endless"):
         write_site([("endless", (b"x" for _ in count()))], out, [])

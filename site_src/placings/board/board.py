@@ -56,6 +56,7 @@ class Board:
     position: Ints  # per game: its index in the files' order
     refit: Refit | None = None  # where the fit's own refits would not do
     previous: Previous = Previous()  # noqa: RUF009
+    most_cards: int | None = None  # where its site has no room for everyone's
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
@@ -63,6 +64,11 @@ class Board:
     @property
     def players(self) -> list[Standing]:
         return self.document.players
+
+    @cached_property
+    def with_card(self) -> dict[str, Standing]:
+        """The players who have one: the first on the board."""
+        return {standing.player: standing for standing in self.players[: self.most_cards]}
 
     def to_dict(self) -> dict[str, Any]:
         """The `ratings.json` document."""
@@ -170,7 +176,7 @@ class Board:
     def movements(self) -> dict[str, Movement]:
         if self.fit is None:
             return {}
-        order = [self.rated.index_of[standing.player] for standing in self.players]
+        order = [self.rated.index_of[name] for name in self.with_card]
         return movements(self.entries, self.rated, self.fit, order, self.previous, self.refit)
 
     @cached_property

@@ -1,5 +1,6 @@
 """Each player's record: places, form, opponents, partners, and results by attribute."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -40,22 +41,22 @@ class Cards:
         self._offsets = offsets_of(np.bincount(results.player[self._seat]))
 
     def __len__(self) -> int:
-        return len(self.board.players)
+        return len(self.board.with_card)
 
     def __iter__(self) -> Iterator[Card]:
         board, results = self.board, self.board.rated.results
-        players = [board.rated.index_of[standing.player] for standing in board.players]
-        if board.fit is None:
+        standings, players = board.with_card.values(), self._players
+        if board.fit is None or not players:
             return
         gap_errors = board.fit.gaps.errors(np.array(players[:MOST_GAP_ERRORS]), np.array(players)).T
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
-        teams = self._splits("team") if "team" in board.document.effects else [[]] * len(players)
+        teams = self._splits("team") if "team" in board.document.effects else defaultdict(list)
         mean, variance = board.fit.forecaster.players
         forecasts = tenths(POINTS * np.column_stack([mean, np.sqrt(variance)])).tolist()
         partners = Partners(board) if results.has_teams else None
         runs = elo_runs(board) if board.settings.rating == "elo" else None
-        for position, (standing, player) in enumerate(zip(board.players, players, strict=True)):
+        for position, (standing, player) in enumerate(zip(standings, players, strict=True)):
             visits = slice(*self._offsets[player : player + 2])
             drawn = results.draw[results.game[self._seat[visits]]]
             places = np.bincount(self._place[visits][~drawn]).tolist()
@@ -113,18 +114,23 @@ class Cards:
         rated, games = self.board.rated, self.board.games
         stops = np.repeat(self._offsets[1:], np.diff(self._offsets))
         recent = self._seat[stops - np.arange(len(stops)) <= RECENT_GAMES]
+        recent = recent[np.isin(rated.results.player[recent], self._players)]
         cited = {game for movement in self.board.movements.values() for game in movement.games}
         named = np.fromiter(map(cited.__contains__, games.column("id")), bool, len(games))
         named[rated.games[rated.results.game[recent]]] = True
         return np.flatnonzero(named)
 
     @cached_property
+    def _players(self) -> list[int]:
+        return [self.board.rated.index_of[name] for name in self.board.with_card]
+
+    @cached_property
     def _winner(self) -> Bools:
         return self.board.outcomes.winner[self.board.rated.seats]
 
-    def _splits(self, field: str) -> list[list[Split]]:
+    def _splits(self, field: str) -> defaultdict[int, list[Split]]:
         games, rated = self.board.games, self.board.rated
-        splits: list[list[Split]] = [[] for _ in rated.names]
+        splits = defaultdict[int, list[Split]](list)
         if field not in games.columns:
             return splits
         rows = rated.games[rated.results.game] if field == "map" else rated.seats
@@ -138,7 +144,7 @@ class Cards:
             for values in (None, self._winner, rated.results.place)
         )
         order = np.lexsort((-wins, -seats, player))
-        order = order[code[order] > 0]
+        order = order[(code[order] > 0) & np.isin(player[order], self._players)]
         order = order[
             np.arange(len(order)) - np.searchsorted(player[order], player[order]) < MOST_SPLITS
         ]

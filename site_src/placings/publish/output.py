@@ -24,12 +24,12 @@ from placings.publish.atomic_swap import (
     read_manifest,
     swap_in,
 )
+from placings.support import limits
 from placings.support.files import is_inside, locked
 from placings.support.wording import listed
 
 Files = Iterable[tuple[str, bytes | Iterable[bytes]]]  # relative POSIX paths and their content
 
-MOST_BYTES = 1_000_000_000
 # What a folder that was set up for GitHub Pages, or by an operating system, holds while "empty".
 _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+found"}
 _LOCK = ".placings-lock"
@@ -140,7 +140,7 @@ def _stage(files: Files, new: Path, source: str) -> None:
             folders.add(parent)
         with open(f"{new}/{path}", "wb") as file:  # noqa: PTH123
             for chunk in [content] if isinstance(content, bytes) else content:
-                if (size := size + len(chunk)) > MOST_BYTES:
+                if (size := size + len(chunk)) > limits.SITE_BYTES:
                     raise PlacingsError(_too_large(path))
                 file.write(chunk)
         written.add(path)

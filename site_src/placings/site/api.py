@@ -107,6 +107,7 @@ class SiteDocument(Struct):
     content: str
     replays: list[str]  # the games that have one
     navigation: dict[str, str] = {}  # the tabs of the arena's own pages, by address
+    most_cards: int | None = None  # on each board, if some players have none
 
 
 SCHEMAS: dict[str, Any] = {

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.board.board import Board
+from placings.board.schema import Standing
 from placings.games.names import name_key
 from placings.profiles import FOLDER, Profile, add_facts, read_profiles
 from placings.site.names import IN_A_TABLE, DisplayNames, breakable, tip
@@ -78,10 +79,17 @@ class People:
             )
             inside = self.picture(name, root) + label
             if standing := board.standing_of.get(name):
-                return Markup(f'<a class="who" href="{base}players/{standing.slug}/">{inside}</a>')
+                address = base + player_address(board, standing)
+                return Markup(f'<a class="who" href="{address}">{inside}</a>')
             return Markup(f'<span class="who">{inside}</span>')
 
         return who
+
+
+def player_address(board: Board, standing: Standing) -> str:
+    """From the board's root: its card, or else its games in the search."""
+    slug = standing.slug
+    return f"players/{slug}/" if standing.player in board.with_card else f"games/?player={slug}"
 
 
 def read_people(

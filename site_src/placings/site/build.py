@@ -1,6 +1,7 @@
 """Every file of a site, one at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
 from placings.site.avatars import People, read_people
+from placings.site.card_budget import most_cards
 from placings.site.feeds import feed, sitemap
 from placings.site.pages.analysis import analysis_pages
 from placings.site.pages.context import Pages
@@ -37,6 +39,9 @@ def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterato
 
 def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
     settings, replays = arena.settings, StoredReplays(arena, report)
+    if cards := most_cards(boards, arena.data / "replays" if arena.owns_folder else None):
+        boards = [replace(board, most_cards=cards) for board in boards]
+        report.note(f"Only the first {cards:,} players have a card, to keep the site within 1 GB.")
     people = read_people(arena, boards[0], theme.publish, report)
     _note_dropped_links(people, report)
     addresses, replayed = [], set[str]()
@@ -56,6 +61,7 @@ def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) 
         theme.digest("content"),
         sorted(replayed),
         theme.navigation,
+        cards,
     )
     yield "api/site.json", msgspec.json.encode(layout, enc_hook=str)
     yield "api/boards.json", msgspec.json.encode(list(map(board_entry, settings.boards)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from html import unescape
 from itertools import chain, islice, zip_longest
@@ -42,9 +42,10 @@ class FileCheck:
     absent: list[str] = field(default_factory=list)
     cards: dict[str, PlayerDocument] = field(default_factory=dict)
 
-    def compare_api(self, game_pages: int | None, replays: set[str]) -> None:
+    def compare_api(self, game_pages: int | None, cards: int | None, replays: set[str]) -> None:
         """If `game_pages` is not known, games are compared until one has no file."""
-        board, problems = self.board, []
+        self.board = board = replace(self.board, most_cards=cards)
+        problems = []
         newest = len(board.games) if game_pages is None else game_pages
         paged = paged_games(board, newest, replays.__contains__)
         archive = () if game_pages is None else Archive(board, paged).files()

@@ -28,6 +28,7 @@ from placings.publish.verify.files import FileCheck, PublishedReplays
 from placings.readers import games_from_bytes
 from placings.settings import Settings, with_overrides
 from placings.site.api import BoardEntry, SiteDocument, board_path
+from placings.site.card_budget import most_cards
 from placings.support.report import Report
 from placings.support.version import __version__
 from placings.support.wording import counted, listed, quoted
@@ -76,8 +77,9 @@ def verify(address: str, report: Report) -> list[Verified]:
     )
     game_pages = _page_settings(Settings(), layout).game_pages if layout else None
     replays = set(layout.replays if layout else ())
+    cards = layout.most_cards if layout else most_cards([verified[0].files.board])
     if same_version:
-        verified[0].files.compare_api(game_pages, replays)
+        verified[0].files.compare_api(game_pages, cards, replays)
     # A board's own address has no list.
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])
     for entry in entries:
@@ -88,7 +90,7 @@ def verify(address: str, report: Report) -> list[Verified]:
             continue
         verified.append(_verify_board(inner, entry.name))
         if same_version:
-            verified[-1].files.compare_api(game_pages, replays)
+            verified[-1].files.compare_api(game_pages, cards, replays)
         main, own = (one.files.board.entries for one in (verified[0], verified[-1]))
         _check_selection(inner, entry, main, own, verified[0].files.board.settings)
 

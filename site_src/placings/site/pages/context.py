@@ -1,7 +1,8 @@
 """What all the pages of one board share."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -17,7 +18,7 @@ from placings.board.schema import Lineup
 from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
 from placings.site.archive import paged_games
-from placings.site.avatars import People
+from placings.site.avatars import People, player_address
 from placings.site.formats import capital, term, terms
 from placings.site.game_details import Scores, is_readable_id
 from placings.site.pages.replay import Replays
@@ -57,6 +58,7 @@ class Pages:
         self.home = (self.url or "SITE_URL/") + self.path
         self._shared = {
             "name_of": people.names(board),
+            "player_address": partial(player_address, board),
             "site": settings,
             "site_title": self.title,
             "board_url": self.url and self.url + self.path,
@@ -164,9 +166,9 @@ def page_name(number: int) -> str:
 def pager(current: int, count: int) -> list[tuple[int | None, str]]:
     """The first, last and nearby pages with their links; None where some are skipped."""
     links: list[tuple[int | None, str]] = []
-    for number in range(1, count + 1):
-        if number in (1, count) or abs(number - current) <= 2:
-            links.append((number, page_name(number) or "./"))
-        elif links[-1][0]:
+    near = range(max(1, current - 2), min(count, current + 2) + 1)
+    for before, number in pairwise([0, *sorted({1, *near, count})]):
+        if number > before + 1:
             links.append((None, ""))
+        links.append((number, page_name(number) or "./"))
     return links if count > 1 else []

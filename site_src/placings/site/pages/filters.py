@@ -15,8 +15,9 @@ _MOST_CHOICES = 100
 
 class Filters:
     def __init__(self, pages: Pages) -> None:
+        blank = Profile()
         profiles = {
-            name: pages.people.profiles.get(name, Profile()) for name in pages.board.standing_of
+            name: pages.people.profiles.get(name, blank) for name in pages.board.standing_of
         }
         self._facts = {name: _facts(profile) for name, profile in profiles.items()}
         self._words = {
@@ -43,12 +44,13 @@ class Filters:
 
     def marks(self, player: str) -> Markup:
         """A row's attributes, which hold the values of its choices in the menus."""
-        own = self._facts[player].items()
-        return Markup().join(
-            Markup(' data-{}="{}"').format(fact, name_key(value))
-            for fact, value in own
-            if name_key(value) in self._offered.get(fact, ())
-        )
+        own = self.choices(player).items()
+        return Markup().join(Markup(' data-{}="{}"').format(*choice) for choice in own)
+
+    def choices(self, player: str) -> dict[str, str]:
+        """By menu, the value that picks it."""
+        keys = ((fact, name_key(value)) for fact, value in self._facts[player].items())
+        return {fact: key for fact, key in keys if key in self._offered.get(fact, ())}
 
     def _choices(self, fact: str, players: int) -> dict[str, str]:
         """The commonest values by key, unless choosing one would leave everyone."""

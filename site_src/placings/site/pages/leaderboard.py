@@ -25,6 +25,7 @@ from placings.site.names import IN_A_TABLE, DisplayNames
 from placings.site.pages.columns import FORM_GAMES, Columns, form
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.filters import Filters
+from placings.site.pages.long_tables import INDEX, is_indexed, row_index
 
 PLAYERS_PER_PAGE = 200
 _PLAYERS_CHARTED = 20
@@ -53,22 +54,34 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         **_for_own_tables(pages),
     }
 
+    def axes(rows: list[Standing]) -> dict[str, RangeAxis | None]:
+        elo_axis = _elo_axis(board, rows) if facts.by_elo else None
+        return {"axis": _axis(board, rows), "elo_axis": elo_axis}
+
+    # The filter of an indexed board puts rows of several pages in one table.
+    common_axes = axes(players) if (indexed := is_indexed(len(players))) else None
+
     def page(address: str, rows: list[Standing], number: int | None) -> File:
         return pages.page(
             address,
             "leaderboard.html",
             tables=[(status, list(group)) for status, group in groupby(rows, lambda s: s.status)],
-            axis=_axis(board, rows),
-            elo_axis=_elo_axis(board, rows) if facts.by_elo else None,
             page_number=number,
+            row_index=INDEX if indexed else None,
             pager=pager(number, len(stops)) if number else [],
+            **(common_axes or axes(rows)),
             **shared,
         )
 
     stops = [*range(_landing_rows(pages, shared), len(players), PLAYERS_PER_PAGE), len(players)]
     for number, (start, stop) in enumerate(pairwise([0, *stops]), 1):
         yield page(page_name(number), players[start:stop], number)
-    if len(stops) > 1:
+    if indexed:
+        name_of = pages.people.names(board)
+        words = ((name_of(s.player), s.player, s.version, filters.words(s.player)) for s in players)
+        choices = map(filters.choices, board.standing_of)
+        yield INDEX, row_index(list(zip(words, choices, strict=True)), stops)
+    elif len(stops) > 1:
         yield page("all.html", players, None)
 
 
@@ -170,6 +183,7 @@ def _over_time(pages: Pages) -> dict[str, Any]:
     """The leaders' chart, and a progress curve if one lineage is all the history there is."""
     board, leaders = pages.board, leaders_over_time(pages.board)
     names = [s.player for s in pages.facts.active if s.player in pages.facts.lineages]
+    names = [name for name in names if name in board.with_card]
     progress, by_elo, zone = None, pages.facts.by_elo, board.settings.timezone
     if names and not (by_elo and pages.facts.shows_elo) and (len(names) == 1 or not leaders):
         chart = lineage_chart(board.versions[names[0]], anchor_rating(board))

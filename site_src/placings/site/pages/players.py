@@ -92,7 +92,7 @@ def preview_files(pages: Pages) -> Iterator[File]:
             )
         return drawings.player(standing, avatar)
 
-    players = iter(board.players[:PLAYERS_WITH_PREVIEWS])
+    players = islice(board.with_card.values(), PLAYERS_WITH_PREVIEWS)
     with ThreadPoolExecutor(2) as pool:
         while batch := list(islice(players, 16)):
             for standing, png in zip(batch, pool.map(Preview.png, map(draw, batch)), strict=True):

@@ -14,6 +14,7 @@ from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import MISSING, number, points
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.leaderboard import PLAYERS_PER_PAGE
+from placings.site.pages.long_tables import INDEX, is_indexed, row_index
 
 _VALUES_PLOTTED = 4
 _VALUES_ON_A_CARD = 8
@@ -90,6 +91,9 @@ def _table_pages(pages: Pages, name: str, folders: dict[str, str]) -> Iterator[F
         played.update({value: strength.games for value, strength in row.by.items()})
     values = sorted(played, key=lambda value: (-played[value], value))
     count = ceil(len(rows) / PLAYERS_PER_PAGE)
+    differing, compared = [row for row in rows if row.contrast], sum(len(r.by) > 1 for r in rows)
+    indexed, is_plotted = is_indexed(len(rows)), len(values) <= _VALUES_PLOTTED
+    common_axis = _axis(rows) if indexed and is_plotted else None
 
     def page(address: str, shown: list[Row], page_number: int | None) -> File:
         return pages.page(
@@ -99,9 +103,10 @@ def _table_pages(pages: Pages, name: str, folders: dict[str, str]) -> Iterator[F
             folders=folders,
             values=values,
             rows=shown,
-            differing=[row for row in rows if row.contrast],
-            compared=sum(len(row.by) > 1 for row in rows),
-            axis=_axis(shown) if len(values) <= _VALUES_PLOTTED else None,
+            differing=differing,
+            compared=compared,
+            axis=(common_axis or _axis(shown)) if is_plotted else None,
+            row_index=INDEX if indexed else None,
             page_number=page_number,
             pager=pager(page_number, count) if page_number else [],
         )
@@ -109,7 +114,11 @@ def _table_pages(pages: Pages, name: str, folders: dict[str, str]) -> Iterator[F
     for index in range(count):
         shown = rows[index * PLAYERS_PER_PAGE : (index + 1) * PLAYERS_PER_PAGE]
         yield page(page_name(index + 1), shown, index + 1)
-    if count > 1:
+    if indexed:
+        name_of, players = pages.people.names(pages.board), [row.standing.player for row in rows]
+        stops = range(PLAYERS_PER_PAGE, len(rows) + PLAYERS_PER_PAGE, PLAYERS_PER_PAGE)
+        yield folders[name] + INDEX, row_index([((name_of(p), p), {}) for p in players], stops)
+    elif count > 1:
         yield page("all.html", rows, None)
 
 

@@ -1,0 +1,88 @@
+"""Boards with more players than there is room for cards, or for one page of rows."""
+
+import csv
+
+import pytest
+
+import placings
+from placings.site import card_budget
+from placings.site.pages import leaderboard, long_tables, strengths
+from placings.support import limits
+from tests.site.built import Page, build, read_json, simulated
+from tests.site.test_published_files import HOME, broken_links
+
+GAMES = simulated(150, 40, details=True)
+CARDS = 6
+
+
+def scale_down(patch):
+    """Forty players then stand for a hundred thousand."""
+    patch.setattr(card_budget, "ALL_UP_TO", 20)
+    patch.setattr(card_budget, "FEWEST", CARDS)
+    patch.setattr(long_tables, "MOST_ON_ONE_PAGE", 20)
+    for module in (leaderboard, strengths):
+        patch.setattr(module, "PLAYERS_PER_PAGE", 3)
+    patch.setattr(limits, "SITE_BYTES", 20_000_000)
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    scale_down(monkeypatch)
+    boards = [{"name": "Delta", "where": {"map": "Delta"}}]
+    return build(tmp_path, GAMES, game_pages=5, ratings_by=["map"], boards=boards, url=HOME)
+
+
+def slugs(board):
+    return [row["slug"] for row in read_json(board / "api/ratings.json")["players"]]
+
+
+def with_card(board):
+    return {folder.name for folder in (board / "players").iterdir()}
+
+
+def test_the_first_have_cards_and_everyone_has_a_row_and_a_link(site):
+    for board in (site, site / "boards/delta"):
+        everyone = slugs(board)
+        assert len(everyone) == 40
+        assert with_card(board) == set(everyone[:CARDS])
+        for folder in ("api/players", "api/badges"):
+            assert {file.stem for file in (board / folder).iterdir()} == with_card(board)
+        with (board / "api/ratings.csv").open(encoding="utf-8-sig") as file:
+            assert [row["slug"] for row in csv.DictReader(file)] == everyone
+        pages = [board / "index.html", *board.glob("page-*.html")]
+        links = {link for page in pages for link in Page(page).values("href")}
+        assert {f"games/?player={slug}" for slug in everyone[CARDS:]} <= links
+        assert not (board / "all.html").exists()
+    assert not list(broken_links(site))
+
+
+def test_it_verifies_whole(site):
+    assert placings.verify(site).unchecked == []
+    page = site / "page-9.html"
+    page.write_text(page.read_text("utf-8").replace(">p", ">q"), "utf-8")
+    with pytest.raises(placings.PlacingsError, match="page-9"):
+        placings.verify(site)
+
+
+def test_a_card_is_the_same_whoever_else_has_one(tmp_path, monkeypatch):
+    whole = build(tmp_path / "whole", GAMES, game_pages=0)
+    scale_down(monkeypatch)
+    part = build(tmp_path / "part", GAMES, game_pages=0)
+    for slug in slugs(whole)[:CARDS]:
+        full, own = (read_json(site / f"api/players/{slug}.json") for site in (whole, part))
+        assert full == own | {"gap_errors": full["gap_errors"]}
+        assert own["gap_errors"] == full["gap_errors"][:CARDS]
+
+
+def test_more_room_gives_more_cards(tmp_path, monkeypatch):
+    scale_down(monkeypatch)
+    counts = []
+    for room in (30_000_000, 31_000_000, 40_000_000):
+        monkeypatch.setattr(limits, "SITE_BYTES", room)
+        counts.append(len(with_card(build(tmp_path / str(room), GAMES, game_pages=0))))
+    assert CARDS == counts[0] < counts[1] < counts[2] == 40
+
+
+def test_a_smaller_board_keeps_every_card(tmp_path, monkeypatch):
+    scale_down(monkeypatch)
+    assert len(with_card(build(tmp_path, simulated(60, 20), game_pages=0))) == 20
