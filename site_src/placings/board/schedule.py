@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 ANCHOR_EVERY = 10
 MIXING_EVERY = 4
+MOST_CANDIDATES = 1_000  # the matchmaker's work grows with their cube
 
 
 class Side(Struct, frozen=True):
@@ -91,9 +92,11 @@ def schedule(
             Problem(message, fix="Name more players, inactive ones too, with --add.")
         )
     has_teams = any(slot.seats > 1 or slot.team for slot in shape)
-    splitter = Splitter(board, len(names), shape) if has_teams else None
-    planner = _Planner(board, names, available, seats, splitter)
-    seating = _Seating(board, len(names), seats)
+    field = _candidates(board, available)
+    names, available = [names[player] for player in field.tolist()], available[field]
+    splitter = Splitter(board, field, shape) if has_teams else None
+    planner = _Planner(board, field, names, available, seats, splitter)
+    seating = _Seating(board, field, seats)
 
     def next_table() -> Table:
         table, why = planner.next_table()
@@ -118,12 +121,39 @@ def schedule(
     return Schedule([next_table() for _ in track(range(tables), "Choosing tables", tables)])
 
 
+def _candidates(board: "Board", available: Bools) -> Ints:
+    """Everyone, or in a large field some of the available, in their own order.
+
+    Those are the anchor, and then in turns the neediest, the leaders and the least certain.
+    """
+    if len(available) <= MOST_CANDIDATES:
+        return np.arange(len(available))
+    index_of = board.rated.index_of
+    rows = [row for row in board.players if available[index_of[row.player]]]
+    linked = [row for row in rows if not row.group]
+    needy = [row for row in rows if row.group or row.games < board.settings.provisional_below]
+    needy.sort(key=lambda row: (not row.group, row.games))
+    newcomers = len(index_of) + np.flatnonzero(available[len(index_of) :])
+    uncertain = sorted(linked, key=lambda row: row.low - row.high)
+    neediest, leaders, loosest = (
+        [index_of[row.player] for row in own] for own in (needy, linked, uncertain)
+    )
+    turns = zip_longest([*newcomers.tolist(), *neediest], leaders, loosest)
+    anchor = board.fit.model.anchor if board.fit else None
+    queue = dict.fromkeys(chain([anchor], *turns))
+    return np.sort([p for p in queue if p is not None and available[p]][:MOST_CANDIDATES])
+
+
 class _Planner:
-    """Seats those who must play, and lets the matchmaker fill each table."""
+    """Seats those who must play, and lets the matchmaker fill each table.
+
+    Players are known by their positions in the `field`.
+    """
 
     def __init__(
         self,
         board: "Board",
+        field: Ints,
         names: list[str],
         available: Bools,
         seats: int,
@@ -132,16 +162,17 @@ class _Planner:
         fit, self.splitter = board.fit, splitter
         self.names, self.available, self.enough = names, available, board.settings.provisional_below
         self.matchmaker = (
-            fit.matchmaker(available, seats) if fit else Matchmaker(None, available, seats)
+            fit.matchmaker(available, seats, field) if fit else Matchmaker(None, available, seats)
         )
-        self.games, self.group = len(board.rated.games), len(names) + np.arange(len(names))
+        self.games, self.group = len(board.rated.games), len(board.rated.names) + field
         self.anchor, self.anchor_idle = None, 0
         if fit:
             results = board.rated.results
-            self.group[: results.players] = fit.group
-            if (anchor := fit.model.anchor) is not None and available[anchor]:
-                last_game = results.game[results.player == anchor][-1]
-                self.anchor, self.anchor_idle = anchor, len(results) - 1 - int(last_game)
+            known = field[field < results.players]
+            self.group[: len(known)] = fit.group[known]
+            if len(anchor := np.flatnonzero(available & (field == fit.model.anchor))):
+                last_game = results.game[results.player == fit.model.anchor][-1]
+                self.anchor, self.anchor_idle = int(anchor[0]), len(results) - 1 - int(last_game)
         self._fitted_group = self.group.copy()
 
     @property
@@ -204,17 +235,19 @@ class _Planner:
 class _Seating:
     """Puts each player in the seat that it has had least."""
 
-    def __init__(self, board: "Board", players: int, seats: int) -> None:
-        results = board.rated.results
+    def __init__(self, board: "Board", field: Ints, seats: int) -> None:
+        results, players = board.rated.results, int(field.max()) + 1
         held, names = coded_labels(board.entries.column("seat")[board.rated.seats])
         same_size = Counter(filter(None, held[results.sizes[results.game] == seats].tolist()))
         usual = sorted(same_size, key=lambda code: (-same_size[code], code))[:seats]
         usual.sort(key=lambda code: (len(names[code - 1]), code))
         self.labels = [names[code - 1] for code in usual] if len(usual) == seats else None
-        self.times = np.zeros((players, seats))
+        self.times = np.zeros((len(field), seats))
         for index, code in enumerate(usual if self.labels else ()):
-            self.times[:, index] = np.bincount(results.player[held == code], minlength=players)
-        self.played = np.bincount(results.player, minlength=players)
+            self.times[:, index] = np.bincount(results.player[held == code], minlength=players)[
+                field
+            ]
+        self.played = np.bincount(results.player, minlength=players)[field]
 
     def arrange(self, table: Ints) -> list[int]:
         # Among equals, go round with the games played, so that separate runs also rotate.

@@ -8,6 +8,7 @@ import numpy as np
 from placings.rating import Category
 from placings.rating.forecast import POINTS
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
+from placings.support.sparse import incidence
 
 if TYPE_CHECKING:
     from placings.board.board import Board
@@ -78,20 +79,24 @@ def _standing_sides(board: "Board") -> tuple[Ints, list[str | None]]:
 class Splitter:
     """Of the most even splits, takes the one that least repeats partners and sides."""
 
-    def __init__(self, board: "Board", players: int, shape: list[Slot]) -> None:
+    def __init__(self, board: "Board", field: Ints, shape: list[Slot]) -> None:
+        """Players are known by their positions in the `field`."""
         results, self._shape = board.rated.results, shape
+        players = max(results.players, int(field.max()) + 1)
         self.side = np.repeat(np.arange(len(shape)), [slot.players for slot in shape])
         a, b = (results.player[seats] for seats in results.partners)
-        self._together = np.zeros((players, players), np.float32)
-        np.add.at(self._together, (np.append(a, b), np.append(b, a)), 1)
+        together = incidence(np.append(a, b), np.append(b, a), (players, players))
+        self._together = together[field][:, field].toarray().astype(np.float32)
 
         codes, labels = _standing_sides(board)
         size, once = np.diff(results.side_offsets)[results.side], results.first_on_side
-        self._held = np.zeros((players, len(shape)))
+        self._held = np.zeros((len(field), len(shape)))
         for side, slot in enumerate(shape):
             alike = codes == labels.index(slot.team) if slot.team else size == slot.seats
-            self._held[:, side] = np.bincount(results.player[alike & once], minlength=players)
-        self._games = np.bincount(results.player[once], minlength=players) + 1.0
+            self._held[:, side] = np.bincount(results.player[alike & once], minlength=players)[
+                field
+            ]
+        self._games = np.bincount(results.player[once], minlength=players)[field] + 1.0
         self._alike = np.array([[own == other for other in shape] for own in shape])
         self._random = np.random.default_rng(len(results))
 

@@ -12,7 +12,7 @@ from placings.rating.forecast import POINTS
 from placings.rating.solvers.newton import Estimate
 from placings.rating.uncertainty import gap_variances
 from placings.support.arrays import Bools, Floats, Ints
-from placings.support.sparse import dense
+from placings.support.sparse import dense, incidence
 
 # What is assumed of a player's distance from the field when the games say nothing about it.
 _LEAST_SPREAD = 200 / POINTS
@@ -20,12 +20,19 @@ _OPENERS = 8
 
 
 class Matchmaker:
-    """Players after those of the fit are newcomers."""
+    """Players after those of the fit are newcomers.
 
-    def __init__(self, fit: Estimate | None, available: Bools, seats: int) -> None:
+    With a `field`, which must be sorted, it knows only those players, by their positions in it.
+    """
+
+    def __init__(
+        self, fit: Estimate | None, available: Bools, seats: int, field: Ints | None = None
+    ) -> None:
         self.available, self.seats = available, seats
-        self.strength, self.covariance = _beliefs(fit, len(available))
-        self.met = _meetings(fit, len(available))
+        field = np.arange(len(available)) if field is None else field
+        known = field[field < (fit.posterior.players if fit else 0)]
+        self.strength, self.covariance = _beliefs(fit, known, len(field))
+        self.met = _meetings(fit, known, len(field))
         variance = _gaps(self.covariance)
         np.fill_diagonal(variance, 1)
         gap = self.strength[:, None] - self.strength
@@ -100,23 +107,23 @@ def _gaps(covariance: Floats) -> Floats:
     return gap_variances(covariance, np.diag(covariance), np.diag(covariance))
 
 
-def _beliefs(fit: Estimate | None, players: int) -> tuple[Floats, Floats]:
+def _beliefs(fit: Estimate | None, known: Ints, players: int) -> tuple[Floats, Floats]:
     """Log-strengths and their covariance, on one scale for the linked, unlinked and new alike."""
     strength, hessian = np.zeros(players), np.zeros((players, players))
-    if fit is not None:
-        known, group = fit.posterior.players, fit.scale.group
-        fitted = fit.ratings / POINTS
-        strength[:known] = fitted - (np.bincount(group, fitted) / np.bincount(group))[group]
-        hessian[:known, :known] = _precision_of_ratings(fit)
+    if fit is not None and len(known):
+        fitted, group = fit.ratings / POINTS, fit.scale.group
+        centred = fitted - (np.bincount(group, fitted) / np.bincount(group))[group]
+        strength[: len(known)] = centred[known]
+        hessian[: len(known), : len(known)] = _precision_of_ratings(fit, known)
     spread = max(_LEAST_SPREAD, float(strength.std()))
     return strength, inv(hessian + np.eye(players) / spread**2)
 
 
-def _precision_of_ratings(fit: Estimate) -> Floats:
-    hessian, players = fit.optimum.hessian, fit.posterior.players
-    if fit.posterior.walk is None:
+def _precision_of_ratings(fit: Estimate, known: Ints) -> Floats:
+    hessian, players = fit.optimum.hessian, len(known)
+    if fit.posterior.walk is None and players == fit.posterior.players:
         return dense(hessian.matrix)[:players, :players]
-    today, group = fit.scale.readout.matrix, fit.scale.group
+    today, group = fit.scale.readout.matrix[known], fit.scale.group[known]
     centring = np.eye(players) - (group[:, None] == group) / np.bincount(group)[group]
     size, direction = np.linalg.eigh(
         centring @ hessian.inverse.covariances(today, today) @ centring
@@ -126,13 +133,14 @@ def _precision_of_ratings(fit: Estimate) -> Floats:
     return precision
 
 
-def _meetings(fit: Estimate | None, players: int) -> Floats:
+def _meetings(fit: Estimate | None, known: Ints, players: int) -> Floats:
     """The games that each two have shared, with each one's games on the diagonal."""
     met = np.zeros((players, players))
     if fit is not None:
         a, b = fit.posterior.owner[fit.posterior.pairs].T
-        np.add.at(met, (a, b), fit.posterior.shared_games(fit.counts))
-        met += met.T
-        known = np.arange(fit.posterior.players)
-        met[known, known] = fit.scale.played
+        everyone = (fit.posterior.players,) * 2
+        shared = incidence(a, b, everyone, fit.posterior.shared_games(fit.counts))
+        own = met[: len(known), : len(known)]
+        own += dense((shared + shared.T)[known][:, known])
+        np.fill_diagonal(own, fit.scale.played[known])
     return met

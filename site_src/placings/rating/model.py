@@ -275,8 +275,8 @@ class Fit:
             full.results, full.blocks(self.walk), category.codes, self._estimate, self._allowance
         )
 
-    def matchmaker(self, available: Bools, seats: int) -> Matchmaker:
-        return Matchmaker(self._estimate, available, seats)
+    def matchmaker(self, available: Bools, seats: int, field: Ints | None = None) -> Matchmaker:
+        return Matchmaker(self._estimate, available, seats, field)
 
     def distinct_games(self) -> tuple[Results, Ints]:
         """In an order that no order of lines or seats affects, and how often each occurs."""
