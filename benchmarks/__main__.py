@@ -6,14 +6,17 @@ import platform
 from importlib import import_module
 
 SPEED = ["peers", "commands", "scaling", "shapes", "readers", "features"]
+LIMITS = ["limits"]
 ACCURACY = ["coverage", "prediction", "teams", "change", "drift", "matchmaking"]
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"of {SPEED + ACCURACY}; by default {SPEED}")
+    parser.add_argument(
+        "names", nargs="*", help=f"of {SPEED + ACCURACY + LIMITS}; by default {SPEED}"
+    )
     names = parser.parse_args().names or SPEED
-    if unknown := set(names) - {*SPEED, *ACCURACY}:
+    if unknown := set(names) - {*SPEED, *ACCURACY, *LIMITS}:
         parser.error(f"no benchmark is named {sorted(unknown)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in names:

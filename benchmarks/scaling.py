@@ -1,4 +1,4 @@
-"""`placings build` on 1,000 players, as the four-seat games grow tenfold."""
+"""`placings build` on four-seat games, as the games or the players grow tenfold."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,20 +6,31 @@ from tempfile import TemporaryDirectory
 from benchmarks.files import write_games
 from benchmarks.measuring import PLACINGS, command, header, row
 
+SERIES = [  # of (games, players); in the last two, each player has ten games
+    [(10_000, 1000), (100_000, 1000), (1_000_000, 1000)],
+    [(1000, 400), (10_000, 4000)],
+    [(25_000, 10_000), (250_000, 100_000)],
+]
 
-def main():
-    header("Games", "Time", "Peak memory", "Site", "Time step", "Memory step")
-    smaller = None
-    for games in (10_000, 100_000, 1_000_000):
-        with TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            write_games(folder / "games.jsonl", games, 1000)
-            built = command(PLACINGS, "build", "--url=https://example.org/", folder=folder)
-            size = sum(
-                path.stat().st_size for path in (folder / "_site").rglob("*") if path.is_file()
-            )
-        steps = (
-            [f"{a / b:.1f}×" for a, b in zip(built, smaller, strict=True)] if smaller else ["", ""]
-        )
-        row(f"{games:,}", built, f"{size / 1e6:,.0f} MB", *steps)
-        smaller = built
+
+def main(series=SERIES):
+    header("Games", "Players", "Time", "Peak memory", "Site", "Cards", "Time step", "Memory step")
+    for sizes in series:
+        smaller = None
+        for games, players in sizes:
+            built, size, cards = build(games, players)
+            steps = ["", ""]
+            if smaller:
+                steps = [f"{a / b:.1f}×" for a, b in zip(built, smaller, strict=True)]
+            row(f"{games:,}", f"{players:,}", built, f"{size / 1e6:,.0f} MB", f"{cards:,}", *steps)
+            smaller = built
+
+
+def build(games, players):
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_games(folder / "games.jsonl", games, players)
+        built = command(PLACINGS, "build", "--url=https://example.org/", folder=folder)
+        files = (path for path in (folder / "_site").rglob("*") if path.is_file())
+        cards = len(list((folder / "_site" / "players").iterdir()))
+        return built, sum(path.stat().st_size for path in files), cards

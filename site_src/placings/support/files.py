@@ -116,7 +116,7 @@ def unpacked(data: bytes, name: str) -> bytes:
             while block := file.read(1024**2):
                 if whole.tell() + len(block) > limits.BYTES:
                     raise limits.too_large(name)
-                if whole.tell() > max(limits.SMALL, limits.SWELLING * packed.tell()):
+                if whole.tell() + len(block) > max(limits.SMALL, limits.SWELLING * packed.tell()):
                     message = f"unpacks past the limit of {limits.SWELLING} times its size"
                     fix = "If it does hold games, unpack it first."
                     raise PlacingsError(Problem(message, name, fix=fix))

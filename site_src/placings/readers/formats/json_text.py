@@ -48,9 +48,13 @@ def json_batches(text: TextIO, file: File) -> Iterator[Batch]:
     return _document(text.read(), file)
 
 
+def _is_too_long(line: str) -> bool:
+    return len(line.rstrip("\r\n")) > limits.LINE
+
+
 def _is_whole(line: str) -> bool:
     try:
-        return len(line) <= limits.LINE and isinstance(json.loads(line), dict | list)
+        return not _is_too_long(line) and isinstance(json.loads(line), dict | list)
     except (ValueError, RecursionError):
         return False
 
@@ -58,7 +62,7 @@ def _is_whole(line: str) -> bool:
 def _lines(text: TextIO, faults: Faults) -> Iterator[Batch]:
     first = 1
     while lines := text.readlines(_CHARACTERS_AT_ONCE):
-        if len(longest := max(lines, key=len)) > limits.LINE:
+        if _is_too_long(longest := max(lines, key=len)):
             message = f"is past the limit of {limits.LINE:,} characters a line"
             faults.stop(
                 first + lines.index(longest), None, message, "Leave out fields such as logs."
