@@ -21,6 +21,7 @@ _SHARE = 0.85  # of the limit; the rest is for what the estimates miss, such as 
 _GAMES_SAMPLED = 200
 # In bytes, without the names: a card with no games, and what each thing on it adds.
 _CARD, _RESULT, _OPPONENT, _POINT = 20_000, 700, 130, 350
+_TABLE, _SPLITS = 8_000, 2_000
 _ROW, _GAME_PAGE, _SEAT_ON_A_PAGE, _LISTS_AND_PREVIEWS = 1_200, 8_000, 1_000, 25_000_000
 
 
@@ -46,9 +47,14 @@ def _card_sizes(board: Board) -> Floats:
     games = np.bincount(results.player)[order]
     others = np.bincount(results.player, results.sizes[results.game] - 1)[order]
     charts = bool(board.fit and board.fit.walk) + (board.settings.rating == "elo")
+    fields = board.entries.columns.keys()
+    tables = results.has_teams + len(board.settings.ratings_by) + len(fields & {"stats", "version"})
+    splits = len(fields & {"team", "role", "faction", "map"})
     sizes: Floats = (
         _CARD
         + 60 * name
+        + tables * _TABLE
+        + splits * _SPLITS
         + np.minimum(games, RECENT_GAMES) * (_RESULT + np.minimum(others / games + 1, 20) * name)
         + np.minimum(others, MOST_OPPONENTS) * (_OPPONENT + name)
         + np.minimum(games, MOST_POINTS) * _POINT * charts
