@@ -51,7 +51,11 @@ class Forecaster:
             found.damping,
             found.prior_variances[0] / len(self._played),
         )
-        self._variances = self.estimate.optimum.hessian.conditional_variances()
+        # With the others held still, a player seems better known than it is. So all are scaled to
+        # the true total, less the variance of the field's mean, which no gap has.
+        held = (1 / found.precisions[: len(self._played)]).sum()
+        self._inflation = max((found.variances[0] - 1 / found.weights[0]) / held, 1)
+        self._variances = self._inflation * self.estimate.optimum.hessian.conditional_variances()
 
     @cached_property
     def players(self) -> Beliefs:
@@ -67,7 +71,9 @@ class Forecaster:
         """For each side of the games, from the counts in its game's `column` of `seen` alone."""
         posterior, tally = self.estimate.posterior, self.estimate.posterior.tally
         parameters, variances = refits(self.estimate, seen, _FOLD_POINTS)
-        if variances is None:
+        if variances is not None:
+            variances *= self._inflation
+        else:
             # A player's precision falls with its games, down to that of a newcomer.
             share = np.ones_like(parameters)
             share[: len(self._played)] = posterior.attendance @ seen / self._played[:, None]

@@ -45,6 +45,8 @@ class Shrunk(NamedTuple):
     damping: float
     mode: Floats
     prior_variances: Floats  # by penalty: the sum of its squares that the prior expects
+    variances: Floats  # the same of their errors, after the games
+    precisions: Floats  # by parameter, after the games
 
 
 def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None = None) -> Shrunk:
@@ -60,8 +62,9 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
         precision = sum(own.matrix * weight for own, weight in zip(sums, weights, strict=True))
         hessian = Hessian(matrix + precision, rest.group)
         before = Hessian(precision + others, rest.group[:0]).total_variances(sums)
-        found = Shrunk(weights, factor, hessian.solve(rest.pull), before)
-        measured = np.maximum(weights * (before - hessian.total_variances(sums)), 0)
+        after = hessian.total_variances(sums)
+        found = Shrunk(weights, factor, hessian.solve(rest.pull), before, after, hessian.diagonal)
+        measured = np.maximum(weights * (before - after), 0)
         squares = np.array([found.mode @ (own.matrix @ found.mode) for own in sums]) / factor**2
         # Weighted by their information, the variances of the games' gaps add up to `measured`.
         factor = float(damping(measured.sum() / max(rest.information, 1e-9) / factor))
