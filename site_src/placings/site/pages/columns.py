@@ -1,7 +1,9 @@
 """The board's columns after the rating: the `columns` setting, or the usual ones."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
 
 from markupsafe import Markup
 
@@ -18,14 +20,15 @@ _ROOM = 28  # rem that the widest layout has for them
 _LETTER = 0.58  # rem
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     key: str  # as in `?sort=`
     heading: str
     texts: Sequence[str]  # safe as HTML, for each of the board's players
     values: Sequence[float | None] = ()  # to sort by, where the texts are rounded
     first: str = "-"  # a minus if it sorts the highest first
 
-    @property
+    @cached_property
     def width(self) -> float:
         """In rem. A heading may wrap."""
         if self.key == "form":

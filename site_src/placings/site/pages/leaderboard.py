@@ -46,6 +46,7 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         "columns": Columns(pages),
         "filters": filters,
         "doubt": doubt(facts),
+        "has_rank_ranges": any(s.rank_low != s.rank_high for s in facts.ranked),
         "letters": _name_width(pages, filters),
         "latest": pages.archive[:_LATEST_GAMES],
         "value": _against(pages, costs, value_chart) if len(costs) > 1 else None,
