@@ -61,7 +61,12 @@ export class Archive {
   #files = new Map();
 
   static async open(folder) {
-    return Object.assign(new Archive(), { folder, index: await fetched(`${folder}index.json`, "no-cache") });
+    const index = await fetched(`${folder}index.json`, "no-cache");
+    return Object.assign(new Archive(), { folder, index, displayNames: new Map(index.display_names) });
+  }
+
+  nameOf(player) {
+    return this.displayNames.get(player) ?? player;
   }
 
   file(name) {
@@ -112,6 +117,7 @@ export class Archive {
     const seats = Array.from({ length: game.seats }, (_, offset) => {
       const seat = { player: 0, ...rowOf(shard.seats, start + offset) };
       seat.name = names[seat.player];
+      seat.shown = this.nameOf(seat.name);
       seat.won &&= !story.void;
       seat.details = shard.details.map(([, , values]) => values[start + offset]);
       if (!seat.joins_side) sides.push([]);

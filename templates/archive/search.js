@@ -1,4 +1,6 @@
 // Searches all of a board's games. The address holds the search, and is the only state.
+import { folded } from "../parts/folded.js";
+
 const PER_PAGE = 25;
 const SIDES_LISTED = 4;
 const KEYS = ["player", "from", "to", "map", "status", "game", "replay"];
@@ -7,13 +9,13 @@ const form = document.querySelector("#search");
 const [listing, found] = ["#listing", "#found"].map((id) => document.querySelector(id));
 const { Archive, bdi, count, make, reporter, versionTag } = await import(new URL(form.dataset.module, location));
 const { base, duels, dates } = { ...form.dataset, duels: "duels" in form.dataset, dates: "dates" in form.dataset };
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase();
 
-// The one that is meant: written in full, or the only one that holds the words.
-function meant(words, choices) {
+// The players with a name or display name that is the words, or else that holds them.
+function meant(words, archive) {
   const wanted = folded(words);
   const tests = [(one) => one === words, (one) => folded(one) === wanted, (one) => folded(one).includes(wanted)];
-  return tests.map((test) => choices.filter(test)).find((fitting) => fitting.length) ?? [];
+  const passing = (test) => archive.index.names.filter((name) => test(name) || test(archive.nameOf(name)));
+  return tests.map(passing).find((fitting) => fitting.length) ?? [];
 }
 
 async function matches(archive, query) {
@@ -41,7 +43,7 @@ async function matches(archive, query) {
 
 function result({ story, sides, seats }, marked) {
   const name = (seat) => [
-    seat.name === marked ? make("mark", {}, bdi(seat.name)) : bdi(seat.name),
+    seat.name === marked ? make("mark", {}, bdi(seat.shown)) : bdi(seat.shown),
     seats.some((other) => other.name === seat.name && other.version !== seat.version) && versionTag(seat),
   ];
   const members = (side) => [
@@ -114,10 +116,11 @@ const search = reporter(form.dataset.archive, async (archive, isLatest) => {
   const query = Object.fromEntries(KEYS.map((key) => [key, address.get(key)?.trim() ?? ""]));
   const { names, slugs, maps } = archive.index;
   if (query.player) {
-    const fitting = slugs.includes(query.player) ? [names[slugs.indexOf(query.player)]] : meant(query.player, names);
+    const fitting = slugs.includes(query.player) ? [names[slugs.indexOf(query.player)]] : meant(query.player, archive);
     if (!fitting.length) return `Nobody here is called “${query.player}”.`;
-    if (fitting[1]) return `“${query.player}” could be ${fitting.slice(0, 5).join(", ")}${fitting[5] ? " or others" : ""}. Choose one.`;
-    form.player.value = query.player = fitting[0];
+    const shown = fitting.slice(0, 5).map((name) => archive.nameOf(name));
+    if (fitting[1]) return `“${query.player}” could be ${shown.join(", ")}${fitting[5] ? " or others" : ""}. Choose one.`;
+    [query.player, form.player.value] = [fitting[0], shown[0]];
   }
   if (query.map) query.map = maps.find((map) => folded(map) === folded(query.map) && !maps.includes(query.map)) ?? query.map;
   const numbers = await matches(archive, query);
@@ -154,7 +157,8 @@ function submit(event) {
 async function offerChoices() {
   const archive = await Archive.open(form.dataset.archive).catch(() => null);
   if (!archive) return form.addEventListener("focusin", offerChoices, { once: true });
-  for (const [id, choices] of [["#known-players", archive.index.names], ["#known-maps", archive.index.maps]]) {
+  const players = archive.index.names.map((name) => archive.nameOf(name));
+  for (const [id, choices] of [["#known-players", players], ["#known-maps", archive.index.maps]]) {
     form.querySelector(id).replaceChildren(...choices.map((value) => make("option", { value })));
   }
 }

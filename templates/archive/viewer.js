@@ -16,9 +16,9 @@ const table = (kind, headings, rows) =>
 
 function subject(game, position, opening) {
   const seat = game.seats[position ?? 0];
-  if (!game.story.by_side) return [bdi(seat.name), seat.version && [" ", bdi(seat.version)]];
+  if (!game.story.by_side) return [bdi(seat.shown), seat.version && [" ", bdi(seat.version)]];
   if (seat.subject) return bdi(opening && seat.subject === seat.subject.toLowerCase() ? capital(seat.subject) : seat.subject);
-  const names = [...new Set(game.sides.find((side) => side.includes(seat)).map(({ name }) => name))];
+  const names = [...new Set(game.sides.find((side) => side.includes(seat)).map(({ shown }) => shown))];
   if (names.length > 3) names.splice(2, Infinity, `${names.length - 2} others`);
   return names.map((name, at) => [at && (at === names.length - 1 ? " & " : ", "), bdi(name)]);
 }

@@ -5,7 +5,9 @@ const TILES_ACROSS = 24; // on a wider map, pieces grow to stay readable
 const section = document.querySelector("#playback");
 const find = (selector) => section.querySelector(selector);
 const [field, slider, speed, playButton, clock] = [".field", "input", "select", ".play", ".clock"].map(find);
-const letters = [...section.querySelectorAll("tbody .seat")].map((badge) => badge.textContent);
+const badges = [...section.querySelectorAll("tbody .seat")];
+const letters = badges.map((badge) => badge.textContent);
+const names = badges.map((badge) => badge.nextElementSibling.textContent);
 const colour = (seat) => `series-${(seat % 8) + 1}`;
 const order = (a, b) => a.round - b.round || a.turn - b.turn;
 
@@ -46,7 +48,7 @@ function drawUnits(frame, glide) {
     while (next.has(key)) key += "+";
     const piece = earlier.get(key) ?? newPiece(unit);
     const health = unit.hp > 0 ? unit.hp / fullHealth.get(`${keyOf(unit)} ${unit.kind}`) : 0;
-    const facts = [replay.players[unit.seat], unit.kind, unit.id, unit.hp != null && `${unit.hp} hp`];
+    const facts = [names[unit.seat], unit.kind, unit.id, unit.hp != null && `${unit.hp} hp`];
     piece.style.translate = `${unit.x}px ${unit.y}px`;
     piece.querySelector(".health").setAttribute("stroke-dasharray", health < 1 ? `${health} 1` : "none");
     piece.querySelector("title").textContent = facts.filter(Boolean).join(", ");
@@ -62,7 +64,7 @@ function drawObjectives(frame) {
     const held = seat !== null;
     node.setAttribute("class", held ? `objective ${colour(seat)}` : "objective");
     node.querySelector("text").textContent = held ? letters[seat] : "";
-    node.querySelector("title").textContent = `${node.dataset.objective}: ${held ? replay.players[seat] : "neutral"}`;
+    node.querySelector("title").textContent = `${node.dataset.objective}: ${held ? names[seat] : "neutral"}`;
   });
 }
 
@@ -107,7 +109,7 @@ function drawFighting(frame, previous) {
     const crowded = standing.some((unit) => Math.hypot(unit.x - x, unit.y - y) < 0.5);
     const piece = draw(draw(crosses, "g", { transform: `translate(${x} ${y})` }), "g", { class: "piece" });
     const cross = draw(piece, "g", { class: `loss ${colour(seat)}${crowded ? " crowded" : ""}` });
-    draw(cross, "title").textContent = `${replay.players[seat]}, ${id}, destroyed`;
+    draw(cross, "title").textContent = `${names[seat]}, ${id}, destroyed`;
     draw(cross, "circle", { r: 0.3 });
     draw(cross, "path", { d: "M-.14-.14l.28.28m0-.28l-.28.28" });
   }

@@ -36,14 +36,7 @@ const ROWS = {
   "Cost per win": (s) => money(s.cost_per_win),
 };
 
-// Letters that Unicode does not take apart into a plain letter and a mark.
-const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
-const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\p{M}\p{P}\p{Z}\p{Sk}ʻʼ]/gu, "")
-    .replace(/./gu, (letter) => PLAIN[letter] ?? letter);
+import { folded } from "../parts/folded.js";
 
 const players = [...first.options].map(({ value, text, dataset }) => ({
   slug: value,

@@ -1,5 +1,6 @@
 // The theme switch, the site's own address, and the leaderboard's sorting and filtering.
 
+import { folded } from "../parts/folded.js";
 const page = document.documentElement;
 
 document.querySelector(".theme")?.addEventListener("click", () => {
@@ -209,11 +210,4 @@ function sorted(rows, heading, sign) {
 function wordsOf(row) {
   const parts = [...row.querySelectorAll("th bdi, .model")];
   return (row.words ??= folded(parts.map((part) => `${part.textContent}\n${part.title}\n`).join("")));
-}
-
-// Without case, accents, or the punctuation that people type in different ways.
-function folded(text) {
-  const plain = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
-  const bare = text.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Pd}'‘’ʼʻ`._ ]/gu, "");
-  return bare.replace(/[^\0-z]/g, (letter) => plain[letter] ?? letter);
 }

@@ -28,6 +28,7 @@ class Duel(NamedTuple):
     expected: float
     result: float
     gain: float
+    roster: list[str]  # empty if the opponent goes by its side's label
 
 
 class EloExample(NamedTuple):
@@ -37,13 +38,14 @@ class EloExample(NamedTuple):
     """
 
     game: Game
+    number: int
     player: str
     before: float
     after: float
     k: float
     duels: list[Duel]
     sides: int
-    side: str | None
+    side: list[str] | None
     side_elo: float
     on_other_sides: bool
 
@@ -326,7 +328,8 @@ class Facts:
     def elo_example(self) -> EloExample | None:
         if not self.has_sequence:
             return None
-        (view,) = game_views(self.board, self.board.rated.games[self.board.rated.in_sequence][-1:])
+        last = self.board.rated.games[self.board.rated.in_sequence][-1:]
+        (view,) = game_views(self.board, last)
         game, sides, first = view.record, view.sides, view.sides[0]
         elsewhere = {player for side in sides[1:] for player in side.players}
         seats = [game.seats[index] for index in first.seats]
@@ -342,10 +345,14 @@ class Facts:
                 expected = float(win_chance(elo(own) - elo(rival)))
                 result = (1 + float(np.sign((rival.place or 0) - (own.place or 0)))) / 2
                 gain = k * (result - expected)
-                name = rival.name if rival.name and rival.seats[2:] else joined(roster(rival))
-                duels.append(Duel(name, elo(rival), expected, result, gain))
+                label = rival.name if rival.seats[2:] else None
+                names = [] if label else roster(rival)
+                duels.append(
+                    Duel(label or joined(names), elo(rival), expected, result, gain, names)
+                )
         if not duels:  # between versions of one player
             return None
         before, after = seat.elo_before or 0, seat.elo_after or 0
-        side = None if is_solo else joined(roster(first)), elo(first), seat.player in elsewhere
-        return EloExample(game, seat.player, before, after, k, duels, len(sides), *side)
+        side = None if is_solo else roster(first), elo(first), seat.player in elsewhere
+        number = int(last[0]) + 1
+        return EloExample(game, number, seat.player, before, after, k, duels, len(sides), *side)

@@ -67,7 +67,7 @@ class Archive:
         self._code[present] = np.arange(len(present))
         self._days, self._scores = _local_days(board), Scores(board)
 
-    def files(self) -> Iterator[File]:
+    def files(self, name_of: Callable[[str], str] = str) -> Iterator[File]:
         games, exclusion = self._board.games, self._board.outcomes.exclusion
         every, (map_codes, maps) = np.arange(len(games)), coded_labels(games.column("map"))
         statuses = {
@@ -102,6 +102,8 @@ class Archive:
             "places": [formats.finishing_place(n + 1) for n in range(games.sizes.max(initial=0))],
             "stories": self.stories.told,
         }
+        if renamed := [(name, name_of(name)) for name in self.names if name_of(name) != name]:
+            index["display_names"] = renamed
         yield f"{FOLDER}/index.json", self._encoded(index)
         starts = range(0, len(games), size)
         for start in track(starts, "Writing the archive", len(starts)):

@@ -96,7 +96,7 @@ def page_files(pages: Pages) -> Iterator[File]:
     yield from player_files(pages)
     yield from game_files(pages)
     yield "feed.xml", feed(pages)
-    yield from Drawings(pages.board, pages.title).board_files()
+    yield from Drawings(pages.board, pages.title, pages.people.names(pages.board)).board_files()
 
 
 def _not_found(pages: Pages) -> bytes:

@@ -25,7 +25,7 @@ def feed(pages: Pages) -> bytes:
     title = pages.title + " (simulated)" * pages.board.settings.simulated
     entries = []
     for listed in pages.archive[:_ENTRIES]:
-        game = _with_versions(listed, versions_met(pages.board, listed))
+        game = _as_shown(listed, versions_met(pages.board, listed))
         link = home + pages.address_of(game.index)
         entries.append(
             f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
@@ -49,9 +49,10 @@ def sitemap(url: str, addresses: Iterable[str]) -> bytes:
     return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()
 
 
-def _with_versions(game: Listed, versions: dict[int, str | None]) -> Listed:
+def _as_shown(game: Listed, versions: dict[int, str | None]) -> Listed:
     def named(player: str, seat: int) -> str:
-        return f"{player} ({version_name(versions[seat])})" if seat in versions else player
+        name = game.name_of(player)
+        return f"{name} ({version_name(versions[seat])})" if seat in versions else name
 
     order = [replace(finish, player=named(finish.player, finish.seat)) for finish in game.order]
     sides = [replace(s, players=list(map(named, s.players, s.seats))) for s in game.sides]
@@ -62,7 +63,7 @@ def _headline(game: Listed) -> str:
     if game.excluded:
         return f"{game.title}: not rated ({REASONS[game.excluded].lower()})"
     if winner := next((side for side in game.sides if side.won), None):
-        return f"{game.title}: {Subject.of(winner, game.sides).does('win')}"
+        return f"{game.title}: {Subject.of(winner, game.sides, game.name_of).does('win')}"
     if winners := [finish.player for finish in game.order if finish.won]:
         return f"{game.title}: {winners[0]} wins"
     return f"{game.title}: {'a draw' if game.draw else 'no outright winner'}"
@@ -70,7 +71,7 @@ def _headline(game: Listed) -> str:
 
 def _summary(game: Listed) -> str:
     if game.sides:
-        return sides_in_words(game.sides, game.side_count, game.draw, game.score)
+        return sides_in_words(game.sides, game.side_count, game.draw, game.score, game.name_of)
     seats = [f"{f.place}. {f.player}" if f.place else f.player for f in game.order]
     more = game.seats - len(seats)
     return in_words(seats + [f"{more} more"] * (more > 0))

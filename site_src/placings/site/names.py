@@ -3,11 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import count, pairwise
 from os.path import commonprefix
 
 from markupsafe import Markup
 
+from placings.board.side_names import joined
 from placings.games.names import name_key
 from placings.profiles import Profile
 
@@ -31,6 +33,7 @@ class DisplayNames:
             for player, name in wanted.items()
         }
         self._short: dict[int, dict[str, str]] = {}
+        self.html = cache(self._html)
 
     def __call__(self, player: str, most: int | None = None) -> str:
         name = self._whole.get(player, player)
@@ -39,6 +42,15 @@ class DisplayNames:
         if most not in self._short:
             self._short[most] = shorten(self._whole.values(), most)
         return self._short[most].get(name) or abridged(name, most)
+
+    def joined(self, players: Iterable[str]) -> str:
+        """`ash`, `ash & elm`."""
+        return joined(list(map(self, players)))
+
+    def _html(self, player: str) -> Markup:
+        """For a list, where it may wrap."""
+        shown = self(player, IN_A_TABLE)
+        return Markup("<bdi{}>{}</bdi>").format(tip(shown, self(player)), breakable(shown))
 
 
 def shorten(names: Iterable[str], most: int) -> dict[str, str]:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from placings.board.schema import Side
 from placings.board.side_names import joined, roster
 from placings.site.formats import capital
+from placings.site.names import DisplayNames
 from placings.support.wording import shortened
 
 _PLURAL = re.compile(r"([^sui']s|men|people|folk)$", re.IGNORECASE)
@@ -24,12 +25,12 @@ class Subject(NamedTuple):
     is_label: bool
 
     @classmethod
-    def of(cls, side: Side, rivals: Sequence[Side]) -> "Subject":
+    def of(cls, side: Side, rivals: Sequence[Side], name_of: DisplayNames) -> "Subject":
         """Singles and doubles go by their players. Larger or uneven sides go by any label."""
         sizes = {len(other.seats) for other in rivals}
         if side.name and (len(sizes) > 1 or len(side.seats) > 2):
             return cls.labelled(side.name)
-        return cls([shortened(name, _LONGEST_NAME) for name in roster(side)], False)
+        return cls([name_of(name, _LONGEST_NAME) for name in roster(side)], False)
 
     @classmethod
     def labelled(cls, name: str) -> "Subject":
@@ -66,10 +67,14 @@ class Subject(NamedTuple):
 
 
 def sides_in_words(
-    sides: Sequence[Side], count: int, is_draw: bool, score: Callable[[float | None], str]
+    sides: Sequence[Side],
+    count: int,
+    is_draw: bool,
+    score: Callable[[float | None], str],
+    name_of: DisplayNames,
 ) -> str:
     """`red (ash & elm) beat blue (oak & yew), 10–7`, or the first of `count` sides by place."""
-    titles = list(map(_title, sides))
+    titles = [_title(side, name_of) for side in sides]
     if count == 2:
         first, second = sides
         verb = "beat" if first.won and first.place == 1 else "drew with" if is_draw else "against"
@@ -83,6 +88,6 @@ def sides_in_words(
     return "; ".join(placed) + f"; and {count - len(sides):,} more" * (count > len(sides))
 
 
-def _title(side: Side) -> str:
-    players = joined(roster(side, _PLAYERS_LISTED))
+def _title(side: Side, name_of: DisplayNames) -> str:
+    players = name_of.joined(roster(side, _PLAYERS_LISTED))
     return f"{side.name} ({players})" if side.name else players

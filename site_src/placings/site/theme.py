@@ -32,6 +32,8 @@ from placings.support.wording import counted, quoted
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+_IMPORT = re.compile(rb'^import \{[\w, ]+\} from "\.\./(parts/\w+\.js)";', re.MULTILINE)
+_EXPORT = re.compile(rb"^export ", re.MULTILINE)
 _FORMATS = ("number", "points", "signed", "moved", "percent", "money", "day", "period", "moment")
 
 
@@ -105,8 +107,17 @@ class Theme:
     def asset(self, name: str) -> str:
         """Publish a file from `templates/`, and give its path from the site's root."""
         if name not in self._asset_paths:
-            self._asset_paths[name] = self.publish(name, self._find(name).read_bytes())
+            self._asset_paths[name] = self.publish(name, self._bundled(name))
         return self._asset_paths[name]
+
+    def _bundled(self, name: str) -> bytes:
+        """What a script imports from `parts/` is copied into it, which saves a page a request."""
+
+        def part(found: re.Match[bytes]) -> bytes:
+            return _EXPORT.sub(b"", self._find(found[1].decode()).read_bytes()).rstrip()
+
+        data = self._find(name).read_bytes()
+        return _IMPORT.sub(part, data) if name.endswith(".js") else data
 
     def publish(self, name: str, data: bytes) -> str:
         """The content's hash is in the name, so a browser's cache never serves a stale copy."""

@@ -9,7 +9,6 @@ from markupsafe import Markup
 from placings.replays.types import Map, Objective
 from placings.site.charts.axes import Axis, chart, line, linear_axis, path, text
 from placings.site.formats import number
-from placings.support.wording import shortened
 
 _COLOURS = 8
 _LABEL_HEIGHT = 8.0  # percent of the plot
@@ -52,7 +51,7 @@ def line_chart(title: str, x_label: str, y_label: str, series: Sequence[Series])
     heights = _spread_labels([y.down(s.ys[-1]) for _, s in drawn])
     for (colour, s), height in zip(drawn, heights, strict=True):
         marks.append(text(100, height, "■", f"key {colour}", dx=5))
-        marks.append(text(100, height, shortened(s.name, 13), "name", dx=17))
+        marks.append(text(100, height, s.name, "name", dx=17))
     return chart(title, x, y, marks, "named")
 
 
@@ -94,7 +93,7 @@ def lane_chart(title: str, x_label: str, series: Sequence[Series]) -> Markup:
             text(0, top, number(most), "tick end", dx=-8),
             path(outline, f"lane {colour}"),
             text(100, middle, "■", f"key {colour}", dx=5),
-            text(100, middle, shortened(lane.name, 13), "name", dx=17),
+            text(100, middle, lane.name, "name", dx=17),
         ]
     return chart(title, x, Axis(0, 1, []), marks, "named")
 

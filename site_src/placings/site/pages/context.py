@@ -20,6 +20,7 @@ from placings.site.archive import paged_games
 from placings.site.avatars import People
 from placings.site.formats import capital, term, terms
 from placings.site.game_details import Scores, is_readable_id
+from placings.site.names import DisplayNames
 from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
@@ -36,6 +37,7 @@ class Listed(Lineup, frozen=True):
     title: str
     replay: bool
     score: Callable[[float | None], str]
+    name_of: DisplayNames
 
 
 class Pages:
@@ -103,7 +105,7 @@ class Pages:
                 game = replace(game, order=order, sides=[replace(s, won=False) for s in game.sides])
             title = game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}"
             own = title, bool(self.paged.replayed[game.index]), self.scores.writer(game.index)
-            return Listed(*astuple(game), *own)  # type: ignore[call-arg]
+            return Listed(*astuple(game), *own, self.people.names(self.board))  # type: ignore[call-arg]
 
         return list(map(as_listed, lineups(self.board, games, SEATS_LISTED)))
 

@@ -44,7 +44,7 @@ def game_files(pages: Pages) -> Iterator[File]:
         )
     yield from _own_pages(pages, archive.stories)
     yield pages.page("game/", "archive/viewer.html")
-    yield from archive.files()
+    yield from archive.files(pages.people.names(pages.board))
     links = list(map(pages.context(1)["who"], archive.names))
     for start in range(0, len(links), LINKS_PER_FILE):
         part = {"run": archive.run, "links": links[start : start + LINKS_PER_FILE]}
@@ -58,7 +58,8 @@ def _own_pages(pages: Pages, stories: Stories) -> Iterator[File]:
     views = track(game_views(pages.board, chosen), "Drawing games", len(chosen))
     for index, game in zip(with_page, views, strict=True):
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
-        if replay := (found := pages.replays.find(game.record)) and ReplayView(found, game):
+        found = pages.replays.find(game.record)
+        if replay := found and ReplayView(found, game, pages.people.names(pages.board)):
             yield f"api/replays/{game.slug}.json", replay.json
         story = stories.told[stories.of_game[index]]
         yield pages.page(
@@ -104,14 +105,16 @@ def _blanks(pages: Pages, stories: Stories, game: GameView, index: int) -> dict[
         "forfeit": link.format(pages.context(2)["base"]),
     }
     by_side = stories.told[stories.of_game[index]].by_side
+    name_of = pages.people.names(pages.board)
     for role in ("first", "winner", "favourite"):
         seat = int(getattr(found, role)[index] - pages.board.games.offsets[index])
         if by_side:
-            subject = Subject.of(next(s for s in game.sides if seat in s.seats), game.sides)
+            side = next(side for side in game.sides if seat in side.seats)
+            subject = Subject.of(side, game.sides, name_of)
             blanks[role], blanks[role.title()] = subject.html(), subject.html(opening=True)
         else:
             version = shortened(record.seats[seat].version or "", _LONGEST_VERSION)
-            names = filter(None, [record.seats[seat].player, version])
+            names = filter(None, [name_of(record.seats[seat].player), version])
             named = Markup(" ").join(map(Markup("<bdi>{}</bdi>").format, names))
             blanks[role] = blanks[role.title()] = named
     return blanks
@@ -121,11 +124,12 @@ def _by_side(pages: Pages, game: GameView, index: int) -> dict[str, Any]:
     sides, seats = game.sides, game.record.seats
     ratings = pages.facts.own_ratings[pages.board.games.offsets[index] :][: len(seats)].tolist()
     is_draw = len(sides) > 1 and all(side.place == 1 for side in sides)
+    score, name_of = pages.scores.writer(index), pages.people.names(pages.board)
     return {
         "sides": sides,
         "own_ratings": ratings,
         "mean_rating": lambda side: fmean(ratings[seat] for seat in side.seats),
-        "in_words": sides_in_words(sides[:4], len(sides), is_draw, pages.scores.writer(index)),
+        "in_words": sides_in_words(sides[:4], len(sides), is_draw, score, name_of),
         "side_scores": pages.scores.column(index, [side.score for side in sides]),
         "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),
     }

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from placings.board.board import Board
 from placings.board.doubt import doubt
 from placings.board.leaders import leaders_over_time
-from placings.board.schema import Lineup, Standing
+from placings.board.schema import Standing
 from placings.board.standings import headline
 from placings.board.stats import check_columns
 from placings.site.api import File
@@ -23,7 +23,7 @@ from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import money_column
 from placings.site.names import IN_A_TABLE, DisplayNames
 from placings.site.pages.columns import FORM_GAMES, Columns, form
-from placings.site.pages.context import Pages, page_name, pager
+from placings.site.pages.context import Listed, Pages, page_name, pager
 from placings.site.pages.filters import Filters
 
 PLAYERS_PER_PAGE = 200
@@ -32,7 +32,7 @@ _LATEST_GAMES = 6
 # In bytes: the landing page with its styles and script, and what those and its frame take of it.
 _LANDING, _FRAME = 100_000, 40_000
 # The markup around the words: of a row with its range drawn or not, and of a game in a list.
-_DRAWN_ROW, _PLAIN_ROW, _LISTED_GAME, _LISTED_SEAT = 375, 240, 300, 70
+_DRAWN_ROW, _PLAIN_ROW, _LISTED_GAME, _LISTED_SEAT = 375, 240, 300, 59
 
 
 def leaderboard_pages(pages: Pages) -> Iterator[File]:
@@ -113,11 +113,13 @@ def _landing_rows(pages: Pages, shared: Mapping[str, Any]) -> int:
     return min(max(10, fit - fit % 10), PLAYERS_PER_PAGE)
 
 
-def _listed(game: Lineup) -> int:
+def _listed(game: Listed) -> int:
     """Roughly its size in a list."""
     players = [name for side in game.sides for name in side.players[:7]]
     players = players or [finish.player for finish in game.order]
-    return _LISTED_GAME + sum(_LISTED_SEAT + len(name.encode()) for name in players)
+    return _LISTED_GAME + sum(
+        _LISTED_SEAT + len(game.name_of.html(name).encode()) for name in players
+    )
 
 
 def _for_own_tables(pages: Pages) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from html import unescape
 from itertools import pairwise
 from pathlib import Path
 from secrets import token_bytes
 from typing import Any, NamedTuple
 
+import numpy as np
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markdown import Markdown
@@ -59,6 +61,7 @@ def _articles(pages: Pages) -> Iterator[Article]:
         stem, name, values = file.stem, f"content/{file.name}", _HeldValues()
         environment = theme.environment.overlay(finalize=values.hold_back)
         context = {**pages.context(address.count("/")), "prior_grid": PRIORS}
+        context["game_link"] = partial(_game_link, pages, context["base"])
         with theme.located_errors(name):
             source = environment.get_template(name).render(context)
             html = values.put_back(converter.reset().convert(source))
@@ -71,6 +74,13 @@ def _articles(pages: Pages) -> Iterator[Article]:
                 html = f"<h1>{escape(stem)}</h1>{html}"
             title = unescape(re.sub("<[^>]*>", "", heading[1])) if heading else stem
             yield Article(address, title, Markup(html))
+
+
+def _game_link(pages: Pages, base: str, index: int) -> Markup:
+    (game,) = pages.listed(np.array([index]))
+    return Markup('<a href="{}"><bdi>{}</bdi></a>').format(
+        base + pages.address_of(index), game.title
+    )
 
 
 def _files(theme: Theme) -> dict[str, Path]:

@@ -69,7 +69,7 @@ def player_files(pages: Pages) -> Iterator[File]:
             opponents=_rivals(card, position),
             partners=_partners(card, position),
             strengths=card_strengths(standing),
-            own_cells=partial(_own_cells, pages, Markup("<bdi>{}</bdi>").format(name)),
+            own_cells=partial(_own_cells, pages, pages.people.names(board).html(name)),
             place_in=partial(_place_in, pages, name),
             outcome=partial(_outcome, pages.facts),
             has_preview=card.position < PLAYERS_WITH_PREVIEWS,
@@ -80,7 +80,7 @@ def player_files(pages: Pages) -> Iterator[File]:
 
 def preview_files(pages: Pages) -> Iterator[File]:
     board = pages.board
-    drawings = Drawings(board, pages.title)
+    drawings = Drawings(board, pages.title, pages.people.names(board))
 
     def draw(standing: Standing) -> Preview:
         path = pages.people.avatars.get(standing.player)

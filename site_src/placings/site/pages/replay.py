@@ -17,6 +17,7 @@ from placings.profiles import published_parts
 from placings.replays.stored import FOLDER, player_key, read_replay, replay_path
 from placings.replays.types import LogEntry, Note, Replay
 from placings.site.charts.replay import Ground, Series, ground, kind_name, lane_chart, line_chart
+from placings.site.names import DisplayNames
 from placings.site.sides import Subject
 from placings.support.files import may_read
 from placings.support.report import Report
@@ -31,6 +32,7 @@ _TITLES = {
 }
 _CHART_POINTS = 250
 _CHART_SEATS = 8
+_CHART_LETTERS = 13
 
 
 class Chart(NamedTuple):
@@ -48,6 +50,7 @@ class Round(Generic[Item]):
 class ReplayView:
     record: Replay
     game: GameView
+    name_of: DisplayNames
 
     @cached_property
     def json(self) -> bytes:
@@ -76,7 +79,7 @@ class ReplayView:
         sides = self.game.sides
         found = ([side for side in sides if name in side.players] for name in self.record.players)
         return [
-            Subject.of(own[0], sides) if len(own) == 1 and own[0].seats[1:] else None
+            Subject.of(own[0], sides, self.name_of) if len(own) == 1 and own[0].seats[1:] else None
             for own in found
         ]
 
@@ -106,7 +109,11 @@ class ReplayView:
         turns = [frame.elapsed for frame in self.record.frames]
         shown = [*range(0, len(turns) - 1, 1 + len(turns) // _CHART_POINTS), len(turns) - 1]
         lines = [
-            Series(player, [turns[at] for at in shown], [values[at] for at in shown])
+            Series(
+                self.name_of(player, _CHART_LETTERS),
+                [turns[at] for at in shown],
+                [values[at] for at in shown],
+            )
             for player, values in zip(self.record.players, self.record.series[name], strict=True)
         ]
         x_label = "Turns played" if self.has_rounds else "Turn"

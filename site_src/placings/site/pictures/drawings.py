@@ -46,7 +46,7 @@ class Preview(NamedTuple):
 
 
 class Drawings:
-    def __init__(self, board: Board, title: str, name_of: Callable[[str], str] = str) -> None:
+    def __init__(self, board: Board, title: str, name_of: Callable[[str], str]) -> None:
         settings, players = board.settings, board.players
         self._title, self._simulated = title, settings.simulated
         self._games, self._name_of = board.document.run.games, name_of
