@@ -2,6 +2,8 @@
 const viewer = document.querySelector("#viewer");
 const { bdi, count, make, reporter, versionTag } = await import(new URL(viewer.dataset.module, location));
 const { base, noun, since } = viewer.dataset;
+const ownHeadings = JSON.parse(viewer.dataset.headings);
+const worded = (label) => ownHeadings[label] ?? label;
 
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const minus = (text) => String(text).replace("-", "−");
@@ -95,14 +97,15 @@ function lineup({ story, sides, rated, scored, withElo, measure }, side, places)
 }
 
 function about({ facts, tags }) {
-  const all = [...facts, ...Object.entries(tags ?? {}).map(([key, value]) => [capital(key).replaceAll("_", " "), String(value)])];
+  const all = [...facts.map(([label, value]) => [worded(label), value]), ...Object.entries(tags ?? {}).map(([key, value]) => [capital(key).replaceAll("_", " "), String(value)])];
   return all[0] && make("dl", { class: "figures about" }, all.map(([label, value]) => make("div", {}, make("dt", {}, label), make("dd", {}, value))));
 }
 
 function seatBySeat({ seats, columns }) {
   const used = [...columns.keys()].filter((at) => seats.some((seat) => seat.details[at] !== null));
   const cell = (kind, at, text) => make(kind, { class: columns[at][1] !== "words" && "n" }, text);
-  const headings = [make("th", {}, capital(noun)), used.map((at) => cell("th", at, columns[at][0]))];
+  const title = ([label, kind]) => (kind === "words" ? worded(label) : label);
+  const headings = [make("th", {}, capital(noun)), used.map((at) => cell("th", at, title(columns[at])))];
   const rows = seats.map((seat) => [nameCell(seat), used.map((at) => cell("td", at, seat.details[at] ?? "—"))]);
   return used.length && make("section", { class: "block", id: "seats" },
     make("header", {}, make("h2", {}, "Seat by seat")),

@@ -18,6 +18,7 @@ Column = Annotated[
     str,
     Meta(pattern=r"^(games|wins|win_rate|mean_place|form|elo|cost_per_(game|win)|stats\..+)$"),
 ]
+Renamable = Literal["faction", "map", "role", "seat"]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
     str,
@@ -121,6 +122,7 @@ class Settings(Section, frozen=True):
     description: str = ""
     url: Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")] | None = None
     noun: str = "player"
+    words: dict[Renamable, Annotated[str, Meta(pattern=r"\S")]] = {}
     simulated: bool = False
     accent: Annotated[str, Meta(pattern="^#([0-9a-fA-F]{3}){1,2}$")] | None = None
     logo: str | None = None

@@ -99,7 +99,7 @@ class SiteDocument(Struct):
 
     SETTINGS: ClassVar = (
         *("title", "description", "url", "noun", "simulated", "game_pages", "boards"),
-        *("anchor", "prior", "scoring", "install_from", "timezone", "columns"),
+        *("anchor", "prior", "scoring", "install_from", "timezone", "columns", "words"),
     )
 
     settings: dict[str, Any]

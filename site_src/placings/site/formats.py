@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
-from placings.settings.types import Moment
+from placings.settings.types import Moment, Renamable
 from placings.support.wording import in_words, ordinal
 
 MISSING = "—"
@@ -91,17 +91,26 @@ def money_column(sums: Sequence[float | None]) -> list[str]:
     return [MISSING if dollars is None else f"${dollars:,.{digits}f}" for dollars in sums]
 
 
-def term(attribute: str) -> str:
-    """What a page calls an attribute of `adjust_for` or `ratings_by`."""
-    own = attribute.partition(".")[2].replace("_", " ")
-    return own or {"team": "side", "size": "side size"}.get(attribute, attribute)
+class Terms:
+    """What pages call an attribute, such as one of `adjust_for`. `words` are the arena's own."""
 
+    def __init__(self, words: Mapping[Renamable, str]) -> None:
+        self._words = dict([("team", "side"), ("size", "side size"), *words.items()])
 
-def terms(attributes: Iterable[str], last: str = "and") -> str:
-    """`seat`, `seat or side`, `side, size or role`."""
-    names = list(attributes)
-    words = [name if name == "size" and "team" in names else term(name) for name in names]
-    return in_words(words, last)
+    def one(self, attribute: str) -> str:
+        own = attribute.partition(".")[2].replace("_", " ")
+        return own or self._words.get(attribute, attribute)
+
+    def several(self, attributes: Iterable[str], last: str = "and") -> str:
+        """`seat`, `seat or side`, `side, size or role`."""
+        names = list(attributes)
+        words = [name if name == "size" and "team" in names else self.one(name) for name in names]
+        return in_words(words, last)
+
+    @property
+    def headings(self) -> dict[str, str]:
+        """From the usual heading of each to this arena's."""
+        return {capital(name): capital(word) for name, word in self._words.items()}
 
 
 def capital(words: str) -> str:

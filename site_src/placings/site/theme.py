@@ -27,7 +27,7 @@ from placings.site.pictures.files import fault
 from placings.site.safe_markdown import prose, web_link
 from placings.support.files import may_read, read_text
 from placings.support.report import Report
-from placings.support.wording import counted, quoted
+from placings.support.wording import counted, plural, quoted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
@@ -77,6 +77,7 @@ class Theme:
             filters,
             ordinal=formats.finishing_place,
             counted=counted,
+            plural=plural,
             duration=formats.duration,
             version_name=formats.version_name,
             prose=prose,

@@ -85,7 +85,7 @@ def _column(name: str, pages: Pages) -> Column | None:
     if name.startswith(STATS):
         stats = each(lambda s: pages.cards.stats[s.player].get(name.removeprefix(STATS)))
         means = [stat.mean if stat else None for stat in stats]
-        heading = formats.capital(formats.term(name))
+        heading = formats.capital(pages.terms.one(name))
         return Column(name, heading, formats.column(means), means) if any(stats) else None
     if name.startswith("cost"):
         sums = each(lambda s: getattr(s, name))

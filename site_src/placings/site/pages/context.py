@@ -18,7 +18,7 @@ from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
 from placings.site.archive import paged_games
 from placings.site.avatars import People
-from placings.site.formats import capital, term, terms
+from placings.site.formats import Terms, capital
 from placings.site.game_details import Scores, is_readable_id
 from placings.site.names import DisplayNames
 from placings.site.pages.replay import Replays
@@ -48,7 +48,7 @@ class Pages:
     ) -> None:
         self.board, self.theme, self.people, self.replays = board, theme, people, replays
         self.facts, self.cards = Facts(board), Cards(board)
-        self.scores = Scores(board)
+        self.scores, self.terms = Scores(board), Terms(board.settings.words)
         self.paged = paged_games(board, board.settings.game_pages, replays.has)
         self.path = board_path(board.name)
         self.addresses: list[str] = []
@@ -70,8 +70,8 @@ class Pages:
             "noun": settings.noun,
             "nouns": plural(settings.noun),
             "by_elo": settings.rating == "elo",
-            "term": term,
-            "terms": terms,
+            "term": self.terms.one,
+            "terms": self.terms.several,
             "capital": capital,
             "reasons": REASONS,
             "explanations": {

@@ -16,7 +16,7 @@ from placings.board.schema import GameView
 from placings.games.types import Game
 from placings.site.api import File
 from placings.site.archive import FOLDER, LINKS_PER_FILE, Archive
-from placings.site.formats import MISSING, column, day, money_column, number, percent
+from placings.site.formats import MISSING, Terms, column, day, money_column, number, percent
 from placings.site.game_details import game_facts, heading, is_own_id, seat_figures
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.replay import ReplayView
@@ -43,7 +43,7 @@ def game_files(pages: Pages) -> Iterator[File]:
             pager=pager(page, count),
         )
     yield from _own_pages(pages, archive.stories)
-    yield pages.page("game/", "archive/viewer.html")
+    yield pages.page("game/", "archive/viewer.html", headings=pages.terms.headings)
     yield from archive.files(pages.people.names(pages.board))
     links = list(map(pages.context(1)["who"], archive.names))
     for start in range(0, len(links), LINKS_PER_FILE):
@@ -75,8 +75,8 @@ def _own_pages(pages: Pages, stories: Stories) -> Iterator[File]:
             forfeit=any(finish.forfeited for finish in game.order),
             scores=pages.scores.column(index, [seat.score for seat in game.record.seats]),
             **(_by_side(pages, game, index) if story.by_side else {"sides": []}),
-            about=_about(game.record),
-            details=_details(game.record, roles=not story.by_side),
+            about=_about(game.record, pages.terms),
+            details=_details(game.record, pages.terms, roles=not story.by_side),
             newer=with_page.get(index + 1),
             older=with_page.get(index - 1),
             next_address=index < last and pages.address_of(index + 1),
@@ -135,12 +135,13 @@ def _by_side(pages: Pages, game: GameView, index: int) -> dict[str, Any]:
     }
 
 
-def _about(game: Game) -> list[tuple[str, Any]]:
-    known = [(label, own[0]) for label, own in game_facts(lambda field: [getattr(game, field)])]
+def _about(game: Game, terms: Terms) -> list[tuple[str, Any]]:
+    facts = game_facts(lambda field: [getattr(game, field)])
+    known = [(terms.headings.get(label, label), own[0]) for label, own in facts]
     return [*known, *((heading(key), value) for key, value in (game.tags or {}).items())]
 
 
-def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
+def _details(game: Game, terms: Terms, roles: bool) -> tuple[Markup, list[Markup]] | None:
     """The cells of the seat-by-seat table, for the columns that this game has."""
 
     def values(field: str) -> list[Any]:
@@ -150,7 +151,8 @@ def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
     for label, own, kind in seat_figures(values, _MOST_STATS):
         write: Any = {"words": _words, "numbers": column, "money": money_column}[kind]
         style = "" if kind == "words" else ' class="n"'
-        headings += f"<th{style}>{escape(label)}</th>"
+        title = terms.headings.get(label, label) if kind == "words" else label
+        headings += f"<th{style}>{escape(title)}</th>"
         rows = [f"{row}<td{style}>{cell}</td>" for row, cell in zip(rows, write(own), strict=True)]
     return (Markup(headings), list(map(Markup, rows))) if headings else None
 
