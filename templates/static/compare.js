@@ -42,7 +42,7 @@ const players = [...first.options].map(({ value, text, dataset }) => ({
   slug: value,
   name: text,
   key: folded(text),
-  model: folded(dataset.model ?? ""),
+  model: folded([dataset.model, dataset.player].join("\n")),
 }));
 const query = new URLSearchParams(location.search);
 // For each list: a player, or else the words that were asked for and name nobody.

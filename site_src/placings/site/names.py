@@ -15,7 +15,7 @@ from placings.profiles import Profile
 
 IN_A_TABLE = 48  # letters
 _WORD = re.compile(r"[^\W_]+")
-_LONG_RUN = re.compile(r"([^\s-]{15,})")
+_LONG_RUN = re.compile(r"([^\s-]{12,})")
 _JOINT = re.compile(r"(?<=[_/])|(?<=[a-z])(?=[A-Z])")
 
 
