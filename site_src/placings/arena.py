@@ -9,6 +9,7 @@ from typing import Any
 
 from placings.board.board import Board
 from placings.board.build import make_board, make_boards
+from placings.board.stats import check_columns
 from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games
@@ -106,4 +107,5 @@ class Arena:
         """The main board, then each season and category, ready to publish: games have ids."""
         boards = make_boards(games, self.settings, report, read_pricing(self.data / PRICING_FILE))
         check_where(games, self.settings)
+        check_columns(boards[0].entries, self.settings)
         return boards

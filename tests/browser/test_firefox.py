@@ -18,6 +18,8 @@ PAGES = {
         "?sort=-games&q=p1": "[aria-sort=descending]",
         "players/p0/": ".copy",
         "games/": ".results tr",
+        "games/?player=p1&map=Delta": "#found .results mark",
+        "game/?id=g3": ".finish .who",
         "games/g109/": ".finish tr",
         "compare/?a=p1&b=p2": ".duel tbody tr",
         "calibration/": ".chart",

@@ -45,6 +45,17 @@ def test_it_starts_on_a_broken_arena_and_follows_new_inputs(arena):
         assert "Our story" in requests.get(f"{built()}method/story/").text
 
 
+def test_it_watches_the_table_of_profiles(arena):
+    files = {
+        "placings.yml": f"{SETTINGS}profiles: facts.csv",
+        "facts.csv": "player,name\natlas,One",
+    }
+    with serving(fill(arena, files)) as built:
+        assert "<bdi>One</bdi>" in requests.get(f"{built()}players/atlas/").text
+        fill(arena, {"facts.csv": "player,name\natlas,Second"})
+        assert "<bdi>Second</bdi>" in requests.get(f"{built()}players/atlas/").text
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [

@@ -69,6 +69,23 @@ def test_stats_that_are_not_read_are_not_shown(tmp_path):
 def test_an_unknown_column_is_an_error(tmp_path, games, column, message):
     with pytest.raises(PlacingsError, match=f"(?s){message}"):
         build(tmp_path, games, columns=[column])
+    (tmp_path / "placings.yml").write_text(f"columns: [{column}]")
+    result = run(tmp_path, "check")
+    assert result.exit_code
+    assert re.search(message, " ".join(result.stderr.split()))
+
+
+@pytest.mark.parametrize("words", [{"colour": "hue"}, {"map": " "}, "scenario"])
+def test_wrong_words_are_an_error(tmp_path, words):
+    with pytest.raises(PlacingsError, match="Give your word for faction, map, role or seat"):
+        build(tmp_path, GAMES, words=words)
+
+
+@pytest.mark.parametrize(("columns", "is_shown"), [(["games"], False), (["elo"], True)])
+def test_cards_and_games_have_elo_only_if_the_board_does(tmp_path, columns, is_shown):
+    site = build(tmp_path, GAMES, columns=columns, game_pages=1)
+    for page in ("players/p0", "games/g59"):
+        assert ("Elo" in Page(site / page).text) == is_shown
 
 
 def test_a_board_with_no_games_may_name_any_stat(tmp_path):

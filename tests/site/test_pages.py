@@ -167,3 +167,35 @@ def test_a_small_board_gives_the_true_reason_for_doubt(tmp_path):
 )
 def test_the_arenas_noun_gets_its_plural(tmp_path, noun, nouns):
     assert f"between 2 {nouns}." in Page(build(tmp_path, [finish("a", "b")], noun=noun)).text
+
+
+def test_a_provisional_player_with_enough_games_is_told_what_it_lacks(tmp_path):
+    def rivalry(one, other, count):
+        return [finish(one, other), finish(other, one)] * count
+
+    games = [*rivalry("a", "b", 10), *rivalry("x", "y", 4), finish("x", "a"), finish("new", "a")]
+    site = build(tmp_path, games, game_pages=0)
+    board = Page(site).text
+    assert "until they have played 5 games, and as many link them to the main group." in board
+    assert all(f"linking games {name}" in board for name in "xy")
+    assert "4 more games new" in board
+    assert "fewer than 5 games link this player" in Page(site / "players/y").text
+    assert "that takes at least 4 more games." in Page(site / "players/new").text
+
+
+def test_one_sided_games_give_no_figure_for_how_many_it_takes(tmp_path):
+    def ranges(wins, losses):
+        games = [finish("a", "b")] * wins + [finish("b", "a")] * losses
+        return Page(build(tmp_path / str(wins), games, game_pages=0) / "method/ranges").text
+
+    assert "each needs about" in ranges(30, 20)
+    assert "each needs about" not in (text := ranges(200, 0))
+    assert "Most games here are one-sided" in text
+
+
+def test_elos_worked_example_links_to_its_game(tmp_path):
+    site = build(tmp_path, [finish("a", "b"), finish("b", "a"), finish("a", "b", void=True)])
+    page = Page(site / "method/elo")
+    assert "In the last rated game, Game 2, b began" in page.text
+    (link,) = (href for href in page.values("href") if "/games/" in href and href[-6:] != "games/")
+    assert Page(site / "method/elo" / link).text.count("Game 2 ") == 1

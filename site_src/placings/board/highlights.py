@@ -21,6 +21,8 @@ from placings.games.types import Game
 from placings.rating.forecast import win_chance
 from placings.support.arrays import Floats, distinct_ragged_rows, offsets_of
 
+_ONE_SIDED = 0.85  # the mean chance of the higher-rated in a pair
+
 
 class Duel(NamedTuple):
     opponent: str
@@ -63,6 +65,19 @@ class Facts:
         """False if the `columns` setting leaves it out, or it says nothing."""
         columns = self.board.settings.columns
         return (self.by_elo or columns is None or "elo" in columns) and not self.self_play
+
+    @cached_property
+    def loosely_tied(self) -> set[str]:
+        """The provisional players with enough games, too few of which link them to the rest."""
+        enough, players = self.board.settings.provisional_below, self.board.players
+        return {s.player for s in players if s.status == "provisional" and s.games >= enough}
+
+    @cached_property
+    def is_one_sided(self) -> bool:
+        """Such games tell nothing of how many it takes to separate two players who are close."""
+        buckets = self.board.document.calibration
+        expected = sum(bucket.pairs * (bucket.predicted or 0) for bucket in buckets)
+        return expected > _ONE_SIDED * sum(bucket.pairs for bucket in buckets)
 
     @cached_property
     def is_over(self) -> bool:

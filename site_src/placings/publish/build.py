@@ -86,6 +86,7 @@ def input_paths(arena: Arena) -> list[Path]:
             for name in (settings.logo, settings.logo_dark, settings.css)
             if name
         ),
+        *local_files(settings.profiles, arena.folder),
         *arena.input_folders,
         *local_files(arena.source, arena.games_folder),
     ]

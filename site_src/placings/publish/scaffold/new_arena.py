@@ -83,6 +83,12 @@ def _to_commit(folder: Path, report: Report) -> list[str]:
     """The arena's inputs alone: `git add .` would take whatever else lies in the folder."""
     arena = Arena.open(folder)
     paths = [*input_paths(arena), folder / _IGNORE, folder / WORKFLOW]
+    for table in filter(Path.exists, local_files(arena.settings.profiles, folder)):
+        paths = [path for path in paths if path != table]
+        report.warn(
+            f"{table.name} may have columns that the site would not publish, so it is left out of "
+            "the commit. The build needs it: once it holds nothing private, `git add` it."
+        )
     for source in filterfalse(is_url, arena.sources):
         games, unpublished = publishable(source, arena.settings, folder)
         files = [file for file in local_files(source, folder) if file.exists()]

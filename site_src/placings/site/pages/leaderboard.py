@@ -13,7 +13,6 @@ from placings.board.doubt import doubt
 from placings.board.leaders import leaders_over_time
 from placings.board.schema import Standing
 from placings.board.standings import headline
-from placings.board.stats import check_columns
 from placings.site.api import File
 from placings.site.avatars import emblem
 from placings.site.charts.careers import lineage_chart
@@ -37,8 +36,6 @@ _DRAWN_ROW, _PLAIN_ROW, _LISTED_GAME, _LISTED_SEAT = 375, 240, 300, 59
 
 def leaderboard_pages(pages: Pages) -> Iterator[File]:
     board, players, facts = pages.board, pages.board.players, pages.facts
-    if board.name is None:
-        check_columns(board.entries, board.settings)
     costs = {s.player: s.cost_per_game for s in facts.ranked if s.cost_per_game is not None}
     filters = Filters(pages)
     shared = {
