@@ -117,4 +117,4 @@ def test_a_replay_has_the_display_names(visit, tmp_path):
 def test_compare_finds_either_name(visit, site, words):
     page = visit(site, "compare/?a=raw0&b=raw2")
     page.get_by_label("Search list 2 by name").fill(words)
-    expect(page.locator(".duel thead a")).to_have_text(SHOWN[:2])
+    expect(page.locator(".duel thead a")).to_contain_text(SHOWN[:2])

@@ -141,3 +141,12 @@ def test_an_unknown_source_is_a_placeholder_and_a_warning(tmp_path, installed_fr
 def test_an_arena_inside_a_repository_is_told_where_workflows_go(tmp_path):
     commit_all(fill(tmp_path, {"file": ""}))
     assert "set ARENA in it to a/b" in run(tmp_path, "init", "a/b").stderr
+
+
+def test_a_table_of_profiles_is_not_committed_unread(tmp_path):
+    (tmp_path / "placings.yml").write_text("profiles: facts.csv\n")
+    (tmp_path / "facts.csv").write_text("player,name,email\natlas,Atlas,ada@example.org\n")
+    result = run(tmp_path, "init", "--from", "git+https://example.org/placings@abc")
+    assert "git add" in result.stdout
+    assert "facts.csv" not in result.stdout
+    assert "facts.csv may have columns" in result.stderr
