@@ -147,6 +147,7 @@ def test_a_table_of_profiles_is_not_committed_unread(tmp_path):
     (tmp_path / "placings.yml").write_text("profiles: facts.csv\n")
     (tmp_path / "facts.csv").write_text("player,name,email\natlas,Atlas,ada@example.org\n")
     result = run(tmp_path, "init", "--from", "git+https://example.org/placings@abc")
-    assert "git add" in result.stdout
-    assert "facts.csv" not in result.stdout
+    (command,) = (line for line in result.stderr.splitlines() if "git add " in line)
+    assert "placings.yml" in command
+    assert "facts.csv" not in command
     assert "facts.csv may have columns" in result.stderr
