@@ -36,20 +36,13 @@ const ROWS = {
   "Cost per win": (s) => money(s.cost_per_win),
 };
 
-// Letters that Unicode does not take apart into a plain letter and a mark.
-const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
-const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\p{M}\p{P}\p{Z}\p{Sk}ʻʼ]/gu, "")
-    .replace(/./gu, (letter) => PLAIN[letter] ?? letter);
+import { folded } from "../parts/folded.js";
 
 const players = [...first.options].map(({ value, text, dataset }) => ({
   slug: value,
   name: text,
   key: folded(text),
-  model: folded(dataset.model ?? ""),
+  model: folded([dataset.model, dataset.player].join("\n")),
 }));
 const query = new URLSearchParams(location.search);
 // For each list: a player, or else the words that were asked for and name nobody.
