@@ -250,7 +250,7 @@ def test_balance_gives_the_odds_of_a_larger_side(tmp_path):
     gap = sizes["3"]["effect"] - sizes["2"]["effect"]
     text = Page(site / "balance").text
     assert f"A side of 3 is worth about {gap:.0f} points more than a side of 2." in text
-    chance = placings.rate(site / "api/games.jsonl").predict([list("ABC"), list("ABC")[:2]])[0]
+    chance = placings.rate(site / "api/games.jsonl").predict([["p0"] * 3, ["p0"] * 2])[0]
     assert f"beat the second {chance:.0%} of the time" in text
     assert "serves for both" not in text
 
