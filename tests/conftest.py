@@ -63,9 +63,17 @@ def host(tmp_path_factory):
         server.shutdown()
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="session")
+def _shared_cache(tmp_path_factory):
+    """Keeps the tests out of the user's own cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
 def cache(tmp_path_factory, monkeypatch):
-    """Keeps harvests out of the user's own cache folder."""
+    """An empty cache folder, for one test."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
     return folder

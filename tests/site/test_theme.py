@@ -209,3 +209,18 @@ def test_a_page_can_use_macros_and_their_values_stay_text(tmp_path):
         tmp_path, [finish(name, "b")], {"content/a.md": page, "templates/macros.html": macros}
     )
     assert f"[player] “{name}” ({name})" in Page(site / "method/a").text
+
+
+def test_compiled_templates_are_kept_but_never_relied_on(tmp_path, cache):
+    games = [["a", "b"]]
+    (tmp_path / "placings.yml").touch()
+    footer = tmp_path / "templates/parts/footer.html"
+    footer.parent.mkdir(parents=True)
+    for words in ("First footer", "Other footer"):
+        footer.write_text(words)
+        assert words in (placings.build(tmp_path, games=games).out / "index.html").read_text()
+    kept = list(cache.glob("placings/template-*"))
+    assert len(kept) > 10
+    for number, file in enumerate(kept):
+        file.write_bytes(file.read_bytes()[: 3 * number])
+    assert "Other footer" in (placings.build(tmp_path, games=games).out / "index.html").read_text()

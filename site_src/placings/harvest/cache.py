@@ -17,6 +17,7 @@ import msgspec
 from placings.harvest.atomic_writes import saving
 from placings.harvest.commit import Commit
 from placings.harvest.trees import Tree
+from placings.support.files import cache_folder
 from placings.support.report import Report
 
 # An entry that cannot be read or written only means a full harvest. RuntimeError: there is no home.
@@ -41,9 +42,8 @@ class Cache:
         self._statuses: dict[Tree, list[object]] = {}
         with suppress(*_UNUSABLE):
             self._program = _program()
-            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "placings")
             key = Path.cwd(), os.environ.get("HOME"), config, engine, reprice, commit
-            self._file = folder / f"harvest-{_hash(*key)}"
+            self._file = cache_folder() / f"harvest-{_hash(*key)}"
 
     def repeat(self, report: Report) -> str | None:
         """The cached harvest's summary, with its messages in `report`, if it still holds."""

@@ -250,6 +250,7 @@ class Fit:
         """By player; NaN for one who would not be on the same scale."""
         return ratings_without(self._estimate, games)
 
+    @single_threaded_blas()
     def games_to_separate(self, gap: float = 150) -> int | None:
         """The games each that put two players this far apart in order nine times in ten."""
         posterior, likelihood = self._estimate.posterior, self._estimate.optimum.likelihood

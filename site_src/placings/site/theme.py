@@ -7,11 +7,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from pickle import UnpicklingError
 from types import CodeType
 from typing import Any, Literal
 from urllib.parse import quote
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from placings.arena import Arena
@@ -25,8 +27,9 @@ from placings.site.avatars import emblem
 from placings.site.own_pages import Links, navigation_label, without_front_matter
 from placings.site.pictures.files import fault
 from placings.site.safe_markdown import prose, web_link
-from placings.support.files import may_read, read_text
+from placings.support.files import cache_folder, may_read, read_text
 from placings.support.report import Report
+from placings.support.version import __version__
 from placings.support.wording import counted, plural, quoted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -53,6 +56,24 @@ class _Environment(jinja2.Environment):
             raise jinja2.TemplateSyntaxError(error.msg, [1, *lines][-1], None, filename) from None
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling takes a fifth of a small build. A cache that cannot be used only costs that."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, RuntimeError, EOFError, UnpicklingError):
+            bucket.bytecode_from_string(self._file(bucket).read_bytes())
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, RuntimeError):
+            cache_folder().mkdir(0o700, parents=True, exist_ok=True)
+            self._file(bucket).write_bytes(bucket.bytecode_to_string())
+
+    def _file(self, bucket: Bucket) -> Path:
+        # Within a method page, the same template compiles to code that holds its values back.
+        kind = "held" if bucket.environment.finalize else "plain"
+        return cache_folder() / f"template-{__version__}-{jinja2.__version__}-{kind}-{bucket.key}"
+
+
 class Theme:
     def __init__(self, settings: Settings, report: Report, arena: Arena | None = None) -> None:
         own = arena.folder.resolve() if arena and arena.owns_folder else BUILT_IN
@@ -68,6 +89,7 @@ class Theme:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
             optimized=False,  # folding constants costs more than it saves
         )
         filters = {name: getattr(formats, name) for name in _FORMATS}

@@ -104,6 +104,11 @@ def locked(path: Path, still_held: Problem) -> Iterator[None]:
                 path.unlink()
 
 
+def cache_folder() -> Path:
+    """The user's, for what only saves time. It may not exist, and `Path.home` may raise."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "placings")
+
+
 def unpacked(data: bytes, name: str) -> bytes:
     """`data` itself unless it is gzip."""
     if len(data) > limits.BYTES:
