@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import placings
 from tests.browser.checks import assert_usable_on_desktop_and_phone
 from tests.site.built import build, finish, simulated
 
@@ -62,3 +63,11 @@ def test_the_record_says_whether_it_counts_games_or_pairs_of_seats(visit, site, 
     row = page.locator(".duel tbody tr").first.locator("th, td")
     expect(row).to_have_text(["Finished above the other (pairs of seats)", "4", "0"])
     expect(page.locator("#leaders")).to_contain_text("counts pairs of seats, not games")
+
+
+def test_the_chance_of_finishing_higher_is_the_forecast(visit, site):
+    board = placings.rate(site / "api/games.jsonl")
+    first, last = board.players[0], board.players[-1]
+    page = visit(site, f"compare/?a={last.slug}&b={first.slug}")
+    chance = board.predict([first.player, last.player])[0]
+    expect(page.locator("#verdict")).to_contain_text(f"finish higher in {chance:.0%} of their")

@@ -1,0 +1,34 @@
+"""What the pages say of the forecaster, and of a rating with no past."""
+
+import pytest
+
+from tests.site.built import Page, build, finish
+
+ARENAS = {
+    "few": ([finish("a", "b")] * 5, "It takes 20 held-out games to compare them."),
+    "level": (
+        [finish("a", "b"), finish("b", "c"), finish("c", "a")] * 40,
+        "cannot be told from a coin toss.",
+    ),
+    # Elo forgets, and is fooled by the last few games.
+    "lopsided": (
+        [finish("a", "b")] * 400 + [finish("b", "a")] * 40,
+        "does better than Elo, and does better than a coin toss.",
+    ),
+    "counted": (
+        [finish("a", "b", count=90), finish("b", "a", count=10)],
+        "The forecaster does better than a coin toss.",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ARENAS)
+def test_the_calibration_page_compares_the_forecaster(tmp_path, kind):
+    games, sentence = ARENAS[kind]
+    assert sentence in Page(build(tmp_path, games, game_pages=0) / "calibration").text
+
+
+def test_a_site_of_one_game_has_no_favourite_and_nothing_to_explain(tmp_path):
+    site = build(tmp_path, [finish("a", "b", id="only")])
+    assert "a wins. The other games favour nobody" in Page(site / "games/only").text
+    assert "There is nothing to explain yet" in Page(site / "players/a").text
