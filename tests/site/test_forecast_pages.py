@@ -6,9 +6,14 @@ from tests.site.built import Page, build, finish
 
 ARENAS = {
     "few": ([finish("a", "b")] * 5, "It takes 20 held-out games to compare them."),
-    "level": (
-        [finish("a", "b"), finish("b", "c"), finish("c", "a")] * 40,
+    "close": (
+        [finish("a", "b")] * 24 + [finish("b", "a")] * 16,
         "cannot be told from a coin toss.",
+    ),
+    # Without its own wins, each is the underdog.
+    "dead level": (
+        [finish("a", "b"), finish("b", "c"), finish("c", "a")] * 40,
+        "does worse than a coin toss.",
     ),
     # Elo forgets, and is fooled by the last few games.
     "lopsided": (
