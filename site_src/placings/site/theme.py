@@ -7,11 +7,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from pickle import UnpicklingError
 from types import CodeType
 from typing import Any, Literal
 from urllib.parse import quote
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from placings.arena import Arena
@@ -25,13 +27,16 @@ from placings.site.avatars import emblem
 from placings.site.own_pages import Links, navigation_label, without_front_matter
 from placings.site.pictures.files import fault
 from placings.site.safe_markdown import prose, web_link
-from placings.support.files import may_read, read_text
+from placings.support.files import cache_folder, may_read, read_text
 from placings.support.report import Report
-from placings.support.wording import counted, quoted
+from placings.support.version import __version__
+from placings.support.wording import counted, plural, quoted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+_IMPORT = re.compile(rb'^import \{[\w, ]+\} from "\.\./(parts/\w+\.js)";', re.MULTILINE)
+_EXPORT = re.compile(rb"^export ", re.MULTILINE)
 _FORMATS = ("number", "points", "signed", "moved", "percent", "money", "day", "period", "moment")
 
 
@@ -51,6 +56,24 @@ class _Environment(jinja2.Environment):
             raise jinja2.TemplateSyntaxError(error.msg, [1, *lines][-1], None, filename) from None
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling takes a fifth of a small build. A cache that cannot be used only costs that."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, RuntimeError, EOFError, UnpicklingError):
+            bucket.bytecode_from_string(self._file(bucket).read_bytes())
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, RuntimeError):
+            cache_folder().mkdir(0o700, parents=True, exist_ok=True)
+            self._file(bucket).write_bytes(bucket.bytecode_to_string())
+
+    def _file(self, bucket: Bucket) -> Path:
+        # Within a method page, the same template compiles to code that holds its values back.
+        kind = "held" if bucket.environment.finalize else "plain"
+        return cache_folder() / f"template-{__version__}-{jinja2.__version__}-{kind}-{bucket.key}"
+
+
 class Theme:
     def __init__(self, settings: Settings, report: Report, arena: Arena | None = None) -> None:
         own = arena.folder.resolve() if arena and arena.owns_folder else BUILT_IN
@@ -66,6 +89,7 @@ class Theme:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
             optimized=False,  # folding constants costs more than it saves
         )
         filters = {name: getattr(formats, name) for name in _FORMATS}
@@ -75,6 +99,7 @@ class Theme:
             filters,
             ordinal=formats.finishing_place,
             counted=counted,
+            plural=plural,
             duration=formats.duration,
             version_name=formats.version_name,
             prose=prose,
@@ -105,8 +130,17 @@ class Theme:
     def asset(self, name: str) -> str:
         """Publish a file from `templates/`, and give its path from the site's root."""
         if name not in self._asset_paths:
-            self._asset_paths[name] = self.publish(name, self._find(name).read_bytes())
+            self._asset_paths[name] = self.publish(name, self._bundled(name))
         return self._asset_paths[name]
+
+    def _bundled(self, name: str) -> bytes:
+        """What a script imports from `parts/` is copied into it, which saves a page a request."""
+
+        def part(found: re.Match[bytes]) -> bytes:
+            return _EXPORT.sub(b"", self._find(found[1].decode()).read_bytes()).rstrip()
+
+        data = self._find(name).read_bytes()
+        return _IMPORT.sub(part, data) if name.endswith(".js") else data
 
     def publish(self, name: str, data: bytes) -> str:
         """The content's hash is in the name, so a browser's cache never serves a stale copy."""

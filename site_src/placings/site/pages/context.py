@@ -19,8 +19,9 @@ from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
 from placings.site.archive import paged_games
 from placings.site.avatars import People, player_address
-from placings.site.formats import capital, term, terms
+from placings.site.formats import Terms, capital
 from placings.site.game_details import Scores, is_readable_id
+from placings.site.names import DisplayNames
 from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
@@ -37,6 +38,7 @@ class Listed(Lineup, frozen=True):
     title: str
     replay: bool
     score: Callable[[float | None], str]
+    name_of: DisplayNames
 
 
 class Pages:
@@ -47,7 +49,7 @@ class Pages:
     ) -> None:
         self.board, self.theme, self.people, self.replays = board, theme, people, replays
         self.facts, self.cards = Facts(board), Cards(board)
-        self.scores = Scores(board)
+        self.scores, self.terms = Scores(board), Terms(board.settings.words)
         self.paged = paged_games(board, board.settings.game_pages, replays.has)
         self.path = board_path(board.name)
         self.addresses: list[str] = []
@@ -70,8 +72,8 @@ class Pages:
             "noun": settings.noun,
             "nouns": plural(settings.noun),
             "by_elo": settings.rating == "elo",
-            "term": term,
-            "terms": terms,
+            "term": self.terms.one,
+            "terms": self.terms.several,
             "capital": capital,
             "reasons": REASONS,
             "explanations": {
@@ -105,7 +107,7 @@ class Pages:
                 game = replace(game, order=order, sides=[replace(s, won=False) for s in game.sides])
             title = game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}"
             own = title, bool(self.paged.replayed[game.index]), self.scores.writer(game.index)
-            return Listed(*astuple(game), *own)  # type: ignore[call-arg]
+            return Listed(*astuple(game), *own, self.people.names(self.board))  # type: ignore[call-arg]
 
         return list(map(as_listed, lineups(self.board, games, SEATS_LISTED)))
 

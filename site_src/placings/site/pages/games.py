@@ -16,7 +16,7 @@ from placings.board.schema import GameView
 from placings.games.types import Game
 from placings.site.api import File
 from placings.site.archive import FOLDER, LINKS_PER_FILE, Archive
-from placings.site.formats import MISSING, column, day, money_column, number, percent
+from placings.site.formats import MISSING, Terms, column, day, money_column, number, percent
 from placings.site.game_details import game_facts, heading, is_own_id, seat_figures
 from placings.site.pages.context import Pages, page_name, pager
 from placings.site.pages.replay import ReplayView
@@ -43,8 +43,8 @@ def game_files(pages: Pages) -> Iterator[File]:
             pager=pager(page, count),
         )
     yield from _own_pages(pages, archive.stories)
-    yield pages.page("game/", "archive/viewer.html")
-    yield from archive.files()
+    yield pages.page("game/", "archive/viewer.html", headings=pages.terms.headings)
+    yield from archive.files(pages.people.names(pages.board))
     links = list(map(pages.context(1)["who"], archive.names))
     for start in range(0, len(links), LINKS_PER_FILE):
         part = {"run": archive.run, "links": links[start : start + LINKS_PER_FILE]}
@@ -58,7 +58,8 @@ def _own_pages(pages: Pages, stories: Stories) -> Iterator[File]:
     views = track(game_views(pages.board, chosen), "Drawing games", len(chosen))
     for index, game in zip(with_page, views, strict=True):
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
-        if replay := (found := pages.replays.find(game.record)) and ReplayView(found, game):
+        found = pages.replays.find(game.record)
+        if replay := found and ReplayView(found, game, pages.people.names(pages.board)):
             yield f"api/replays/{game.slug}.json", replay.json
         story = stories.told[stories.of_game[index]]
         yield pages.page(
@@ -74,8 +75,8 @@ def _own_pages(pages: Pages, stories: Stories) -> Iterator[File]:
             forfeit=any(finish.forfeited for finish in game.order),
             scores=pages.scores.column(index, [seat.score for seat in game.record.seats]),
             **(_by_side(pages, game, index) if story.by_side else {"sides": []}),
-            about=_about(game.record),
-            details=_details(game.record, roles=not story.by_side),
+            about=_about(game.record, pages.terms),
+            details=_details(game.record, pages.terms, roles=not story.by_side),
             newer=with_page.get(index + 1),
             older=with_page.get(index - 1),
             next_address=index < last and pages.address_of(index + 1),
@@ -104,14 +105,16 @@ def _blanks(pages: Pages, stories: Stories, game: GameView, index: int) -> dict[
         "forfeit": link.format(pages.context(2)["base"]),
     }
     by_side = stories.told[stories.of_game[index]].by_side
+    name_of = pages.people.names(pages.board)
     for role in ("first", "winner", "favourite"):
         seat = int(getattr(found, role)[index] - pages.board.games.offsets[index])
         if by_side:
-            subject = Subject.of(next(s for s in game.sides if seat in s.seats), game.sides)
+            side = next(side for side in game.sides if seat in side.seats)
+            subject = Subject.of(side, game.sides, name_of)
             blanks[role], blanks[role.title()] = subject.html(), subject.html(opening=True)
         else:
             version = shortened(record.seats[seat].version or "", _LONGEST_VERSION)
-            names = filter(None, [record.seats[seat].player, version])
+            names = filter(None, [name_of(record.seats[seat].player), version])
             named = Markup(" ").join(map(Markup("<bdi>{}</bdi>").format, names))
             blanks[role] = blanks[role.title()] = named
     return blanks
@@ -121,22 +124,24 @@ def _by_side(pages: Pages, game: GameView, index: int) -> dict[str, Any]:
     sides, seats = game.sides, game.record.seats
     ratings = pages.facts.own_ratings[pages.board.games.offsets[index] :][: len(seats)].tolist()
     is_draw = len(sides) > 1 and all(side.place == 1 for side in sides)
+    score, name_of = pages.scores.writer(index), pages.people.names(pages.board)
     return {
         "sides": sides,
         "own_ratings": ratings,
         "mean_rating": lambda side: fmean(ratings[seat] for seat in side.seats),
-        "in_words": sides_in_words(sides[:4], len(sides), is_draw, pages.scores.writer(index)),
+        "in_words": sides_in_words(sides[:4], len(sides), is_draw, score, name_of),
         "side_scores": pages.scores.column(index, [side.score for side in sides]),
         "own_scores": any(seats[n].score not in (None, s.score) for s in sides for n in s.seats),
     }
 
 
-def _about(game: Game) -> list[tuple[str, Any]]:
-    known = [(label, own[0]) for label, own in game_facts(lambda field: [getattr(game, field)])]
+def _about(game: Game, terms: Terms) -> list[tuple[str, Any]]:
+    facts = game_facts(lambda field: [getattr(game, field)])
+    known = [(terms.headings.get(label, label), own[0]) for label, own in facts]
     return [*known, *((heading(key), value) for key, value in (game.tags or {}).items())]
 
 
-def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
+def _details(game: Game, terms: Terms, roles: bool) -> tuple[Markup, list[Markup]] | None:
     """The cells of the seat-by-seat table, for the columns that this game has."""
 
     def values(field: str) -> list[Any]:
@@ -146,7 +151,8 @@ def _details(game: Game, roles: bool) -> tuple[Markup, list[Markup]] | None:
     for label, own, kind in seat_figures(values, _MOST_STATS):
         write: Any = {"words": _words, "numbers": column, "money": money_column}[kind]
         style = "" if kind == "words" else ' class="n"'
-        headings += f"<th{style}>{escape(label)}</th>"
+        title = terms.headings.get(label, label) if kind == "words" else label
+        headings += f"<th{style}>{escape(title)}</th>"
         rows = [f"{row}<td{style}>{cell}</td>" for row, cell in zip(rows, write(own), strict=True)]
     return (Markup(headings), list(map(Markup, rows))) if headings else None
 
