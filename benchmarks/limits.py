@@ -214,7 +214,6 @@ def seat_pairs(folder, size):
 
 
 def seats(folder, size):
-    """In games of four, which meets the limits on games and on pairs too."""
     played = orders(1000, size // 4, 4)
     played[-1] += [f"extra{n}" for n in range(size % 4)]
     return rated(folder, played)

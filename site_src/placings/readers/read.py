@@ -90,6 +90,7 @@ def _checked(read: Callable[[], Games], reader: Reader) -> Games:
     pairs = int((games.sizes * (games.sizes - 1)).sum()) // 2
     for count, limit, what in (
         (len(games), limits.GAMES, "games"),
+        (len(games.player), limits.SEATS, "seats"),
         (pairs, limits.SEAT_PAIRS, "pairs of seats that met"),
     ):
         if count > limit:
