@@ -113,7 +113,7 @@ def add_facts(
         return
     known, strays = _by_key(players, settings), []
     given: dict[tuple[str, str], tuple[Any, int]] = {}
-    for row in fact_rows(settings.profiles, folder, settings.noun, report):
+    for row in fact_rows(settings.profiles, folder, settings, report):
         if (player := known.get(name_key(row.player))) is None:
             strays.append(row.player)
             continue
@@ -201,7 +201,10 @@ def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> 
             with suppress(ValueError):
                 checked[key] = datetime.datetime.fromisoformat(str(value).strip()).date()
             if key not in checked:
-                message, fix = f"{quoted(value)} is not a date", "Write a day as 2026-09-23."
+                message, fix = (
+                    f"{quoted(value)} is not a date",
+                    "Write a day as 2026-09-23. In a table, `date_order` reads other forms.",
+                )
                 raise PlacingsError(Problem(message, file, lines[key], key, fix))
         elif isinstance(value, str):
             checked[key] = tidy(value) if key in FACTS else value

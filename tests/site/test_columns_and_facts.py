@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import placings
 from placings import PlacingsError
 from placings.site.names import shorten
 from tests.arenas import run
@@ -180,3 +181,19 @@ def test_an_arenas_own_table_can_write_its_own_cells(tmp_path):
     table = "{% for p in rows %}[{{ form(p.player) }}{{ costs[p.player] }}{{ models }}]{% endfor %}"
     site = build(tmp_path, GAMES, {"templates/parts/standings.html": table}, game_pages=0)
     assert "$2.00{}]" in Page(site).text
+
+
+@pytest.mark.parametrize(("order", "fifth"), [("mdy", "2026-04-05"), ("dmy", "2026-05-04")])
+def test_a_table_of_facts_as_a_spreadsheet_saves_it(tmp_path, caplog, order, fifth):
+    table = "Player,Company,Licence,Release,Notes\na,Acme,n/a,14 March 2026,\n"
+    table += "b,me@home.example,MIT,4/5/2026,x\n"
+    games = [finish("a", "b")]
+    with caplog.at_level("INFO", "placings"):
+        site = build(tmp_path, games, {"facts.csv": table}, profiles="facts.csv", date_order=order)
+    profiles = (read_json(site / f"api/players/{name}.json")["profile"] for name in "ab")
+    found = [[own.get(key) for key in ("organisation", "licence", "released")] for own in profiles]
+    assert found == [["Acme", None, "2026-03-14"], [None, "MIT", fifth]]
+    assert "'Notes'" in caplog.text
+    assert "Held back the organisation on line 3" in caplog.text
+    with pytest.raises(placings.PlacingsError, match="'4/5/2026' is not a date"):
+        build(tmp_path, games, profiles="facts.csv")

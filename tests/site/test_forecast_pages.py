@@ -37,3 +37,16 @@ def test_a_site_of_one_game_has_no_favourite_and_nothing_to_explain(tmp_path):
     site = build(tmp_path, [finish("a", "b", id="only")])
     assert "a wins. The other games favour nobody" in Page(site / "games/only").text
     assert "There is nothing to explain yet" in Page(site / "players/a").text
+
+
+def test_a_forfeit_is_named_as_the_reason_for_a_missing_win(tmp_path):
+    quitters = [{"player": "a", "dropped_turn": 50}, {"player": "b", "dropped_turn": 60}]
+    rounds = [
+        {"player": "a", "round_wins": 2, "score": 5, "dropped_turn": 90},
+        {"player": "b", "round_wins": 1, "score": 4},
+        {"player": "c", "round_wins": 0, "score": 6},
+    ]
+    games = [{"id": name, "turns": 100, "seats": s} for name, s in (("x", quitters), ("w", rounds))]
+    site = build(tmp_path, games)
+    assert "A seat that forfeits cannot win." in Page(site / "games/x").text
+    assert "the most rounds without forfeiting." in Page(site / "games/w").text

@@ -117,13 +117,16 @@ def _ahead(board: Board, careers: dict[str, Career], moments: Floats) -> list[st
     by_player = np.split(game[np.argsort(player, kind="stable")], np.bincount(player).cumsum())
     longest_break = Period(settings.inactive_after).days() * _DAY
     best, ahead = np.full(_MOMENTS, -np.inf), np.full(_MOMENTS, None, object)
+    rivals = np.zeros(_MOMENTS, np.int64)
     for name, own in careers.items():
         rating = np.interp(moments, own.times, own.ratings, -np.inf, -np.inf)
         played = times[by_player[board.rated.index_of[name]]]
         games = np.searchsorted(played, moments, "right")
         is_active = (moments - played[games - 1] <= longest_break) | (name == settings.anchor)
-        leads = (rating > best) & (games >= settings.provisional_below) & is_active
+        may_lead = np.isfinite(rating) & (games >= settings.provisional_below) & is_active
+        rivals, leads = rivals + may_lead, may_lead & (rating > best)
         best[leads], ahead[leads] = rating[leads], name
+    ahead[rivals < 2] = None
     return list(ahead)
 
 

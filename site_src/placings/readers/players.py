@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from placings.errors import PlacingsError, Problem
+from placings.games.privacy import label
 from placings.readers.file import Faults, File
 from placings.readers.formats import tables_in
 from placings.readers.paths import split_sheet
+from placings.readers.values.dates import day_in
+from placings.readers.values.text import is_nothing
 from placings.readers.vocabulary import plain
 from placings.settings import Settings
 from placings.support.files import unpacked
@@ -18,9 +21,9 @@ from placings.support.wording import listed
 # Each fact's plain names. No other column is read, so none can be published by mistake.
 FACTS = {
     "name": ("name", "displayname"),
-    "organisation": ("organisation", "organization", "org"),
+    "organisation": ("organisation", "organization", "org", "company", "developer"),
     "licence": ("licence", "license"),
-    "released": ("released", "releasedate"),
+    "released": ("released", "releasedate", "release"),
 }
 _PLAYER = ("player", "model", "team", "id", "name")
 
@@ -32,8 +35,9 @@ class Row(NamedTuple):
     facts: dict[str, Any]
 
 
-def fact_rows(source: str, folder: Path, noun: str, report: Report) -> Iterator[Row]:
+def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> Iterator[Row]:
     """`source` is a path from `folder`, with `#SHEET` if the file has several."""
+    noun = settings.noun
     fix = "Give the path of a file, from the settings file's folder."
     if is_url(source):
         raise PlacingsError(Problem("is an address", field="profiles", fix=fix))
@@ -65,10 +69,23 @@ def fact_rows(source: str, folder: Path, noun: str, report: Report) -> Iterator[
             )
             fix = f"Give it a `player` column, and any of {', '.join(FACTS)}."
             raise PlacingsError(Problem(message, name, fix=fix))
+        if unread := [key for key in table.keys if key not in (keys[0], *found.values())]:
+            report.note(f"Not read from {name}: {listed(unread)}.")
         columns = (table.column(key).tolist() for key in (keys[0], *found.values()))
         for line, *cells in zip(table.lines.tolist(), *columns, strict=True):
             player, *values = map(_text, cells)
-            yield Row(name, line, str(player or ""), dict(zip(found, values, strict=True)))
+            facts = dict(zip(found, values, strict=True))
+            for fact in facts.keys() - {"name"}:
+                if is_nothing(value := facts[fact]):
+                    facts[fact] = None
+                elif fact == "released":
+                    facts[fact] = day_in(str(value), settings.date_order) or value
+                elif isinstance(value, str) and label(value) != value:
+                    report.note(
+                        f"Held back the {fact} on line {line} of {name}: it may be private."
+                    )
+                    facts[fact] = None
+            yield Row(name, line, str(player or ""), facts)
 
 
 def _text(cell: Any) -> Any:

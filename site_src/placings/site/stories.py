@@ -138,6 +138,7 @@ def _chances(plot: _Plot) -> str:
 
 def _about_the_win(plot: _Plot) -> str:
     has, rule = Trait(plot.traits), "The win goes to whoever took the most rounds"
+    rule += " without forfeiting" * (Trait.FORFEIT in has)
     if Trait.WINNER_IS_FIRST in has:
         return ""
     if Trait.WINNER in has:
@@ -146,6 +147,8 @@ def _about_the_win(plot: _Plot) -> str:
         why = f"{rule}, and that was a tie at {{rounds}} each, so there is no winner. "
     elif Trait.SEVERAL_MARKED in has:
         why = f"More than one {_unit(plot)} was marked as the winner, so none gets the win. "
+    elif Trait.SHARED_FIRST not in has:
+        why = f"A {_unit(plot)} that forfeits cannot win. "
     else:
         why = "A shared first place is a win for nobody. "
     return f"{why}Ratings use the places, not the win."

@@ -69,6 +69,16 @@ def looks_like_date(value: Any, name: str = "") -> bool:
     return any(_written(written, order, None) is not None for order in ("dmy", "mdy"))
 
 
+def day_in(text: str, order: str | None) -> date | None:
+    """One cell's day. None if it has none, or if only an `order` that is not given could tell."""
+    orders = [order] if order else ["dmy", "mdy"]
+    times = {_written(_tidied(text.strip()[:100]), one, None) for one in orders} - {None}
+    time = (
+        times.pop() if len(times) == 1 and re.search(r"\d{4}|\d[-/.]\w+[-/.]\d\d", text) else None
+    )
+    return None if time is None else (_EPOCH + time * _MICROSECOND).date()
+
+
 def date_in_name(name: str, timezone: str | None) -> int | None:
     found = re.search(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", name)
     zone = ZoneInfo(timezone) if timezone else None

@@ -16,7 +16,7 @@ from placings.site.names import DisplayNames
 from placings.support.wording import in_words
 
 # The plot's size in pixels, and the letters that fit in the margin to its right.
-_SCREENS = {"roomy": (600, 380, 20), "narrow": (235, 315, 11)}
+_SCREENS = {"roomy": (576, 380, 20), "narrow": (219, 315, 11)}
 _LINE = 15  # pixels
 
 
