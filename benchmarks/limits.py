@@ -21,7 +21,7 @@ from typing import NamedTuple
 from benchmarks.measuring import PLACINGS, duration, header, row
 from placings.support import limits
 
-CAP = 12 * 1024**3  # bytes of address space
+CAP = 16 * 1024**3  # bytes of address space
 PATIENCE = 900  # seconds of CPU time
 _GAME = '{"seats":[{"player":"a","place":1},{"player":"b","place":2}],"log":%s}\n'
 

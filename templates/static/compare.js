@@ -28,11 +28,11 @@ const ROWS = {
   Rank: (s) => s.rank ?? s.status,
   Version: (s) => s.version ?? "—",
   ...("elo" in traits && ELO),
-  Rating: (s) => points(s.rating),
+  ["elo" in traits ? "Refit rating" : "Rating"]: (s) => points(s.rating),
   "95% range": (s) => (s.low === s.high ? "fixed" : `${points(s.low)} to ${points(s.high)}`),
   Games: (s) => count(s.games),
   Wins: (s) => count(s.wins),
-  ...ELO,
+  ...(!("noElo" in traits) && ELO),
   "Cost per game": (s) => money(s.cost_per_game),
   "Cost per win": (s) => money(s.cost_per_win),
 };

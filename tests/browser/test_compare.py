@@ -71,3 +71,9 @@ def test_the_chance_of_finishing_higher_is_the_forecast(visit, site):
     page = visit(site, f"compare/?a={last.slug}&b={first.slug}")
     chance = board.predict([first.player, last.player])[0]
     expect(page.locator("#verdict")).to_contain_text(f"finish higher in {chance:.0%} of their")
+
+
+def test_elo_is_left_out_with_its_column(visit, tmp_path):
+    page = visit(build(tmp_path, simulated(20, 3), columns=["games"], game_pages=0), "compare/")
+    expect(page.locator(".duel")).to_contain_text("Wins")
+    expect(page.locator(".duel")).not_to_contain_text("Elo")

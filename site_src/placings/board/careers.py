@@ -99,8 +99,8 @@ def _lineages(
     build = distinct_rows(np.column_stack([results.player, codes]))[1]
     by_time = np.argsort(results.game if dates is None else dates[results.game], kind="stable")
     first_seat = by_time[np.unique(build[by_time], return_index=True)[1]]
-    if len(first_seat) > limits.VERSIONS:
-        message = f"{len(first_seat):,} versions is past the limit of {limits.VERSIONS:,} in all"
+    if (versions := int(np.count_nonzero(codes[first_seat]))) > limits.VERSIONS:
+        message = f"{versions:,} versions is past the limit of {limits.VERSIONS:,} in all"
         raise PlacingsError(
             Problem(message, field="version", fix="Check that it is the right field.")
         )

@@ -52,9 +52,9 @@ class Forecaster:
             found.prior_variances[0] / len(self._played),
         )
         # With the others held still, a player seems better known than it is. So all are scaled to
-        # the true total, less the variance of the field's mean, which no gap has.
-        held = (1 / found.precisions[: len(self._played)]).sum()
-        self._inflation = max((found.variances[0] - 1 / found.weights[0]) / held, 1)
+        # give the gaps between opponents their true variance, on average.
+        held = choice.penalties[1].squares.matrix.diagonal() @ (1 / found.precisions)
+        self._inflation = max(found.variances[1] / held, 1) if held > 1e-9 else 1
         self._variances = self._inflation * self.estimate.optimum.hessian.conditional_variances()
 
     @cached_property

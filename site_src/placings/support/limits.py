@@ -19,7 +19,7 @@ SMALL = 64 * 1024**2  # bytes, unpacked: up to here any swelling is allowed
 NESTING = 200  # levels of JSON that are always read; the parsers refuse some way past it
 LINE = 32 * 1024**2  # characters
 SHEET_CELLS = 50_000_000
-SEATS = 12_000_000  # over all games
+SEATS = 20_000_000  # over all games
 TEXT = 1_000  # characters in a name, id or label
 SITE_BYTES = 1_000_000_000  # GitHub Pages takes no more
 
