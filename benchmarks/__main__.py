@@ -5,7 +5,7 @@ import os
 import platform
 from importlib import import_module
 
-SPEED = ["peers", "commands", "scaling", "shapes", "readers", "features"]
+SPEED = ["peers", "dynamic_peers", "commands", "scaling", "shapes", "readers", "features"]
 LIMITS = ["limits"]
 ACCURACY = ["coverage", "prediction", "teams", "change", "drift", "matchmaking"]
 

@@ -74,6 +74,6 @@ def test_the_chance_of_finishing_higher_is_the_forecast(visit, site):
 
 
 def test_elo_is_left_out_with_its_column(visit, tmp_path):
-    page = visit(build(tmp_path, simulated(20, 3), columns=["games"], game_pages=0), "compare/")
+    page = visit(build(tmp_path, simulated(20, 5), columns=["games"], game_pages=0), "compare/")
     expect(page.locator(".duel")).to_contain_text("Wins")
     expect(page.locator(".duel")).not_to_contain_text("Elo")

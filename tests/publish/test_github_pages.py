@@ -130,8 +130,12 @@ def test_every_link_and_asset_is_served(pages, tmp_path):
     assert {url: a.status_code for url, a in answers.items() if a.status_code != 200} == {lost: 404}
     reached = {re.sub(r"/$", "/index.html", url).removeprefix(home) for url in answers}
     unreached = set(contents(arena / "_site")) - reached
-    # Scripts and other programs fetch the API's files by name.
-    assert {path for path in unreached if "api/" not in path} == {"404.html", ".placings-site.json"}
+    # Scripts and other programs fetch the API's files by name, and the archive's with its reader.
+    by_name = re.compile(r"api/|archive/|assets/archive-")
+    assert {path for path in unreached if not by_name.search(path)} == {
+        "404.html",
+        ".placings-site.json",
+    }
 
 
 @pytest.fixture
