@@ -29,6 +29,7 @@ FOLDER = "players"
 PARTS = ("soul", "core", "skills", "evolution")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _KEYS = ("name", "model", "owner", "link", "avatar", "organisation", "licence", "released")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")  # a feed cannot hold these
 _FACT_OF = {word: fact for fact, words in FACTS.items() for word in words}
 
 
@@ -207,7 +208,7 @@ def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> 
                 )
                 raise PlacingsError(Problem(message, file, lines[key], key, fix))
         elif isinstance(value, str):
-            checked[key] = tidy(value) if key in FACTS else value
+            checked[key] = _CONTROL.sub("", tidy(value)) if key in FACTS else value
         else:
             fix = "Give one value, and put it in quotes if it has brackets."
             raise PlacingsError(Problem("expected text", file, lines[key], key, fix))

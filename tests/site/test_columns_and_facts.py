@@ -185,7 +185,7 @@ def test_an_arenas_own_table_can_write_its_own_cells(tmp_path):
 
 @pytest.mark.parametrize(("order", "fifth"), [("mdy", "2026-04-05"), ("dmy", "2026-05-04")])
 def test_a_table_of_facts_as_a_spreadsheet_saves_it(tmp_path, caplog, order, fifth):
-    table = "Player,Company,Licence,Release,Notes\na,Acme,n/a,14 March 2026,\n"
+    table = "Player,Company,Licence,Release,Notes\na,Acme\0,n/a,14 March 2026,\n"
     table += "b,me@home.example,MIT,4/5/2026,x\n"
     games = [finish("a", "b")]
     with caplog.at_level("INFO", "placings"):
