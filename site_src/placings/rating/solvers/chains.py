@@ -27,8 +27,12 @@ class ChainedHessian(Hessian):
         super().__init__(hessian.matrix, hessian.group, hessian.root)
         self.offsets = np.append(offsets, np.arange(offsets[-1], len(self.diagonal)) + 1)
 
+    @property
+    def is_small(self) -> bool:
+        return len(self.diagonal) < ITERATE_SOLVES_FROM
+
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
-        if len(right) < ITERATE_SOLVES_FROM:
+        if self.is_small:
             return self._dense.solve(right)
         return _Chained(self).solve(right, tolerance)
 

@@ -123,9 +123,14 @@ class Hessian:
         return self._factorised
 
     @property
+    def is_small(self) -> bool:
+        """Whether every solve is exact."""
+        return len(self.diagonal) < ITERATE_SOLVES_FROM
+
+    @property
     def is_large_and_pinned(self) -> bool:
         """With every player pulled toward zero, the diagonal serves well for the inverse."""
-        return len(self.diagonal) >= ITERATE_SOLVES_FROM and not len(self.group)
+        return not self.is_small and not len(self.group)
 
     def preconditioner(self, dtype: type) -> Callable[[Floats], Floats]:
         if self.is_large_and_pinned:
@@ -141,12 +146,10 @@ class Hessian:
         """For each root R, the trace of R H⁻¹ Rᵀ. In a large field, by Hutchinson's estimate."""
         if len(self.diagonal) < ITERATE_SOLVES_FROM:
             return np.array([np.vdot(own.matrix, self._dense.whole) for own in sums])
-        return np.array(
-            [
-                np.vdot(s.probes, self.solve(s.probes, ROUGH_TOLERANCE)) / s.probes.shape[1]
-                for s in sums
-            ]
-        )
+        probes = np.hstack([own.probes for own in sums])
+        traces = column_products(probes, self.solve(probes, ROUGH_TOLERANCE))
+        means: Floats = traces.reshape(len(sums), -1).mean(axis=1)
+        return means
 
     def conditional_variances(self) -> Floats:
         """Of each parameter, were the other players' known."""
@@ -155,9 +158,11 @@ class Hessian:
     @cached_property
     def best_measured(self) -> Ints:
         """One parameter of each group."""
-        by_precision = np.argsort(self.diagonal[: len(self.group)], kind="stable")
-        best = np.zeros(self.group.max(initial=-1) + 1, np.int64)
-        best[self.group[by_precision]] = by_precision
+        own, groups = self.diagonal[: len(self.group)], self.group.max(initial=-1) + 1
+        highest, best = np.full(groups, -np.inf), np.zeros(groups, np.int64)
+        np.maximum.at(highest, self.group, own)
+        found = np.flatnonzero(own == highest[self.group])
+        best[self.group[found]] = found
         return best
 
     def remove_slide(self, right: Floats, weights: Floats) -> None:

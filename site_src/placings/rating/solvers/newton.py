@@ -19,6 +19,7 @@ from placings.support.sparse import Sparse
 MOST_STEPS = 200
 _LAST_STEP = 0.002 / POINTS
 _ROUGH_FROM = 1 / POINTS  # a last step that is not worth solving for exactly
+_NEAR_THE_END = 4 / POINTS
 _FIRST_STRIDE = 4.0  # in the gap between two players who met
 _FLAT_VARIANCE = 1e7
 
@@ -79,7 +80,7 @@ class Objective(NamedTuple):
     def maximise(self, parameters: Floats, last_step: float = _LAST_STEP) -> Optimum:
         design, stride = self.posterior.design, _FIRST_STRIDE
         likelihood = self.likelihood(parameters)
-        tolerance = ROUGH_TOLERANCE if last_step > _ROUGH_FROM else None
+        tolerance: float | None = ROUGH_TOLERANCE
         for _ in range(MOST_STEPS):
             hessian, of_strengths = self.hessian(likelihood), likelihood.gradient(self.coefficients)
             gradient = design.gradient(of_strengths, parameters, self.prior)
@@ -91,8 +92,13 @@ class Objective(NamedTuple):
                 # A stride left someone so far out that rounding hides its curvature (Levenberg).
                 ridge = sparse.eye_array(len(gradient)) * 1e-9 * hessian.diagonal.max()
                 step = Hessian(hessian.matrix + ridge, self.group).solve(gradient)
-            if np.abs(step).max() < last_step:
+            length = np.abs(step).max()
+            if length < last_step and (
+                last_step > _ROUGH_FROM or not tolerance or hessian.is_small
+            ):
                 return Optimum(parameters + step, likelihood, hessian)
+            # Far from the end, a rough step serves as well as an exact one.
+            tolerance = None if last_step < _ROUGH_FROM and length < _NEAR_THE_END else tolerance
             parameters, likelihood, stride = self._damped(parameters, likelihood, step, stride)
         raise NotConverged
 
