@@ -160,7 +160,8 @@ def _first_order(full: Estimate, player: Ints, games: Ints, offsets: Ints) -> Fl
     off_centre = ((full.ratings - scale.origin) @ posterior.attendance)[games]
     group = scale.group[player]
     recentred = np.bincount(row, off_centre) / np.bincount(scale.group, scale.played)[group]
-    points = POINTS * np.bincount(row, effect) - recentred * (
+    # A first-order figure falls short by up to the share, so it is raised by half of that.
+    points = POINTS * np.bincount(row, effect) * (1 + share / 2) - recentred * (
         group + (posterior.anchor is None) > 0
     )
     is_close = (share < _MOST_LEVERAGE) & (error <= np.maximum(_POINTS, _SHARE * np.abs(points)))
