@@ -43,9 +43,14 @@ def outcome(yard, *options):
     return result.exit_code, result.stdout, result.stderr, contents(yard.arena)
 
 
+def said(yard, *options, status=0):
+    """By a harvest that may use the cache."""
+    return yard.run("harvest", yard.engine, *options, status=status).stderr
+
+
 def settle(yard, *options):
     yard.harvest(*options)
-    assert "No file changed." in yard.harvest(*options).stderr
+    assert "No file changed." in said(yard, *options)
 
 
 def swap(path, old, new):
@@ -129,6 +134,36 @@ def test_a_repeat_says_the_same_without_the_rating_code_even_in_a_fresh_clone(bu
     assert busy.git("status", "--porcelain", "--ignored") == ""
 
 
+def test_the_first_harvest_with_nothing_new_is_quick_and_drops_what_was_news(busy):
+    busy.harvest()
+    busy.matches(paid_match("m1"), match("m2", "cid", "dee", seed="/home/me/x", tags={"a": "/b/c"}))
+    first = busy.harvest().stderr
+    assert "uses ids again" in first
+    assert "Held back 2 values" in first
+    was_full, repeat = in_a_process(busy)
+    assert not was_full
+    assert repeat == busy.harvest().stderr
+
+
+@pytest.mark.parametrize("step", ["read_index", "_subject"], ids=["before a write", "after it"])
+@pytest.mark.parametrize("name", ["games.jsonl", "pricing.json"])
+def test_an_edit_to_a_file_that_the_harvest_also_writes_is_seen(yard, monkeypatch, step, name):
+    def edit(*arguments):
+        if name == "pricing.json":
+            yard.prices({"vendor/new": {"input": 1, "output": 2}})
+        else:
+            (yard.arena / name).unlink()
+        return real(*arguments)
+
+    yard.stocked().under_git().harvest("--commit")
+    yard.matches(paid_match("m1"), paid_match("m2", "vendor/new"), paid_match("m3", "vendor/odd"))
+    with monkeypatch.context() as patch:
+        real = getattr(run, step)
+        patch.setattr(run, step, edit)
+        outcome(yard, "--commit")
+    assert "No file changed." not in said(yard, "--commit")
+
+
 def test_other_code_with_the_same_version_number_harvests_in_full(yard):
     settle(yard.stocked())
     code = yard.folder / "code"
@@ -145,7 +180,7 @@ def test_options_are_not_answered_from_a_harvest_without_them(yard):
     yard.stocked().harvest()
     yard.prices({"vendor/big": {"input": 1, "output": 1}})
     settle(yard)
-    assert "$4.500000 -> $1.100000" in yard.harvest("--reprice").stdout
+    assert "$4.500000 -> $1.100000" in outcome(yard, "--reprice")[1]
 
 
 def test_a_commit_that_is_owed_is_made(yard):
@@ -155,16 +190,16 @@ def test_a_commit_that_is_owed_is_made(yard):
     (yard.arena / "games.jsonl").unlink()
     hook = fill(yard.arena, {".git/hooks/pre-commit": "#!/bin/sh\nexit 1\n"}) / ".git/hooks"
     (hook / "pre-commit").chmod(0o755)
-    yard.harvest("--commit", status=1)
+    said(yard, "--commit", status=1)
     shutil.rmtree(hook)
-    assert "Committed 1 file." in yard.harvest("--commit").stderr
+    assert "Committed 1 file." in said(yard, "--commit")
 
 
 def test_commit_still_needs_a_repository(yard, monkeypatch):
     settle(yard.stocked().under_git(), "--commit")
     shutil.rmtree(yard.arena / ".git")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(yard.folder))
-    assert "git init" in yard.harvest("--commit", status=1).stderr
+    assert "git init" in said(yard, "--commit", status=1)
 
 
 def test_a_match_that_arrives_during_a_harvest_is_taken_by_the_next(yard, monkeypatch):
@@ -173,7 +208,7 @@ def test_a_match_that_arrives_during_a_harvest_is_taken_by_the_next(yard, monkey
         real, both = run.read_index, (paid_match("m1"), paid_match("m2"))
         patch.setattr(run, "read_index", lambda data: yard.matches(*both) or real(data))
         assert "0 new" in yard.harvest().stderr
-    assert "1 new" in yard.harvest().stderr
+    assert "1 new" in said(yard)
 
 
 @pytest.mark.parametrize("source", ["old", "old/*.jsonl", "{url}/a.jsonl"])
@@ -186,7 +221,7 @@ def test_games_from_a_folder_a_glob_or_a_url_are_always_read(yard, host, source)
     earlier("a.jsonl", "a")
     settle(yard)
     earlier("a.jsonl", "a", "b")
-    assert "Changed 1 file." in yard.harvest().stderr
+    assert "Changed 1 file." in said(yard)
 
 
 def test_a_row_in_a_databases_log_is_seen(yard):
@@ -197,7 +232,7 @@ def test_a_row_in_a_databases_log_is_seen(yard):
         database.execute("insert into games values ('ann', 'bob')")
         settle(yard)
         database.execute("insert into games values ('bob', 'ann')")
-        assert "Changed 1 file." in yard.harvest().stderr
+        assert "Changed 1 file." in said(yard)
 
 
 @pytest.mark.parametrize("damage", [b"", b"[]", b'{"program": 1}', b"\xff"])

@@ -298,13 +298,13 @@ def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) 
         cache.watch(lambda: inputs_of(arena, engine_dir))
         is_watched = Arena.open(config) == arena  # the settings were read before the watch began
         done = run.harvest(arena, engine_dir, report, reprice=reprice, commit=commit)
-        said = "\n".join(summary(done, commit))
-        if is_watched and done.changed_nothing:
-            cache.store(arena.data, report, said)
+        if is_watched and not (reprice and done.written):
+            repeat = "\n".join(summary(done.repeated(), commit))
+            cache.store(arena.data, done.written, report.without(done.news), repeat)
     if reprice:
         for change in done.cost_changes:
             terminal.emit(cost_line(change))
-    terminal.say(said)
+    terminal.say("\n".join(summary(done, commit)))
 
 
 @click.command("prices")

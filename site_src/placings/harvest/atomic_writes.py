@@ -6,23 +6,32 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from placings.errors import PlacingsError, Problem
+from placings.harvest.trees import Status, status_of
 from placings.support.files import locked
 
 _LOCK = ".placings-harvest-lock"
 _PARTIAL = ".placings-partial"
 
 
+class Change(NamedTuple):
+    """Of one file."""
+
+    before: Status | None
+    after: Status | None
+
+
 @dataclass
 class Saver:
     before_change: Callable[[Path], None] = lambda path: None
-    changed: list[Path] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
 
     def write(self, path: Path, content: bytes) -> None:
         if path.is_file() and path.read_bytes() == content:
             return
-        target = path.resolve()
+        target, before = path.resolve(), status_of(path)
         self.before_change(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(_PARTIAL)
@@ -36,13 +45,13 @@ class Saver:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
-        self.changed.append(path)
+        self.changes.append(Change(before, status_of(target)))
 
     def delete(self, path: Path) -> None:
-        if path.exists():
+        if before := status_of(path):
             self.before_change(path.parent.resolve() / path.name)
             path.unlink()
-            self.changed.append(path)
+            self.changes.append(Change(before, None))
 
 
 @contextmanager

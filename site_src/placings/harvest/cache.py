@@ -1,6 +1,5 @@
-"""A harvest that changed nothing is not run again until something that it read has changed.
+"""A harvest is not run again until something that it read, or wrote, has changed.
 
-One that did change a file is never cached: the next reads what it wrote, and may have more to say.
 Nothing here imports numpy, which takes longer than all the rest.
 """
 
@@ -14,9 +13,9 @@ from pathlib import Path
 
 import msgspec
 
-from placings.harvest.atomic_writes import saving
+from placings.harvest.atomic_writes import Change, saving
 from placings.harvest.commit import Commit
-from placings.harvest.trees import Tree
+from placings.harvest.trees import Status, Tree
 from placings.support.files import cache_folder
 from placings.support.report import Report
 
@@ -39,7 +38,8 @@ class Cache:
     def __init__(self, config: Path | None, engine: Path, reprice: bool, commit: bool) -> None:
         self._commit = commit
         self._file: Path | None = None
-        self._statuses: dict[Tree, list[object]] = {}
+        self._trees: list[Tree] = []
+        self._watched: set[Status | None] = set()
         with suppress(*_UNUSABLE):
             self._program = _program()
             key = Path.cwd(), os.environ.get("HOME"), config, engine, reprice, commit
@@ -59,14 +59,22 @@ class Cache:
     def watch(self, inputs: Callable[[], list[Tree] | None]) -> None:
         """Call before the harvest, so that `store` can tell if its inputs changed as it ran."""
         with suppress(*_UNUSABLE):
-            self._statuses = {tree: tree.statuses() for tree in inputs() or ()}
+            trees = inputs() or []
+            self._trees, self._watched = trees, _statuses(trees)
 
-    def store(self, data: Path, report: Report, summary: str) -> None:
-        if not (self._file and self._statuses):
+    def store(self, data: Path, changes: list[Change], report: Report, summary: str) -> None:
+        """`changes` are the harvest's own. The messages are those of a repeat."""
+        if not (self._file and self._trees):
             return
+        expected = self._watched.copy()
+        for before, after in changes:
+            if before not in expected:
+                return
+            expected.discard(before)
+            expected |= {after, None}
         with suppress(*_UNUSABLE):
-            digests = [(tree, tree.digest()) for tree in self._statuses]
-            if all(tree.statuses() == before for tree, before in self._statuses.items()):
+            digests = [(tree, tree.digest()) for tree in self._trees]
+            if _statuses(self._trees) == expected:
                 said = report.notes, report.warnings, summary
                 entry = Entry(self._program, str(data), digests, *said)
                 self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -79,6 +87,11 @@ class Cache:
             if entry and entry.program == self._program:
                 return entry if all(tree.digest() == d for tree, d in entry.digests) else None
         return None
+
+
+def _statuses(trees: list[Tree]) -> set[Status | None]:
+    """With None, which stands for the files that do not exist yet."""
+    return {None, *(status for tree in trees for status in tree.statuses())}
 
 
 def _program() -> str:

@@ -60,13 +60,14 @@ class Triage:
     lookalike_lines: list[int] = field(default_factory=list)
 
 
-def triage(matches: Matches, file: GamesFile, report: Report) -> Triage:
+def triage(matches: Matches, file: GamesFile, report: Report, news: Report) -> Triage:
+    """`news` gets what will no longer hold once the new matches are stored."""
     sorter = _Sorter(matches, file)
     found = sorter.sort(_Restart.NO)
     if (restart := sorter.restart_shown_by(found)) is not _Restart.NO:
         found = sorter.sort(restart)
     if found.reused:
-        report.warn(
+        news.warn(
             f"{matches.name} uses ids again for other matches, which were added as "
             f"{listed(found.reused)}. If one only corrects the earlier game, void that game."
         )

@@ -1,6 +1,7 @@
 """One harvest: read and check everything, then write."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from placings.arena import PRICING_FILE, Arena
 from placings.games.pricing import priced, read_price_entries, read_pricing, with_labels
 from placings.games.privacy import labels_only, report_held_back
 from placings.games.table import Games, concatenate
-from placings.harvest.atomic_writes import Saver, saving
+from placings.harvest.atomic_writes import Change, Saver, saving
 from placings.harvest.commit import Commit
 from placings.harvest.costs import (
     CostChange,
@@ -47,12 +48,16 @@ class Harvest:
     profiles: ProfileChanges
     cost_changes: list[CostChange]
     new_models: list[str]
-    written: int
+    written: list[Change]
     committed: int
+    news: Report  # the messages that are about the games just added
 
-    @property
-    def changed_nothing(self) -> bool:
-        return not any((self.new, self.completed, self.cost_changes, self.written, self.committed))
+    def repeated(self) -> "Harvest":
+        """What doing it again would find."""
+        replays = replace(self.replays, distilled=0, withdrawn=0, unknown_events=Counter())
+        profiles = replace(self.profiles, withdrawn=0)
+        known = self.known + self.new + self.completed
+        return Harvest(0, 0, known, self.agreeing, replays, profiles, [], [], [], 0, Report())
 
 
 class GameChanges:
@@ -63,7 +68,8 @@ class GameChanges:
     ) -> None:
         self._matches, self._file, self._settings = matches, file, arena.settings
         self._pricing_path = arena.data / PRICING_FILE
-        self.triage = triage(matches, file, report)
+        self.news = Report()
+        self.triage = triage(matches, file, report, self.news)
         taken = self.triage.new | self.triage.completed
         rows, ids = list(taken.values()), np.array(list(taken), object)
         self.games = file.sources.joined(
@@ -72,7 +78,8 @@ class GameChanges:
         self._taken, held = labels_only(
             matches.as_spelled(rows).with_columns(id=ids), arena.settings
         )
-        report_held_back(held, report)
+        report_held_back(held, self.news)
+        report.include(self.news)
 
         stamps = elo_stamps(self.games, arena.settings, report)
         our_ids = taken.keys() | {line.id.strip() for line in file.marked.values()}
@@ -163,8 +170,9 @@ def harvest(
         profiles=profiles,
         cost_changes=changes.costs,
         new_models=changes.new_models,
-        written=len(saver.changed),
+        written=saver.changes,
         committed=committed,
+        news=changes.news,
     )
 
 

@@ -11,6 +11,17 @@ import msgspec
 
 from placings.support.files import is_inside
 
+Status = tuple[int, ...]
+
+
+def status_of(path: Path) -> Status | None:
+    """None if there is no such file."""
+    return _status(path.stat()) if path.is_file() else None
+
+
+def _status(of_file: os.stat_result) -> Status:
+    return of_file.st_ino, of_file.st_size, of_file.st_mtime_ns, of_file.st_ctime_ns
+
 
 class Tree(msgspec.Struct, frozen=True):
     """A path, which need not exist, and what is not hidden below it, to `depth` levels."""
@@ -31,12 +42,10 @@ class Tree(msgspec.Struct, frozen=True):
             digest.update(ascii((str(path), link, kind, content)).encode())
         return digest.hexdigest()
 
-    def statuses(self) -> list[object]:
-        """These show a write even if it was undone, and need no file to be read."""
-        return [
-            (path, link, s and (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns))
-            for path, link, s in self._walk(Path(self.root), self.depth)
-        ]
+    def statuses(self) -> set[Status]:
+        """Of its files. These show a write even if it was undone, and need no file to be read."""
+        found = (status for *_, status in self._walk(Path(self.root), self.depth))
+        return {_status(own) for own in found if own and S_ISREG(own.st_mode)}
 
     def _opens(self, path: Path) -> bool:
         return any(fnmatch(str(path).lower(), pattern) for pattern in self.opened)
