@@ -12,17 +12,25 @@ import sys
 import zipfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from math import isqrt
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import NamedTuple
 
 from benchmarks.measuring import PLACINGS, duration, header, row
+from placings.harvest.profiles import LARGEST_FILE
+from placings.replays import events
+from placings.replays.types import LONGEST_SIDE
 from placings.support import limits
 
 CAP = 16 * 1024**3  # bytes of address space
 PATIENCE = 900  # seconds of CPU time
+SERVED = "SERVED"  # in a command, stands for the address of its folder
 _GAME = '{"seats":[{"player":"a","place":1},{"player":"b","place":2}],"log":%s}\n'
 
 
@@ -193,6 +201,53 @@ def site_bytes(folder, size):
     return ["build"]
 
 
+def download(folder, size):
+    file_bytes(folder, size)
+    return ["rate", f"{SERVED}/games.jsonl"]
+
+
+def _replayed(folder, start=None, turn=None):
+    """An engine's folder with one match, and a replay with those fields."""
+    seats = ["a", "b"]
+    happened = [
+        {"type": "match_start", "match_id": "m", "seats": seats, **(start or {})},
+        {"type": "turn", "turn": 0, **(turn or {})},
+        {"type": "match_end"},
+    ]
+    (folder / "engine/replays").mkdir(parents=True)
+    match = {"id": "m", "seats": [{"player": name, "place": n} for n, name in enumerate(seats, 1)]}
+    (folder / "engine/matches.jsonl").write_text(json.dumps(match) + "\n")
+    (folder / "engine/replays/m.jsonl").write_text("".join(f"{json.dumps(e)}\n" for e in happened))
+    return ["harvest", "engine"]
+
+
+def replay_line(folder, size):
+    bare = len(json.dumps({"type": "turn", "turn": 0, "log": ""}))
+    return _replayed(folder, turn={"log": "x" * (size - bare)})
+
+
+def units(folder, size):
+    placed = [{"id": n, "seat": n % 2, "x": n % 100, "y": n // 100} for n in range(size)]
+    return _replayed(folder, turn={"units": placed})
+
+
+def objectives(folder, size):
+    return _replayed(folder, {"objectives": [{"id": n, "x": n, "y": 0} for n in range(size)]})
+
+
+def map_side(folder, size):
+    return _replayed(
+        folder, {"map": {"width": size, "height": size, "terrain": ["#" * size] * size}}
+    )
+
+
+def commander_file(folder, size):
+    (folder / "engine/commanders/a").mkdir(parents=True)
+    (folder / "engine/commanders/a/soul.md").write_text("x" * size)
+    (folder / "placings.yml").write_text("harvest: {publish: all}")
+    return _replayed(folder)
+
+
 def players(folder, size):
     return rated(folder, orders(size, size * 10 // 4, 4))
 
@@ -226,6 +281,11 @@ CASES = {  # the cheapest first
         Case(limits.WEIGHT, weight),
         Case(limits.NESTING, nesting, 10 * limits.NESTING),
         Case(limits.DRIFT, drift),
+        Case(events.MOST_UNITS, units),
+        Case(events.MOST_OBJECTIVES, objectives),
+        Case(LONGEST_SIDE, map_side),
+        Case(LARGEST_FILE, commander_file),
+        Case(events.LONGEST_LINE, replay_line),
         Case(limits.LINE, line),
         Case(limits.LINE, cell),
         Case(limits.SMALL, small_gzip),
@@ -239,6 +299,7 @@ CASES = {  # the cheapest first
         Case(limits.SITE_BYTES, site_bytes),
         Case(limits.SHEET_CELLS, sheet_cells, 1000),
         Case(limits.BYTES, file_bytes),
+        Case(limits.BYTES, download),
         Case(limits.PLAYERS, players),
         Case(limits.GAMES, games),
         Case(limits.SEAT_PAIRS, seat_pairs),
@@ -252,14 +313,33 @@ def _capped():
     resource.setrlimit(resource.RLIMIT_CPU, (PATIENCE, PATIENCE))
 
 
+class _Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def copyfile(self, source, output):
+        with suppress(ConnectionError):  # a refusal hangs up
+            super().copyfile(source, output)
+
+
+@contextmanager
+def _serving(folder):
+    with HTTPServer(("127.0.0.1", 0), partial(_Files, directory=folder)) as server:
+        Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
 def run(case, size):
     """The outcome, and its cost. A refusal must name the limit."""
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, _serving(scratch) as url:
         # Written by another process, since a child's peak memory counts its parent's size.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             words = pool.submit(case.write, Path(scratch), size).result()
         child = subprocess.Popen(
-            [PLACINGS, *words],
+            [PLACINGS, *(word.replace(SERVED, url) for word in words)],
             cwd=scratch,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -268,8 +348,10 @@ def run(case, size):
         )
         said = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
-    names = (f"{case.limit:,}", str(case.limit), f"{case.limit / 1e9:g} GB", "times its size")
-    if status == 0:
+    in_units = f"{case.limit / 1e9:g} GB", f"{case.limit / 2**20:g} MiB", "times its size"
+    names = (f"{case.limit:,}", str(case.limit), *in_units)
+    # A harvest refuses a replay or a profile alone, and goes on.
+    if status == 0 and "Skipped a" not in said:
         outcome = "works"
     elif os.WIFEXITED(status) and "Traceback" not in said and any(name in said for name in names):
         outcome = "refused"

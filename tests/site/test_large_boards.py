@@ -86,3 +86,22 @@ def test_more_room_gives_more_cards(tmp_path, monkeypatch):
 def test_a_smaller_board_keeps_every_card(tmp_path, monkeypatch):
     scale_down(monkeypatch)
     assert len(with_card(build(tmp_path, simulated(60, 20), game_pages=0))) == 20
+
+
+def test_a_smaller_board_loses_cards_only_if_its_site_overflows(tmp_path, monkeypatch):
+    def size(site):
+        return sum(path.stat().st_size for path in site.rglob("[!.]*") if path.is_file())
+
+    scale_down(monkeypatch)
+    games = simulated(60, 20)
+    whole = size(build(tmp_path, games, game_pages=0, url=HOME))
+    monkeypatch.setattr(limits, "SITE_BYTES", whole - 50_000)
+    site = build(tmp_path, games, game_pages=0, url=HOME)
+    assert with_card(site) == set(slugs(site)[:CARDS])
+    assert not list(broken_links(site))
+    placings.verify(site)
+
+    monkeypatch.setattr(limits, "SITE_BYTES", size(site) - 50_000)
+    with pytest.raises(placings.PlacingsError, match="limit of 1 GB"):
+        build(tmp_path, games, game_pages=0, url=HOME)
+    placings.verify(site)

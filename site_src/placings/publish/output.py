@@ -35,6 +35,10 @@ _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+fou
 _LOCK = ".placings-lock"
 
 
+class SiteTooLarge(PlacingsError):
+    """Nothing was put in place, and a smaller site can still be written."""
+
+
 @contextmanager
 def claim(out: Path, inputs: Iterable[Path]) -> Iterator[Callable[[Files, str], None]]:
     """Keep other builds away from `out`, and give a function that writes a site and its `source`.
@@ -45,6 +49,7 @@ def claim(out: Path, inputs: Iterable[Path]) -> Iterator[Callable[[Files, str], 
 
     def write(files: Files, source: str) -> None:
         with _write_errors(out):
+            _tidy(work, folder)
             _stage(files, work / "new", source)
             if clashes := swap_in(work / "new", folder):
                 message = f"holds files that placings did not write, in its way: {listed(clashes)}"
@@ -141,7 +146,7 @@ def _stage(files: Files, new: Path, source: str) -> None:
         with open(f"{new}/{path}", "wb") as file:  # noqa: PTH123
             for chunk in [content] if isinstance(content, bytes) else content:
                 if (size := size + len(chunk)) > limits.SITE_BYTES:
-                    raise PlacingsError(_too_large(path))
+                    raise SiteTooLarge(_too_large(path))
                 file.write(chunk)
         written.add(path)
     (new / MANIFEST).write_bytes(msgspec.json.encode(Manifest(sorted(written), source)))

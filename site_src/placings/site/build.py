@@ -27,19 +27,27 @@ from placings.support.report import Report
 from placings.support.wording import in_words, listed, quoted
 
 
-def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
+def site_files(
+    arena: Arena, boards: Sequence[Board], report: Report, cards: int | None
+) -> Iterator[File]:
     """Each file's path from the site's root, and its content. The main board comes first."""
     _note_unused_folders(arena, report)
     theme, paths = Theme(arena.settings, report, arena), set[str]()
-    for path, content in _files(arena, boards, theme, report):
+    for path, content in _files(arena, boards, cards, theme, report):
         paths.add(path)
         yield path, content
     theme.links.report_broken(paths)
 
 
-def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
+def cards_that_fit(arena: Arena, boards: Sequence[Board], overflowed: bool = False) -> int | None:
+    return most_cards(boards, arena.data / "replays" if arena.owns_folder else None, overflowed)
+
+
+def _files(
+    arena: Arena, boards: Sequence[Board], cards: int | None, theme: Theme, report: Report
+) -> Iterator[File]:
     settings, replays = arena.settings, StoredReplays(arena, report)
-    if cards := most_cards(boards, arena.data / "replays" if arena.owns_folder else None):
+    if cards:
         boards = [replace(board, most_cards=cards) for board in boards]
         report.note(f"Only the first {cards:,} players have a card, to keep the site within 1 GB.")
     people = read_people(arena, boards[0], theme.publish, report)

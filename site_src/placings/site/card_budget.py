@@ -25,9 +25,14 @@ _TABLE, _SPLITS = 8_000, 2_000
 _ROW, _GAME_PAGE, _SEAT_ON_A_PAGE, _LISTS_AND_PREVIEWS = 1_200, 8_000, 1_000, 25_000_000
 
 
-def most_cards(boards: Sequence[Board], replays: Path | None = None) -> int | None:
-    """How many of each board's first players get one; None if everyone does."""
-    if (players := len(boards[0].players)) <= ALL_UP_TO:
+def most_cards(
+    boards: Sequence[Board], replays: Path | None = None, overflowed: bool = False
+) -> int | None:
+    """How many of each board's first players get one; None if everyone does.
+
+    A smaller board loses no card on an estimate: only once its site has `overflowed`.
+    """
+    if (players := len(boards[0].players)) <= (FEWEST if overflowed else ALL_UP_TO):
         return None
     by_position = np.zeros(players)
     for sizes in map(_card_sizes, boards):
