@@ -20,6 +20,7 @@ from placings.support.sparse import Sparse, incidence
 YEAR = 365.25
 USUAL_STEP = 100.0  # points: the spread of the steps between versions, and of their mean
 _VERSIONS_A_KNOT = 25
+_ERAS = 12
 
 
 class Timeline(NamedTuple):
@@ -57,6 +58,16 @@ class Walk:
     def offsets(self) -> Ints:
         """Player `p` has the nodes `offsets[p]:offsets[p + 1]`."""
         return offsets_of(np.bincount(self.owner))
+
+    @cached_property
+    def tides(self) -> Sparse:
+        """(nodes, few): everyone rising together around some date, which no game resists."""
+        drifts = self.drifts[self.owner]
+        along = drifts * self.time * (_ERAS / (self.time[drifts].max(initial=0) + 1))
+        eras = along.astype(np.int32)[:, None] + np.arange(2, dtype=np.int32)
+        heights = drifts[:, None] * (1 - np.abs(along[:, None] - eras))
+        offsets = np.arange(0, eras.size + 1, 2, dtype=np.int32)
+        return sparse.csr_array((heights.ravel(), eras.ravel(), offsets), (len(eras), _ERAS + 1))
 
     @cached_property
     def aged(self) -> Ints:

@@ -25,7 +25,7 @@ from placings.support.parallel import in_parallel
 LEAST_PRIOR = 0.01
 MOST_STEPS = 400
 BATCH_CELLS = 2_000_000  # terms times refits
-_NARROWEST_BATCH, _WIDEST_BATCH = 32, 252
+_NARROWEST_BATCH, _WIDEST_BATCH = 32, 500
 _GUESS_POINTS, _GUESS_STEPS = 0.03, 25
 _LAST_STEP = 4 / POINTS  # Newton's is taken, and leaves about its square
 _REMEMBERED_STEPS = 6

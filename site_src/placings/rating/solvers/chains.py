@@ -18,14 +18,15 @@ from placings.support.parallel import in_parallel
 from placings.support.sparse import Sparse, incidence
 
 ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 300, 1_200
-PERTURBATIONS, _AT_ONCE = 96, 8
+PERTURBATIONS, _AT_ONCE = 96, 1
 
 
 class ChainedHessian(Hessian):
-    def __init__(self, hessian: Hessian, offsets: Ints) -> None:
+    def __init__(self, hessian: Hessian, offsets: Ints, coarse: "Coarse") -> None:
         """Chain `c` has the parameters `offsets[c]:offsets[c + 1]`. Those after stand alone."""
         super().__init__(hessian.matrix, hessian.group, hessian.root)
         self.offsets = np.append(offsets, np.arange(offsets[-1], len(self.diagonal)) + 1)
+        self.coarse = coarse
 
     @property
     def is_small(self) -> bool:
@@ -83,6 +84,28 @@ class Chains:
         return matrix[:, columns] @ sparse.csr_array(rows, (len(columns), len(self._own)))
 
 
+class Coarse:
+    """An exact solve within a few `moves` of the nodes, which no chain can see alone.
+
+    It is the second level of the preconditioner: Nicolaides (1987), SIAM J. Numer. Anal. 24(2).
+    """
+
+    def __init__(self, hessian: Hessian, moves: Sparse) -> None:
+        self._matrix, self._moves, self._sums = hessian.matrix, moves, moves.T
+
+    def add(self, right: Floats, to: Floats) -> None:
+        nodes = self._moves.shape[0]
+        to[:nodes] += self._moves @ (self._inverse @ (self._sums @ right[:nodes]))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        nodes = self._moves.shape[0]
+        own = self._matrix if self._matrix.shape[0] == nodes else self._matrix[:nodes, :nodes]
+        matrix = self._sums @ (own @ self._moves.toarray())
+        # Together they may make a slide, and an era may have no games.
+        return np.linalg.pinv(matrix, 1e-6, hermitian=True)
+
+
 class _Chained(Iterative):
     """P is `Chains`, which is dense within each chain, so it is only ever applied."""
 
@@ -90,7 +113,14 @@ class _Chained(Iterative):
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)
-        self._near = hessian.chains
+        self._near, self._coarse = hessian.chains, hessian.coarse
+
+    def _roughly(self, right: Floats) -> Floats:
+        """Noise, which comes in many columns, has too little of the coarse moves to repay them."""
+        solved: Floats = self._near @ right
+        if right.shape[1] == 1:
+            self._coarse.add(right, solved)
+        return solved
 
     def diagonal(self) -> Floats:
         return self.own_variances()

@@ -254,7 +254,7 @@ class Iterative:
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         residual = right.reshape(len(right), -1).astype(float)
         self._hessian.remove_slide(residual, self._diagonal[: len(self._hessian.group)])
-        solution, direction = np.zeros_like(residual), self._near @ residual
+        solution, direction = np.zeros_like(residual), self._roughly(residual)
         size = column_products(residual, direction)
         goal = (tolerance or self.tolerance) ** 2 * size
         for _ in range(self.patience * MOST_ITERATIONS * (1 if len(right) <= MOST_DENSE else 8)):
@@ -264,7 +264,7 @@ class Iterative:
             length = size / np.where(going, column_products(direction, image), np.inf)
             solution += length * direction
             residual -= length * image
-            scaled, last_size = self._near @ residual, np.where(going, size, np.inf)
+            scaled, last_size = self._roughly(residual), np.where(going, size, np.inf)
             size = column_products(residual, scaled)
             direction = scaled + size / last_size * direction
         raise NotConverged
@@ -325,6 +325,10 @@ class Iterative:
         batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(loose)
         found = in_parallel(draws, batches, "Finding the ranges", memory)
         return np.hstack([loose - self._near @ image, *found])
+
+    def _roughly(self, right: Floats) -> Floats:
+        solved: Floats = self._near @ right
+        return solved
 
     @cached_property
     def _local(self) -> Sparse:

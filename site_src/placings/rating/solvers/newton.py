@@ -11,7 +11,7 @@ from placings.rating.forecast import POINTS
 from placings.rating.likelihood.evaluate import Likelihood, laplacian_root
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
-from placings.rating.solvers.chains import ChainedHessian
+from placings.rating.solvers.chains import ChainedHessian, Coarse
 from placings.rating.solvers.linalg import ROUGH_TOLERANCE, Hessian, NotConverged
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse
@@ -59,7 +59,7 @@ class Objective(NamedTuple):
         penalty = self.posterior.design.penalty_at(parameters, self.prior)
         return float(self.coefficients @ likelihood.values) - penalty
 
-    def hessian(self, likelihood: Likelihood) -> Hessian:
+    def hessian(self, likelihood: Likelihood, earlier: Hessian | None = None) -> Hessian:
         design, of_strengths = self.posterior.design, likelihood.hessian(self.coefficients)
 
         def root() -> Sparse:
@@ -68,7 +68,11 @@ class Objective(NamedTuple):
 
         hessian = Hessian(design.hessian(of_strengths, self.prior), self.group, root)
         walk = self.posterior.walk
-        return ChainedHessian(hessian, walk.offsets) if walk and walk.drift else hessian
+        if not (walk and walk.drift):
+            return hessian
+        # It hardly changes from one Newton step to the next.
+        coarse = earlier.coarse if isinstance(earlier, ChainedHessian) else None
+        return ChainedHessian(hessian, walk.offsets, coarse or Coarse(hessian, walk.tides))
 
     def expansion(self, near: Optimum) -> tuple[Sparse | Floats, Floats, float]:
         """The Hessian and the gradient at some fit, and the information summed over all gaps."""
@@ -81,8 +85,10 @@ class Objective(NamedTuple):
         design, stride = self.posterior.design, _FIRST_STRIDE
         likelihood = self.likelihood(parameters)
         tolerance: float | None = ROUGH_TOLERANCE
+        hessian: Hessian | None = None
         for _ in range(MOST_STEPS):
-            hessian, of_strengths = self.hessian(likelihood), likelihood.gradient(self.coefficients)
+            hessian = self.hessian(likelihood, hessian)
+            of_strengths = likelihood.gradient(self.coefficients)
             gradient = design.gradient(of_strengths, parameters, self.prior)
             try:
                 step = hessian.solve(gradient, tolerance)
