@@ -130,7 +130,7 @@ def test_heavy_weights_feign_no_drift():
 def test_a_range_widens_while_its_player_is_away():
     def reach(days_away):
         games = dated(orders(*["a b", "b a"] * 5, "b c"), [0] * 10 + [days_away])
-        own = placings.rate(games, drift=100, anchor="b").standing_of["a"]
+        own = placings.rate(games, drift=100, anchor="b", bootstrap=0).standing_of["a"]
         return (own.high - own.rating) / 1.96
 
     assert reach(1461) ** 2 - reach(0) ** 2 == pytest.approx(4 * 100**2, rel=0.002)

@@ -53,7 +53,10 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
     no_result = ~_has_result(table) | (all_tied & table.per_game(np.logical_and, forfeited))
     place[no_result[table.game_of_seat]] = 0
 
-    void, filtered = games.column("void").astype(bool), filtered_out(games, settings, report)
+    void = (
+        games.column("void").astype(bool) if "void" in games.columns else np.zeros(len(games), bool)
+    )
+    filtered = filtered_out(games, settings, report)
     before = _before(games, settings, ~void & ~filtered)
     reasons = [void, before, filtered, _unopposed(builds), _unopposed(table), no_result]
     exclusion = np.select(reasons, range(1, len(EXCLUSIONS) + 1), 0)

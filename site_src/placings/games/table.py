@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
 from placings.games.types import Game, Seat
-from placings.support.arrays import Bools, Ints, factorize, offsets_of, row_of_entry, spans
+from placings.support.arrays import (
+    Bools,
+    Ints,
+    factorize,
+    offsets_of,
+    reduced_within,
+    row_of_entry,
+    spans,
+)
 
 Column = NDArray[Any]
 
@@ -88,7 +96,7 @@ class Games:
 
     def per_game(self, reduce: np.ufunc, per_seat: Column) -> Column:
         """Each game's seats reduced to one value, such as their `np.maximum`."""
-        return reduce.reduceat(per_seat, self.offsets[:-1])
+        return reduced_within(reduce, per_seat, self.offsets)
 
     def seats_of(self, games: Ints) -> Ints:
         return spans(self.offsets[games], self.sizes[games])

@@ -14,6 +14,7 @@ from placings.support.arrays import (
     distinct_rows,
     offsets_of,
     pairs_within,
+    reduced_within,
     row_of_entry,
     scrambled,
     sorted_within,
@@ -66,7 +67,7 @@ class Results:
     @cached_property
     def draw(self) -> Bools:
         """The games in which every side tied."""
-        all_first: Bools = np.maximum.reduceat(self.place, self.offsets[:-1]) == 1
+        all_first: Bools = reduced_within(np.maximum, self.place, self.offsets) == 1
         return all_first
 
     @cached_property
@@ -94,6 +95,8 @@ class Results:
     @cached_property
     def first_on_side(self) -> Bools:
         """One seat for each player on each side."""
+        if not self.has_teams:
+            return np.ones(len(self.player), bool)
         return self._first_within(self.side_offsets)
 
     def side_means(self, per_seat: Floats) -> Floats:

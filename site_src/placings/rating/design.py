@@ -14,7 +14,7 @@ from scipy import sparse
 
 from placings.rating.data import Contestants
 from placings.support.arrays import Floats, Ints, offsets_of
-from placings.support.sparse import Sparse, dense, incidence, means
+from placings.support.sparse import Sparse, dense, diagonal, gram, incidence, means
 
 PLAYERS, PER_UNIT = "players", "per_unit"
 _DENSE_BELOW = 200_000  # cells: in a smaller product, sparse bookkeeping costs more than zeros
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 def player_block(names: Sequence[str]) -> Block:
     """One fixed strength each. Its prior is the virtual draws, which are in the likelihood."""
-    identity = sparse.eye_array(len(names), format="csr")
+    identity = diagonal(np.ones(len(names)), len(names))
     return Block(PLAYERS, names, identity, identity, sparse.csr_array((0, len(names))))
 
 
@@ -94,16 +94,15 @@ class Design:
         return entrants if len(members) == len(levels) else means(offsets) @ entrants[members]
 
     def penalty_root(self, prior: float) -> Sparse:
-        roots = [block.penalty_root * prior ** (block.scales / 2) for block in self.blocks]
+        roots = [b.penalty_root * prior**0.5 if b.scales else b.penalty_root for b in self.blocks]
         return sparse.block_diag(roots, format="csr") if roots[1:] else roots[0]
 
-    def penalty(self, prior: float) -> Sparse:
+    def penalty(self, prior: float) -> Sparse | Floats:
         """Λ."""
         if self.is_plain:
             return sparse.csr_array((self.parameters, self.parameters))
         if prior not in self._penalties:
-            root = self.penalty_root(prior)
-            self._penalties[prior] = sparse.csr_array(root.T @ root)
+            self._penalties[prior] = gram(self.penalty_root(prior))
         return self._penalties[prior]
 
     @cached_property

@@ -48,45 +48,45 @@ def sequential_elo(games: Results, start: float, k: float) -> Elo:
     return Elo(start, games.player, games.game, after, np.array(rating[: games.players]))
 
 
-def _play(rating: list[float], games: Results, k: float) -> list[float]:
+def _play(rating: list[float], games: Results, k: float) -> Floats:
     """Update `rating`, and return each seat's after its game.
 
     The one loop that cannot be vectorised, so it is flat: a pair of sides at a time, where a
-    game's last pair carries its number of seats.
+    game's last pair says where its seats stop.
     """
     sides, (first, second) = games.sides, pairs_within(games.sides.offsets)
     game, rated_as = sides.game[first], sides.player
     if has_teams := games.has_teams:
         rated_as = games.players + np.arange(len(sides.player)) - sides.offsets[sides.game]
     results = (1 + np.sign(sides.place[second] - sides.place[first])) / 2
-    closing = np.where(np.diff(game, append=-1) != 0, games.sizes[game], 0)
+    closing = np.where(np.diff(game, append=-1) != 0, games.offsets[game + 1], 0)
     shares = (sides.player[first] != sides.player[second]) * k / (sides.sizes - 1)[game]
     columns = (rated_as[first], rated_as[second], shares, results, closing)
 
-    change, seated, done = [0.0] * len(rating), games.player.tolist(), 0
-    after: list[float] = []
+    change, done = [0.0] * len(rating), 0
+    seats = games.player.tolist()  # each one's player, and once it is done its rating
     lineups = _lineups(games, rating, change)
     if has_teams:
         next(lineups)
-    for a, b, share, result, seats in zip(*(column.tolist() for column in columns), strict=True):
+    for a, b, share, result, stop in zip(*(column.data for column in columns), strict=True):
         gain = share * (result - 1.0 / (1.0 + 10.0 ** ((rating[b] - rating[a]) / 400.0)))
         change[a] += gain
         change[b] -= gain
-        if seats:
+        if stop:
             if has_teams:
                 next(lineups)
-            for a in seated[done : done + seats]:
-                exact = rating[a] + change[a]
+            while done < stop:
+                exact = rating[a := seats[done]] + change[a]
                 tenths = (scaled := exact * 10.0) + _ROUNDER - _ROUNDER
                 # Near a half, the product's own rounding could tip it the wrong way.
-                rounded = tenths / 10.0 if -0.499 < scaled - tenths < 0.499 else round(exact, 1)
-                rating[a] = rounded
+                rating[a] = seats[done] = (
+                    tenths / 10.0 if -0.499 < scaled - tenths < 0.499 else round(exact, 1)
+                )
                 change[a] = 0.0
-                after.append(rounded)
-            done += seats
+                done += 1
             if has_teams:
                 next(lineups, None)
-    return after
+    return np.fromiter(seats, float, len(seats))
 
 
 def _lineups(games: Results, rating: list[float], change: list[float]) -> Iterator[None]:

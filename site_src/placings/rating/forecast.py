@@ -12,7 +12,7 @@ POINTS = 400 / log(10)  # rating points in one unit of log-strength
 
 def win_chance(gap: Floats | float) -> Floats:
     """That a seat finishes above one that is rated `gap` points lower."""
-    chance: Floats = (1 + np.tanh(gap / (2 * POINTS))) / 2
+    chance: Floats = 1 / (1 + np.exp(np.minimum(-gap / POINTS, 600)))
     return chance
 
 

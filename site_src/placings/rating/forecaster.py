@@ -19,7 +19,7 @@ from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import Estimate, Objective, estimate
 from placings.rating.walk import YEAR, Walk
 from placings.support.arrays import Floats, Ints
-from placings.support.sparse import Sparse, incidence
+from placings.support.sparse import Sparse, diagonal, incidence
 
 # Points: between the players of an arena, and between a player and its usual opponents.
 _FROM_FIELD, _FROM_OPPONENTS = (140, 1.5), (120, 2)
@@ -154,7 +154,7 @@ class _Choice:
         gaps = np.sqrt(posterior.draws_by_pair(full.counts, 1) / 4)[:, None] * [1, -1]
         ends, pair = posterior.owner[posterior.pairs].ravel(), np.arange(gaps.size) // 2
         roots = (
-            sparse.eye_array(players, size, format="csr"),
+            diagonal(np.ones(players), size),
             incidence(pair, ends, (len(gaps), size), gaps.ravel()),
         )
         self.penalties = [
@@ -181,9 +181,7 @@ class _Choice:
 
     def fitted(self, found: Shrunk, start: Floats) -> Estimate:
         own, (field, draws) = self._full.posterior.design.blocks[0].penalty_root, found.weights
-        pull = sparse.diags_array(
-            np.sqrt(field * self._shares), shape=(len(self._shares), own.shape[1]), format="csr"
-        )
+        pull = diagonal(np.sqrt(field * self._shares), own.shape[1])
         posterior = self._with_players_root(
             sparse.vstack([own, pull], "csr") if own.shape[0] else pull
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from placings.rating.connectivity import WeakLinks, knit_groups, weak_links
 from placings.rating.data import Results, drawn_pairs, tally_of
@@ -13,7 +14,7 @@ from placings.rating.design import Block, Design
 from placings.rating.likelihood.terms import Choices, terms_of
 from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
-from placings.support.sparse import Sparse, incidence
+from placings.support.sparse import Sparse, presence
 
 WEAK_BELOW = 5  # games between two groups
 _OWN_LINKS_TO = 1_000  # players: in a larger field, seeking them again costs more than a refit
@@ -72,8 +73,8 @@ class Posterior:
         """(players, distinct games): 1 where the player had a seat."""
         seats = self.games.first_seats
         shape = (self.players, len(self.games))
-        seated = incidence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
-        return seated.astype(np.float32).minimum(1)  # two versions of one player may meet
+        # Two versions of one player may meet.
+        return presence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
 
     def shared_games(self, counts: Floats, pairs: Ints | None = None) -> Floats:
         """(pairs, ...)."""
@@ -87,7 +88,7 @@ class Posterior:
         Many columns at once are taken to have the links of all the games.
         """
         shared = self.shared_games(counts)
-        per_meeting = prior / np.maximum(self._pair_members.T @ shared, 1)
+        per_meeting = prior / np.maximum(self._pairs_of_player @ shared, 1)
         draws: Floats = shared * (self._pair_members @ per_meeting)
         is_apart = counts.ndim == 1 and counts is not self.counts and self.seeks_links
         for links in self.weak_links(counts) if is_apart else self.links:
@@ -144,8 +145,13 @@ class Posterior:
 
     @cached_property
     def _pair_members(self) -> Sparse:
-        pair, shape = np.repeat(np.arange(len(self.pairs)), 2), (len(self.pairs), self.players)
-        return incidence(pair, self.owner[self.pairs.ravel()], shape).astype(np.float32)
+        ends = self.owner[self.pairs.ravel()]
+        parts = np.ones(len(ends), np.float32), ends, np.arange(0, len(ends) + 1, 2)
+        return sparse.csr_array(parts, (len(self.pairs), self.players))
+
+    @cached_property
+    def _pairs_of_player(self) -> Sparse:
+        return self._pair_members.T
 
 
 def _meetings(games: Results) -> tuple[Ints, Sparse]:
@@ -154,6 +160,5 @@ def _meetings(games: Results) -> tuple[Ints, Sparse]:
     a, b = games.player[first], games.player[second]
     pairs = np.array([np.minimum(a, b), np.maximum(a, b)]).T
     example, pair = distinct_rows(pairs)
-    meetings = incidence(pair, games.game[first], (len(example), len(games)))
-    meetings.data[:] = 1  # players with several seats meet once a game
-    return pairs[example], meetings.astype(np.float32)
+    # Players with several seats meet once a game.
+    return pairs[example], presence(pair, games.game[first], (len(example), len(games)))

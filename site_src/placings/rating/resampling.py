@@ -3,7 +3,7 @@
 They use only the generator's raw bits, which numpy keeps the same from one version to the next.
 """
 
-from math import sqrt
+from math import log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -25,15 +25,17 @@ class Resampler:
 
     Poisson counts are such a draw of however many games they add up to, and are far cheaper than
     one pick for each game. So they are aimed a little short, and single picks make up the rest.
+    One that overshoots starts afresh, from picks alone.
     """
 
     def __init__(self, count: Ints, order: Ints) -> None:
         self._distinct, self._games = len(count), int(count.sum())
         self._distinct_game = np.repeat(order, count[order])
-        rate = max(0, 1 - 4 / sqrt(self._games))
+        # This far short, the picks are fewest, counting those of a fresh start.
+        rate = 1 - sqrt(log(max(self._games / (2 * pi), 1)) / self._games)
         # Poisson counts add, so a table for each hexadecimal digit serves every count.
         self._digits: list[tuple[Ints, Floats, int]] = []
-        for shift in range(0, int(count.max()).bit_length() if rate else 0, 4):
+        for shift in range(0, int(count.max()).bit_length(), 4):
             digits = count[order] >> shift & 15
             self._digits += [
                 (order[digits == digit], _poisson_quantiles(rate * (digit << shift)), shift)
@@ -92,7 +94,10 @@ def folds(tally: Tally, parts: int, clusters: Clusters | None) -> Split:
     unit = clusters.numbered(tally) if clusters and clusters.are_folded else tally.nameless_rank
     units = int(unit.max()) + 1
     parts, fold = min(parts, units), np.empty(units, np.int64)
-    fold[np.argsort(np.random.PCG64(_FOLD_STREAM).random_raw(units))] = np.arange(units) % parts
+    # Sorting values is many times faster than sorting indices, so each index rides in the low bits.
+    low, index = (1 << units.bit_length()) - 1, np.arange(units)
+    keys = np.random.PCG64(_FOLD_STREAM).random_raw(units) & ~np.uint64(low) | index.view(np.uint64)
+    fold[np.sort(keys).view(np.int64) & low] = index % parts
     unseen = np.bincount(tally.which * parts + fold[unit], minlength=len(tally.count) * parts)
     seen = np.subtract(tally.count[:, None], unseen.reshape(-1, parts), dtype=float)
     return Split(seen, fold[unit])

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from placings.rating.forecast import POINTS, damping
 from placings.rating.solvers.linalg import Hessian, SumOfSquares
 from placings.support.arrays import Floats, Ints
-from placings.support.sparse import Sparse, dense
+from placings.support.sparse import Sparse, dense, diagonal
 
 _MOST_ROUNDS, _SETTLED = 50, 0.02
 
@@ -54,9 +53,10 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
     usual = (np.array(spreads) / POINTS) ** 2
     weights, factor = (start.weights, start.damping) if start else (1 / usual, 1.0)
     # With ones for the parameters that it leaves alone, the prior's precision has an inverse.
-    matrix, others = rest.matrix, sparse.diags_array(1.0 * (sums[0].matrix.diagonal() == 0))
+    alone = 1.0 * (sums[0].matrix.diagonal() == 0)
+    matrix, others = rest.matrix, diagonal(alone, len(alone))
     if isinstance(sums[0].matrix, np.ndarray):
-        matrix, others = dense(matrix), dense(others)
+        matrix, others = dense(matrix), np.diag(alone)
     last = None
     for _ in range(_MOST_ROUNDS):
         precision = sum(own.matrix * weight for own, weight in zip(sums, weights, strict=True))

@@ -13,6 +13,9 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Label = TypeVar("Label", bound=Hashable)
 
+_SHORT_ROW = 4  # equal rows up to this long are several times faster to reduce as columns
+_TABLE_PER_ROW = 4  # possible keys: up to here, marking them off is faster than sorting
+
 
 def offsets_of(sizes: NDArray[Any] | Sequence[int]) -> Ints:
     """Where each row starts, and then where the last one ends."""
@@ -35,7 +38,17 @@ def pairs_within(offsets: Ints) -> tuple[Ints, Ints]:
     """Every two entries that share a row, the earlier one first."""
     entries = np.arange(offsets[-1])
     later = np.repeat(offsets[1:], np.diff(offsets)) - entries - 1
-    return np.repeat(entries, later), spans(entries + 1, later)
+    first = np.repeat(entries, later)
+    return first, np.arange(len(first)) + (entries + 1 + later - later.cumsum())[first]
+
+
+def reduced_within(reduce: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """One value for each row, none of which is empty."""
+    rows, size = len(offsets) - 1, int(offsets[:2][-1])
+    if 0 < size <= _SHORT_ROW and rows * size == len(values) and (np.diff(offsets) == size).all():
+        reduced: NDArray[Any] = reduce.reduce(values.reshape(rows, size).T.copy())
+        return reduced
+    return reduce.reduceat(values, offsets[:-1])
 
 
 def sorted_within(values: Ints, offsets: Ints) -> Ints:
@@ -78,11 +91,19 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     """
     keys, bound = np.zeros(len(rows), np.int64), 1
     for column in rows.T:
-        base = int(column.max(initial=0)) + 1
+        lowest = int(column.min(initial=2**62))
+        base = int(column.max(initial=lowest)) - lowest + 1
         if bound * base >= 2**63:
             keys, bound = np.unique(keys, return_inverse=True)[1], len(rows)
-        keys, bound = keys * base + column, bound * base
-    distinct, which = np.unique(keys, return_inverse=True)
+        keys, bound = keys * base + (column - lowest), bound * base
+    if bound <= _TABLE_PER_ROW * len(rows):
+        seen = np.zeros(bound, bool)
+        seen[keys] = True
+        distinct, rank = np.flatnonzero(seen), np.empty(bound, np.int64)
+        rank[distinct] = np.arange(len(distinct))
+        which = rank[keys]
+    else:
+        distinct, which = np.unique(keys, return_inverse=True)
     example = np.empty(len(distinct), np.int64)
     example[which] = np.arange(len(rows))
     return example, which

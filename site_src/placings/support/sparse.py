@@ -9,11 +9,20 @@ from placings.support.arrays import Floats, Ints
 
 Sparse = Any  # scipy.sparse publishes no types
 
+_FEW_CELLS = 40_000
+
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int], values: Any = None) -> Sparse:
     """A sparse matrix with `values`, by default ones, summed at the given positions."""
     values = np.ones(len(rows)) if values is None else values
     return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape)
+
+
+def presence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
+    """With 1 at the given positions, however often they are given, in single precision."""
+    matrix = incidence(rows, columns, shape, np.ones(len(rows), np.float32))
+    matrix.data[:] = 1
+    return matrix
 
 
 def adder(target: Ints, targets: int) -> Sparse:
@@ -27,6 +36,20 @@ def means(offsets: Ints) -> Sparse:
     sizes = np.diff(offsets)
     parts = np.repeat(1 / sizes, sizes), np.arange(offsets[-1]), offsets
     return sparse.csr_array(parts, (len(sizes), offsets[-1]))
+
+
+def gram(root: Sparse) -> Sparse | Floats:
+    """rootᵀroot; an array if the root is so small that sparse bookkeeping costs more than zeros."""
+    if max(root.shape[0], root.shape[1]) * root.shape[1] > _FEW_CELLS:
+        return sparse.csr_array(root.T @ root)
+    whole = root.toarray()
+    return whole.T @ whole
+
+
+def diagonal(values: Floats, columns: int) -> Sparse:
+    """(values, columns). It takes a tenth of the time of scipy's own."""
+    ends = np.arange(len(values) + 1, dtype=np.int32)
+    return sparse.csr_array((values, ends[:-1], ends), (len(values), columns))
 
 
 def dense(matrix: Sparse | Floats) -> Floats:

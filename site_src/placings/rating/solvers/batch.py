@@ -283,7 +283,7 @@ def _last_step(full: Estimate, tolerance: float, prior: float) -> float:
     error = _largest_error(full)
     if error <= _FRAGILE_FROM:
         return tolerance * min(4, 0.4 / error)
-    return tolerance * min(0.2, 0.3 / error) * min(1, prior)
+    return tolerance * 0.3 / error * min(1, prior)
 
 
 def _largest_error(full: Estimate) -> float:

@@ -17,7 +17,7 @@ from scipy.linalg import lapack
 
 from placings.support.arrays import Floats, Ints
 from placings.support.parallel import in_parallel
-from placings.support.sparse import Sparse, adder, dense, incidence
+from placings.support.sparse import Sparse, adder, dense, gram, incidence
 
 # From this many parameters, conjugate gradients are tried first: for one solve, and for variances.
 ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 600, 1_500
@@ -58,7 +58,7 @@ class SumOfSquares:
 
     @cached_property
     def matrix(self) -> Sparse | Floats:
-        square = sparse.csr_array(self.root.T @ self.root)
+        square = gram(self.root)
         return dense(square) if square.shape[0] < ITERATE_SOLVES_FROM else square
 
     @cached_property
@@ -170,11 +170,13 @@ class Hessian:
         if not len(sliding := right[: len(self.group)]):
             return
         excess = (self._group_sums @ sliding) / (self._group_sums @ weights + 1e-30)
-        sliding -= weights * excess[self.group]
+        sliding -= weights * (excess[self.group] if len(excess) > 1 else excess)
 
     @cached_property
-    def _group_sums(self) -> Sparse:
-        return adder(self.group, len(self.best_measured))
+    def _group_sums(self) -> Sparse | Floats:
+        if self.group.any():
+            return adder(self.group, self.group.max() + 1)
+        return np.ones((1, len(self.group)), np.float32)
 
     @cached_property
     def _dense(self) -> "Dense":
@@ -193,8 +195,10 @@ class Dense:
     """Exact, with each group's best-measured parameter held still."""
 
     def __init__(self, hessian: Hessian) -> None:
-        matrix, held = dense(hessian.matrix), hessian.best_measured
-        matrix[held, held] += np.maximum(hessian.diagonal[held], 1)
+        matrix = dense(hessian.matrix)
+        if len(hessian.group):
+            held = hessian.best_measured
+            matrix[held, held] += np.maximum(hessian.diagonal[held], 1)
         self._factor, failure = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
         if failure:
             raise NotConverged
@@ -232,7 +236,7 @@ class Dense:
     def whole(self) -> Floats:
         lower = lapack.dlauum(self._root, lower=True)[0]
         inverse: Floats = np.add(lower, lower.T, order="C")
-        inverse[np.diag_indices_from(inverse)] /= 2
+        np.fill_diagonal(inverse, lower.diagonal())
         return inverse
 
 
