@@ -12,6 +12,7 @@ from placings.rating.likelihood.ties import integrate
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, incidence
 
+_CACHED_CELLS = 140_000
 _SAFE_SPAN = 500  # of log-strengths that one reference can serve without underflow
 
 
@@ -142,6 +143,20 @@ class Shares:
     def back(self, per_set: Any) -> Any:
         """(sets, ...) to (contestants, ...): the transpose of `of`."""
         return self._to_contestants(self._transposed @ per_set)
+
+    def back_over(self, per_set: Floats, per_contestant: Floats) -> Floats:
+        """`back(per_set / of(per_contestant))`, for columns of each."""
+        blocks: list[tuple[Shares, Floats]] = [(self, per_set)]
+        if isinstance(self.direct, np.ndarray):  # by as many sets as stay in the cache
+            rows = _CACHED_CELLS // per_set.shape[1]
+            parts = (slice(start, start + rows) for start in range(0, len(per_set), rows))
+            blocks = [(Shares(self.direct[part], None), per_set[part]) for part in parts]
+        found = np.zeros((len(per_contestant), per_set.shape[1]), per_set.dtype)
+        for shares, own in blocks:
+            totals = shares.of(per_contestant)
+            in_place = totals if totals.shape == own.shape else None
+            found += shares.back(np.divide(own, totals, out=in_place))
+        return found
 
     def squared(self, per_set: Floats) -> Sparse | Floats:
         """The weighted sum of each set's shares times their transpose."""

@@ -240,12 +240,10 @@ class _Gradients:
         One column of `moves` serves all refits, which spares most of the first step's work.
         """
         factor = np.exp(self._design.strengths(moves)).astype(moves.dtype, copy=False)
-        totals = self._shares.of(factor)
+        totals = self._shares.of(factor) if self._ties else factor[:0]
         slopes = ((ties.batch, ties.slopes(factor, totals)) for ties in self._ties)
         chosen, in_ties, sets = fold_ties(self._terms, weights, slopes)
-        if moves.any():
-            sets = np.divide(sets, totals, out=totals if totals.shape == sets.shape else None)
-        expected = self._shares.back(sets)
+        expected = self._shares.back_over(sets, factor) if moves.any() else self._shares.back(sets)
         expected *= factor
         total = expected + in_ties if self._ties else expected
         gradient = self._design.gradient(chosen - total, self._optimum + moves, self._prior)
