@@ -298,8 +298,10 @@ class Iterative:
     def variances(self, readout: Readout) -> Floats:
         exact, rest = self.local(readout.matrix, readout.matrix).diagonal(), readout @ self.low_rank
         if readout.zero is not None:
-            with_zero = sparse.csr_array(self.local(readout.zero, readout.matrix))
-            exact -= 2 * with_zero[readout.group, np.arange(len(exact))]
+            assert readout.group is not None
+            with_zero = sparse.coo_array(self.local(readout.zero, readout.matrix))
+            is_own = with_zero.row == readout.group[with_zero.col]
+            exact -= 2 * np.bincount(with_zero.col, with_zero.data * is_own, len(exact))
             exact += self.local(readout.zero, readout.zero).diagonal()[readout.group]
         variances: Floats = np.maximum(exact + _row_products(rest, rest), 0)
         return variances

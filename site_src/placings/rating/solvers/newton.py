@@ -90,23 +90,26 @@ class Objective(NamedTuple):
             hessian = self.hessian(likelihood, hessian)
             of_strengths = likelihood.gradient(self.coefficients)
             gradient = design.gradient(of_strengths, parameters, self.prior)
-            try:
-                step = hessian.solve(gradient, tolerance)
-            except NotConverged:
-                if not self.prior:
-                    raise
-                # A stride left someone so far out that rounding hides its curvature (Levenberg).
-                ridge = sparse.eye_array(len(gradient)) * 1e-9 * hessian.diagonal.max()
-                step = Hessian(hessian.matrix + ridge, self.group).solve(gradient)
-            length = np.abs(step).max()
-            if length < last_step and (
-                last_step > _ROUGH_FROM or not tolerance or hessian.is_small
-            ):
-                return Optimum(parameters + step, likelihood, hessian)
+            step = self._step(hessian, gradient, tolerance)
             # Far from the end, a rough step serves as well as an exact one.
-            tolerance = None if last_step < _ROUGH_FROM and length < _NEAR_THE_END else tolerance
+            if tolerance and last_step < _ROUGH_FROM and np.abs(step).max() < _NEAR_THE_END:
+                tolerance = None
+                if np.abs(step).max() < last_step and not hessian.is_small:
+                    step = self._step(hessian, gradient, tolerance)
+            if np.abs(step).max() < last_step:
+                return Optimum(parameters + step, likelihood, hessian)
             parameters, likelihood, stride = self._damped(parameters, likelihood, step, stride)
         raise NotConverged
+
+    def _step(self, hessian: Hessian, gradient: Floats, tolerance: float | None) -> Floats:
+        try:
+            return hessian.solve(gradient, tolerance)
+        except NotConverged:
+            if not self.prior:
+                raise
+        # A stride left someone so far out that rounding hides its curvature (Levenberg).
+        ridge = sparse.eye_array(len(gradient)) * 1e-9 * hessian.diagonal.max()
+        return Hessian(hessian.matrix + ridge, self.group).solve(gradient)
 
     def _damped(
         self, parameters: Floats, likelihood: Likelihood, step: Floats, stride: float
@@ -148,7 +151,10 @@ class Estimate:
         of_games = self.posterior.by_game @ self.counts
         coefficients = of_games + (self.coefficients - of_games) * (prior / self.prior)
         objective = Objective.of(self.posterior, coefficients, prior, self.scale)
-        optimum = objective.maximise(self.optimum.parameters, last_step)
+        # The first step can do with the Hessian in hand.
+        parameters, likelihood, hessian = self.optimum
+        pull = self.posterior.design.gradient(likelihood.gradient(coefficients), parameters, prior)
+        optimum = objective.maximise(parameters + hessian.solve(pull, ROUGH_TOLERANCE), last_step)
         return replace(self, coefficients=coefficients, prior=prior, optimum=optimum)
 
     @property
