@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, connected_components, maximum_flow
 
-from placings.support.arrays import Bools, Floats, Ints, scrambled
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, scrambled
 from placings.support.sparse import Sparse, adder, incidence
 
 
@@ -42,10 +42,11 @@ def weak_links(
     )
 
 
-def knit_groups(attendance: Sparse, counts: Floats, k: int) -> Ints:
+def knit_groups(attendance: Sparse, counts: Floats, k: int, tighter: Ints | None = None) -> Ints:
     """(players,) a label for each one's group. `attendance` is (players, games), with 1 for a seat.
 
-    A group that has been found does not help to join the players outside it.
+    The busiest player's group is found first. The rest are sought within each piece that it cut
+    off, and so on. `tighter`, the groups for a greater `k`, only saves time.
     """
     played, players = attendance @ counts, attendance.shape[0]
     label, free, waiting = np.arange(players), np.ones(players, bool), played >= k
@@ -54,21 +55,38 @@ def knit_groups(attendance: Sparse, counts: Floats, k: int) -> Ints:
     part = np.zeros(players, np.int64)
     while waiting.sum() > 1:
         if not free.all():
-            part[free] = _parts(attendance[free][:, counts > 0])[: free.sum()]
+            attendance, counts = _apart(attendance, counts, free, part)
+            part = _parts(attendance)[:players].astype(np.int64)
         candidates = order[waiting[order]]
         parts, first = np.unique(part[candidates], return_index=True)
         core = np.zeros(players, bool)
         core[candidates[first]] = True
-        _grow(core, waiting & ~core, free, attendance, counts, k)
+        if tighter is not None and free.all():
+            core = tighter == tighter[candidates[0]]
+        free &= np.isin(part, parts)
+        piece = _grow(core, waiting & ~core, free, attendance, counts, k)
         label[core] = candidates[first][np.searchsorted(parts, part[core])]
-        free, waiting = free & ~core, waiting & ~core
+        free, waiting, part = free & ~core, waiting & ~core, piece
     return label
+
+
+def _apart(attendance: Sparse, counts: Floats, free: Bools, piece: Ints) -> tuple[Sparse, Floats]:
+    """For the `free` players alone, with a copy of a game for each piece that has seats in it."""
+    player, game = attendance.nonzero()
+    kept = free[player] & (counts[game] > 0)
+    player, game = player[kept], game[kept]
+    example, copy = distinct_rows(np.column_stack([game, piece[player]]))
+    return incidence(player, copy, (len(free), len(example))), counts[game[example]]
 
 
 def _grow(
     core: Bools, undecided: Bools, free: Bools, attendance: Sparse, counts: Floats, k: int
-) -> None:
-    """Add to `core` each undecided player that `k` chains with no game in common join to it."""
+) -> Ints:
+    """Add to `core` each undecided player that `k` chains with no game in common join to it.
+
+    Gives a number for each piece that fewer games cut off, and 0 for the other players.
+    """
+    piece = np.zeros(len(core), np.int64)
     caution = 2
     while undecided.any():
         touching = (core @ attendance > 0) * counts
@@ -80,12 +98,15 @@ def _grow(
             games = np.flatnonzero(seats.sum(axis=0) * counts)
             network = _Network(seats[:, games], counts[games], touching[games], k)
             targets = network.targets(undecided[rest], caution)
-            reached, cut_off = network.tried(targets)
+            reached, beyond = network.tried(targets)
+            cut_off = beyond > 0
+            piece[rest[cut_off]] = piece.max() + beyond[cut_off]
             joined[rest[reached]], undecided[rest[cut_off]] = True, False
             is_crowded = 2 * (reached | cut_off)[targets].sum() < len(targets)
             caution = 4 * caution if is_crowded else max(caution // 2, 2)
         core |= joined
         undecided &= ~joined
+    return piece
 
 
 class _Network(NamedTuple):
@@ -105,8 +126,8 @@ class _Network(NamedTuple):
         turn = np.arange(len(found)) - np.searchsorted(part[found], part[found])
         return found[turn < np.maximum(supply[part[found]] // (self.k * caution), 1)]
 
-    def tried(self, targets: Ints) -> tuple[Bools, Bools]:
-        """By player: whether it got `k` units, and whether it lies beyond a cut of fewer."""
+    def tried(self, targets: Ints) -> tuple[Bools, Ints]:
+        """By player: whether it got `k` units, and its piece beyond a cut of fewer, or else 0."""
         (players, games), k = self.seats.shape, self.k
         player, game = self.seats.nonzero()
         way_in, way_out = players + np.arange(games), players + games + np.arange(games)
@@ -127,8 +148,9 @@ class _Network(NamedTuple):
         beyond = np.arange(sink + 1) < source
         beyond[breadth_first_order(capacity - flow > 0, source, return_predecessors=False)] = False
         part = connected_components(capacity[beyond][:, beyond], directed=False)[1]
-        beyond[beyond] = (np.bincount(part, taken[beyond]) < k)[part]
-        return taken[:players] == k, beyond[:players]
+        piece = np.zeros(len(beyond), np.int64)
+        piece[beyond] = (np.bincount(part, taken[beyond]) < k)[part] * (part + 1)
+        return taken[:players] == k, piece[:players]
 
 
 def _parts(seats: Sparse) -> Ints:

@@ -106,12 +106,12 @@ class Posterior:
 
     def weak_links(self, counts: Floats, more: int = 0) -> list[WeakLinks]:
         """With `more`, also those that would be weak after losing that many games."""
-        found = []
+        found, group = [], None
         for k in (WEAK_BELOW + more, 2 + more):
             group = (
                 self.knit_groups(k)
                 if counts is self.counts
-                else knit_groups(self.attendance, counts, k)
+                else knit_groups(self.attendance, counts, k, group)
             )
             if (sizes := np.bincount(group)).max() == self.players:
                 break
@@ -124,7 +124,8 @@ class Posterior:
 
     def knit_groups(self, k: int) -> Ints:
         if k not in self._knit_groups:
-            self._knit_groups[k] = knit_groups(self.attendance, self.counts, k)
+            tighter = next((known for n, known in self._knit_groups.items() if n > k), None)
+            self._knit_groups[k] = knit_groups(self.attendance, self.counts, k, tighter)
         return self._knit_groups[k]
 
     def virtual_draws(self, counts: Floats, prior: float) -> Floats:

@@ -18,7 +18,7 @@ from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 
 _SEATS_REFIT = 2_000_000  # over all the folds, when each game is left out
-_FEW_GAMES = 300
+_FEW_GAMES, _FEW_SEATS = 300, 3_000
 _PAIRS_REPLAYED = 2_000_000  # by Elo, over all the folds
 
 Table = list[Reliability | None]
@@ -59,7 +59,8 @@ class Validation:
         """`elo_from` gives each side's Elo, from some of the games. A large arena skips folds."""
         (pairs, log_odds), split = self._held_out, self._split
         first = max(split.seen.shape[1] - 1 - _PAIRS_REPLAYED // max(len(self._pairs.game), 1), 0)
-        if len(split.column) <= _FEW_GAMES:
+        seats = len(self.full.posterior.tally.input.player)
+        if len(split.column) <= _FEW_GAMES and seats <= _FEW_SEATS:
             log_odds = self._strictly_held_out(pairs)
         kept = split.column[pairs.game] >= first
         if not kept.any():

@@ -17,7 +17,9 @@ from placings.support.arrays import Floats
 
 ALL_UP_TO = 10_000  # players
 FEWEST = 500
-_SHARE = 0.85  # of the limit; the rest is for what the estimates miss, such as profiles
+# Of the limit. Most sites are well under their estimate; one that is not has what the estimates
+# miss, such as profiles.
+_SHARE, _SHARE_ONCE_OVER = 1.05, 0.8
 _GAMES_SAMPLED = 200
 # In bytes, without the names: a card with no games, and what each thing on it adds.
 _CARD, _RESULT, _OPPONENT, _POINT = 20_000, 700, 130, 350
@@ -39,7 +41,8 @@ def most_cards(
         by_position[: len(sizes)] += sizes[:players]
     stored = sum(file.stat().st_size for file in replays.glob("*.json")) if replays else 0
     # A replay is published whole, and its log again on the game's page.
-    room = _SHARE * limits.SITE_BYTES - sum(2 * stored + _other_files(board) for board in boards)
+    room = (_SHARE_ONCE_OVER if overflowed else _SHARE) * limits.SITE_BYTES
+    room -= sum(2 * stored + _other_files(board) for board in boards)
     fitting = int(np.searchsorted(by_position.cumsum(), room, "right"))
     # A round number does not take cards away and give them back at each build.
     return None if fitting == players else max(FEWEST, fitting - fitting % FEWEST)

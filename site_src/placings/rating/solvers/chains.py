@@ -12,13 +12,14 @@ from placings.rating.solvers.linalg import (
     Inverse,
     Iterative,
     NotConverged,
+    column_products,
 )
 from placings.support.arrays import Floats, Ints, offsets_of, spans
 from placings.support.parallel import in_parallel
 from placings.support.sparse import Sparse, incidence
 
 ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 300, 1_200
-PERTURBATIONS, _AT_ONCE = 96, 1
+PERTURBATIONS = 96
 
 
 class ChainedHessian(Hessian):
@@ -110,23 +111,23 @@ class _Chained(Iterative):
     """P is `Chains`, which is dense within each chain, so it is only ever applied."""
 
     patience, tolerance = 20, 1e-4  # there is no factorisation to fall back on
+    _is_narrow = False
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)
         self._near, self._coarse = hessian.chains, hessian.coarse
 
     def _roughly(self, right: Floats) -> Floats:
-        """Noise, which comes in many columns, has too little of the coarse moves to repay them."""
         solved: Floats = self._near @ right
-        if right.shape[1] == 1:
-            self._coarse.add(right, solved)
+        self._coarse.add(right, solved)
         return solved
 
     def diagonal(self) -> Floats:
         return self.own_variances()
 
     def own_variances(self) -> Floats:
-        variances: Floats = self._near.diagonal() + np.square(self.low_rank).sum(axis=1)
+        rest = self.low_rank.T
+        variances: Floats = self._near.diagonal() + column_products(rest, rest)
         return variances
 
     def times(self, right: Floats) -> Floats:
@@ -141,10 +142,12 @@ class _Chained(Iterative):
 
     @cached_property
     def low_rank(self) -> Floats:
-        def draws(first: int) -> Floats:
-            noise = self.perturbations(range(first, first + _AT_ONCE)) / PERTURBATIONS**0.5
-            rest: Floats = self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise
-            return rest
+        found = np.empty((len(self._diagonal), PERTURBATIONS))
 
-        batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(self._diagonal)
-        return np.hstack(in_parallel(draws, batches, "Finding the ranges", memory))
+        # One at a time, since a single column stays in the cache.
+        def draw(number: int) -> None:
+            noise = self.perturbations(range(number, number + 1)) / PERTURBATIONS**0.5
+            found[:, number] = (self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise)[:, 0]
+
+        in_parallel(draw, range(PERTURBATIONS), "Finding the ranges", 64 * len(found))
+        return found

@@ -14,6 +14,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from placings.support.arrays import Floats, Ints
 from placings.support.parallel import in_parallel
@@ -261,9 +262,11 @@ class Iterative:
         solution, direction = np.zeros_like(residual), self._roughly(residual)
         size = column_products(residual, direction)
         goal = (tolerance or self.tolerance) ** 2 * size
-        for _ in range(self.patience * MOST_ITERATIONS * (1 if len(right) <= MOST_DENSE else 8)):
+        for done in range(self.patience * MOST_ITERATIONS * (1 if len(right) <= MOST_DENSE else 8)):
             if not (going := ~(size <= goal)).any():
                 return solution.reshape(right.shape)
+            if done == self.patience * MOST_ITERATIONS and self._is_narrow:
+                break
             image = self._matrix @ direction
             length = size / np.where(going, column_products(direction, image), np.inf)
             solution += length * direction
@@ -335,6 +338,15 @@ class Iterative:
     def _roughly(self, right: Floats) -> Floats:
         solved: Floats = self._near @ right
         return solved
+
+    @cached_property
+    def _is_narrow(self) -> bool:
+        """Whether it reorders into a band that is cheaper to factorise than to iterate on."""
+        order = reverse_cuthill_mckee(self._matrix, symmetric_mode=True)
+        position, entries = np.argsort(order), self._matrix.tocoo()
+        widths = np.zeros(len(order))
+        np.maximum.at(widths, entries.row, (position[entries.row] - position[entries.col]) * 1.0)
+        return bool(widths @ widths < ITERATIVE_COST * entries.nnz)
 
     @cached_property
     def _local(self) -> Sparse:
