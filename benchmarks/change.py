@@ -85,6 +85,8 @@ def main():
     for seats, drift in product((4, 2), (0, 60, 150, 300)):
         fixed = drift_coverage(drift, 200, 1, seats=seats, drift=0)[1]
         row(seats, drift, *shares([*drift_coverage(drift, 200, 1, seats=seats), fixed]))
+    few_each = partial(drift_coverage, 300, 40, 1, players=200, games=3_000)
+    row("2, with 30 games each", 300, *shares([*few_each(), few_each(drift=0)[1]]))
     print()
     header(
         "Days since the jump",

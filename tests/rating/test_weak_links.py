@@ -123,3 +123,16 @@ def test_large_sparse_fields_are_told_apart():
     orders = sim.as_orders(np.vstack([tables, [[0, 400], [401, 1], [2, 402]]]))
     found = statuses(placings.rate(orders, bootstrap=0))
     assert {name for name in found if found[name] == "ranked"} == set(map(sim.name, range(400)))
+
+
+def test_many_loosely_linked_clubs_are_each_a_group():
+    clubs = [[f"c{n:02}{seat}" for seat in "abcd"] for n in range(40)]
+    games = [game for names in clubs for game in club(names, 1)]
+    # A ring, and across it games in which two of one club meet one of another.
+    games += [[clubs[n][0], clubs[n - 1][1]] for n in range(40)]
+    games += [[*clubs[n][2:], clubs[n + 20][3]] for n in range(20)]
+    fit = placings.rate(games, bootstrap=0).fit
+    groups = fit.knit_groups(5).reshape(40, 4)
+    assert (groups == groups[:, :1]).all()
+    assert len(set(groups[:, 0])) == 40
+    assert len(set(fit.knit_groups(3))) == 1

@@ -206,7 +206,7 @@ CASES = {
         [],
     ),
     "number": (
-        contest("n=300", "n=100", 24, 6),
+        contest("n=500", "n=100", 24, 6),
         LENGTH,
         [
             "The games show a clear effect of length.",

@@ -77,7 +77,7 @@ def test_a_card_is_the_same_whoever_else_has_one(tmp_path, monkeypatch):
 def test_more_room_gives_more_cards(tmp_path, monkeypatch):
     scale_down(monkeypatch)
     counts = []
-    for room in (30_000_000, 31_000_000, 40_000_000):
+    for room in (24_300_000, 25_100_000, 40_000_000):
         monkeypatch.setattr(limits, "SITE_BYTES", room)
         counts.append(len(with_card(build(tmp_path / str(room), GAMES, game_pages=0))))
     assert CARDS == counts[0] < counts[1] < counts[2] == 40

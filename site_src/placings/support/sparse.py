@@ -47,7 +47,7 @@ def gram(root: Sparse) -> Sparse | Floats:
 
 
 def diagonal(values: Floats, columns: int) -> Sparse:
-    """(values, columns). It takes a tenth of the time of scipy's own."""
+    """(values, columns). It is several times faster than scipy's own."""
     ends = np.arange(len(values) + 1, dtype=np.int32)
     return sparse.csr_array((values, ends[:-1], ends), (len(values), columns))
 

@@ -111,7 +111,7 @@ class _Chained(Iterative):
     """P is `Chains`, which is dense within each chain, so it is only ever applied."""
 
     patience, tolerance = 20, 1e-4  # there is no factorisation to fall back on
-    _is_narrow = False
+    _factorising_cost = np.inf
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)

@@ -262,10 +262,11 @@ class Iterative:
         solution, direction = np.zeros_like(residual), self._roughly(residual)
         size = column_products(residual, direction)
         goal = (tolerance or self.tolerance) ** 2 * size
-        for done in range(self.patience * MOST_ITERATIONS * (1 if len(right) <= MOST_DENSE else 8)):
+        usual = self.patience * MOST_ITERATIONS
+        for done in range(most := usual * (1 if len(right) <= MOST_DENSE else 8)):
             if not (going := ~(size <= goal)).any():
                 return solution.reshape(right.shape)
-            if done == self.patience * MOST_ITERATIONS and self._is_narrow:
+            if done == usual and self._factorising_cost < most * self._matrix.nnz * len(size):
                 break
             image = self._matrix @ direction
             length = size / np.where(going, column_products(direction, image), np.inf)
@@ -340,13 +341,13 @@ class Iterative:
         return solved
 
     @cached_property
-    def _is_narrow(self) -> bool:
-        """Whether it reorders into a band that is cheaper to factorise than to iterate on."""
+    def _factorising_cost(self) -> float:
+        """At most: in products, once it is reordered into a band."""
         order = reverse_cuthill_mckee(self._matrix, symmetric_mode=True)
         position, entries = np.argsort(order), self._matrix.tocoo()
         widths = np.zeros(len(order))
         np.maximum.at(widths, entries.row, (position[entries.row] - position[entries.col]) * 1.0)
-        return bool(widths @ widths < ITERATIVE_COST * entries.nnz)
+        return float(widths @ widths)
 
     @cached_property
     def _local(self) -> Sparse:
