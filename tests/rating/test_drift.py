@@ -74,6 +74,20 @@ def test_the_iterative_solver_agrees_with_the_dense_one(monkeypatch):
     assert np.median(np.abs(np.subtract(widths, exact_widths))) < 0.02 * np.median(widths)
 
 
+def test_where_players_come_and_go_a_slight_drift_keeps_the_fixed_fits_ranges():
+    rng = np.random.default_rng(1)
+    tables = np.repeat(np.arange(500), 12)[:, None] + sim.random_tables(rng, 8, 6000, 2)
+    played = sim.as_orders(sim.play(rng, sim.true_ratings(rng, 507), tables))
+    games = dated(orders(*map(" ".join, played)), (n // 12 for n in range(6000)))
+    drifting, fixed = (
+        {row.player: row.high - row.low for row in placings.rate(games, **own).players}
+        for own in ({"drift": 1}, {"drift": 0, "bootstrap": 0})
+    )
+    # A long walk only estimates what a weaker prior would add, and errs wide for a few players.
+    ratios = [drifting[name] / fixed[name] for name in fixed]
+    assert min(ratios) > 0.95 and np.median(ratios) == pytest.approx(1, abs=0.02)
+
+
 def test_shuffling_lines_changes_no_figure():
     games = changing(300)[0]
     boards = [placings.rate(own) for own in (games, random.Random(1).sample(games, len(games)))]

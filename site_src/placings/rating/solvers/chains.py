@@ -7,19 +7,17 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from placings.rating.solvers.linalg import (
-    ROUGH_TOLERANCE,
     Hessian,
     Inverse,
     Iterative,
     NotConverged,
     column_products,
+    loosest,
 )
-from placings.support.arrays import Floats, Ints, offsets_of, spans
-from placings.support.parallel import in_parallel
-from placings.support.sparse import Sparse, incidence
+from placings.support.arrays import Floats, Ints, offsets_of, row_of_entry, spans
+from placings.support.sparse import Sparse, adder, incidence
 
 ITERATE_SOLVES_FROM, ITERATE_VARIANCES_FROM = 300, 1_200
-PERTURBATIONS = 96
 
 
 class ChainedHessian(Hessian):
@@ -112,10 +110,12 @@ class _Chained(Iterative):
 
     patience, tolerance = 20, 1e-4  # there is no factorisation to fall back on
     _factorising_cost = np.inf
+    draws, at_once = 96, 8
 
     def __init__(self, hessian: ChainedHessian) -> None:
         super().__init__(hessian)
         self._near, self._coarse = hessian.chains, hessian.coarse
+        self._offsets = hessian.offsets
 
     def _roughly(self, right: Floats) -> Floats:
         solved: Floats = self._near @ right
@@ -140,14 +140,16 @@ class _Chained(Iterative):
         after_left, after_right = self._near.after(left), self._near.after(right)
         return 2 * (left @ after_right.T) - after_left @ self._matrix @ after_right.T
 
+    def _beyond_near(self, noise: Floats) -> Floats:
+        """One at a time, since a single column stays in the cache."""
+        solve = super()._beyond_near
+        return np.hstack([solve(column[:, None]) for column in noise.T.copy()])
+
     @cached_property
-    def low_rank(self) -> Floats:
-        found = np.empty((len(self._diagonal), PERTURBATIONS))
-
-        # One at a time, since a single column stays in the cache.
-        def draw(number: int) -> None:
-            noise = self.perturbations(range(number, number + 1)) / PERTURBATIONS**0.5
-            found[:, number] = (self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise)[:, 0]
-
-        in_parallel(draw, range(PERTURBATIONS), "Finding the ranges", 64 * len(found))
+    def _loosest(self) -> Floats:
+        """Among the moves of whole chains, as where players come and go. Those solve far faster."""
+        chain, group = row_of_entry(self._offsets), self._hessian.group
+        sums, firsts = adder(chain, len(self._offsets) - 1), self._offsets[:-1]
+        whole = Hessian(sums @ self._matrix @ sums.T, group[firsts[firsts < len(group)]])
+        found: Floats = loosest(whole, whole.solve, sums @ self._loose_noise())[chain]
         return found

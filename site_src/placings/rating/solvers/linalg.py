@@ -26,8 +26,7 @@ MOST_DENSE = 8_000  # parameters: half a gigabyte for each copy
 # Variances cost about this much for each entry of H, where a factorisation costs its size cubed.
 ITERATIVE_COST = 30_000
 MOST_ITERATIONS = 150
-PERTURBATIONS, LOOSE_DIRECTIONS = 128, 32
-_AT_ONCE = 32
+LOOSE_DIRECTIONS = 32
 _SMALL_GROUP, _PROBES = 64, 8
 _LOOSE_TOLERANCE, ROUGH_TOLERANCE = 1e-5, 3e-3
 
@@ -249,6 +248,7 @@ class Iterative:
     """
 
     patience, tolerance = 1, 1e-8
+    draws, at_once = 128, 32
 
     def __init__(self, hessian: Hessian) -> None:
         # Not the Hessian itself, which holds this: the cycle would keep both in memory.
@@ -323,18 +323,22 @@ class Iterative:
     def low_rank(self) -> Floats:
         """Times its own transpose, the part of H⁻¹ that is not sparse."""
         loose = self._loosest
-        image = self._matrix @ loose
+        image, found = self._matrix @ loose, np.empty((len(loose), self.draws + loose.shape[1]))
+        found[:, self.draws :] = loose - self._near @ image
 
-        def draws(first: int) -> Floats:
-            noise = self.perturbations(range(first, first + _AT_ONCE)) / PERTURBATIONS**0.5
+        def draw(first: int) -> None:
+            noise = self.perturbations(range(first, first + self.at_once)) / self.draws**0.5
             # The loosest directions are taken exactly, and out of the noise that they swamp.
             noise -= image @ (loose.T @ noise)
-            rest: Floats = self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise
-            return rest
+            found[:, first : first + self.at_once] = self._beyond_near(noise)
 
-        batches, memory = range(0, PERTURBATIONS, _AT_ONCE), 64 * _AT_ONCE * len(loose)
-        found = in_parallel(draws, batches, "Finding the ranges", memory)
-        return np.hstack([loose - self._near @ image, *found])
+        batches, memory = range(0, self.draws, self.at_once), 64 * self.at_once * len(loose)
+        in_parallel(draw, batches, "Finding the ranges", memory)
+        return found
+
+    def _beyond_near(self, noise: Floats) -> Floats:
+        rest: Floats = self.solve(noise, ROUGH_TOLERANCE) - self._near @ noise
+        return rest
 
     def _roughly(self, right: Floats) -> Floats:
         solved: Floats = self._near @ right
@@ -369,13 +373,10 @@ class Iterative:
 
     @cached_property
     def _loosest(self) -> Floats:
-        """Directions such as those across a weak link, by inverse iteration, with UᵀHU = I."""
-        noise = self.perturbations(range(PERTURBATIONS, PERTURBATIONS + LOOSE_DIRECTIONS))
-        basis = self.solve(self._diagonal * self.solve(noise, _LOOSE_TOLERANCE), _LOOSE_TOLERANCE)
-        size, direction = np.linalg.eigh(basis.T @ (self._matrix @ basis))
-        kept = size > 1e-10 * size.max()
-        orthonormal: Floats = basis @ (direction[:, kept] / np.sqrt(size[kept]))
-        return orthonormal
+        return loosest(self._hessian, self.solve, self._loose_noise())
+
+    def _loose_noise(self) -> Floats:
+        return self.perturbations(range(self.draws, self.draws + LOOSE_DIRECTIONS))
 
     @cached_property
     def _root_transposed(self) -> Sparse:
@@ -403,6 +404,18 @@ class _SparselyFactorised(Iterative):
         self._hessian.remove_slide(balanced, self._diagonal[: len(self._hessian.group)])
         solution: Floats = self._factors.solve(balanced)
         return solution.reshape(right.shape)
+
+
+def loosest(hessian: Hessian, solve: Callable[[Floats, float], Floats], noise: Floats) -> Floats:
+    """Directions such as those across a weak link, by inverse iteration, with UᵀHU = I."""
+    weights = np.where(hessian.diagonal > 0, hessian.diagonal, 1)[:, None]
+    again = weights * solve(noise, _LOOSE_TOLERANCE)
+    hessian.remove_slide(again, weights[: len(hessian.group)])
+    basis = solve(again, _LOOSE_TOLERANCE)
+    size, direction = np.linalg.eigh(basis.T @ (hessian.matrix @ basis))
+    kept = size > 1e-10 * size.max()
+    orthonormal: Floats = basis @ (direction[:, kept] / np.sqrt(size[kept]))
+    return orthonormal
 
 
 def random_sums(matrix: Sparse, draws: range) -> Floats:
