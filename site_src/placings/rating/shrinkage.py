@@ -15,6 +15,7 @@ from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, dense, diagonal
 
 _MOST_ROUNDS, _SETTLED = 50, 0.02
+_TOLERANCE = 1e-4  # of a mode, which only steers the weights and starts a fit
 
 
 class Penalty(NamedTuple):
@@ -63,7 +64,8 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
         hessian = Hessian(matrix + precision, rest.group)
         before = Hessian(precision + others, rest.group[:0]).total_variances(sums)
         after = hessian.total_variances(sums)
-        found = Shrunk(weights, factor, hessian.solve(rest.pull), before, after, hessian.diagonal)
+        mode = hessian.solve(rest.pull, _TOLERANCE)
+        found = Shrunk(weights, factor, mode, before, after, hessian.diagonal)
         measured = np.maximum(weights * (before - after), 0)
         squares = np.array([found.mode @ (own.matrix @ found.mode) for own in sums]) / factor**2
         # Weighted by their information, the variances of the games' gaps add up to `measured`.

@@ -122,6 +122,11 @@ class Hessian:
                 return self._iterative
         return self._factorised
 
+    def borrow_directions(self, alike: "Hessian") -> None:
+        """The loosest ones, which take as long to find as all the rest of an inverse."""
+        if type(inverse := alike.inverse) is Iterative:
+            self._iterative._loosest = _orthonormal(self.matrix, inverse._loosest)
+
     @property
     def is_small(self) -> bool:
         """Whether every solve is exact."""
@@ -411,8 +416,11 @@ def loosest(hessian: Hessian, solve: Callable[[Floats, float], Floats], noise: F
     weights = np.where(hessian.diagonal > 0, hessian.diagonal, 1)[:, None]
     again = weights * solve(noise, _LOOSE_TOLERANCE)
     hessian.remove_slide(again, weights[: len(hessian.group)])
-    basis = solve(again, _LOOSE_TOLERANCE)
-    size, direction = np.linalg.eigh(basis.T @ (hessian.matrix @ basis))
+    return _orthonormal(hessian.matrix, solve(again, _LOOSE_TOLERANCE))
+
+
+def _orthonormal(matrix: Sparse | Floats, basis: Floats) -> Floats:
+    size, direction = np.linalg.eigh(basis.T @ (matrix @ basis))
     kept = size > 1e-10 * size.max()
     orthonormal: Floats = basis @ (direction[:, kept] / np.sqrt(size[kept]))
     return orthonormal

@@ -155,6 +155,7 @@ class Estimate:
         parameters, likelihood, hessian = self.optimum
         pull = self.posterior.design.gradient(likelihood.gradient(coefficients), parameters, prior)
         optimum = objective.maximise(parameters + hessian.solve(pull, ROUGH_TOLERANCE), last_step)
+        optimum.hessian.borrow_directions(hessian)
         return replace(self, coefficients=coefficients, prior=prior, optimum=optimum)
 
     @property
