@@ -46,7 +46,6 @@ def timings(folder, games, players):
     steps = {
         "`harvest`, all new": ["harvest", "engine"],
         "`harvest`, nothing new": ["harvest", "engine"],
-        "`harvest`, nothing new again": ["harvest", "engine"],
         "`check`": ["check"],
         "`rate`": ["rate"],
         "`next`": ["next"],
