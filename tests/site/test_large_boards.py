@@ -105,3 +105,16 @@ def test_a_smaller_board_loses_cards_only_if_its_site_overflows(tmp_path, monkey
     with pytest.raises(placings.PlacingsError, match="limit of 1 GB"):
         build(tmp_path, games, game_pages=0, url=HOME)
     placings.verify(site)
+
+
+def test_a_site_that_is_drawn_again_reports_only_the_cards_it_has(tmp_path, monkeypatch, caplog):
+    scale_down(monkeypatch)
+    site = build(tmp_path / "few", GAMES, game_pages=0)
+    size = sum(path.stat().st_size for path in site.rglob("[!.]*") if path.is_file())
+    monkeypatch.setattr(limits, "SITE_BYTES", size + 50_000)
+    monkeypatch.setattr(card_budget, "_SHARE", 26_100_000 / limits.SITE_BYTES)
+    with caplog.at_level("INFO", "placings"):
+        caplog.clear()
+        build(tmp_path / "again", GAMES, game_pages=0)
+    said = [text for text in caplog.messages if "have a card" in text]
+    assert said == [f"Only the first {CARDS} players have a card, to keep the site within 1 GB."]

@@ -37,6 +37,8 @@ def site_files(
         paths.add(path)
         yield path, content
     theme.links.report_broken(paths)
+    if cards:  # last, since a site that overflows is drawn again with another number
+        report.note(f"Only the first {cards:,} players have a card, to keep the site within 1 GB.")
 
 
 def cards_that_fit(arena: Arena, boards: Sequence[Board], overflowed: bool = False) -> int | None:
@@ -49,7 +51,6 @@ def _files(
     settings, replays = arena.settings, StoredReplays(arena, report)
     if cards:
         boards = [replace(board, most_cards=cards) for board in boards]
-        report.note(f"Only the first {cards:,} players have a card, to keep the site within 1 GB.")
     people = read_people(arena, boards[0], theme.publish, report)
     _note_dropped_links(people, report)
     addresses, replayed = [], set[str]()
