@@ -103,6 +103,7 @@ def ranges(
     """`deviations` are (figures, refits), and make neither side over twice as long as the other."""
     down = up = Z95 * errors
     if deviations is not None and deviations.size:
+        # Sorting first is faster than the partitions of `percentile` alone.
         low, high = np.percentile(np.sort(deviations), [2.5, 97.5], axis=1)
         down, up = np.maximum(down, -low), np.maximum(up, high)
         down, up = np.minimum(down, 2 * up), np.minimum(up, 2 * down)

@@ -38,8 +38,7 @@ def pairs_within(offsets: Ints) -> tuple[Ints, Ints]:
     """Every two entries that share a row, the earlier one first."""
     entries = np.arange(offsets[-1])
     later = np.repeat(offsets[1:], np.diff(offsets)) - entries - 1
-    first = np.repeat(entries, later)
-    return first, np.arange(len(first)) + (entries + 1 + later - later.cumsum())[first]
+    return np.repeat(entries, later), spans(entries + 1, later)
 
 
 def reduced_within(reduce: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:

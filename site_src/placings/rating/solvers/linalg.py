@@ -156,6 +156,10 @@ class Hessian:
         means: Floats = traces.reshape(len(sums), -1).mean(axis=1)
         return means
 
+    def scaling(self) -> Floats:
+        """The diagonal as a column, with 1 for a player who has not played yet and has no row."""
+        return np.where(self.diagonal > 0, self.diagonal, 1)[:, None]
+
     def conditional_variances(self) -> Floats:
         """Of each parameter, were the other players' known."""
         return 1 / np.maximum(self.diagonal, 1e-9)
@@ -258,8 +262,7 @@ class Iterative:
     def __init__(self, hessian: Hessian) -> None:
         # Not the Hessian itself, which holds this: the cycle would keep both in memory.
         self._hessian, self._matrix = copy(hessian), sparse.csr_array(hessian.matrix)
-        # A player who has not played yet has no row at all.
-        self._diagonal = np.where(hessian.diagonal > 0, hessian.diagonal, 1)[:, None]
+        self._diagonal = hessian.scaling()
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         residual = right.reshape(len(right), -1).astype(float)
@@ -413,7 +416,7 @@ class _SparselyFactorised(Iterative):
 
 def loosest(hessian: Hessian, solve: Callable[[Floats, float], Floats], noise: Floats) -> Floats:
     """Directions such as those across a weak link, by inverse iteration, with UᵀHU = I."""
-    weights = np.where(hessian.diagonal > 0, hessian.diagonal, 1)[:, None]
+    weights = hessian.scaling()
     again = weights * solve(noise, _LOOSE_TOLERANCE)
     hessian.remove_slide(again, weights[: len(hessian.group)])
     return _orthonormal(hessian.matrix, solve(again, _LOOSE_TOLERANCE))
