@@ -87,6 +87,7 @@ def hidden_role_coverage(arenas, seed, split=0):
     """
     rng, hits = np.random.default_rng(seed), defaultdict(list)
     sides = ["wolves"] * 2 + ["village"] * 5
+    settings = {"anchor": sim.name(0), "adjust_for": "team"}
     for _ in range(arenas):
         ratings, bonus = sim.true_ratings(rng, 12), rng.normal(0, 150)
         on_side = {side: ratings + rng.normal(0, split, 12) for side in ("wolves", "village")}
@@ -96,20 +97,19 @@ def hidden_role_coverage(arenas, seed, split=0):
         seats = np.column_stack([on_side[side][tables[:, n]] for n, side in enumerate(sides)])
         games = sim.as_team_games(rng, tables, seats, sides, bonus)
         if split:
-            board = placings.rate(games, anchor=sim.name(0), ratings_by="team", bootstrap=0)
+            board = placings.rate(games, **settings, ratings_by="team", bootstrap=0)
             # The zero is the anchor's mean over the sides that it had.
             zero = seats[tables == 0].mean() - 1500
             hits["players by side"] += [
                 own.low <= on_side[side][int(row.player[1:])] - zero <= own.high
                 for row in board.players
-                if row.by  # none, where one side nearly always won
                 for side, own in row.by["team"].items()
             ]
             continue
-        board = placings.rate(games, anchor=sim.name(0))
+        board = placings.rate(games, **settings)
         hits["players"] += [hit for _, hit in held(board, ratings)]
-        if wolves := board.document.effects.get("team", {}).get("wolves"):
-            hits["side"].append(wolves.low <= bonus / 2 <= wolves.high)
+        wolves = board.document.effects["team"]["wolves"]
+        hits["side"].append(wolves.low <= bonus / 2 <= wolves.high)
     return dict(hits)
 
 
@@ -206,6 +206,7 @@ HARD_ARENAS = {
     },
     **{f"one far ahead, `prior: {p}`": partial(outlier_coverage, p) for p in (1, "auto")},
     "40 prompts, with `resample_by`": partial(prompt_coverage, "tags.prompt"),
+    "3 prompts, with `resample_by`": partial(prompt_coverage, "tags.prompt", prompts=3),
     "40 seeds": partial(prompt_coverage, "seed"),
     "10 seeds": partial(prompt_coverage, "seed", prompts=10),
     **{f"1,500 players, {m} matchmaking": partial(large_coverage, m) for m in ("random", "skill")},

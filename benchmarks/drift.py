@@ -68,8 +68,8 @@ def as_game(match, played=True):
     return {"finished_at": date.fromordinal(match.day).isoformat(), "seats": seats}
 
 
-def ours(matches, **settings):
-    board = placings.rate(list(map(as_game, matches)), bootstrap=0, **settings)
+def ours(matches, drift="auto"):
+    board = placings.rate(list(map(as_game, matches)), bootstrap=0, drift=drift)
     return lambda match: board.predict(as_game(match, played=False))[0]
 
 

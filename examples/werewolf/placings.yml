@@ -4,3 +4,4 @@ noun: agent
 simulated: true
 
 ratings_by: [team] # each agent as a wolf, and in the village
+adjust_for: [team] # the wolves' edge is no credit to whoever was dealt them

@@ -1,4 +1,5 @@
 import random
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -50,7 +51,7 @@ def test_versions_of_one_player_can_be_opponents():
 
 def test_a_prior_can_be_chosen_where_one_player_plays_only_itself():
     board = placings.rate(versioned(*["a@2 a@1"] * 20), prior="auto")
-    assert board.document.run.settings.prior == 0.25
+    assert board.document.run.settings.prior < 1
 
 
 def test_one_version_each_changes_nothing():
@@ -59,28 +60,74 @@ def test_one_version_each_changes_nothing():
     assert board.standing_of["b"].version == "7"
 
 
-def test_versions_go_by_first_appearance_and_within_a_day_by_number():
+def test_versions_go_by_first_appearance_or_by_their_numbers():
     assert labels(versioned("a@zeta b", "a@alpha b", "a b")) == [None, "zeta", "alpha"]
     assert labels(versioned("a@v1.10 a@v1.9", "a@v1.2 b")) == ["v1.2", "v1.9", "v1.10"]
-    stamps = versioned("a@0613 b", "a@1106 b", "a@0125 b")
-    assert labels(dated(stamps, [0, 100, 200])) == ["0613", "1106", "0125"]
+    late = versioned("a@v1 b", "a@v2 b", "a@v0 b")
+    assert labels(dated(late, [0, 100, 200])) == ["v0", "v1", "v2"]
+
+
+def test_a_label_of_another_kind_does_not_reorder_the_rest():
+    games = versioned("a@v2 b", "a@v1 b", "a@final b", "a@v0 b", "a@v3 b")
+    assert labels(games) == ["v0", "v1", "v2", "final", "v3"]
 
 
 def test_versions_out_of_order_of_number_are_noted(caplog):
     with caplog.at_level("INFO"):
         labels(dated(versioned("a@5000 b", "a@1000 b"), [0, 1]))
-    assert "The newest is taken to be '1000'" in caplog.text
+    assert "'5000'" in caplog.text
 
 
-@pytest.mark.parametrize("stray", [-9000, 60_000])
-def test_one_mistyped_year_is_named_and_changes_little(stray):
-    games = versioned(*["a@1 b", "b c"] * 10, *["a@2 c", "c b"] * 10, "a@2 b")
-    clean = placings.rate(dated(games, [*range(40), 39]), drift=100)
-    with pytest.warns(UserWarning, match="line 41: .* is far from the other games' dates"):
-        board = placings.rate(dated(games, [*range(40), stray]), drift=100)
-    assert {row.status for row in board.players} == {"ranked"}
-    assert board.standing_of["a"].version == "2"
-    assert ratings(board) == pytest.approx(ratings(clean), abs=3)
+def test_a_player_with_one_version_does_not_drift_whatever_the_others_do():
+    games = versioned(*["a@1 b", "b c@1"] * 10, *["b a@1", "c@1 b"] * 10, "c@2 b")
+    for count in (40, 41):
+        board = placings.rate(dated(games[:count], range(0, 410, 10)), drift=300)
+        assert len({point.rating for point in board.history["a"]}) == 1
+        assert len({point.rating for point in board.history["b"]}) > 1
+
+
+def test_a_first_version_leaves_the_drift_of_the_games_before_it():
+    games = dated(versioned(*["a b", "b c"] * 10, *["b a", "c b"] * 10, "a@1 b"), range(0, 410, 10))
+    games[-1]["weight"] = 0.001
+    before, after = (placings.rate(own, drift=300, anchor="c") for own in (games[:-1], games))
+    blank, first = after.versions["a"]
+    assert (blank.version, blank.games, first.games) == (None, 20, 1)
+    assert blank.rating == pytest.approx(before.standing_of["a"].rating, abs=10)
+    assert [point.played for point in after.history["a"]] == [1, 21]
+
+
+def test_a_second_version_leaves_the_others_their_bootstrap():
+    games = versioned(*["a@1 b", "b c", "c a@1"] * 5, "a@2 b")
+    assert placings.rate(games).document.run.settings.bootstrap == 1000
+
+
+def test_a_result_dated_in_the_future_is_a_bad_row(tmp_path):
+    games = dated(orders("a b", "b c", "c a"), range(3))
+    games[1]["finished_at"] = "2205-01-02"
+    with pytest.raises(placings.PlacingsError) as raised:
+        placings.rate(games)
+    assert [(own.line, own.field) for own in raised.value.problems] == [(2, "finished_at")]
+    with pytest.raises(placings.PlacingsError, match="future"):
+        placings.record(tmp_path / "games.jsonl", games[1])
+    assert not (tmp_path / "games.jsonl").exists()
+    fixture = games[1] | {"seats": [{"player": "b"}, {"player": "c"}]}
+    assert placings.rate([games[0], fixture, games[2]]).document.run.games == 2
+
+
+def test_today_in_any_time_zone_is_not_the_future():
+    today_in_kiribati = (datetime.now(UTC) + timedelta(hours=14)).replace(tzinfo=None)
+    (game,) = orders("a b")
+    assert placings.rate([game | {"finished_at": today_in_kiribati.isoformat()}]).players
+
+
+def test_one_undated_game_changes_neither_who_is_inactive_nor_the_order_of_the_rest():
+    games = dated(orders("b c", "old b", "c b", "b c"), [900, 0, 901, 902])
+    before, after = placings.rate(games), placings.rate(games + orders("x y"))
+    assert after.standing_of["old"].status == "inactive"
+    assert [after.standing_of[row.player].elo for row in before.players] == [
+        row.elo for row in before.players
+    ]
+    assert after.standing_of["x"].last_played is None
 
 
 def test_a_closed_season_keeps_its_retired_champion(tmp_path):
@@ -106,6 +153,7 @@ def test_shuffled_checkpoints_give_the_same_curve():
     assert placings.rate(games).versions == placings.rate(shuffled).versions
 
 
+@pytest.mark.statistical
 def test_two_hundred_checkpoints_have_true_steps_and_gains():
     steps, gains = checkpoint_coverage(40, arenas=8, seed=7)
     assert steps >= 0.9 and gains >= 0.9

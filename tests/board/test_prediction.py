@@ -51,7 +51,7 @@ def test_names_are_matched_as_in_the_games_and_strangers_are_newcomers():
 
 
 def test_a_game_brings_its_effects():
-    board = placings.rate(hidden_roles(400, wolves_win=0.75), bootstrap=0)
+    board = placings.rate(hidden_roles(400, wolves_win=0.75), bootstrap=0, adjust_for="team")
     teams = ["village", "Wolves", "village", "wolves", "village"]
     game = {"seats": [{"player": "ash", "team": team} for team in teams]}
     assert board.predict(game) == pytest.approx([0.25, 0.75], abs=0.04)

@@ -59,10 +59,15 @@ def test_a_player_has_only_the_values_that_it_played():
     }
 
 
-def test_labels_that_only_say_who_won_give_no_ratings():
-    games = team_games("a+b c+d", "a+c b+d", "c+d a+b", labels=("winners", "losers"))
-    with pytest.warns(UserWarning, match="No ratings by team: .* lasting sides"):
-        assert placings.rate(games, ratings_by="team").players[0].by is None
+def test_named_sides_give_ratings_before_anyone_has_changed_side():
+    games = team_games("a+b c+d", "a+b c+d", labels=("red", "blue"))
+    board = placings.rate(games, ratings_by="team")
+    assert {row.player: list(row.by["team"]) for row in board.players} == {
+        "a": ["red"],
+        "b": ["red"],
+        "c": ["blue"],
+        "d": ["blue"],
+    }
 
 
 def test_a_value_that_a_player_always_has_leaves_it_near_its_rating():

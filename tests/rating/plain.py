@@ -86,14 +86,6 @@ def players_in(game):
     return {seat["player"] for seat in game["seats"]}
 
 
-def games_between(games, a, b):
-    """The fewest whose removal parts two players, by trying every way to divide the rest."""
-    rest = set().union(*map(players_in, games)) - {a, b}
-    halves = ({a, *some} for n in range(len(rest) + 1) for some in combinations(rest, n))
-    tables = list(map(players_in, games))
-    return min(sum(bool(t & half and t - half) for t in tables) for half in halves)
-
-
 def opponents(game):
     sides = permutations(map(names_in, as_sides(game)["seats"]), 2)
     return {(a, b) for one, other in sides for a in one for b in other if a != b}
@@ -101,18 +93,16 @@ def opponents(game):
 
 def draws_per_meeting(games):
     """For each ordered pair of opponents, at a prior of 1."""
-    meetings = [(a, b, len(game["seats"])) for game in games for a, b in opponents(game)]
-    met = Counter(a for a, *_ in meetings)
-    draws = {(a, b): 1 / met[a] + 1 / met[b] for a, b, _ in meetings}
-    between = {pair: games_between(games, *pair) for pair in combinations(met, 2)}
-    between |= {(b, a): count for (a, b), count in between.items()}
-    played = Counter(name for game in games for name in players_in(game))
-    for k in (2, 5):
-        group = {a: {b for b in met if a == b or between[a, b] >= k} for a in met}
-        for a, b in draws:
-            if b not in group[a] and all(len(group[x]) > 1 or played[x] >= 2 * k for x in (a, b)):
-                link = [seats for x, y, seats in meetings if x in group[a] and y in group[b]]
-                draws[a, b] = max(draws[a, b], fmean(link) / len(link))
+    shared = Counter(pair for game in games for pair in opponents(game))
+    names = sorted({a for a, _ in shared})
+    wires = np.array([[shared[a, b] for b in names] for a in names], float)
+    met = dict(zip(names, wires.sum(axis=1), strict=True))
+    voltages = np.linalg.pinv(np.diag(wires.sum(axis=1)) - wires)
+    draws = {}
+    for a, b in shared:
+        current = np.array([(name == a) - (name == b) for name in names])
+        resistance, local = current @ voltages @ current, 1 / met[a] + 1 / met[b]
+        draws[a, b] = max(local, 2 * (resistance - local))
     return draws
 
 
@@ -131,7 +121,8 @@ def ranges(fitted, prior=1):
         reach, loose_reach = 1.96 * error[name], 1.96 * max(error[name], loose_error[name])
         ends = [rating[name] + reach * s for s in (1, -1)]
         ends += [loose[name] + loose_reach * s for s in (1, -1)]
-        found[name] = min(ends), max(ends)
+        down, up = rating[name] - min(ends), max(ends) - rating[name]
+        found[name] = rating[name] - max(down, up / 2), rating[name] + max(up, down / 2)
     return found
 
 
@@ -266,7 +257,8 @@ def elo(games, start=1000.0, k=24):
                 expected = 1 / (1 + 10 ** ((theirs - ours) / 400))
                 result = (place_a < place_b) + (place_a == place_b) / 2
                 gain = k / (len(sides) - 1) * (result - expected)
-                change.update(dict.fromkeys(a, gain))
-                change.subtract(dict.fromkeys(b, gain))
+                smaller = min(len(set(a)), len(set(b)))
+                change.update(dict.fromkeys(a, gain * smaller / len(set(a))))
+                change.subtract(dict.fromkeys(b, gain * smaller / len(set(b))))
         rating |= {name: round(rating.get(name, start) + gain, 1) for name, gain in change.items()}
     return rating

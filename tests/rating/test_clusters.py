@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import placings
+from benchmarks import simulation as sim
 from tests.rating import plain
 from tests.rating.strategies import orders
 
@@ -41,9 +42,30 @@ def test_a_lead_is_not_clear_for_being_repeated():
     assert ranks == [1, 2]
 
 
-def test_a_few_seeds_or_ones_that_never_repeat_change_nothing():
-    assert reach(repeated("seed", 5)) == reach(repeated("tags", 5))
-    assert reach(repeated("seed", 40, 1)) == reach(repeated("tags", 40, 1))
+def test_one_seed_or_ones_that_never_repeat_change_nothing():
+    for prompts, times in ((1, 40), (40, 1)):
+        assert reach(repeated("seed", prompts, times)) == reach(repeated("tags", prompts, times))
+
+
+@pytest.mark.parametrize("seeds", [1, 2, 3, 5, 9, 10])
+@pytest.mark.parametrize("result", ["a b", "b a"])
+def test_the_first_game_of_one_more_seed_hardly_changes_a_range(seeds, result):
+    games = repeated("seed", seeds, 20) + [g | {"seed": "s0"} for g in orders("a b", "b a") * 5]
+    more = [*games, *(game | {"seed": "new"} for game in orders(result))]
+    assert reach(more) == pytest.approx(reach(games), rel=0.2)
+
+
+def test_three_prompts_give_a_range_about_as_wide_as_their_spread_implies():
+    rng, widths = np.random.default_rng(1), []
+    for _ in range(10):
+        tables, prompt = sim.random_tables(rng, 8, 300, 4), np.arange(300) % 3
+        games = sim.as_games(
+            tables, place=sim.finish(rng, rng.normal(0, 200, (3, 8))[prompt[:, None], tables])
+        )
+        games = [game | {"map": str(own)} for game, own in zip(games, prompt, strict=True)]
+        widths += [row.high - row.low for row in placings.rate(games, resample_by="map").players]
+    if_spread_were_known = 2 * 1.96 * 200 / 3**0.5
+    assert 0.5 * if_spread_were_known < np.median(widths) < max(widths) < 1.5 * if_spread_were_known
 
 
 def test_the_order_of_lines_changes_nothing():

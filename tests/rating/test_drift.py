@@ -11,6 +11,7 @@ import placings
 from benchmarks import simulation as sim
 from benchmarks.change import drift_coverage
 from placings.rating.solvers import chains
+from tests.arenas import ROOT
 from tests.rating import plain
 from tests.rating.strategies import arenas, assert_ranges, orders, ratings, team_arenas
 from tests.rating.test_properties import without_order_of_play
@@ -19,7 +20,7 @@ NFL = {"player": ["team1", "team2"], "score": ["score1", "score2"]}
 
 
 def dated(games, days):
-    first = date(2025, 1, 1).toordinal()
+    first = date(2005, 1, 1).toordinal()
     dates = (date.fromordinal(first + day).isoformat() for day in days)
     return [game | {"finished_at": own} for game, own in zip(games, dates, strict=False)]
 
@@ -90,39 +91,87 @@ def test_where_players_come_and_go_a_slight_drift_keeps_the_fixed_fits_ranges():
 
 def test_shuffling_lines_changes_no_figure():
     games = changing(300)[0]
-    boards = [placings.rate(own) for own in (games, random.Random(1).sample(games, len(games)))]
+    boards = [
+        placings.rate(own, drift="auto")
+        for own in (games, random.Random(1).sample(games, len(games)))
+    ]
     assert boards[0].document.run.settings.drift > 0
     assert without_order_of_play(boards[0]) == without_order_of_play(boards[1])
 
 
-def test_with_no_evidence_auto_is_exactly_the_fixed_fit():
-    games = changing(0)[0]
-    auto, fixed = placings.rate(games), placings.rate(games, drift=0)
-    assert (auto.players, auto.document.calibration) == (fixed.players, fixed.document.calibration)
-    assert [own.document.run.drift_reason for own in (auto, fixed)] == ["no_evidence", "set"]
+def is_noted(caplog, games, **settings):
+    """Whether the build suggests a drift."""
+    caplog.clear()
+    with caplog.at_level("INFO"):
+        placings.rate(games, bootstrap=0, **settings)
+    return "`drift: auto`" in caplog.text
+
+
+def test_by_default_dates_change_no_rating_and_change_is_only_noted(caplog):
+    games = changing(300)[0]
+    board, undated = placings.rate(games), placings.rate([{"seats": g["seats"]} for g in games])
+    assert [(p.rating, p.low, p.high) for p in board.players] == [
+        (p.rating, p.low, p.high) for p in undated.players
+    ]
+    assert (board.document.run.settings.drift, board.document.run.drift_reason) == (0, "set")
+    assert is_noted(caplog, games) and not is_noted(caplog, games, drift=300)
+
+
+def test_three_level_bots_in_a_cycle_are_rated_alike(caplog):
+    file = ROOT / "tests/cases/frozen-cycle.csv"
+    assert list(ratings(placings.rate(file)).values()) == [1500] * 3
+    assert is_noted(caplog, file)
+
+
+@pytest.mark.parametrize("drift", ["auto", 50])
+@pytest.mark.parametrize("days", [[0, 0], [0, 1]])
+def test_a_drift_has_no_bootstrap_from_its_first_day_and_says_so(drift, days):
+    board = placings.rate(dated(orders("a b", "b a"), days), drift=drift, bootstrap=500)
+    assert board.document.run.settings.bootstrap == 0
+
+
+def test_auto_has_no_off():
+    assert 0 < placings.rate(changing(0)[0], drift="auto").document.run.settings.drift < 60
+
+
+@pytest.mark.parametrize("day", [1, -36_500])
+def test_one_games_date_hardly_moves_the_estimated_drift(day):
+    """It opens an arena's second day, or its year is mistyped."""
+    games = changing(0, players=8, games=200, seats=2)[0]
+    games = dated(games, [0] * 200 if day > 0 else range(200))
+    boards = [
+        placings.rate(own, drift="auto")
+        for own in (games, games + dated(orders("x p00001"), [day]))
+    ]
+    for name, row in boards[0].standing_of.items():
+        later = boards[1].standing_of[name]
+        assert later.high - later.low == pytest.approx(row.high - row.low, rel=0.25)
 
 
 def test_the_published_drift_gives_the_published_figures():
     games = changing(300)[0]
-    auto = placings.rate(games)
+    auto = placings.rate(games, drift="auto")
     assert auto.document.run.drift_reason == "evidence"
     assert 200 < auto.document.run.settings.drift < 450
     again = placings.rate(games, **auto.to_dict()["run"]["settings"])
     assert ratings(again) == pytest.approx(ratings(auto), abs=0.11)
 
 
-@pytest.mark.parametrize("true_drift", [150, 300])
+@pytest.mark.statistical
+@pytest.mark.parametrize("true_drift", [60, 300])
 def test_ranges_hold_todays_strength(true_drift):
-    assert drift_coverage(true_drift, 20, seed=7, seats=4)[1] >= 0.9
+    assert 0.92 <= drift_coverage(true_drift, 20, seed=7, seats=4, drift="auto")[1] < 0.99
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("shape", [(16, 1200, 4), (2, 300, 2), (60, 300, 2), (5, 30, 3)])
-def test_fixed_strengths_seldom_get_a_drift(shape):
-    assert drift_coverage(0, 60, 7, *shape, bootstrap=0)[0] <= 0.05
+def test_fixed_strengths_seldom_get_the_note(caplog, shape):
+    assert sum(is_noted(caplog, changing(0, seed, *shape)[0]) for seed in range(60)) <= 3
 
 
-def test_an_edge_in_one_pairing_is_no_drift():
-    """Frozen players, in a round robin of one pairing a day."""
+@pytest.mark.statistical
+def test_an_edge_in_one_pairing_feigns_little_drift():
+    """Frozen players, in a round robin of one pairing a day for four weeks."""
     rng, drifts = np.random.default_rng(3), []
     for _ in range(10):
         truth, pairs = (
@@ -131,14 +180,15 @@ def test_an_edge_in_one_pairing_is_no_drift():
         )
         seats = np.repeat(truth[pairs] + rng.normal(0, 70, pairs.shape), 60, axis=0)
         games = sim.as_games(np.repeat(pairs, 60, axis=0), place=sim.finish(rng, seats))
-        board = placings.rate(dated(games, np.repeat(range(28), 60)), bootstrap=0)
+        board = placings.rate(dated(games, np.repeat(range(28), 60)), drift="auto")
         drifts.append(board.document.run.settings.drift)
-    assert np.count_nonzero(drifts) <= 1
+    assert np.median(drifts) * (28 / 365) ** 0.5 < 100  # the edge between two, in points
 
 
-def test_heavy_weights_feign_no_drift():
+def test_heavy_weights_feign_no_change(caplog):
     games = [game | {"weight": 20} for game in changing(0)[0]]
-    assert placings.rate(games, bootstrap=0).document.run.settings.drift == 0
+    assert not is_noted(caplog, games)
+    assert placings.rate(games, drift="auto").document.run.settings.drift < 60
 
 
 def test_a_range_widens_while_its_player_is_away():
@@ -152,7 +202,7 @@ def test_a_range_widens_while_its_player_is_away():
 
 def test_the_path_follows_the_truth_and_ends_at_the_rating():
     games, by_day = changing(300)
-    board, hits = placings.rate(games, anchor=sim.name(0)), []
+    board, hits = placings.rate(games, anchor=sim.name(0), drift="auto"), []
     for row in board.players:
         path = board.history[row.player]
         days = [(point.finished_at.date() - date(2025, 1, 1)).days for point in path]
@@ -185,7 +235,7 @@ def test_a_forecast_grows_less_sure_with_time():
     board = placings.rate(dated(orders(*["a b"] * 9), range(9)), drift=200)
     seats = [{"player": "a"}, {"player": "b"}]
     soon, later = (
-        board.predict({"seats": seats, "finished_at": f"{year}-02-01"})[0] for year in (2025, 2035)
+        board.predict({"seats": seats, "finished_at": f"{year}-02-01"})[0] for year in (2005, 2015)
     )
     assert 0.5 < later < soon < board.predict(["a", "b"])[0]
 
@@ -203,16 +253,21 @@ def test_side_fits_keep_the_drift():
     assert board.balance[0].effects == adjusted
 
 
-def test_partly_dated_games_get_a_clear_message(caplog):
-    games = [*dated(orders("a b", "b a"), [0, 2000]), *orders("a c")]
-    with caplog.at_level("INFO"):
-        board = placings.rate(games)
-    assert "1 rated game of 3 without a date (<games>, line 3)" in caplog.text
-    assert board.document.run.drift_reason == "undated"
+@pytest.mark.parametrize("drift", ["auto", 50])
+def test_with_a_drift_an_undated_game_is_a_bad_row(drift):
+    games = [*dated(orders("a b", "b a"), [0, 200]), *orders("a c")]
     with pytest.raises(placings.PlacingsError, match="line 3: finished_at: missing, but `drift`"):
-        placings.rate(games, drift=50)
+        placings.rate(games, drift=drift)
+    games[2]["void"] = True
+    assert placings.rate(games, drift=drift).document.run.settings.drift > 0
 
 
+def test_with_no_dates_at_all_auto_is_the_fixed_fit():
+    games = orders("a b", "b a", "a c")
+    assert placings.rate(games, drift="auto").players == placings.rate(games).players
+
+
+@pytest.mark.statistical
 def test_no_defunct_team_is_ranked(real_data):
     football = placings.rate(real_data / "football/results.csv")
     defunct = ("Czechoslovakia", "German DR", "Yugoslavia")

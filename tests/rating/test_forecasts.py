@@ -95,7 +95,8 @@ def test_a_prompt_is_held_out_whole():
 def test_a_game_is_forecast_for_its_own_day():
     days = [str(np.datetime64("2020-01-01") + 3 * n) for n in range(240)]
     results = orders(*["a b", "a b", "a b", "b a"] * 30, *["b a", "b a", "b a", "a b"] * 30)
-    board = placings.rate([g | {"finished_at": d} for g, d in zip(results, days, strict=True)])
+    games = [game | {"finished_at": day} for game, day in zip(results, days, strict=True)]
+    board = placings.rate(games, drift="auto")
     early, last, later = (
         board.predict({"finished_at": day, "seats": [{"player": "a"}, {"player": "b"}]})[0]
         for day in (days[40], days[-1], "2040-01-01")

@@ -7,6 +7,8 @@ import placings
 from benchmarks import simulation as sim
 from benchmarks.coverage import HARD_ARENAS, TEAM_ARENAS, effect_coverage, rating_coverage
 
+pytestmark = pytest.mark.statistical
+
 
 @pytest.mark.parametrize("matchmaking", ["random", "skill"])
 def test_ranges_hold_the_true_rating(matchmaking):
@@ -26,6 +28,8 @@ def test_ranges_hold_the_truth_in_team_games(kind):
     hits = np.concatenate(list(TEAM_ARENAS[kind](50, 7).values()))
     assert len(hits) > 500
     assert np.mean(hits) >= 0.93
+    # Partners who never part have a mean that the games fix, and a gap that they cannot.
+    assert np.mean(hits) < 0.99 or kind in ("habitual partners", "partners who never part")
 
 
 @pytest.mark.filterwarnings("ignore:The anchor")
@@ -37,12 +41,13 @@ def test_ranges_hold_the_truth_in_team_games(kind):
         ("skill matchmaking, `prior: 0.01`", 10, 0.93),
         ("one far ahead, `prior: auto`", 40, 0.93),
         ("40 seeds", 30, 0.9),
+        ("3 prompts, with `resample_by`", 30, 0.88),
         ("groups joined by one game", 100, 0.93),
     ],
 )
 def test_ranges_hold_the_truth_in_hard_cases(kind, arenas, least):
     (hits,) = HARD_ARENAS[kind](arenas, 3).values()
-    assert np.mean(hits) >= least
+    assert least <= np.mean(hits) < 1
 
 
 def eight_seat_games(games):
@@ -102,14 +107,14 @@ def test_about_ten_four_seat_games_separate_two_players():
     assert placings.rate(sim.as_orders(orders), bootstrap=0).games_to_separate == 10
 
 
-@pytest.mark.parametrize(("spread", "allowed"), [(0, {16, 32, 64}), (600, {0.25, 0.5, 1})])
-def test_auto_prior_is_strong_for_a_level_field_and_weak_for_a_wide_one(spread, allowed):
+@pytest.mark.parametrize(("spread", "least", "most"), [(0, 16, 64), (600, 0.25, 1)])
+def test_auto_prior_is_strong_for_a_level_field_and_weak_for_a_wide_one(spread, least, most):
     rng = np.random.default_rng(7)
     truth = sim.true_ratings(rng, 60, spread)
     orders = sim.as_orders(sim.play(rng, truth, sim.random_tables(rng, 60, 300, 3)))
     board = placings.rate(orders, prior="auto")
     chosen = board.document.run.settings.prior
-    assert chosen in allowed
+    assert least <= chosen <= most
     assert placings.rate(orders, prior=chosen).players == board.players
 
 

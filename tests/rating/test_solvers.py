@@ -65,6 +65,7 @@ def figures(games, **settings):
     }
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize(
     "kind", ["plain", "anchor", "effects", "ties", "unlinked", "small groups", "weak link"]
 )

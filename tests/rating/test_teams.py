@@ -90,7 +90,7 @@ def test_who_partnered_whom_is_in_the_hash():
 
 def test_standing_sides_get_an_effect_that_also_serves_for_their_size():
     games = hidden_roles(40)
-    board = placings.rate(games, bootstrap=0)
+    board = placings.rate(games, bootstrap=0, adjust_for="team")
     expected, _, effects = plain.fit(games, attribute="team")
     assert ratings(board) == pytest.approx(expected, abs=0.06)
     assert list(board.document.effects) == ["team"]
@@ -107,8 +107,25 @@ def test_uneven_sides_with_no_standing_labels_get_an_effect_of_size():
     assert found == pytest.approx({"2": effects["wolves"], "3": effects["village"]}, abs=0.06)
 
 
+def test_unless_it_is_named_a_side_is_only_measured():
+    games = hidden_roles(40, seats=(4,))
+    board = placings.rate(games, bootstrap=0)
+    assert ratings(board) == pytest.approx(plain.fit(games)[0], abs=0.06)
+    (balance,) = board.balance
+    assert (board.document.effects, balance.attribute, balance.adjusted) == ({}, "team", False)
+    found = {label: own.effect for label, own in balance.effects.items()}
+    assert found == pytest.approx(plain.fit(games, attribute="team")[2], abs=0.06)
+
+
+def test_elo_is_zero_sum_between_uneven_sides():
+    board = placings.rate(team_games("a b+c+d"))
+    assert {row.player: row.elo for row in board.players} == {"a": 1012} | dict.fromkeys("bcd", 996)
+    board = placings.rate(hidden_roles(200))
+    assert sum(row.elo - 1000 for row in board.players) == pytest.approx(0, abs=5)  # of rounding
+
+
 def test_side_and_size_are_both_fitted_where_they_differ():
-    board = placings.rate(hidden_roles(60, wolves=(2, 3)), bootstrap=0)
+    board = placings.rate(hidden_roles(60, wolves=(2, 3)), bootstrap=0, adjust_for="team")
     assert {name: set(own) for name, own in board.document.effects.items()} == {
         "team": set(SIDES),
         "size": {"2", "3"},
@@ -129,21 +146,22 @@ def test_size_is_fitted_even_where_one_player_is_always_alone():
     ],
     ids=["who won", "who won, with one slip", "clubs that take turns"],
 )
-def test_other_labels_get_no_effect(label):
+def test_other_labels_are_not_measured_unasked(label):
     games = relabelled(hidden_roles(40, seats=(4,)), label)
-    assert placings.rate(games, bootstrap=0).document.effects == {}
+    assert placings.rate(games, bootstrap=0).balance == []
 
 
-def test_two_clubs_get_no_effect_though_one_player_transfers():
+def test_two_clubs_are_not_measured_though_one_player_transfers():
     games = team_games(*["a+b d+e", "a+c d+f", "b+c e+f", "a+d e+f"] * 2, labels=("Owls", "Foxes"))
     games += team_games("d+e a+b", "e+f a+c", "d+f b+c", labels=("Foxes", "Owls"))
-    assert placings.rate(games, bootstrap=0).document.effects == {}
+    assert placings.rate(games, bootstrap=0).balance == []
 
 
 def test_each_game_of_a_mixed_arena_has_its_own_sides():
     colours = dict(zip(SIDES, ("red", "blue"), strict=True))
     doubles = relabelled(hidden_roles(20, seats=(4,)), lambda _, seat: colours[seat["team"]])
-    board = placings.rate([*hidden_roles(20, seed=1), *doubles, *orders("ash elm")], bootstrap=0)
+    games = [*hidden_roles(20, seed=1), *doubles, *orders("ash elm")]
+    board = placings.rate(games, bootstrap=0, adjust_for="team")
     effects = {label: own.effect for label, own in board.document.effects["team"].items()}
     assert effects.keys() == {*SIDES, "red", "blue"}
     assert effects["red"] == -effects["blue"]
@@ -152,7 +170,7 @@ def test_each_game_of_a_mixed_arena_has_its_own_sides():
 def test_neutral_games_have_no_effect_of_side():
     games = hidden_roles(30, seats=(4,))
     neutral = [game | {"neutral": True} for game in hidden_roles(10, seats=(4,), seed=1)]
-    board = placings.rate(games + neutral, bootstrap=0)
+    board = placings.rate(games + neutral, bootstrap=0, adjust_for="team")
     assert board.document.effects["team"]["wolves"].seats == 60
 
 

@@ -161,6 +161,7 @@ def test_renaming_changes_neither_ranges_nor_the_chosen_prior(seed):
         assert (one.low, one.high) == pytest.approx((other.low, other.high), abs=0.11)
 
 
+@pytest.mark.statistical
 def test_one_large_order_many_times_converges():
     order = [f"p{n:03}" for n in range(200)]
     assert [p.player for p in placings.rate([order] * 1500, bootstrap=0).players] == order

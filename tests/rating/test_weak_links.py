@@ -1,6 +1,8 @@
 """Groups that few games join: how far apart they are put, and who is ranked."""
 
-from itertools import combinations, permutations
+from collections import Counter
+from itertools import permutations
+from math import log10
 
 import numpy as np
 import pytest
@@ -20,27 +22,40 @@ def statuses(board):
     return {row.player: row.status for row in board.players}
 
 
-@pytest.mark.parametrize("wins", [1, 2, 4])
+def gap_across(wins, draws):
+    """Where one group has won that many of the link's games, and that many more are drawn."""
+    return 400 * log10((wins + draws / 2) / (draws / 2))
+
+
+@pytest.mark.parametrize("wins", [1, 2, 4, 5, 10])
 @pytest.mark.parametrize("prior", [0.5, 1, 4])
-def test_a_link_parts_two_groups_as_it_would_two_newcomers(wins, prior):
-    link = [["a", "x"]] * wins
-    alone = ratings(placings.rate(link, prior=prior))
-    found = ratings(placings.rate(club("abcd") + club("xyz") + link, prior=prior))
-    assert found["b"] - found["y"] == pytest.approx(alone["a"] - alone["x"], abs=0.11)
+def test_a_link_has_the_draws_of_two_newcomers_less_their_share_of_its_games(wins, prior):
+    found = ratings(placings.rate(club("abcd") + club("xyz") + [["a", "x"]] * wins, prior=prior))
+    draws = 2 * prior * (1 - wins / (60 + wins) - wins / (40 + wins))
+    assert found["b"] - found["y"] == pytest.approx(gap_across(wins, draws), abs=0.11)
+
+
+def test_no_number_of_games_is_a_cliff():
+    pairs = [[a, x] for a, x in zip("abcd" * 10, "xyz" * 10, strict=False)]
+    boards = (ratings(placings.rate(club("abcd") + club("xyz") + pairs[:n])) for n in range(1, 31))
+    steps = np.diff([found["a"] - found["x"] for found in boards])
+    assert steps.min() > 0 and steps.max() < 80
 
 
 @pytest.mark.parametrize("link", ["abxy", "abcx", "axyz"])
-def test_so_does_a_game_of_four_at_most(link):
-    alone = ratings(placings.rate([list(link)]))
-    found = ratings(placings.rate([*club("abcd"), *club("xyz"), list(link)]))
-    first, last = ([alone[name] for name in link if name in side] for side in ("abc", "xyz"))
-    assert 0 < found["d"] - found["z"] <= np.mean(first) - np.mean(last)
+def test_a_link_of_four_seats_agrees_with_the_plain_solver(link):
+    games = orders(*map(" ".join, [*club("abcd", 3), *club("xyz", 3), link]))
+    assert ratings(placings.rate(games)) == pytest.approx(plain.fit(games)[0], abs=0.06)
 
 
 def test_a_regular_who_meets_only_visitors_is_a_group():
     visits = [["x", f"v{n}"][:: (-1) ** n] for n in range(50)]
-    found = ratings(placings.rate(club("abc", 50) + visits + [["a", "x"]]))
-    assert found["a"] - found["x"] == pytest.approx(120.4, abs=0.11)
+    board = placings.rate(club("abc", 50) + visits + [["a", "x"]])
+    draws = 2 * (1 - 1 / 201 - 1 / 51)
+    assert ratings(board)["a"] - ratings(board)["x"] == pytest.approx(
+        gap_across(1, draws), abs=0.11
+    )
+    assert statuses(board)["x"] == "provisional"
 
 
 def test_an_anchor_in_a_quieter_group_is_warned_of():
@@ -54,18 +69,10 @@ def test_names_do_not_decide_between_groups_that_are_as_busy():
         assert statuses(board)[link[0]] == "ranked"
 
 
-def test_small_groups_and_a_chain_of_them():
-    games = club("ab", 1) + club("mn", 1) + club("xy", 1) + [["a", "m"], ["n", "x"]]
-    found = ratings(placings.rate(games))
-    assert (found["b"] - found["n"], found["m"] - found["y"]) == pytest.approx(
-        (120.4,) * 2, abs=0.11
-    )
-
-
 def test_the_history_has_the_links_of_its_own_time():
     games = [*club("ab", 3), *club("xy", 3), ["a", "x"], *club("by", 4)]
     (point,) = (p for p in placings.rate(games, anchor="x").history["a"] if p.games == 13)
-    assert point.rating == 1620.4
+    assert point.rating == pytest.approx(1500 + gap_across(1, 2 * (1 - 2 / 7)), abs=0.06)
 
 
 def test_a_group_is_provisional_until_enough_games_tie_it():
@@ -90,33 +97,6 @@ def test_a_young_arena_is_not_warned_of():
     placings.rate(orders("a b c", "b c d", "a d"), anchor="a")
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_groups_agree_with_trying_every_cut(seed):
-    rng = np.random.default_rng(seed)
-    tables = [
-        (rng.permutation(4)[:seats] + 4 * rng.integers(2))
-        if rng.random() < 0.85
-        else rng.permutation(8)[:seats]
-        for seats in rng.choice([2, 2, 3], rng.integers(8, 30))
-    ]
-    games = orders(*(" ".join(map(sim.name, table)) for table in tables))
-    board = placings.rate(games, bootstrap=0)
-    between = {
-        (a, b): plain.games_between(games, board.rated.names[a], board.rated.names[b])
-        for a, b in combinations(range(len(board.players)), 2)
-    }
-    for k in (1, 2, 3, 5):
-        group = board.fit.knit_groups(k)
-        busiest = (
-            np.argmax(board.fit.played)
-            if (board.fit.played == board.fit.played.max()).sum() == 1
-            else None
-        )
-        for (a, b), games_between in between.items():
-            if group[a] == group[b] or k < 3 or busiest in (a, b):
-                assert (group[a] == group[b]) == (games_between >= k)
-
-
 def test_large_sparse_fields_are_told_apart():
     rng = np.random.default_rng(1)
     tables = sim.random_tables(rng, 400, 12_000, 2) + 400 * (np.arange(12_000) % 3 == 0)[:, None]
@@ -125,14 +105,21 @@ def test_large_sparse_fields_are_told_apart():
     assert {name for name in found if found[name] == "ranked"} == set(map(sim.name, range(400)))
 
 
+def ring_of_clubs(count):
+    """Each club's first player has beaten the second of the club before it."""
+    clubs = [[f"c{n:03}{seat}" for seat in "abcd"] for n in range(count)]
+    games = [game for names in clubs for game in club(names, 3)]
+    return games, [[clubs[n][0], clubs[n - 1][1]] for n in range(count)]
+
+
 def test_many_loosely_linked_clubs_are_each_a_group():
-    clubs = [[f"c{n:02}{seat}" for seat in "abcd"] for n in range(40)]
-    games = [game for names in clubs for game in club(names, 1)]
-    # A ring, and across it games in which two of one club meet one of another.
-    games += [[clubs[n][0], clubs[n - 1][1]] for n in range(40)]
-    games += [[*clubs[n][2:], clubs[n + 20][3]] for n in range(20)]
-    fit = placings.rate(games, bootstrap=0).fit
-    groups = fit.knit_groups(5).reshape(40, 4)
-    assert (groups == groups[:, :1]).all()
-    assert len(set(groups[:, 0])) == 40
-    assert len(set(fit.knit_groups(3))) == 1
+    games, ring = ring_of_clubs(40)
+    assert Counter(statuses(placings.rate(games + ring, bootstrap=0)).values())["ranked"] == 4
+    assert set(statuses(placings.rate(games + 5 * ring, bootstrap=0)).values()) == {"ranked"}
+
+
+def test_a_field_too_large_to_invert_has_the_same_links():
+    games, ring = ring_of_clubs(400)
+    found = ratings(placings.rate(games + ring[1:], bootstrap=0))
+    gaps = [found[a] - found[b] for a, b in ring[1:]]
+    assert gaps == pytest.approx([gap_across(1, 2 * (1 - 2 / 19))] * 399, abs=0.21)

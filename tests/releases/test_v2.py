@@ -7,10 +7,12 @@ import pytest
 
 import placings
 from tests.folders import contents
+from tests.rating import plain
 from tests.releases import kept
 from tests.site.built import Page, read_json
 
 V2 = Path(__file__).parent / "v2"
+UPGRADE = "adjust_for: [team]\n"  # the changelog's step, for an arena with standing sides
 ARENAS = ["bots", "club", "teams"]
 SOLO_BOARDS = [("bots", "."), ("bots", "boards/season_1"), ("club", ".")]
 RECORDED = [("bots", "data/games.jsonl"), ("teams", "games.jsonl")]
@@ -26,6 +28,8 @@ OF_SEAT = (
 def sites(tmp_path_factory):
     """Today's build of each arena, by name."""
     arenas = {name: kept.copy_arena(V2 / name, tmp_path_factory.mktemp(name)) for name in ARENAS}
+    with (arenas["teams"] / "placings.yml").open("a") as settings:
+        settings.write(UPGRADE)
     return {name: kept.build_over(arena, V2 / name) for name, arena in arenas.items()}
 
 
@@ -95,8 +99,18 @@ def test_team_ratings_records_and_effects_are_the_same(sites):
         )
 
 
-def test_team_elo_is_the_same(sites):
-    assert_same_elo(*both(sites, "teams", "."))
+def test_team_elo_is_that_of_the_same_games_by_todays_rule(sites):
+    games = kept.documents(V2 / "teams/site/api/games.jsonl")
+    players = read_json(sites["teams"] / "api/ratings.json")["players"]
+    expected = plain.elo([game for game in games if not game.get("excluded")])
+    assert {row["player"]: row["elo"] for row in players} == pytest.approx(expected, abs=0.11)
+
+
+def test_the_team_arena_opens_with_no_upgrade_step(tmp_path):
+    site = kept.build_over(kept.copy_arena(V2 / "teams", tmp_path), V2 / "teams")
+    assert kept.lost_addresses(site, V2 / "teams") == []
+    now, then = (kept.game_fields(own, OF_GAME, OF_SEAT) for own in (site, V2 / "teams/site"))
+    assert now == then
 
 
 @pytest.mark.parametrize("game", ["w23", "w24"])

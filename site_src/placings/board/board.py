@@ -11,10 +11,11 @@ import numpy as np
 
 from placings.board.calibration import forecast_scores
 from placings.board.careers import Careers
+from placings.board.covariates import covariates
 from placings.board.effects import Finding, adjusted_balance, unadjusted_balance
 from placings.board.frames import frame, html_table
 from placings.board.history import histories
-from placings.board.movement import Refit, movements
+from placings.board.movement import movements
 from placings.board.paths import fitted_paths, lineages
 from placings.board.prediction import Predictor, Upcoming
 from placings.board.rated import EloStamps, Rated
@@ -33,7 +34,7 @@ from placings.games.rules import Outcomes, forfeits, stated_places
 from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.games.types import Game
-from placings.rating import Fit
+from placings.rating import Category, Fit
 from placings.rating.forecast import Beliefs
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints
@@ -54,7 +55,6 @@ class Board:
     elo: EloStamps
     careers: Careers
     position: Ints  # per game: its index in the files' order
-    refit: Refit | None = None  # where the fit's own refits would not do
     previous: Previous = Previous()  # noqa: RUF009
     most_cards: int | None = None  # where its site has no room for everyone's
 
@@ -176,8 +176,17 @@ class Board:
     def movements(self) -> dict[str, Movement]:
         if self.fit is None:
             return {}
-        order = [self.rated.index_of[name] for name in self.with_card]
-        return movements(self.entries, self.rated, self.fit, order, self.previous, self.refit)
+        ids = self.entries.column("id")[self.rated.games]
+        elo = self.elo if self.settings.rating == "elo" else None
+        return movements(self.with_card.values(), ids, self.rated, self.fit, elo, self.previous)
+
+    @cached_property
+    def standing_sides(self) -> Category:
+        """The labels of `team` that are sides of the game itself, as wolves and village are."""
+        is_named = "team" in self.settings.adjust_for
+        found = covariates(self.entries, self.rated, ["team"], is_named) if self.fit else []
+        none = Category("team", [], np.zeros(len(self.rated.seats), np.int64))
+        return next((own for own in found if isinstance(own, Category)), none)
 
     @cached_property
     def forecasts(self) -> Beliefs:

@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 
 from placings.board.board import Board
 from placings.board.calibration import calibration_table
 from placings.board.careers import Careers, careers
 from placings.board.clusters import clusters
-from placings.board.covariates import UNASKED, covariates
+from placings.board.covariates import covariates
 from placings.board.effects import adjusted_effects, report_unadjusted
 from placings.board.links import loosely_tied
 from placings.board.rated import Rated, input_hash, rated_games
@@ -21,25 +19,21 @@ from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument, 
 from placings.board.standings import standings
 from placings.board.strengths import strengths
 from placings.errors import PlacingsError, Problem
-from placings.games.chronology import in_time_order
+from placings.games.chronology import in_time_order, refuse_future
 from placings.games.ids import with_ids
 from placings.games.names import alias_targets, final_key, name_key, with_final_names
 from placings.games.pricing import Pricing, priced, with_labels
 from placings.games.privacy import labels_only, report_held_back, with_numbered_groups
-from placings.games.rules import outcomes_of, with_voids
+from placings.games.rules import check_team_scores, outcomes_of, with_voids
 from placings.games.scoring import with_scores
 from placings.games.selection import explicit, select
-from placings.games.sides import Sides
 from placings.games.slugs import name_slug
 from placings.games.table import Games
 from placings.rating import Fit, Model, NotConverged, Unbounded
 from placings.settings import BoardSettings, Settings
-from placings.support.arrays import Floats, Ints
 from placings.support.report import Report
 from placings.support.version import __version__
 from placings.support.wording import listed, nearest, quoted
-
-_FEW_GAMES = 60
 
 
 def make_board(
@@ -60,8 +54,6 @@ def make_boards(
     games = with_numbered_groups(games, settings)
     report_held_back(held_back, report)
     anchor = _anchor(games, settings)
-    if settings.boards and Sides.of(games).have_own_scores:
-        settings = replace(settings, team_score="sum")  # which a part of the games may not show
     main = _board(None, games, settings, anchor, report)
     return [main, *(_sub_board(own, games, settings, anchor, report) for own in settings.boards)]
 
@@ -103,6 +95,8 @@ def _board(
 ) -> Board:
     games, position = in_time_order(games, report)
     outcomes = outcomes_of(games, settings, report)
+    refuse_future(games, outcomes.rated)
+    check_team_scores(games, outcomes, settings, report)
     rated = rated_games(games, outcomes)
     if anchor is not None and anchor not in rated.index_of:
         report.note(f"The anchor {quoted(anchor)} has no rated game yet, so ratings average 1500.")
@@ -119,6 +113,11 @@ def _board(
                 lives.inactive[model.anchor] = False
             report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
+            if not settings.drift and fit.shows_change():
+                report.note(
+                    "The results change with time. If the players can get better or worse, set"
+                    " `drift: auto` to rate them as they are now."
+                )
             by = strengths(games, rated, fit, settings.ratings_by, report)
             loose = loosely_tied(fit, settings.provisional_below, report)
             players = standings(games, outcomes, rated, fit, elo.final, by, lives, loose, settings)
@@ -131,14 +130,7 @@ def _board(
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
     )
-    # A game can decide which sides have an effect, and the steps between versions.
-    can_tip = (
-        rated.results.has_teams or "team" in games.columns or lives.timeline.version is not None
-    )
-    refit = None
-    if fit and can_tip and len(rated.games) <= _FEW_GAMES:
-        refit = partial(_ratings_without, games, rated, fit, settings, anchor)
-    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position, refit)
+    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position)
 
 
 def _model(
@@ -152,32 +144,12 @@ def _model(
     return Model(
         rated.results,
         rated.names,
-        covariates(games, rated, [*settings.adjust_for, *UNASKED], required=True),
+        covariates(games, rated, [*settings.adjust_for, "size"], required=True),
         None if anchor is None else rated.index_of[anchor],
         settings.anchor_rating,
         lives.timeline,
         clusters(games, rated, settings.resample_by, report),
     )
-
-
-def _ratings_without(
-    games: Games, rated: Rated, fit: Fit, settings: Settings, anchor: str | None, gone: Ints
-) -> Floats:
-    """By player, at the fit's prior and drift. NaN for one who would be on another scale."""
-    games, found = games.take(np.delete(rated.games, gone)), np.full(len(rated.names), np.nan)
-    rest, report = rated_games(games, outcomes_of(games, settings)), Report()
-    if anchor is None or anchor in rest.index_of:
-        model = _model(
-            games, rest, careers(games, rest, settings, report), settings, anchor, report
-        )
-        with suppress(NotConverged):
-            again, players = (
-                model.fit(fit.prior, 0, fit.drift),
-                [rated.index_of[n] for n in rest.names],
-            )
-            is_comparable = (again.group > 0) == (fit.group[players] > 0)
-            found[players] = np.where(is_comparable, again.values, np.nan)
-    return found
 
 
 @contextmanager
@@ -207,9 +179,7 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         lower_is_better=settings.lower_is_better,
         provisional_below=settings.provisional_below,
         prior=fit.prior if fit else unfitted_prior,
-        bootstrap=(fit.refits if fit else 0)
-        if settings.bootstrap == "auto"
-        else settings.bootstrap,
+        bootstrap=fit.refits if fit else 0,
         adjust_for=sorted(set(settings.adjust_for), reverse=True),
         elo=settings.elo,
         drift=(fit.drift if fit else 0) if settings.drift == "auto" else settings.drift,
@@ -227,15 +197,11 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
 
 
 def _drift_reason(fit: Fit | None, settings: Settings) -> DriftReason:
-    if fit is None or (day := fit.model.timeline.day) is None:
+    if fit is None or fit.model.timeline.day is None:
         return "undated"
-    version = fit.model.timeline.version
-    fixed = fit.model.results.player[version > 0].tolist() if version is not None else []
-    if day[0] == day[-1] or len({*fixed, fit.model.anchor} - {None}) == len(fit.played):
+    if not fit.model.can_drift:
         return "nothing_to_drift"
-    if settings.drift != "auto":
-        return "set"
-    return "evidence" if fit.drift else "no_evidence"
+    return "evidence" if settings.drift == "auto" else "set"
 
 
 def _anchor(games: Games, settings: Settings) -> str | None:

@@ -7,11 +7,9 @@ from placings.games.table import Games
 from placings.rating import Clusters
 from placings.support.report import Report
 
-FEWEST_SEEDS = 10
-
 
 def clusters(games: Games, rated: Rated, field: str | None, report: Report) -> Clusters | None:
-    """With no `field`, by a seed that repeats and has enough values."""
+    """With no `field`, by a seed that repeats."""
     if not (field or games.has("seed")):
         return None
     codes, labels = coded_labels(
@@ -21,5 +19,5 @@ def clusters(games: Games, rated: Rated, field: str | None, report: Report) -> C
         report.warn(
             f"resample_by does nothing: the rated games have fewer than two values of {field}."
         )
-    repeats = (codes > 0).sum() > len(labels) >= (2 if field else FEWEST_SEEDS)
+    repeats = (codes > 0).sum() > len(labels) > 1
     return Clusters(codes, are_folded=bool(field)) if repeats else None

@@ -16,7 +16,6 @@ from placings.support.sparse import incidence
 
 # In the order in which they are judged: of two that coincide, the first serves for both.
 CATEGORIES = ("seat", "faction", "team", "size", "role")
-UNASKED = ("team", "size")
 STATS = "stats."
 
 _MOST_SIDES = 8  # labels that meet each other
@@ -42,18 +41,23 @@ def _text(value: object) -> str | None:
 def covariates(
     games: Games, rated: Rated, names: Collection[str], required: bool
 ) -> list[Covariate]:
-    """Those of them that vary in the rated games."""
+    """Those of them that vary in the rated games.
+
+    Unless they are `required`, `team` is taken only where its labels are standing sides.
+    """
     found: list[Covariate] = []
     for name in (name for name in CATEGORIES if name in names):
         if (values := _values(name, games, rated)) is None:
             continue
+        if name == "team" and not required:
+            values[~_are_standing_sides(rated.results, coded_labels(values)[0])] = None
         codes, labels = coded_labels(values)
         if len(labels) > limits.EFFECT_VALUES and required:
             message = f"has {len(labels):,} values, past the limit of {limits.EFFECT_VALUES:,}"
             fix = "Check that it is the right field, or take it out of `adjust_for`."
             raise PlacingsError(Problem(message, field=name, fix=fix))
         if 2 <= len(labels) <= limits.EFFECT_VALUES:
-            found.append(Category(name, labels, codes, always=name in UNASKED))
+            found.append(Category(name, labels, codes, always=name == "size"))
     for name in sorted({name for name in names if name.startswith(STATS)}):
         stat, seats = name.removeprefix(STATS), games.column("stats")[rated.seats].tolist()
         numbers = np.array([stats.get(stat) if stats else None for stats in seats], float)
@@ -65,15 +69,11 @@ def covariates(
 def _values(name: str, games: Games, rated: Rated) -> Column | None:
     """A label for each rated seat, where it can have an effect."""
     results = rated.results
-    if name in UNASKED and not results.has_teams:
-        return None
     if name == "size":
-        return _uneven_sizes(results)
+        return _uneven_sizes(results) if results.has_teams else None
     if name not in games.columns:
         return None
     values = games.column(name)[rated.seats]
-    if name == "team":
-        values[~are_standing_sides(results, coded_labels(values)[0])] = None
     if name in ("seat", "team") and "neutral" in games.columns:
         values[games.column("neutral")[rated.games].astype(bool)[results.game]] = None
     return values
@@ -86,12 +86,14 @@ def _uneven_sizes(results: Results) -> Column:
     return labels.take(size * uneven[results.game])
 
 
-def are_standing_sides(results: Results, codes: Ints) -> Bools:
+def _are_standing_sides(results: Results, codes: Ints) -> Bools:
     """For each seat, whether its label is a side of the game itself, as wolves and village are.
 
     Labels that meet are judged together, so that each game of a mixed arena has its own. They must
     be few, with the same two in nearly every game, and players must move between them. Labels that
     name clubs or line-ups fail that. One that nearly always wins only says who won.
+
+    This chooses what the Balance page measures unasked, and never what the ratings adjust for.
     """
     sides, label = results.sides, codes[results.side_offsets[:-1]]
     named = label > 0

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from placings.board.confounding import Confounding, comparable, confounding
-from placings.board.covariates import CATEGORIES, STATS, UNASKED, covariates
+from placings.board.covariates import CATEGORIES, STATS, covariates
 from placings.board.rated import Rated
 from placings.board.schema import Balance, Effect
 from placings.board.standings import tenths
@@ -32,14 +32,14 @@ def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
 
 
 def adjusted_balance(fit: Fit) -> list[Finding]:
-    """What `adjust_for` names, and the effects of side and size where they are fitted."""
+    """What `adjust_for` names, and the effect of size where it is fitted."""
     findings = _findings(list(fit.model.effects), fit, adjusted=True)
-    return [own for own in findings if own.effects or own.attribute not in UNASKED]
+    return [own for own in findings if own.effects or own.attribute != "size"]
 
 
 def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Finding]:
     """The other attributes that the games have, from a side fit with no bootstrap."""
-    names = [name for name in CATEGORIES if name not in (*fit.model.effects, *UNASKED)]
+    names = [name for name in CATEGORIES if name not in fit.model.effects]
     if not (others := covariates(games, rated, names, required=False)):
         return []
     fit = fit.with_effects_of(fit.model.with_covariates([*fit.model.covariates, *others]))

@@ -94,7 +94,7 @@ def side_names(board: Board) -> tuple[Ints, list[str]]:
     if "team" not in games.columns:
         return np.zeros(len(first), np.int64), []
     codes, labels = coded_labels(games.column("team")[first])
-    sizes, fitted = np.bincount(side), board.document.effects.get("team", ())
+    sizes, fitted = np.bincount(side), board.standing_sides.labels
     examples, which = distinct_rows(np.column_stack([codes, sizes]))
     seats = np.argsort(side, kind="stable")[spans(offsets_of(sizes)[examples], sizes[examples])]
     rosters = _grouped([games.names[code] for code in games.player[seats]], sizes[examples])
@@ -143,7 +143,7 @@ class _Sides:
         players = _grouped([table.names[code] for code in table.player[seats].tolist()], sizes)
         codes, labels = self._labels
         teams = [labels[code - 1] if code else None for code in codes[first].tolist()]
-        fitted = self.board.document.effects.get("team", ())
+        fitted = self.board.standing_sides.labels
         sides = map(
             Side,
             teams,

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.covariates import UNASKED
 from placings.board.games import game_views
 from placings.board.schema import Change, Side, Standing, Version
 from placings.board.side_names import joined, roster
@@ -113,7 +112,7 @@ class Facts:
     @cached_property
     def drift(self) -> float:
         """The setting's, unless there was nobody to drift or no time to do it in."""
-        return self.board.document.run.settings.drift if self.drifting else 0
+        return self.board.fit.drift if self.board.fit else 0
 
     @cached_property
     def drifting(self) -> set[str]:
@@ -217,7 +216,7 @@ class Facts:
     def covered_effects(self) -> list[str]:
         """Of side and size, those that vary but have no effect, because another one serves."""
         effects = self.board.fit.model.effects if self.board.fit else {}
-        return [name for name in UNASKED if name in effects and not effects[name].block]
+        return [name for name in ("team", "size") if name in effects and not effects[name].block]
 
     @cached_property
     def neutral_games(self) -> int:
@@ -262,15 +261,6 @@ class Facts:
     @cached_property
     def all_rated_are_dated(self) -> bool:
         return self.board.careers.timeline.day is not None
-
-    @cached_property
-    def as_of(self) -> datetime | None:
-        """The time that drifting strengths are for: the last game's, unless its date is a stray."""
-        if (days := self.board.careers.timeline.day) is None:
-            return None
-        dates = self.board.games.column("finished_at")[self.board.rated.games]
-        latest: datetime = dates[dates.astype("M8[D]").astype(np.int64) <= days[-1]].max().item()
-        return latest
 
     @cached_property
     def is_dated(self) -> bool:
@@ -336,8 +326,8 @@ class Facts:
             for n, m in self.board.movements.items()
             if m.change and not m.change.revised
         ]
-        moved = [(name, change) for name, change in changes if abs(change.others or 0) >= 1]
-        return max(moved, key=lambda item: abs(item[1].others or 0), default=None)
+        moved = [(name, change) for name, change in changes if abs(change.others) >= 1]
+        return max(moved, key=lambda item: abs(item[1].others), default=None)
 
     @cached_property
     def elo_example(self) -> EloExample | None:
@@ -359,7 +349,8 @@ class Facts:
             for rival in (s for s in listed if sorted(s.players) != sorted(own.players)):
                 expected = float(win_chance(elo(own) - elo(rival)))
                 result = (1 + float(np.sign((rival.place or 0) - (own.place or 0)))) / 2
-                gain = k * (result - expected)
+                sizes = len(set(own.players)), len(set(rival.players))
+                gain = k * (result - expected) * min(sizes) / sizes[0]
                 label = rival.name if rival.seats[2:] else None
                 names = [] if label else roster(rival)
                 duels.append(

@@ -10,7 +10,9 @@ from placings.support.wording import counted, quoted
 
 def loosely_tied(fit: Fit, enough: int, report: Report) -> Bools:
     """By player. The main group is the anchor's, unless the anchor has too few games for one."""
-    group, anchor = fit.knit_groups(max(enough, 1)), fit.model.anchor
+    group, anchor = fit.tied_groups(max(enough, 1)), fit.model.anchor
+    # A player with too few games is tied to nobody.
+    group = np.where(fit.played < enough, group.max() + 1 + np.arange(len(group)), group)
     sizes, games = np.bincount(group), np.bincount(group, fit.played)
     # A group of several comes before a lone player who has only met newcomers.
     by_rank = np.lexsort((fit.values, sizes[group], games[group], sizes[group] > 1))

@@ -1,80 +1,197 @@
-"""Why each rating moved: the games since the previous site, or else the player's latest."""
+"""Why each rating moved, as a statement of account whose rows add up.
 
-from collections.abc import Callable, Sequence
-from functools import cache
+The period is the games since the previous site, or else each player's latest. Games are counted in
+the account's order, which puts those since the previous site last.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from placings.board.rated import Rated
-from placings.board.schema import Change, Movement, Previous, Swing
-from placings.board.standings import tenths
-from placings.games.table import Games
-from placings.rating import Fit
-from placings.support.arrays import Floats, Ints, distinct_rows, nulled, offsets_of
+from placings.board.rated import EloStamps, Rated
+from placings.board.schema import Change, Expectation, Movement, Previous, Row, Standing, Swing
+from placings.board.standings import headline, tenths
+from placings.games.table import Column
+from placings.rating import Fit, Results
+from placings.rating.forecast import win_chance
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of, pairs_within
 
-GAMES_NAMED = 5
-_SAME_POINTS = 1
+LATEST_GAMES = 5  # the period, with no previous site
+GAMES_NAMED = 10  # a player's earlier games in the period share one row
+_SAME_POINTS = 1  # a difference from the previous site that needs no other cause
+_NO_MOVEMENT = Movement(None, [], [], [], [])
 
 
-Refit = Callable[[Ints], Floats]  # from some rated games, each player's rating without them
+class _Played(NamedTuple):
+    """Some of a player's games."""
+
+    numbers: Ints  # in the account's order, from 0
+    seats: Ints
+
+    def since(self, start: int) -> "_Played":
+        first = np.searchsorted(self.numbers, start)
+        return _Played(self.numbers[first:], self.seats[first:])
+
+
+class _Steps(NamedTuple):
+    """For each of some games of a player: the step that has it, and what that did to the rating."""
+
+    start: Ints
+    length: Ints
+    points: Floats
+    joins: Bools
+
+
+class _RefitLedger:
+    """One run of refits, which serves all the players."""
+
+    def __init__(self, fit: Fit, order: Ints, wanted: Ints) -> None:
+        stages = fit.stages(order, wanted)
+        self._cuts = np.array([stage.games for stage in stages])
+        self._ratings = tenths(np.column_stack([stage.ratings for stage in stages]))
+        self._on_scale = np.column_stack([stage.on_scale for stage in stages])
+        self.seat_ratings = np.zeros(len(fit.model.results.player))
+        for stage in stages:
+            self.seat_ratings[stage.seats] = stage.seat_ratings
+
+    def opening(self, player: int, start: int, played: _Played) -> tuple[int, float]:
+        """The last refit at or before `start`: its number of games, and the player's rating."""
+        stage = np.searchsorted(self._cuts, start, "right") - 1
+        return int(self._cuts[stage]), float(self._ratings[player, stage])
+
+    def steps(self, player: int, played: _Played) -> _Steps:
+        stage = np.searchsorted(self._cuts, played.numbers, "right") - 1
+        ratings, on_scale = self._ratings[player], self._on_scale[player]
+        return _Steps(
+            start=self._cuts[stage],
+            length=self._cuts[stage + 1] - self._cuts[stage],
+            points=ratings[stage + 1] - ratings[stage],
+            joins=on_scale[stage + 1] & ~on_scale[stage],
+        )
+
+
+class _EloLedger:
+    """Each game is a step, and nobody else's moves a player."""
+
+    def __init__(self, elo: EloStamps, results: Results) -> None:
+        self._changes, self._final = elo.after - elo.before, elo.final
+        self.seat_ratings = results.side_means(elo.before)[results.side]
+
+    def opening(self, player: int, start: int, played: _Played) -> tuple[int, float]:
+        return start, float(self._final[player] - self._changes[played.since(start).seats].sum())
+
+    def steps(self, player: int, played: _Played) -> _Steps:
+        ones = np.ones(len(played.seats), np.int64)
+        return _Steps(played.numbers, ones, self._changes[played.seats], joins=ones < 0)
 
 
 def movements(
-    games: Games,
+    standings: Collection[Standing],
+    ids: Column,
     rated: Rated,
     fit: Fit,
-    order: Sequence[int],
+    elo: EloStamps | None,
     previous: Previous,
-    anew: Refit | None,
 ) -> dict[str, Movement]:
-    """Where not every figure can be afforded, the players first in `order` get theirs.
-
-    `anew` is for an arena so small that a game can change the model itself.
-    """
-    found = dict.fromkeys(rated.names, Movement(None, [], [], []))
+    """`ids` are those of the rated games. With `elo`, the rows are Elo's."""
+    found = dict.fromkeys(rated.names, _NO_MOVEMENT)
     if not rated.in_sequence.all():
         return found
-    ids, played = games.column("id")[rated.games], _games_by_player(rated)
+    results, shown = rated.results, previous.elo if elo else previous.ratings
     is_new = np.fromiter(map(set(previous.new_games).__contains__, ids), bool, len(ids))
-    new, before = np.flatnonzero(is_new), [previous.ratings.get(n, np.nan) for n in rated.names]
-    total = np.where(fit.group == 0, tenths(tenths(fit.values) - before), np.nan)
-    without = (anew or fit.ratings_without)(new) if 0 < len(new) < len(ids) else fit.values
-    is_revised = ~(np.abs(without - before) < _SAME_POINTS)
+    order = elo.order if elo else np.arange(len(ids))
+    if shown:
+        order = order[np.argsort(is_new[order], kind="stable")]
+    played = _played_by_player(results, order)
 
-    # A player who was not on the previous site's scale has only its own games to explain.
-    windows = {
-        p: played[p][1:][-GAMES_NAMED:] if np.isnan(total[p]) else played[p][is_new[played[p]]]
-        for p in order
-    }
-    asked = [
-        (player, part)
-        for player, own in windows.items()
-        for part in ([own, *own[-GAMES_NAMED:, None]] if len(own) else [])
-    ]
-    points = iter(nulled(tenths(_added_by(fit, anew, asked) if anew else fit.added_by(asked))))
-    for player, window in windows.items():
-        own, named = next(points) if len(window) else 0.0, ids[window[-GAMES_NAMED:]].tolist()
-        swings = [Swing(game, moved) for game in named if (moved := next(points)) is not None]
+    starts = {}
+    for standing in standings:
+        player = rated.index_of[standing.player]
+        if shown:
+            starts[player] = len(ids) - int(is_new.sum())
+        elif standing.status != "inactive":
+            starts[player] = int(played[player].numbers[-LATEST_GAMES:][0])
+    if not starts:
+        return found
+    numbers = np.concatenate([played[p].since(start).numbers for p, start in starts.items()])
+    wanted = np.concatenate([list(starts.values()), numbers, numbers + 1])
+    ledger = _EloLedger(elo, results) if elo else _RefitLedger(fit, order, wanted)
+    expected = _expected_places(results, ledger.seat_ratings)
+
+    for standing in standings:
+        if (player := rated.index_of[standing.player]) not in starts:
+            continue
+        start, opening = ledger.opening(player, starts[player], played[player])
+        own = played[player].since(start)
+        games = ids[order[own.numbers]]
+        rows, swings = _rows(ledger.steps(player, own), games, expected[own.seats])
+        is_since_previous = bool(shown) and start == starts[player]
+        before = shown.get(standing.player, opening) if is_since_previous else opening
+        total = _tenth(headline(standing, by_elo=elo is not None) - before)
+        of_rows = _tenth(sum(row.points for row in rows))
+        change = Change(
+            total=total,
+            own=of_rows,
+            own_games=len(games),
+            others=_tenth(total - of_rows),
+            other_games=len(ids) - start - len(games),
+            since_previous_site=is_since_previous,
+            revised=abs(before - opening) >= _SAME_POINTS,
+            before=_tenth(before),
+        )
         swings.sort(key=lambda swing: -abs(swing.points))
-        change = None
-        if not np.isnan(whole := float(total[player])):
-            revised = bool(is_revised[player])
-            own = whole if len(window) == len(new) and not revised else own
-            others = None if own is None else round(whole - own, 1) + 0.0
-            change = Change(whole, own, len(window), others, len(new) - len(window), True, revised)
-        elif named and own is not None:
-            change = Change(own, own, len(window), 0.0, 0, False)
-        lifted, lowered = ([s for s in swings if (s.points >= 0) == up] for up in (True, False))
-        found[rated.names[player]] = Movement(change, lifted, lowered, named[::-1])
+        lifted = [swing for swing in swings if swing.points >= 0]
+        lowered = [swing for swing in swings if swing.points < 0]
+        named = [result.game for row in rows for result in row.results]
+        found[standing.player] = Movement(change, lifted, lowered, named[::-1], rows)
     return found
 
 
-def _added_by(fit: Fit, anew: Refit, asked: list[tuple[int, Ints]]) -> Floats:
-    without = cache(lambda games: anew(np.array(games)))
-    return np.array([fit.values[p] - without(tuple(games.tolist()))[p] for p, games in asked])
+def _rows(steps: _Steps, games: Column, expected: Floats) -> tuple[list[Row], list[Swing]]:
+    """A row for each step that has one of the latest games, and one for all the steps before."""
+    count = len(games)
+    first_named = max(count - GAMES_NAMED, 0)
+    opens_step = np.diff(steps.start, prepend=-1) != 0
+    firsts = np.flatnonzero(opens_step)
+    ends = np.append(firsts[1:], count)[: len(firsts)]
+    is_earlier = ends <= first_named
+    parts = [[step] for step in np.flatnonzero(~is_earlier).tolist()]
+    if is_earlier.any():
+        parts.insert(0, np.flatnonzero(is_earlier).tolist())
+
+    rows, swings = [], []
+    for part in parts:
+        own, first, end = firsts[part], int(firsts[part[0]]), int(ends[part[-1]])
+        named = slice(max(first, first_named), end)
+        row = Row(
+            points=_tenth(steps.points[own].sum()),
+            own_games=end - first,
+            other_games=int(steps.length[own].sum()) - (end - first),
+            joins=bool(steps.joins[own].any()),
+            results=list(map(Expectation, games[named], expected[named].tolist())),
+        )
+        rows.append(row)
+        swings.append(Swing(games[end - 1], row.points))
+    return rows, swings
 
 
-def _games_by_player(rated: Rated) -> list[Ints]:
-    results = rated.results
-    seat = distinct_rows(np.column_stack([results.player, results.game]))[0]
-    return np.split(results.game[seat], offsets_of(np.bincount(results.player[seat]))[1:-1])
+def _played_by_player(results: Results, order: Ints) -> list[_Played]:
+    number = np.argsort(order)[results.game]
+    seats = distinct_rows(np.column_stack([results.player, number]))[0]
+    ends = offsets_of(np.bincount(results.player[seats]))[1:-1]
+    return list(map(_Played, np.split(number[seats], ends), np.split(seats, ends)))
+
+
+def _expected_places(results: Results, seat_ratings: Floats) -> Floats:
+    """By seat: one, plus the chance of each other side that it finishes above the seat's."""
+    ratings = seat_ratings[results.side_offsets[:-1]]
+    first, second = pairs_within(results.sides.offsets)
+    chance = win_chance(ratings[first] - ratings[second])
+    above = np.bincount(second, chance, len(ratings)) + np.bincount(first, 1 - chance, len(ratings))
+    places: Floats = np.round(1 + above, 2)[results.side]
+    return places
+
+
+def _tenth(points: float) -> float:
+    return round(float(points), 1) + 0.0

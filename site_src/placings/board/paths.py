@@ -68,28 +68,33 @@ def lineages(
         return Version(label, debut, int(nodes.games[node]), rating, low, high, steps.get(node))
 
     return {
-        name: [version(label, node) for node, label in enumerate(labels, first)]
-        for name, labels, first in zip(
-            rated.names, careers.versions, walk.offsets.tolist(), strict=False
+        name: [version(label, node) for node, label in enumerate(labels, end - len(labels))]
+        for name, labels, end in zip(
+            rated.names, careers.versions, walk.offsets[1:].tolist(), strict=True
         )
         if labels
     }
 
 
 def _nodes(rated: Rated, walk: Walk) -> _Nodes:
-    game, count = rated.results.game, len(walk.owner)
+    """The days before a player's first version are shown as one node: the last of them."""
+    game, count, player = rated.results.game, len(walk.owner), rated.results.player
+    last_day = np.where(walk.versions > 0, walk.offsets[1:] - 1 - walk.versions, 0)
+    node = np.maximum(walk.node, last_day[player])
     first, last = np.full((2, count), game[-1])
-    first[walk.node[::-1]], last[walk.node] = game[::-1], game
-    visits = distinct_rows(np.column_stack([walk.node, game]))[0]
-    return _Nodes(np.bincount(walk.node[visits], minlength=count), first, last)
+    first[node[::-1]], last[node] = game[::-1], game
+    visits = distinct_rows(np.column_stack([node, game]))[0]
+    return _Nodes(np.bincount(node[visits], minlength=count), first, last)
 
 
 def _worth_showing(walk: Walk, nodes: _Nodes, fit: Fit) -> Bools:
     """The first node in each of some equal parts of a career, its last game's, and its peak."""
     starts, played = walk.offsets[:-1], nodes.games > 0
-    time = walk.time - walk.time[starts][walk.owner]
+    time = np.where(walk.drifts[walk.owner], walk.day, walk.version)
+    time -= time[starts][walk.owner]
     length = np.maximum.reduceat(time * played, starts)[walk.owner]
     part = walk.owner * MOST_POINTS + time * (MOST_POINTS - 4) // np.maximum(length, 1)
+    part[~played] = -2  # so that the first played node of a part counts as its first
     rating = np.where(played, tenths(fit.paths.ratings.value), -np.inf)
     is_peak = np.zeros(len(rating), bool)
     is_peak[np.lexsort((-rating, walk.owner))[starts]] = True  # the earliest of equals

@@ -35,7 +35,7 @@ class Rated:
         if rule.order == "file":
             games = games[np.argsort(position[self.games[games]])]
         results, seats = self.results.take(games)
-        return EloStamps(sequential_elo(results, rule.start, rule.k), seats, len(self.seats))
+        return EloStamps(sequential_elo(results, rule.start, rule.k), games, seats, len(self.seats))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,8 @@ class EloStamps:
     """Elo for each rated seat, in whatever order it took them. NaN in counted results."""
 
     run: Elo
-    seats: Ints  # that it took
+    order: Ints  # the rated games that it took
+    seats: Ints  # of those
     length: int
 
     @property
@@ -95,7 +96,7 @@ def input_hash(rated: Rated, fit: Fit | None) -> str:
         per_seat = [games.place, games.forfeited, games.player, *games.levels.T]
         weights = [np.rint(games.weight * 1e6)] * bool((games.weight != 1).any())
         sides = [np.diff(games.side_offsets)] * games.has_teams
-        walk = [fit.walk.owner, fit.walk.time] if fit.walk else []
+        walk = [fit.walk.owner, fit.walk.version, fit.walk.day] if fit.walk else []
         form.append({name: own.levels for name, own in fit.model.effects.items() if own.block})
         form += [
             msgspec.Raw(msgspec.json.encode(column.astype(np.int64).tolist()))

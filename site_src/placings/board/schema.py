@@ -9,12 +9,12 @@ from placings.games.types import Exclusion, Game
 from placings.settings.types import EloSettings, Wanted
 
 SCHEMA = 1
-METHOD = "plackett-luce-2"
+METHOD = "plackett-luce-3"
 
 Status = Literal["ranked", "provisional", "inactive", "unlinked"]
-# Why the drift is what it is: the settings say so; `auto` found strong evidence of change, or none;
-# some game has no date; or all are of one day, or all players have versions or are the anchor.
-DriftReason = Literal["set", "evidence", "no_evidence", "undated", "nothing_to_drift"]
+# Why the drift is what it is: the settings say so; `auto` estimated it from the games; some game
+# has no date; or all are of one day, or all players have versions or are the anchor.
+DriftReason = Literal["set", "evidence", "undated", "nothing_to_drift"]
 Verdict = Literal["inside", "outside", "too_few"]
 
 
@@ -38,7 +38,7 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     where: dict[str, Wanted] = {}
     without: list[str] = []
     ratings_by: list[str] = []
-    team_score: Literal["sum"] | None = None
+    team_score: Literal["shared", "sum"] | None = None
     resample_by: str | None = None
 
 
@@ -202,28 +202,54 @@ class Version(Struct, frozen=True):
 
 
 class Swing(Struct, frozen=True):
-    """The points that a game adds to a player's rating, against a refit without that game."""
+    """The points of a `Row`, under the latest of the player's games in it."""
 
     game: str
     points: float
 
 
+class Expectation(Struct, frozen=True):
+    """The place that the ratings before a game expected of the player's side, on average.
+
+    With two sides, 1.3 is a 70% chance to win.
+    """
+
+    game: str
+    expected: float
+
+
+class Row(Struct, frozen=True):
+    """The rating after a stretch of games, less the rating before it.
+
+    The stretch is one of the player's games. On a board too large to refit after each, it may
+    have several, and `other_games` of other players. `results` has those of its own that the
+    card names. It `joins` if the player had no rating on today's scale before it, and one after.
+    """
+
+    points: float
+    own_games: int
+    other_games: int
+    joins: bool
+    results: list[Expectation]
+
+
 class Change(Struct, frozen=True):
-    """The move that some games made, against a refit without them: `total` is `own` plus `others`.
+    """From the rating `before` some games to that of now: `total` is `own` plus `others`.
 
     They are the games that are new since the previous site, or else the player's latest. `own` is
-    what the player's own games among them add. It and `others` are null if that is not known.
-    Since a previous site, `total` is from the rating that it showed, and the move is `revised` if
-    more than new games made it: a voided game, a setting, or a choice that `auto` made.
+    the sum of the rows, and `others` is the rest. Since a previous site, `before` is the rating
+    that it showed, and the move is `revised` if more than new games made it: a voided game, a
+    setting, or a number that `auto` estimates. A player with no game yet counts as at the origin.
     """
 
     total: float
-    own: float | None
+    own: float
     own_games: int
-    others: float | None
+    others: float
     other_games: int
     since_previous_site: bool
-    revised: bool = False
+    revised: bool
+    before: float
 
 
 class Previous(Struct, frozen=True):
@@ -231,19 +257,21 @@ class Previous(Struct, frozen=True):
 
     ratings: dict[str, float] = {}
     new_games: list[str] = []
+    elo: dict[str, float] = {}  # where Elo ranks the board
 
 
 class Movement(Struct, frozen=True):
-    """Why a rating moved. `change` is null if there is no earlier rating to compare with.
+    """Why a rating moved, in Elo where that ranks the board. `change` is null with no period.
 
-    `games` names the latest of the player's own games in the move, newest first. `lifted` and
-    `lowered` have those whose effect is known.
+    `rows` are oldest first. `games` names the latest of the player's own games in them, newest
+    first. `lifted` and `lowered` have the rows again, the largest first.
     """
 
     change: Change | None
     lifted: list[Swing]
     lowered: list[Swing]
     games: list[str]
+    rows: list[Row]
 
 
 class Balance(Struct, frozen=True):

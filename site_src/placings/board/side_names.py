@@ -15,7 +15,7 @@ _BETWEEN_NAMES = re.compile(r"\band\b|[\W_]+")
 def side_name(label: str | None, players: Sequence[str], fitted: Collection[str]) -> str | None:
     """None for a label that gives the result, lists the players, or only numbers the sides.
 
-    The `fitted` labels have an effect, so a reader needs to see them.
+    The `fitted` labels have an effect on the Balance page, so a reader needs to see them.
     """
     if label is None:
         return None

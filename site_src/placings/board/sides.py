@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from placings.rating import Category
 from placings.rating.forecast import POINTS
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 from placings.support.sparse import incidence
@@ -70,10 +69,8 @@ def _shapes(board: "Board") -> Counter[tuple[Slot, ...]]:
 
 def _standing_sides(board: "Board") -> tuple[Ints, list[str | None]]:
     """A code for each rated seat, and the label of each code. Code 0 has none."""
-    for covariate in board.fit.model.covariates if board.fit else ():
-        if isinstance(covariate, Category) and covariate.name == "team":
-            return covariate.codes, [None, *covariate.labels]
-    return np.zeros(len(board.rated.seats), np.int64), [None]
+    sides = board.standing_sides
+    return sides.codes, [None, *sides.labels]
 
 
 class Splitter:

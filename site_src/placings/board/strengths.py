@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from placings.board.covariates import are_standing_sides, seat_labels
+from placings.board.covariates import seat_labels
 from placings.board.rated import Rated
 from placings.board.schema import By, Strength
 from placings.board.standings import tenths
@@ -22,11 +22,7 @@ def strengths(
     """By player. An attribute with fewer than two values gives none."""
     found: dict[str, By] = {}
     for name in dict.fromkeys(names):
-        values, what = seat_labels(name, games, rated), "values of it"
-        if name == "team":
-            values[~are_standing_sides(rated.results, coded_labels(values)[0])] = None
-            what = "lasting sides that players move between"
-        codes, labels = coded_labels(values)
+        codes, labels = coded_labels(seat_labels(name, games, rated))
         if len(labels) > limits.RATINGS_BY_VALUES:
             message = f"{name} has {len(labels):,} values, past the limit of"
             fix = "Choose an attribute that takes a few values."
@@ -34,7 +30,7 @@ def strengths(
                 Problem(f"{message} {limits.RATINGS_BY_VALUES}", field="ratings_by", fix=fix)
             )
         if len(labels) < 2:
-            report.warn(f"No ratings by {name}: the rated games have fewer than two {what}.")
+            report.warn(f"No ratings by {name}: the rated games have fewer than two values of it.")
             continue
         cells = fit.ratings_by(Category(name, labels, codes))
         columns = (cells.player, cells.code, *tenths(np.array(cells.ratings)), cells.games)

@@ -17,7 +17,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
 from placings.publish.summary import board_lines
 from placings.readers import read_games
-from placings.readers.example import Side, sides_in_order
+from placings.readers.example import Side, result_in_words, sides_in_order
 from placings.readers.file import Change, Suggestion
 from placings.readers.reading import Reading
 from placings.site.formats import day
@@ -39,6 +39,8 @@ class Check(NamedTuple):
 
     @property
     def suggestions(self) -> list[Suggestion]:
+        if self.board:
+            return _adjusting_for_sides(self.board)
         return self.readings[-1].suggestions if self.readings else []
 
 
@@ -64,7 +66,7 @@ def findings(check: Check) -> Iterator[str]:
     yield from _mappings(check.readings)
     if board := check.board:
         yield board_lines(board)
-        blocks = [_example(board), _look_alikes(board), _unlinked(board)]
+        blocks = [_example(board), _look_alikes(board), _unlinked(board), _sides(board)]
         yield from filter(None, [*blocks, *map(_effect, board.balance)])
 
 
@@ -146,7 +148,7 @@ def _example(board: Board) -> str | None:
         f", played {day(game.finished_at, board.settings.timezone)}" if game.finished_at else ""
     )
     lines = [f"Is this the right way round? The game at {where} finished:"]
-    by_place = sides_in_order(games, board.outcomes, index)
+    by_place = sides_in_order(games, board.outcomes, index, board.settings)
     for place, sides in groupby(by_place[:_MOST], lambda side: side.place):
         names = list(map(_side, sides))
         lines.append(f"  {ordinal(place)}{', tied' * (len(names) > 1)}: {' and '.join(names)}")
@@ -206,6 +208,24 @@ def _unlinked(board: Board) -> str | None:
         return None
     heading = f"{counted(len(groups), 'unlinked group')}, with no chain of games to the rest:"
     return "\n".join([heading, *(f"  {listed(names)}" for names in [*groups.values()][:_MOST])])
+
+
+def _adjusting_for_sides(board: Board) -> list[Suggestion]:
+    """Only the operator knows whether labels such as wolves and village are the game's own."""
+    if "team" in board.settings.adjust_for or not board.standing_sides.labels:
+        return []
+    example = result_in_words(board.entries, board.outcomes, int(board.rated.games[0]))
+    games = board.document.run.games
+    return [Suggestion({"adjust_for": ["team"]}, games, len(board.players), example)]
+
+
+def _sides(board: Board) -> str | None:
+    if not _adjusting_for_sides(board):
+        return None
+    return (
+        f"Players move between the sides {listed(board.standing_sides.labels)}. To take what a side"
+        " is worth out of their ratings, set `adjust_for: [team]`, or run this with --write."
+    )
 
 
 def _effect(balance: Finding) -> str | None:

@@ -163,7 +163,8 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
 def init(folder: Path, games: str | None, source: str | None) -> None:
     """Start an arena folder that publishes to GitHub Pages.
 
-    It writes settings, sample games, a .gitignore and a workflow, and overwrites nothing.
+    It writes settings, sample games, a .gitignore and a workflow, and overwrites nothing. In a
+    terminal, it asks whether the players can change.
 
     \b
     Examples:
@@ -171,10 +172,14 @@ def init(folder: Path, games: str | None, source: str | None) -> None:
       placings init my-arena --games results.csv
       placings init --games 'https://example.org/games?token=${GAMES_TOKEN}'
     """
+    from placings.arena import SETTINGS_FILE
     from placings.publish.scaffold.new_arena import start_arena
 
+    can_change = not (folder / SETTINGS_FILE).exists() and terminal.confirm(
+        "Can the players get better or worse over time, as people do and frozen models do not?"
+    )
     with terminal.reporting() as report:
-        started = start_arena(folder, games, source, report)
+        started = start_arena(folder, games, source, can_change, report)
     terminal.say(str(started))
 
 

@@ -97,6 +97,13 @@ def emit_json(document: bytes) -> None:
     click.echo(text.rstrip("\n").encode())
 
 
+def confirm(question: str) -> bool:
+    """The answer is no where there is no terminal to ask in."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    return click.confirm(question, err=True)
+
+
 def show_error(error: PlacingsError) -> None:
     _labelled("Error", "red", str(error))
 

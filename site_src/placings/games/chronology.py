@@ -18,16 +18,26 @@ def oldest_first(games: Games, report: Report) -> Games:
 
 
 def in_time_order(games: Games, report: Report) -> tuple[Games, Ints]:
-    """The games by date, if every one has a date, and the index of each in the files' order.
+    """The games by date, and the index of each in the files' order.
 
     Games of one moment stay in the files' order, which is bottom-up where the newest come first.
+    A game with no date keeps its place, and the others are sorted around it.
     """
     games = oldest_first(games, report)
-    dates = games.column("finished_at")
-    if np.isnat(dates).any() or (dates[1:] >= dates[:-1]).all():
-        return games, np.arange(len(games))
-    order = np.argsort(dates, kind="stable")
+    dates, order = games.column("finished_at"), np.arange(len(games))
+    dated = np.flatnonzero(~np.isnat(dates))
+    if (dates[dated[1:]] >= dates[dated[:-1]]).all():
+        return games, order
+    order[dated] = dated[np.argsort(dates[dated], kind="stable")]
     return games.take(order), order
+
+
+def refuse_future(games: Games, rated: Bools) -> None:
+    """One mistyped year would make everyone else inactive. A day is allowed for time zones."""
+    latest = np.datetime64("now") + np.timedelta64(1, "D")
+    is_future = (games.column("finished_at") > latest) & rated
+    fix = "Correct the date. If its day and month are swapped, set `date_order`."
+    games.refuse(is_future, "finished_at", "is in the future, but the game has a result", fix)
 
 
 def dates_of(games: Games, needed: Bools, setting: str) -> Column:

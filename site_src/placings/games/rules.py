@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+import msgspec
 import numpy as np
 
 from placings.games.chronology import dates_of
@@ -16,6 +17,7 @@ from placings.games.types import Exclusion
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints, places_within, spans
 from placings.support.report import Report
+from placings.support.wording import counted
 
 EXCLUSIONS: tuple[Exclusion, ...] = get_args(Exclusion)
 _DECLARED_WINNER, _MEASURED, _UNMEASURED, _ELIMINATED, _FORFEITED = range(5)
@@ -68,6 +70,31 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
     side = sides.of_seat
     return Outcomes(
         exclusion, rated, weight, played, draw, side, place[side], forfeited[side], winner[side]
+    )
+
+
+def check_team_scores(games: Games, outcomes: Outcomes, settings: Settings, report: Report) -> None:
+    """Where some team-mates have scores of their own, equal scores elsewhere may be so too."""
+    sides = Sides(games, outcomes.side)
+    if sides.are_solo or settings.team_score == "sum":
+        return
+    if not len(individual := np.flatnonzero(sides.have_own_scores & outcomes.rated)):
+        return
+    example = games.problem(individual[0], None, "", "").place
+    if settings.team_score == "shared":
+        report.warn(
+            f"{example}: team-mates' scores differ, though `team_score` is shared. They are added"
+            f" up in {counted(len(individual), 'such game')}."
+        )
+        return
+    summed = sides.table(forfeits(games), msgspec.structs.replace(settings, team_score="sum"))
+    place = full_order(summed, forfeits(summed), settings.lower_is_better)[outcomes.side]
+    games.refuse(
+        games.per_game(np.logical_or, place != outcomes.place) & outcomes.rated,
+        "score",
+        "is the same for team-mates, and adding theirs up would change the result. "
+        f"At {example} they have scores of their own",
+        "Set `team_score: shared` if equal scores are the side's, or `team_score: sum`.",
     )
 
 

@@ -42,10 +42,11 @@ class Sides:
     def are_solo(self) -> bool:
         return len(self.of_seat) == int(self.of_seat.max(initial=-1)) + 1
 
-    @property
-    def have_own_scores(self) -> bool:
-        """Whether any side's seats differ in score. If none do, each was given its side's."""
-        return not self.are_solo and bool(self._differ(self.games.column("score")).any())
+    @cached_property
+    def have_own_scores(self) -> Bools:
+        """By game: whether some side's seats differ in score, so that they cannot be its own."""
+        differ = self._differ(self.games.column("score"))[self.of_seat]
+        return self.games.per_game(np.logical_or, differ)
 
     def table(self, forfeited: Bools, settings: Settings) -> Games:
         """The games with one seat for each side, whose `player` is a number for its line-up."""
@@ -57,8 +58,11 @@ class Sides:
         columns["place"] = self._each(np.fmin, np.where(stayed, games.column("place"), np.nan))
         columns["won"] = self._each(np.logical_or, games.column("won").astype(bool))
         columns |= {f: self._each(np.fmax, games.column(f)) for f in ("score", "round_wins")}
-        if settings.team_score == "sum" or self.have_own_scores:
-            columns["score"] = self._totals(forfeited, settings.lower_is_better)
+        is_summed = self.have_own_scores | (settings.team_score == "sum")
+        if is_summed.any():
+            totals = self._totals(forfeited, settings.lower_is_better)
+            of_sides = self._each(np.logical_or, is_summed[games.game_of_seat])
+            columns["score"] = np.where(of_sides, totals, columns["score"])
         # A side is out when its last seat is, and has forfeited only if they all have.
         left = np.where(forfeited, games.column("dropped_turn"), games.column("eliminated_turn"))
         last_out, all_quit = self._each(np.maximum, left), self._each(np.logical_and, forfeited)

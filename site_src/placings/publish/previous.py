@@ -1,14 +1,15 @@
 """What the last site showed, so that a card can explain the move that its readers saw."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 
 from placings.board.board import Board
-from placings.board.schema import Previous
+from placings.board.schema import Previous, Standing
 from placings.errors import PlacingsError
-from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
+from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline, Row
 from placings.site.api import board_path
 
 
@@ -31,9 +32,14 @@ def _previous(board: Board, site: BuiltSite, known: set[str]) -> Previous:
     if len(new) == len(ids) or (data := own.find(RATINGS)) is None:
         return Previous()
     rows = own.decode(data, RATINGS, Outline).players
-    if not new and {r.player: r.rating for r in rows} == {
-        r.player: r.rating for r in board.players
-    }:
+    by_elo = board.settings.rating == "elo"
+    if not new and _figures(rows, by_elo) == _figures(board.players, by_elo):
         return own.previous()  # its readers have seen nothing since that move
-    shown = (row for row in rows if row.status != "unlinked" and row.player in board.standing_of)
-    return Previous({row.player: row.rating for row in shown}, new)
+    rows = [row for row in rows if row.player in board.standing_of]
+    ratings = {row.player: row.rating for row in rows if row.status != "unlinked"}
+    elo = {row.player: row.elo for row in rows if row.elo is not None}
+    return Previous(ratings, new, elo if by_elo else {})
+
+
+def _figures(rows: Sequence[Row | Standing], by_elo: bool) -> dict[str, float | None]:
+    return {row.player: row.elo if by_elo else row.rating for row in rows}

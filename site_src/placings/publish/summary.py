@@ -41,14 +41,10 @@ def _drift_line(board: Board) -> str | None:
     run = board.document.run
     if run.drift_reason in ("undated", "nothing_to_drift"):
         return None
-    what = "No drift"
-    if run.settings.drift:
-        what = f"Strengths drift by {run.settings.drift:g} points a year"
-    if run.drift_reason == "set":
-        return f"{what}, as `drift` is set."
-    evidence = "strong evidence" if run.drift_reason == "evidence" else "no strong evidence"
-    besides = ", other than between versions" * bool(board.versions)
-    return f"{what}: the games give {evidence} of change{besides}."
+    if not run.settings.drift:
+        return "No drift: the ratings cover all the games, old and new alike."
+    why = "as estimated from the games" if run.drift_reason == "evidence" else "as `drift` is set"
+    return f"Strengths drift by {run.settings.drift:g} points a year, {why}."
 
 
 def _inactive(board: Board) -> list[str]:

@@ -1,12 +1,13 @@
 """The statistics. `Results` go into a `Model`, and a frozen `Fit` comes out."""
 
-from placings.rating.calibration import GAP_EDGES, PRIORS, Reliability
+from placings.rating.calibration import GAP_EDGES, Reliability
 from placings.rating.data import Results
 from placings.rating.design import PER_UNIT, PLAYERS
 from placings.rating.effects import Category, Covariate, Number
-from placings.rating.history import Snapshot
+from placings.rating.history import Snapshot, Stage
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
+from placings.rating.prior import PRIORS
 from placings.rating.resampling import Clusters
 from placings.rating.solvers.linalg import NotConverged
 from placings.rating.solvers.newton import Unbounded
@@ -29,6 +30,7 @@ __all__ = [
     "Reliability",
     "Results",
     "Snapshot",
+    "Stage",
     "Timeline",
     "Unbounded",
     "Walk",

@@ -1,4 +1,4 @@
-"""Calibration, and the choice of a prior: how well some strengths predict pairs of sides."""
+"""Calibration: how well some strengths predict pairs of sides."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -7,19 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from placings.rating.data import Results
-from placings.rating.forecast import POINTS, Beliefs, win_chance
-from placings.rating.posterior import Posterior
-from placings.rating.resampling import FOLDS, Clusters, Split, folds
-from placings.rating.scale import linked_groups
-from placings.rating.solvers.batch import refits
-from placings.rating.solvers.newton import estimate
-from placings.rating.uncertainty import Z95
+from placings.rating.forecast import POINTS, Z95, Beliefs, win_chance
 from placings.support.arrays import Bools, Floats, Ints
 
 GAP_EDGES = (0, 50, 150, 300)
-PRIORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
-
-_FOLD_POINTS = 0.1
 # Closer than this, neither side is the higher-rated one: only rounding tells them apart.
 _LEVEL = 0.005 / POINTS
 
@@ -73,37 +64,6 @@ class Pairs(NamedTuple):
         """The log-loss of each. A draw is half a win."""
         losses: Floats = np.logaddexp(0, -log_odds) + self.drawn * log_odds / 2
         return losses
-
-
-def best_prior(posterior: Posterior, clusters: Clusters | None) -> float:
-    """The one whose ratings' own odds lose least on held-out games; among equals, the nearest to 1.
-
-    Each fold has its own prior, and only players whom it links are compared. The full data's prior
-    would hold a virtual draw between the very players to be predicted.
-    """
-    tally, start, losses = posterior.tally, None, {}
-    split = folds(tally, FOLDS, clusters)
-    pairs = _linked(Pairs.of(tally.input), posterior, split)
-    for prior in PRIORS:
-        full = estimate(posterior, prior, start=start)
-        strengths = posterior.design.strengths(refits(full, split.seen, _FOLD_POINTS)[0])
-        gaps = pairs.gaps(strengths[tally.input_contestant, split.column[tally.input.sides.game]])
-        start, losses[prior] = (
-            full.optimum.parameters,
-            round(pairs.losses(gaps).sum() / len(tally.which), 6),
-        )
-    return min(PRIORS, key=lambda prior: (losses[prior], abs(np.log(prior))))
-
-
-def _linked(pairs: Pairs, posterior: Posterior, split: Split) -> Pairs:
-    results = posterior.tally.input
-    group = linked_groups(posterior, split.seen)[
-        posterior.owner[results.player], split.column[results.game]
-    ]
-    low, high = (end.reduceat(group, results.side_offsets[:-1]) for end in (np.minimum, np.maximum))
-    return pairs.where(
-        (low[pairs.above] == high[pairs.below]) & (high[pairs.above] == low[pairs.below])
-    )
 
 
 def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats) -> list[Reliability | None]:

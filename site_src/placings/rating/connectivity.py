@@ -1,161 +1,101 @@
-"""Well-knit groups of players, and the weak links between them.
+"""Weak links between groups of players, found by effective resistance.
 
-Two players are in one group if it takes at least `k` games' removal to part them. That is a
-k-edge-connected component, where a game is an edge between all its players.
+Take each game between two players as a wire of one ohm. The resistance R between two who met is
+about L = 1/d₁ + 1/d₂, where d counts a player's meetings, if many other chains of games join them.
+Across a weak link it is far more: about one over the games that make the link.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from zlib import crc32
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, connected_components, maximum_flow
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from placings.support.arrays import Bools, Floats, Ints, distinct_rows, scrambled
-from placings.support.sparse import Sparse, adder, incidence
+from placings.rating.solvers.linalg import (
+    ITERATE_VARIANCES_FROM,
+    LOOSE_TOLERANCE,
+    Dense,
+    Hessian,
+)
+from placings.support.arrays import Floats, Ints, scrambled
+from placings.support.sparse import Sparse, incidence
 
-
-class WeakLinks(NamedTuple):
-    """A link is all the meetings between two groups that are each well knit."""
-
-    pairs: Ints  # the pairs of opponents that are part of one
-    link: Ints  # for each of those
-    seats: Floats  # by link: in a game of it
-
-    def shares(self, shared: Floats) -> Floats:
-        """(its pairs, ...): a draw for each of a link's seats, spread by the games `shared`."""
-        own = shared[self.pairs]
-        meetings = np.maximum(adder(self.link, len(self.seats)) @ own, 1)
-        shares: Floats = own * (self.seats / meetings.T).T[self.link]
-        return shares
+_RANDOM_SOLVES = 16
 
 
-def weak_links(
-    group: Ints, is_knit: Bools, pairs: Ints, shared: Floats, seats: Floats
-) -> WeakLinks | None:
-    """By pair: its two players, the games that they shared, and all those games' seats."""
-    ends = np.sort(group[pairs], axis=1)
-    across = np.flatnonzero((ends[:, 0] != ends[:, 1]) & is_knit[pairs].all(axis=1) & (shared > 0))
-    if not len(across):
-        return None
-    link = np.unique(ends[across] @ [len(group), 1], return_inverse=True)[1]
-    return WeakLinks(
-        across, link, np.bincount(link, seats[across]) / np.bincount(link, shared[across])
-    )
-
-
-def knit_groups(attendance: Sparse, counts: Floats, k: int, tighter: Ints | None = None) -> Ints:
-    """(players,) a label for each one's group. `attendance` is (players, games), with 1 for a seat.
-
-    The busiest player's group is found first. The rest are sought within each piece that it cut
-    off, and so on. `tighter`, the groups for a greater `k`, only saves time.
-    """
-    played, players = attendance @ counts, attendance.shape[0]
-    label, free, waiting = np.arange(players), np.ones(players, bool), played >= k
-    # Scattered among equals, so that a long chain is halved and not walked from one end.
-    order = np.lexsort((scrambled(label), -played))
-    part = np.zeros(players, np.int64)
-    while waiting.sum() > 1:
-        if not free.all():
-            attendance, counts = _apart(attendance, counts, free, part)
-            part = _parts(attendance)[:players].astype(np.int64)
-        candidates = order[waiting[order]]
-        parts, first = np.unique(part[candidates], return_index=True)
-        core = np.zeros(players, bool)
-        core[candidates[first]] = True
-        if tighter is not None and free.all():
-            core = tighter == tighter[candidates[0]]
-        free &= np.isin(part, parts)
-        piece = _grow(core, waiting & ~core, free, attendance, counts, k)
-        label[core] = candidates[first][np.searchsorted(parts, part[core])]
-        free, waiting, part = free & ~core, waiting & ~core, piece
+def components(pairs: Ints, nodes: int) -> Ints:
+    """A label for each node, equal for those that some chain of the `pairs` joins."""
+    graph = incidence(pairs[:, 0], pairs[:, 1], (nodes, nodes))
+    label: Ints = connected_components(graph, directed=False)[1].astype(np.int64)
     return label
 
 
-def _apart(attendance: Sparse, counts: Floats, free: Bools, piece: Ints) -> tuple[Sparse, Floats]:
-    """For the `free` players alone, with a copy of a game for each piece that has seats in it."""
-    player, game = attendance.nonzero()
-    kept = free[player] & (counts[game] > 0)
-    player, game = player[kept], game[kept]
-    example, copy = distinct_rows(np.column_stack([game, piece[player]]))
-    return incidence(player, copy, (len(free), len(example))), counts[game[example]]
+def excess_resistance(pairs: Ints, shared: Floats, names: Sequence[str]) -> Floats:
+    """R − L for each of the pairs of players, who shared that many games; 0 if they shared none."""
+    excess, met = np.zeros(len(pairs)), (shared > 0) & (pairs[:, 0] != pairs[:, 1])
+    if not met.any():
+        return excess
+    (a, b), games, players = pairs[met].T, shared[met], len(names)
+    between = incidence(np.append(a, b), np.append(b, a), (players, players), np.tile(games, 2))
+    meetings = between.sum(axis=1)
+    group = connected_components(between, directed=False)[1]
+    if players < ITERATE_VARIANCES_FROM:
+        inverse = Dense(Hessian(np.diag(meetings) - between.toarray(), group)).whole
+        resistance = inverse[a, a] + inverse[b, b] - 2 * inverse[a, b]
+    else:
+        resistance = _estimated_resistances(between, group, names)[a, b]
+    excess[met] = resistance - 1 / meetings[a] - 1 / meetings[b]
+    return excess
 
 
-def _grow(
-    core: Bools, undecided: Bools, free: Bools, attendance: Sparse, counts: Floats, k: int
-) -> Ints:
-    """Add to `core` each undecided player that `k` chains with no game in common join to it.
+def _estimated_resistances(between: Sparse, group: Ints, names: Sequence[str]) -> Sparse:
+    """From the voltages that random currents set up: Spielman and Srivastava (2011).
 
-    Gives a number for each piece that fewer games cut off, and 0 for the other players.
+    A wire's n × R is the mean square of the part of its current that flows back through it, and
+    the mean square of the rest is 1 − n × R. Their ratio is exact for a wire that is a group's only
+    link (Kline, Saggio and Sølvsten 2020).
     """
-    piece = np.zeros(len(core), np.int64)
-    caution = 2
-    while undecided.any():
-        touching = (core @ attendance > 0) * counts
-        joined = undecided & (attendance @ touching >= k)
-        # Most players have that many games with the core itself. Only the rest need a flow.
-        if joined.sum() < min(core.sum(), undecided.sum()) / 4:
-            rest = np.flatnonzero(free & ~core)
-            seats = attendance[rest]
-            games = np.flatnonzero(seats.sum(axis=0) * counts)
-            network = _Network(seats[:, games], counts[games], touching[games], k)
-            targets = network.targets(undecided[rest], caution)
-            reached, beyond = network.tried(targets)
-            cut_off = beyond > 0
-            piece[rest[cut_off]] = piece.max() + beyond[cut_off]
-            joined[rest[reached]], undecided[rest[cut_off]] = True, False
-            is_crowded = 2 * (reached | cut_off)[targets].sum() < len(targets)
-            caution = 4 * caution if is_crowded else max(caution // 2, 2)
-        core |= joined
-        undecided &= ~joined
-    return piece
+    wires, meetings = sparse.triu(between, format="coo"), between.sum(axis=1)
+    a, b, games = wires.row, wires.col, wires.data
+    # A wire's directions come from its two names, so that other games do not change them.
+    keys = scrambled(np.array([crc32(name.encode(errors="replace")) for name in names], np.int64))
+    bits, size = scrambled(keys[a] ^ keys[b]), np.sqrt(games)
+
+    def flows(solve: int) -> Floats:
+        signed: Floats = np.where(bits >> (63 - solve) & 1, size, -size)
+        return signed
+
+    currents = np.empty((len(names), _RANDOM_SOLVES))
+    for solve, column in enumerate(currents.T):
+        own = flows(solve)
+        column[:] = np.bincount(a, own, len(names)) - np.bincount(b, own, len(names))
+    laplacian = Hessian(sparse.diags_array(meetings, format="csr") - between, group)
+    voltages = laplacian.solve(currents, LOOSE_TOLERANCE)
+
+    # What a player's own wires explain is known exactly, so only the rest is left to chance.
+    remainders = voltages - currents / laplacian.scaling()
+    through = 1 / meetings[a] + 1 / meetings[b] - 2 * games / (meetings[a] * meetings[b])
+    around = np.zeros(len(games))
+    for solve in range(_RANDOM_SOLVES):
+        voltage, remainder = voltages[:, solve].copy(), remainders[:, solve].copy()
+        through += np.square(remainder[a] - remainder[b]) / _RANDOM_SOLVES
+        around += np.square(flows(solve) / games - voltage[a] + voltage[b]) / _RANDOM_SOLVES
+    resistances = incidence(a, b, between.shape, through / (through + around) / games)
+    return resistances + resistances.T
 
 
-class _Network(NamedTuple):
-    """The players outside the core and their games, each of which carries one unit of flow."""
+def merged_groups(group: Ints, attendance: Sparse, counts: Floats, enough: int) -> Ints:
+    """The players' groups, once any two that share `enough` games have become one.
 
-    seats: Sparse  # (players, games)
-    counts: Floats
-    from_core: Floats  # by game: its count, if a player of the core is in it
-    k: int
-
-    def targets(self, undecided: Bools, caution: int) -> Ints:
-        """As many of each separate part as the core is likely to supply at once."""
-        part, players = _parts(self.seats), len(undecided)
-        supply = np.bincount(part[players:], self.from_core, part.max() + 1)
-        found = np.flatnonzero(undecided)
-        found = found[np.lexsort((scrambled(found), part[found]))]
-        turn = np.arange(len(found)) - np.searchsorted(part[found], part[found])
-        return found[turn < np.maximum(supply[part[found]] // (self.k * caution), 1)]
-
-    def tried(self, targets: Ints) -> tuple[Bools, Ints]:
-        """By player: whether it got `k` units, and its piece beyond a cut of fewer, or else 0."""
-        (players, games), k = self.seats.shape, self.k
-        player, game = self.seats.nonzero()
-        way_in, way_out = players + np.arange(games), players + games + np.arange(games)
-        source, sink = players + 2 * games, players + 2 * games + 1
-        edges: list[tuple[Any, ...]] = [
-            (player, way_in[game], k),
-            (way_in, way_out, np.minimum(self.counts, k)),
-            (way_out[game], player, k),
-            (source, way_in[self.from_core > 0], k),
-            (targets, sink, k),
-        ]
-        tails, heads, room = np.hstack(
-            [np.broadcast_arrays(*edge) for edge in edges], dtype=np.int32, casting="unsafe"
-        )
-        capacity = incidence(tails, heads, (sink + 1, sink + 1), room)
-        flow = maximum_flow(capacity, source, sink).flow
-        taken = -flow[[sink]].toarray()[0]
-        beyond = np.arange(sink + 1) < source
-        beyond[breadth_first_order(capacity - flow > 0, source, return_predecessors=False)] = False
-        part = connected_components(capacity[beyond][:, beyond], directed=False)[1]
-        piece = np.zeros(len(beyond), np.int64)
-        piece[beyond] = (np.bincount(part, taken[beyond]) < k)[part] * (part + 1)
-        return taken[:players] == k, piece[:players]
-
-
-def _parts(seats: Sparse) -> Ints:
-    """For each player and then each game, a label for all that is linked to it."""
-    (player, game), nodes = seats.nonzero(), sum(seats.shape)
-    graph = incidence(player, seats.shape[0] + game, (nodes, nodes))
-    label: Ints = connected_components(graph, directed=False)[1]
-    return label
+    `attendance` is (players, games), with 1 for a seat, and each game occurs `counts` times.
+    """
+    while (groups := int(group.max()) + 1) > 1:
+        members = incidence(group, np.arange(len(group)), (groups, len(group)))
+        present = (members @ attendance > 0).astype(float)
+        shared = (present * counts) @ present.T
+        remaining, merged = connected_components(shared >= enough, directed=False)
+        if remaining == groups:
+            break
+        group = merged.astype(np.int64)[group]
+    return group

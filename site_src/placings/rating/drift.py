@@ -1,12 +1,11 @@
-"""The drift, and the spread of the steps between versions, that make the games likeliest.
+"""The drift, and the spread of the steps between versions, as the games show them.
 
 For the drift, each player's walk is integrated out with its opponents' held still. That is a
-tridiagonal problem, so a drift can be tried without a fit.
+tridiagonal problem, so the evidence for a drift needs no inverse.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -17,18 +16,19 @@ from placings.rating.data import Results
 from placings.rating.forecast import POINTS, damping
 from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import Estimate
-from placings.rating.walk import USUAL_STEP, YEAR, Walk
-from placings.support import limits
+from placings.rating.walk import USUAL_STEP, Walk
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 
-# Nats of marginal likelihood: to be used, and to be worth a fit.
-STRONG_EVIDENCE, _WORTH_A_FIT = 3.0, 2.0
-_TRIED = 1500 / 2.0 ** np.arange(8)  # points of change over the arena's whole span
+# In points a year. Neither depends on the dates, so that no game can change them.
+_TRIED = np.geomspace(5, 2000, 7)
+_PRIOR_SPREAD = 400  # of a half-normal
+_WORTH_A_NOTE = 3.0  # nats of evidence
 _LEAST_PRECISION = 1e-6  # so that a player whose games have no weight still has a level
 _MOST_ROUNDS, _SETTLED = 30, 0.003
 _USUAL_WEIGHT = 2  # in steps known exactly, so that a few games cannot set their spread to zero
 
-Refit = Callable[[Walk, Estimate], Estimate]  # the walk to fit, and a fit to start from
+# From a walk, a fit of the same games, and parameters of that fit to start from.
+Refit = Callable[[Walk, Estimate, Floats], Estimate]
 
 
 class _Chains(NamedTuple):
@@ -53,53 +53,42 @@ class _Chains(NamedTuple):
         return float(self.weighted @ nodes / 2 / self.dispersion - occam)
 
 
-def with_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> Estimate:
-    """The fit at the likeliest drift, or `fixed` unless the evidence for that is strong."""
-    if not len(walk.aged):
-        return fixed
+def shows_change(fixed: Estimate, walk: Walk, results: Results) -> bool:
+    """A quick screen of a fit's residuals, for results that go with time."""
     chains = _chains_at_fixed_fit(fixed, walk, results)
-    tried = _TRIED / sqrt(walk.time[walk.aged].max() / YEAR)
-    roughly = [chains.evidence(drift) for drift in tried]
-    if max(roughly) - chains.evidence(tried[-1] / 4) < _WORTH_A_FIT:
-        return fixed
-    latest, of_fixed = fixed, fixed.log_posterior
-    dispersion = chains.dispersion * _clustering(fixed, walk, results)
-
-    @cache
-    def evidence(drift: float) -> float:
-        nonlocal latest
-        latest = refit(replace(walk, drift=drift), latest)
-        precision = _precision(latest)
-        occam = _Chains(walk, precision, precision).solved(drift)[1]
-        return (latest.log_posterior - of_fixed) / dispersion - occam
-
-    likeliest, error, best = _peak(evidence, tried[np.argmax(roughly)], tried[-1], tried[0])
-    if best + np.log(_precision(fixed)).sum() / 2 < STRONG_EVIDENCE:
-        return fixed
-    # Too small a drift makes the ranges too narrow. Laplace's method also sees every gap damped.
-    variances = latest.optimum.hessian.conditional_variances()
-    variance = np.average(variances[: len(walk.owner)], weights=_precision(latest))
-    drift = min(likeliest * error / float(damping(2 * float(variance))), limits.DRIFT)
-    return refit(replace(walk, drift=max(float(f"{drift:.2g}"), 1)), latest)
+    return max(map(chains.evidence, _TRIED)) - chains.evidence(_TRIED[0] / 10) > _WORTH_A_NOTE
 
 
-def _peak(
-    height: Callable[[float], float], near: float, lowest: float, highest: float
-) -> tuple[float, float, float]:
-    """Where a log-likelihood is highest, its standard error as a factor, and its height there.
+def with_estimated_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> Estimate:
+    """The fit at the drift's root mean square, with each weighed by its evidence and prior."""
+    dispersion = _dispersion(fixed, results) * _clustering(fixed, walk, results)
+    fit, evidence, dampings, starts = fixed, [], [], []
+    for drift in _TRIED:
+        fit = refit(replace(walk, drift=drift), fit, fit.optimum.parameters)
+        precision = fit.posterior.precisions(fit.optimum.likelihood, fit.coefficients)
+        of_draws = fit.posterior.precisions_of_draws(fit.prior)
+        # The virtual draws are part of the prior, and must not count as evidence against a drift.
+        occam = _log_occam(walk, precision, drift) - _log_occam(walk, of_draws, drift)
+        evidence.append(fit.log_posterior / dispersion - occam)
+        variances = fit.optimum.hessian.conditional_variances()[: len(walk.owner)]
+        dampings.append(float(damping(2 * float(np.average(variances, weights=precision)))))
+        starts.append(fit.optimum.parameters)
+    drift = _root_mean_square(evidence)
+    # Laplace's method sees every gap damped, and so finds too small a drift.
+    drift /= np.interp(log(drift), np.log(_TRIED), dampings)
+    nearest = starts[np.abs(np.log(_TRIED / drift)).argmin()]
+    return refit(replace(walk, drift=float(f"{drift:.3g}")), fit, nearest)
 
-    Climbs by doubling and halving, and ends at the top of a parabola.
-    """
-    while lowest <= near <= highest:
-        here, above = height(near), height(near * 2)
-        if above > here:
-            near *= 2
-        elif (below := height(near / 2)) > here:
-            near /= 2
-        else:
-            slope, bend = (above - below) / 2, max(2 * here - below - above, 1)
-            return near * 2 ** (slope / bend), 2 ** (bend**-0.5), here + slope**2 / bend / 2
-    return near, 1, height(near)
+
+def _root_mean_square(evidence: list[float]) -> float:
+    """Of the drift's posterior, from a spline through the log-evidence of those tried."""
+    from scipy.interpolate import CubicSpline  # slow to import, and only `auto` needs it
+
+    drifts = np.geomspace(_TRIED[0], _TRIED[-1], 1000)
+    heights = CubicSpline(np.log(_TRIED), evidence)(np.log(drifts))
+    heights -= (drifts / _PRIOR_SPREAD) ** 2 / 2
+    # Each of these drifts stands for a stretch that is in proportion to it.
+    return sqrt(np.average(drifts**2, weights=drifts * np.exp(heights - heights.max())))
 
 
 def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
@@ -115,16 +104,14 @@ def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
         step = sqrt((found + _USUAL_WEIGHT * USUAL_STEP**2) / (measured + _USUAL_WEIGHT))
         if abs(log(step / walk.step)) < _SETTLED:
             break
-        fit = refit(walk := replace(walk, step=step), fit)
+        walk = replace(walk, step=step)
+        fit = refit(walk, fit, fit.optimum.parameters)
     return fit
 
 
-def _precision(fit: Estimate) -> Floats:
-    """That the games give each node."""
-    of_strengths = fit.optimum.likelihood.hessian(fit.coefficients)
-    return np.maximum(
-        fit.posterior.design.information(of_strengths)[: len(fit.posterior.owner)], _LEAST_PRECISION
-    )
+def _log_occam(walk: Walk, precision: Floats, drift: float) -> float:
+    precision = np.maximum(precision, _LEAST_PRECISION)
+    return _Chains(walk, precision, precision).solved(drift)[1]
 
 
 def _clustering(fixed: Estimate, walk: Walk, results: Results) -> float:
@@ -149,7 +136,7 @@ def _residuals(fixed: Estimate, results: Results) -> tuple[Ints, Ints, Floats]:
 def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chains:
     """Without the walk's own terms: each seat's residual, and its share of its player's precision.
 
-    Both sides of a game get its whole residual to explain, so this errs toward trying a fit.
+    Both sides of a game get its whole residual to explain, so this errs toward finding change.
     """
     seats, own, residual = _residuals(fixed, results)
     game, node = results.game[seats], walk.node[seats]
@@ -157,11 +144,20 @@ def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chai
     share = weight / np.maximum(np.bincount(own, weight), 1e-12)[own]
     precision = np.bincount(node, share * fixed.optimum.hessian.diagonal[own], len(walk.owner))
     weighted = np.bincount(node, residual, len(walk.owner)).astype(float)
-    # A draw leaves less residual than a win or a loss would, and a weight more or less than one
-    # game. Taken at face value, the first would hide a drift and the second could feign one.
-    size = np.diff(results.side_offsets)[results.side[seats]]
-    implied = (
-        residual**2 / np.maximum(weight, 1e-12) + weight * results.draw[game] / (2 * size) ** 2
+    return _Chains(
+        walk, np.maximum(precision, _LEAST_PRECISION), weighted, _dispersion(fixed, results)
     )
-    dispersion = (residual @ residual + 1) / (implied.sum() + 1)
-    return _Chains(walk, np.maximum(precision, _LEAST_PRECISION), weighted, dispersion)
+
+
+def _dispersion(fixed: Estimate, results: Results) -> float:
+    """The residuals' variance, over what it would be with no draws and no weights.
+
+    A draw leaves less residual than a win or a loss would, and a weight more or less than one
+    game. Taken at face value, the first would hide a drift and the second could feign one.
+    """
+    seats, _, residual = _residuals(fixed, results)
+    game, size = results.game[seats], np.diff(results.side_offsets)[results.side[seats]]
+    weight = results.weight[game]
+    of_draws = weight * results.draw[game] / (2 * size) ** 2
+    implied = residual**2 / np.maximum(weight, 1e-12) + of_draws
+    return float((residual @ residual + 1) / (implied.sum() + 1))

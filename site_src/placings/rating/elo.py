@@ -61,6 +61,10 @@ def _play(rating: list[float], games: Results, k: float) -> Floats:
     results = (1 + np.sign(sides.place[second] - sides.place[first])) / 2
     closing = np.where(np.diff(game, append=-1) != 0, games.offsets[game + 1], 0)
     shares = (sides.player[first] != sides.player[second]) * k / (sides.sizes - 1)[game]
+    if has_teams:
+        # A duel is worth a change for each player of the smaller side. Each side shares that out.
+        players = np.bincount(games.side, games.first_on_side)
+        shares *= np.minimum(players[first], players[second])
     columns = (rated_as[first], rated_as[second], shares, results, closing)
 
     change, done = [0.0] * len(rating), 0
@@ -90,7 +94,7 @@ def _play(rating: list[float], games: Results, k: float) -> Floats:
 
 
 def _lineups(games: Results, rating: list[float], change: list[float]) -> Iterator[None]:
-    """In turn: gives a game's sides their seats' mean, and their players the sides' changes."""
+    """In turn: gives a game's sides their seats' mean, and shares out the sides' changes."""
     seated = games.player.tolist()
     members = [seated[start:stop] for start, stop in pairwise(games.side_offsets.tolist())]
     for first, last in pairwise(games.sides.offsets.tolist()):
@@ -99,6 +103,7 @@ def _lineups(games: Results, rating: list[float], change: list[float]) -> Iterat
             rating[side], change[side] = fsum(map(rating.__getitem__, players)) / len(players), 0.0
         yield
         for side, players in sides:
-            for player in set(players):
-                change[player] += change[side]
+            distinct = set(players)
+            for player in distinct:
+                change[player] += change[side] / len(distinct)
         yield

@@ -8,6 +8,7 @@ import numpy as np
 from placings.support.arrays import Floats, Ints, pairs_within, row_of_entry
 
 POINTS = 400 / log(10)  # rating points in one unit of log-strength
+Z95 = 1.96  # standard errors on each side of a 95% range
 
 
 def win_chance(gap: Floats | float) -> Floats:

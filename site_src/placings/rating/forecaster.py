@@ -108,10 +108,10 @@ class Forecaster:
         """Along its fitted path, with the drift beyond either end."""
         nodes = slice(*walk.offsets[player : player + 2])
         mean, variance = (
-            float(np.interp(day, walk.time[nodes], own[nodes])) / self._damping
+            float(np.interp(day, walk.day[nodes], own[nodes])) / self._damping
             for own in (self.estimate.optimum.parameters, self._variances)
         )
-        years = max(walk.time[nodes][0] - day, day - walk.time[nodes][-1], 0) / YEAR
+        years = max(walk.day[nodes][0] - day, day - walk.day[nodes][-1], 0) / YEAR
         return mean, variance + years * (walk.drift / POINTS) ** 2
 
     @cached_property

@@ -9,19 +9,20 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from placings.rating import calibration, history
+from placings.rating import history
 from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, player_block
-from placings.rating.drift import with_drift, with_likeliest_step
+from placings.rating.drift import shows_change, with_estimated_drift, with_likeliest_step
 from placings.rating.effects import Category, Covariate, is_clear, with_effects
 from placings.rating.forecast import POINTS
 from placings.rating.forecaster import Forecaster
-from placings.rating.history import Snapshot
-from placings.rating.influence import added_by, ratings_without
+from placings.rating.history import Snapshot, Stage
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.paths import Paths, paths
 from placings.rating.posterior import Posterior
+from placings.rating.prior import estimated_prior
 from placings.rating.resampling import Clusters
+from placings.rating.sandwich import Sandwich, sandwich
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
@@ -32,7 +33,6 @@ from placings.rating.uncertainty import (
     Ranges,
     allowance,
     bootstrap,
-    cluster_root,
     is_large,
     ranges,
 )
@@ -83,32 +83,47 @@ class Model:
 
     @single_threaded_blas()
     def fit(self, prior: float | Auto, refits: int | Auto = 0, drift: float | Auto = 0) -> "Fit":
-        """A drift needs the timeline's days. A fit with a walk has no bootstrap."""
-        (day, version), by_version = self.timeline, None
-        if version is not None:
-            by_version = Walk.of(self.results, Timeline(None, version), self.anchor)
+        """A drift needs the timeline's days, and has no bootstrap: resampling cannot see a walk."""
+        day, by_version = self.timeline.day, self._by_version()
         posterior = self._posterior(by_version)
         if prior == "auto":
-            prior = calibration.best_prior(posterior, self.clusters)
+            prior = estimated_prior(posterior)
         full = estimate(posterior, prior)
         if by_version:
             full = with_likeliest_step(full, self._refit)
-        if drift and day is not None:
-            walk = Walk.of(self.results, self.timeline, self.anchor)
-            walk = replace(walk, step=(full.posterior.walk or walk).step)
-            if drift == "auto":
-                full = with_drift(full, walk, self.results, self._refit)
-            elif len(walk.aged):
-                full = self._refit(replace(walk, drift=drift), full)
-        return Fit.of(
-            self, full, USUAL_REFITS * (not is_large(full)) if refits == "auto" else refits
-        )
+        if not drift or day is None:
+            usual = 0 if is_large(full) else USUAL_REFITS
+            return Fit.of(self, full, usual if refits == "auto" else refits)
+        if not self.can_drift:
+            return Fit.of(self, full)
+        walk = replace(self.by_day, step=(full.posterior.walk or self.by_day).step)
+        if drift == "auto":
+            return Fit.of(self, with_estimated_drift(full, walk, self.results, self._refit))
+        walk = replace(walk, drift=drift)
+        return Fit.of(self, self._refit(walk, full, full.optimum.parameters))
+
+    @cached_property
+    def by_day(self) -> Walk:
+        """The walk that a drift would take."""
+        return Walk.of(self.results, self.timeline, self.anchor)
+
+    @property
+    def can_drift(self) -> bool:
+        """Whether the games have dates, and a drift would have some time and player to act on."""
+        return self.timeline.day is not None and len(self.by_day.aged) > 0
+
+    def _by_version(self) -> Walk | None:
+        """None while nobody has two versions, as that is a fixed strength for each player."""
+        if self.timeline.version is None:
+            return None
+        walk = Walk.of(self.results, Timeline(None, self.timeline.version), self.anchor)
+        return walk if len(walk.rebuilt) else None
 
     def _posterior(self, walk: Walk | None) -> Posterior:
         return Posterior(self.results, self.blocks(walk), self.anchor, self.anchor_rating, walk)
 
-    def _refit(self, walk: Walk, start: Estimate) -> Estimate:
-        before, parameters = start.posterior, start.optimum.parameters
+    def _refit(self, walk: Walk, start: Estimate, parameters: Floats) -> Estimate:
+        before = start.posterior
         if before.walk and before.walk.node is walk.node:
             return estimate(before.with_walk(walk), start.prior, start=parameters)
         # Each new node starts from the one that its games had, or else from its player's last.
@@ -128,16 +143,13 @@ class Fit:
     group: Ints  # by player: 0 if it is linked to the main group
     walk: Walk | None  # if strengths change
     _estimate: Estimate
-    _refitter: Refitter | None  # if they do not
+    _refitter: Refitter
     _resamples: Floats  # (parameters, refits), as moves from the estimate
 
     @classmethod
     def of(cls, model: Model, full: Estimate, refits: int = 0) -> "Fit":
-        walk, scale = full.posterior.walk, full.scale
-        refitter = None if walk else Refitter(full)
-        resamples = (
-            bootstrap(refitter, refits) if refitter else full.optimum.parameters[:, None][:, :0]
-        )
+        walk, scale, refitter = full.posterior.walk, full.scale, Refitter(full)
+        resamples = bootstrap(refitter, refits)
         return cls(model, full.prior, scale.played, scale.group, walk, full, refitter, resamples)
 
     @property
@@ -152,6 +164,14 @@ class Fit:
     @property
     def drift(self) -> float:
         return self.walk.drift if self.walk else 0
+
+    @single_threaded_blas()
+    def shows_change(self) -> bool:
+        """Whether the results change with time, in a fit that has no drift to follow that."""
+        model = self.model
+        if self.drift or not model.can_drift:
+            return False
+        return shows_change(self._estimate, model.by_day, model.results)
 
     @single_threaded_blas()
     def with_effects_of(self, model: Model) -> "Fit":
@@ -172,18 +192,15 @@ class Fit:
 
     @cached_property
     def gaps(self) -> Gaps:
-        readout = self._estimate.scale.readout
-        roots = (POINTS * (readout @ own) for own in (self._resamples, self._by_cluster))
-        return Gaps(self._estimate, next(roots), next(roots), readout.matrix @ self._dispersion)
+        readout, (root, share) = self._estimate.scale.readout, self._by_cluster
+        deviations = POINTS * (readout @ self._resamples)
+        by_cluster = Sandwich(POINTS * (readout @ root), share)
+        return Gaps(self._estimate, deviations, by_cluster, readout.matrix @ self._dispersion)
 
     @cached_property
     def seat_ratings(self) -> Floats:
         """For each seat of the results: its side's rating at the time, with the effects."""
-        posterior, estimate = self._estimate.posterior, self._estimate
-        strengths = POINTS * posterior.design.strengths(estimate.optimum.parameters)
-        ratings: Floats = strengths[posterior.tally.input_entrant]
-        results = self.model.results
-        return results.side_means(ratings + estimate.shift.take(results.player))[results.side]
+        return self._estimate.seat_ratings(self._estimate.shift)
 
     @single_threaded_blas()
     def effects(self, name: str) -> Ranges:
@@ -194,8 +211,9 @@ class Fit:
         """
         readout = POINTS * self._estimate.posterior.design.readouts[name]
         variances = np.diag(self._covariance(readout))
-        variances = variances * self._dispersion[self._estimate.posterior.design.span[name]].max()
-        errors = np.sqrt(np.maximum(variances, np.square(readout @ self._by_cluster).sum(axis=1)))
+        dispersion = self._dispersion[self._estimate.posterior.design.span[name]].max()
+        by_cluster = self._by_cluster.of(readout).variances(variances)
+        errors = np.sqrt(np.maximum(dispersion * variances, by_cluster))
         effects = readout @ self._estimate.optimum.parameters
         _, low, high = ranges(effects, errors, readout @ self._resamples)
         freed = readout @ self._estimate.without_prior
@@ -207,8 +225,8 @@ class Fit:
         design, fitted = self._estimate.posterior.design, self._estimate.optimum.parameters
         own = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
         covariance, freed = self._covariance(own), fitted + self._estimate.without_prior
-        if (root := own @ self._by_cluster).size:
-            covariance *= max(1, np.trace(np.linalg.solve(covariance, root @ root.T)) / len(root))
+        root, share = self._by_cluster.of(own)
+        covariance *= max(1, share + np.vdot(root, np.linalg.solve(covariance, root)) / len(root))
         return is_clear(own @ fitted, covariance) and is_clear(own @ freed, covariance)
 
     @cached_property
@@ -217,38 +235,26 @@ class Fit:
         day = self.model.timeline.day if self.drift else None
         return Validation(self._estimate, self.forecaster, self.model.clusters, day)
 
-    def knit_groups(self, games: int) -> Ints:
-        """By player: equal for those whom it takes the removal of that many games to part."""
-        return self._estimate.posterior.knit_groups(games)
+    def tied_groups(self, games: int) -> Ints:
+        """By player: equal for those who are not parted by weak links of fewer than that many."""
+        return self._estimate.posterior.tied_groups(games)
 
     @cached_property
     @single_threaded_blas()
     def history(self) -> list[Snapshot]:
-        """None with a walk, whose `paths` are its history."""
-        return (
-            history.snapshots(self._refitter, self.gaps.design_effect, self._allowance)
-            if self._refitter
-            else []
-        )
+        """For a fit with no walk. A walk's `paths` are its history."""
+        return history.snapshots(self._refitter, self.gaps.design_effect, self._allowance)
 
     @cached_property
     @single_threaded_blas()
     def paths(self) -> Paths:
         assert self.walk
-        return paths(self._estimate, self.walk, self._allowance)
+        return paths(self._estimate, self.walk, self._resamples, self._allowance)
 
     @single_threaded_blas()
-    def added_by(self, asked: Sequence[tuple[int, Ints]]) -> Floats:
-        """For each player and some games: the points that they add to its rating; NaN if unknown.
-
-        A large arena cannot afford every refit, so the first that are asked for come first.
-        """
-        return added_by(self._estimate, asked)
-
-    @single_threaded_blas()
-    def ratings_without(self, games: Ints) -> Floats:
-        """By player; NaN for one who would not be on the same scale."""
-        return ratings_without(self._estimate, games)
+    def stages(self, order: Ints, wanted: Ints) -> list[Stage]:
+        """The ratings after each `wanted` number of the games in `order`, as far as time allows."""
+        return history.stages(self._estimate, order, wanted)
 
     @single_threaded_blas()
     def games_to_separate(self, gap: float = 150) -> int | None:
@@ -286,9 +292,9 @@ class Fit:
 
     @cached_property
     @single_threaded_blas()
-    def _by_cluster(self) -> Floats:
+    def _by_cluster(self) -> Sandwich:
         clusters, full = self.model.clusters, self._estimate
-        return cluster_root(full, clusters and clusters.numbered(full.posterior.tally))
+        return sandwich(full, clusters and clusters.numbered(full.posterior.tally))
 
     @cached_property
     def _allowance(self) -> Allowance:
@@ -297,7 +303,7 @@ class Fit:
     @cached_property
     def _dispersion(self) -> Floats:
         """By parameter, where it stands in for the bootstrap; else 1."""
-        if self.walk or self.refits or not is_large(self._estimate):
+        if self.drift or self.refits or not is_large(self._estimate):
             return np.ones(len(self._resamples))
         return np.maximum(self._estimate.dispersion, 1)
 

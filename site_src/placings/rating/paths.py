@@ -17,7 +17,8 @@ class Paths(NamedTuple):
     steps: Ranges  # to each of the walk's `rebuilt` nodes, from the one before
 
 
-def paths(fit: Estimate, walk: Walk, allowance: Allowance) -> Paths:
+def paths(fit: Estimate, walk: Walk, resamples: Floats, allowance: Allowance) -> Paths:
+    """`resamples` are (parameters, refits), as moves from the fit."""
     (parameters, _, hessian), zero = fit.optimum, fit.scale.readout.zero
     nodes, group = slice(len(walk.owner)), fit.scale.group[walk.owner]
     # Groups share no game, so one product gives each node's covariance with its own group's zero.
@@ -31,7 +32,8 @@ def paths(fit: Estimate, walk: Walk, allowance: Allowance) -> Paths:
     if len(walk.rebuilt):
         step_errors = np.sqrt(hessian.inverse.variances(Readout(steps)))
     ratings = fit.shift[walk.owner] + POINTS * parameters[nodes]
+    deviations = POINTS * (resamples[nodes] - (zero @ resamples)[group])
     return Paths(
-        ranges(ratings, errors, allowance=allowance.take(walk.owner)),
+        ranges(ratings, errors, deviations, allowance.take(walk.owner)),
         ranges(steps @ parameters, step_errors),
     )

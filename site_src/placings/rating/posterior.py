@@ -8,16 +8,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from placings.rating.connectivity import WeakLinks, knit_groups, weak_links
+from placings.rating.connectivity import components, excess_resistance, merged_groups
 from placings.rating.data import Results, drawn_pairs, tally_of
 from placings.rating.design import Block, Design
+from placings.rating.likelihood.evaluate import Likelihood
 from placings.rating.likelihood.terms import Choices, terms_of
 from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, presence
-
-WEAK_BELOW = 5  # games between two groups
-_OWN_LINKS_TO = 1_000  # players: in a larger field, seeking them again costs more than a refit
 
 
 class Posterior:
@@ -43,7 +41,6 @@ class Posterior:
         self.design, self.games = Design(blocks, self.tally.contestants), self.tally.games
         self.counts: Floats = self.tally.count.astype(float)
         self.pairs, self._meetings = _meetings(self.games)
-        self._knit_groups: dict[int, Ints] = {}
 
         choices = Choices(self.tally.contestants.total)
         choices.add(self.games.sides, self.tally.contestant, 0)
@@ -76,57 +73,30 @@ class Posterior:
         # Two versions of one player may meet.
         return presence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
 
-    def shared_games(self, counts: Floats, pairs: Ints | None = None) -> Floats:
+    def shared_games(self, counts: Floats) -> Floats:
         """(pairs, ...)."""
-        shared: Floats = (self._meetings if pairs is None else self._meetings[pairs]) @ counts
+        shared: Floats = self._meetings @ counts
         return shared
 
     def draws_by_pair(self, counts: Floats, prior: float) -> Floats:
         """(pairs, ...): `prior` draws for each player, spread by the games shared.
 
-        Almost none of those reach a weak link, so it has draws of its own, as newcomers would.
-        Many columns at once are taken to have the links of all the games.
+        Almost none of those reach a weak link, so it gets up to two, as two newcomers would.
+        Many columns at once are taken to have the weak links of all the games.
         """
         shared = self.shared_games(counts)
-        per_meeting = prior / np.maximum(self._pairs_of_player @ shared, 1)
-        draws: Floats = shared * (self._pair_members @ per_meeting)
-        is_apart = counts.ndim == 1 and counts is not self.counts and self.seeks_links
-        for links in self.weak_links(counts) if is_apart else self.links:
-            draws[links.pairs] = np.maximum(draws[links.pairs], prior * links.shares(shared))
+        is_one_part = counts.ndim == 1 and counts is not self.counts
+        excess = self._excess_under(shared) if is_one_part else self._excess
+        per_game = self._spread(shared)
+        np.maximum(per_game.T, 2 * excess.astype(per_game.dtype), out=per_game.T)
+        draws: Floats = prior * shared * per_game
         return draws
 
-    @property
-    def seeks_links(self) -> bool:
-        """Whether a part of the games gets its own weak links, or those of them all."""
-        return self.players <= _OWN_LINKS_TO
-
-    @cached_property
-    def links(self) -> list[WeakLinks]:
-        return self.weak_links(self.counts)
-
-    def weak_links(self, counts: Floats, more: int = 0) -> list[WeakLinks]:
-        """With `more`, also those that would be weak after losing that many games."""
-        found, group = [], None
-        for k in (WEAK_BELOW + more, 2 + more):
-            group = (
-                self.knit_groups(k)
-                if counts is self.counts
-                else knit_groups(self.attendance, counts, k, group)
-            )
-            if (sizes := np.bincount(group)).max() == self.players:
-                break
-            # A regular who meets only visitors is a group by itself.
-            is_knit = (sizes[group] > 1) | (self.attendance @ counts >= 2 * (k - more))
-            if len(np.unique(group[is_knit])) > 1:
-                shared, seats = (self.shared_games(counts * by) for by in (1, self.games.sizes))
-                found.append(weak_links(group, is_knit, self.owner[self.pairs], shared, seats))
-        return list(filter(None, found))
-
-    def knit_groups(self, k: int) -> Ints:
-        if k not in self._knit_groups:
-            tighter = next((known for n, known in self._knit_groups.items() if n > k), None)
-            self._knit_groups[k] = knit_groups(self.attendance, self.counts, k, tighter)
-        return self._knit_groups[k]
+    def tied_groups(self, games: int) -> Ints:
+        """By player: equal for those who are not parted by weak links of fewer than that many."""
+        is_strong = 2 * self._excess <= self._spread(self.shared_games(self.counts))
+        group = components(self.owner[self.pairs[is_strong]], self.players)
+        return merged_groups(group, self.attendance, self.counts, games)
 
     def virtual_draws(self, counts: Floats, prior: float) -> Floats:
         """The coefficients of those draws."""
@@ -139,6 +109,28 @@ class Posterior:
         coefficients: Floats = by_game @ counts
         coefficients[: len(virtual)] += virtual.astype(coefficients.dtype, copy=False)
         return coefficients
+
+    def precisions(self, likelihood: Likelihood, coefficients: Floats) -> Floats:
+        """That those terms give each player, or each node of a walk."""
+        return self.design.information(likelihood.hessian(coefficients))[: len(self.owner)]
+
+    def precisions_of_draws(self, prior: float) -> Floats:
+        """That the virtual draws alone would give, between players who are level."""
+        draws = np.repeat(self.draws_by_pair(self.counts, prior), 2)
+        return np.bincount(self.pairs.ravel(), draws, len(self.owner)) / 4
+
+    def _spread(self, shared: Floats) -> Floats:
+        """(pairs, ...): one over each of the two players' meetings, added up."""
+        meetings = np.maximum(self._pairs_of_player @ shared, 1)
+        spread: Floats = self._pair_members @ (1 / meetings)
+        return spread
+
+    @cached_property
+    def _excess(self) -> Floats:
+        return self._excess_under(self.shared_games(self.counts))
+
+    def _excess_under(self, shared: Floats) -> Floats:
+        return excess_resistance(self.owner[self.pairs], shared, self.design.blocks[0].labels)
 
     @cached_property
     def _by_game_in_single(self) -> Sparse:

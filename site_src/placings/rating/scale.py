@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from placings.rating.connectivity import components
 from placings.rating.design import PLAYERS
 from placings.rating.posterior import Posterior
 from placings.rating.solvers.linalg import Readout
@@ -23,51 +24,36 @@ class Scale:
     origin: Floats  # (players,) the rating at that zero
 
 
-def linked_groups(posterior: Posterior, counts: Floats) -> Ints:
-    """(players, columns): equal where a column's games link two players by some chain."""
-    ends, columns = posterior.owner[posterior.pairs], counts.shape[1]
-    # What the games of every column link is found once, and then counts as one player.
-    always = _components(ends[posterior.shared_games(counts.min(axis=1)) > 0], posterior.players)
-    if columns == 1:
-        return always[:, None]
-    across = np.flatnonzero(always[ends[:, 0]] != always[ends[:, 1]])
-    (pair, column), parts = np.nonzero(posterior.shared_games(counts, across)), always.max() + 1
-    label = _components(always[ends[across[pair]]] + parts * column[:, None], parts * columns)
-    return label.reshape(columns, parts).T[always]
-
-
-def _components(edges: Ints, nodes: int) -> Ints:
-    graph = incidence(edges[:, 0], edges[:, 1], (nodes, nodes))
-    label: Ints = connected_components(graph, directed=False)[1].astype(np.int64)
-    return label
-
-
 def scale_of(posterior: Posterior, counts: Floats) -> Scale:
     games = posterior.games
     played = posterior.attendance @ counts
-    label = linked_groups(posterior, counts[:, None])[:, 0]
+    opponents = posterior.owner[posterior.pairs[posterior.shared_games(counts) > 0]]
+    label = components(opponents, posterior.players)
     groups = int(label.max()) + 1
 
     busyness = np.bincount(label[posterior.owner[games.player[games.offsets[:-1]]]], counts, groups)
     if posterior.anchor is not None:
         busyness[label[posterior.anchor]] = np.inf
     group = np.argsort(np.lexsort((-np.bincount(label), -busyness)))[label]
-    weights = zero_weights(played, group, posterior.anchor)
+    weights = _zero_weights(played, group, posterior.anchor)
     published = posterior.design.readouts[PLAYERS]
     own = published.indices.copy()
-    if posterior.walk and posterior.anchor is not None:
-        own[posterior.anchor] = posterior.walk.offsets[posterior.anchor]  # its first version
+    if posterior.walk and len(posterior.walk.rebuilt):
+        oldest, own = posterior.walk.played_span(games.player[counts[games.game] > 0])
+        published = posterior.walk.picked(own.copy(), published.shape[1])
+        if posterior.anchor is not None:
+            own[posterior.anchor] = oldest[posterior.anchor]
     zero = incidence(group, own, (groups, published.shape[1]), weights)
     return Scale(played, group, weights, Readout(published, zero, group), origins(posterior, group))
 
 
-def zero_weights(played: Floats, group: Ints, anchor: int | None) -> Floats:
-    """(players, ...): each one's share of its group's zero: the anchor, or else the mean."""
+def _zero_weights(played: Floats, group: Ints, anchor: int | None) -> Floats:
+    """Each player's share of its group's zero: the anchor, or else the mean."""
     weights = np.maximum(played, 1)
     if anchor is not None:
         weights[group == group[anchor]] = 0
         weights[anchor] = 1
-    shares: Floats = weights / np.bincount(group.ravel(), weights.ravel())[group]
+    shares: Floats = weights / np.bincount(group, weights)[group]
     return shares
 
 

@@ -8,16 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from placings.rating.forecast import POINTS
+from placings.rating.forecast import POINTS, Z95
 from placings.rating.resampling import Resampler
+from placings.rating.sandwich import Sandwich
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import Dense, Readout, random_sums
+from placings.rating.solvers.linalg import Dense, Readout
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
-from placings.support.sparse import incidence
 
-Z95 = 1.96
 _REFIT_POINTS = 0.5
 _PLAYERS_AT_ONCE = 500
 _MOST_COMPARED, _BANDS = 5_000, 100
@@ -25,7 +24,6 @@ _MOST_GAMES_REFIT, _MOST_PLAYERS_REFIT = 10_000, 1_000
 USUAL_REFITS = 1_000
 _WEAK_PRIOR = 0.5
 _LAST_STEP = 0.03 / POINTS  # Newton's is taken, and leaves about its square
-_CLUSTER_DRAWS = 400
 _FIXED_BELOW = 0.01  # points of standard error: such a figure sets the scale
 
 
@@ -37,7 +35,8 @@ class Ranges(NamedTuple):
 
 def is_large(full: Estimate) -> bool:
     """Whether the games' dispersion stands in for a bootstrap, unless one is asked for."""
-    return full.counts.sum() > _MOST_GAMES_REFIT or full.posterior.players > _MOST_PLAYERS_REFIT
+    strengths = len(full.posterior.owner)  # one for each player, or version
+    return full.counts.sum() > _MOST_GAMES_REFIT or strengths > _MOST_PLAYERS_REFIT
 
 
 def bootstrap(refitter: Refitter, refits: int) -> Floats:
@@ -75,32 +74,13 @@ def allowance(full: Estimate, design_effect: Floats) -> Allowance:
     return Allowance(loose.ratings - full.ratings, np.maximum(variance - full.errors**2, 0))
 
 
-def cluster_root(full: Estimate, clusters: Ints | None) -> Floats:
-    """(parameters, any): times its transpose, their covariance if only clusters are independent.
-
-    This is resampling whole clusters, to first order: the sandwich of Liang and Zeger (1986).
-    """
-    if clusters is None:
-        return full.optimum.parameters[:, None][:, :0]
-    from scipy.special import stdtrit  # slow to import, and only clusters need it
-
-    tally, count = full.posterior.tally, int(clusters.max()) + 1
-    members = incidence(tally.which, clusters, (len(tally.count), count))
-    pulls = full.game_gradients.T @ members
-    draws = range(_CLUSTER_DRAWS)
-    pulls = pulls.toarray() if count <= len(draws) else random_sums(pulls, draws) / sqrt(len(draws))
-    # A few clusters show their spread only roughly.
-    widening = sqrt(count / (count - 1)) * float(stdtrit(count - 1, 0.975)) / Z95
-    return widening * full.optimum.hessian.solve(pulls)
-
-
 def ranges(
     value: Floats,
     errors: Floats,
     deviations: Floats | None = None,
     allowance: Allowance | None = None,
 ) -> Ranges:
-    """`deviations` are (figures, refits), and make neither side over twice as long as the other."""
+    """`deviations` are (figures, refits). No side comes out over twice as long as the other."""
     down = up = Z95 * errors
     if deviations is not None and deviations.size:
         # Sorting first is faster than the partitions of `percentile` alone.
@@ -112,6 +92,7 @@ def ranges(
         reach = Z95 * np.sqrt(errors**2 + allowance.variance)
         down = np.maximum(down, is_free * (reach - allowance.shift))
         up = np.maximum(up, is_free * (reach + allowance.shift))
+        down, up = np.maximum(down, up / 2), np.maximum(up, down / 2)
     return Ranges(value, value - down, value + up)
 
 
@@ -121,7 +102,7 @@ class Gaps:
 
     estimate: Estimate
     deviations: Floats  # (players, refits)
-    by_cluster: Floats  # (players, any), as from `cluster_root`
+    by_cluster: Sandwich  # of the ratings
     dispersion: Floats  # (players,) at least 1
 
     @single_threaded_blas()
@@ -130,11 +111,13 @@ class Gaps:
         scale, inverse = self.estimate.scale, self.estimate.optimum.hessian.inverse
         shared = inverse.covariances(scale.readout.matrix[players], scale.readout.matrix[others])
         variance = gap_variances(shared, self._own[players], self._own[others])
-        variance *= np.maximum.outer(*(POINTS**2 * self.dispersion[s] for s in (players, others)))
-        for root in self._roots:
-            left, right = root[players], root[others]
-            own = (np.einsum("ij,ij->i", side, side) for side in (left, right))
-            np.maximum(variance, gap_variances(left @ right.T, *own), out=variance)
+        variance *= POINTS**2
+        root, share = self.by_cluster
+        by_cluster = share * variance + _gap_variances_of(root, players, others) if root.size else 0
+        variance *= np.maximum.outer(self.dispersion[players], self.dispersion[others])
+        np.maximum(variance, by_cluster, out=variance)
+        if self.deviations.shape[1] > 1:
+            np.maximum(variance, _gap_variances_of(self._centred, players, others), out=variance)
         variance[players[:, None] == others] = 0
         variance[scale.group[players, None] != scale.group[others]] = np.nan
         return np.sqrt(np.maximum(variance, 0, out=variance), out=variance)
@@ -143,7 +126,7 @@ class Gaps:
     def design_effect(self) -> Floats:
         """(players,): a rating's variance by cluster or by dispersion, over the Hessian's."""
         variance = np.maximum(self.estimate.errors, _FIXED_BELOW) ** 2
-        effect: Floats = np.square(self.by_cluster).sum(axis=1) / variance
+        effect: Floats = self.by_cluster.variances(variance) / variance
         return np.maximum(effect, self.dispersion)
 
     def clearly_ahead(self, players: Ints, others: Ints) -> Bools:
@@ -181,13 +164,10 @@ class Gaps:
         return self.estimate.optimum.hessian.inverse.variances(uncentred)
 
     @cached_property
-    def _roots(self) -> list[Floats]:
-        roots = [self.by_cluster] * bool(self.by_cluster.size)
-        if (refits := self.deviations.shape[1]) > 1:
-            roots.append(
-                (self.deviations - self.deviations.mean(axis=1)[:, None]) / sqrt(refits - 1)
-            )
-        return roots
+    def _centred(self) -> Floats:
+        """Times its transpose, the ratings' covariance over the refits."""
+        centred: Floats = self.deviations - self.deviations.mean(axis=1)[:, None]
+        return centred / sqrt(centred.shape[1] - 1)
 
 
 def _banded_rank_ranges(ratings: Floats, variances: Floats) -> tuple[Ints, Ints]:
@@ -198,6 +178,13 @@ def _banded_rank_ranges(ratings: Floats, variances: Floats) -> tuple[Ints, Ints]
         best += len(rivals) - np.searchsorted(rivals, ratings + reach, "right")
         worst -= np.searchsorted(rivals, ratings - reach)
     return best, worst
+
+
+def _gap_variances_of(root: Floats, rows: Ints, columns: Ints) -> Floats:
+    """Where `root` times its transpose is the covariance."""
+    left, right = root[rows], root[columns]
+    own = (np.einsum("ij,ij->i", side, side) for side in (left, right))
+    return gap_variances(left @ right.T, *own)
 
 
 def gap_variances(covariances: Floats, of_rows: Floats, of_columns: Floats) -> Floats:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.rating.calibration import Pairs, Reliability, reliability
-from placings.rating.forecast import POINTS, Beliefs
+from placings.rating.forecast import POINTS, Z95, Beliefs
 from placings.rating.forecaster import Forecaster
 from placings.rating.resampling import FOLDS, Clusters, Split, folds, latest_blocks
 from placings.rating.solvers.newton import Estimate
-from placings.rating.uncertainty import Z95
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 

@@ -25,34 +25,44 @@ _ERAS = 12
 
 class Timeline(NamedTuple):
     day: Ints | None = None  # (games,) rising, if every game has a date
-    version: Ints | None = None  # (seats,) from 1 in each player's lineage; 0 if it has none
+    version: Ints | None = None  # (seats,) from 1 in its player's lineage; 0 if it has none
 
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """A *node* is a player on one day, or in one version. They sort by player, then by time."""
+    """A *node* is a player on one day, or in one version.
+
+    They sort by player. A player's days, from its seats that give no version, come before its
+    versions. So its first version changes nothing about the games that it played until then.
+    """
 
     node: Ints  # (seats,)
     owner: Ints  # (nodes,) its player
-    time: Ints  # (nodes,) a day or a version
-    versioned: Bools  # (players,)
+    version: Ints  # (nodes,) from 1, or 0 for a day
+    day: Ints  # (nodes,) from the arena's first, or 0 for a version
     drifts: Bools  # (players,) whose last node is on the arena's last day, played or not
     drift: float = 0  # the standard deviation of a year's change, in points
     step: float = USUAL_STEP
 
     @classmethod
     def of(cls, results: Results, timeline: Timeline, anchor: int | None) -> "Walk":
-        day, version = timeline
-        time = np.zeros_like(results.player) if version is None else version
-        versioned = np.bincount(results.player, time) > 0
-        drifts = ~versioned & (np.arange(results.players) != anchor) & (day is not None)
-        rows = np.column_stack([results.player, time])
+        day, seats = timeline.day, len(results.player)
+        version = np.zeros(seats, np.int64) if timeline.version is None else timeline.version
+        has_days = (np.arange(results.players) != anchor) & (day is not None)
+        drifts = has_days & (np.bincount(results.player, version) == 0)
+        rows = np.column_stack([results.player, version, 0 * version])
         if day is not None:
-            rows[:, 1] += drifts[results.player] * (day - day[0])[results.game]
-            today = np.broadcast_arrays(np.flatnonzero(drifts), day[-1] - day[0])
+            by_day = has_days[results.player] & (version == 0)
+            rows[:, 2] = by_day * (day - day[0])[results.game]
+            today = np.broadcast_arrays(np.flatnonzero(drifts), 0, day[-1] - day[0])
             rows = np.vstack([rows, np.column_stack(today)])
         example, node = distinct_rows(rows)
-        return cls(node[: len(time)], rows[example, 0], rows[example, 1], versioned, drifts)
+        return cls(node[:seats], rows[example, 0], rows[example, 1], rows[example, 2], drifts)
+
+    @cached_property
+    def versions(self) -> Ints:
+        """How many each player has."""
+        return self.version[self.offsets[1:] - 1]
 
     @cached_property
     def offsets(self) -> Ints:
@@ -63,7 +73,7 @@ class Walk:
     def tides(self) -> Sparse:
         """(nodes, few): everyone rising together around some date, which no game resists."""
         drifts = self.drifts[self.owner]
-        along = drifts * self.time * (_ERAS / (self.time[drifts].max(initial=0) + 1))
+        along = drifts * self.day * (_ERAS / (self.day[drifts].max(initial=0) + 1))
         eras = along.astype(np.int32)[:, None] + np.arange(2, dtype=np.int32)
         heights = drifts[:, None] * (1 - np.abs(along[:, None] - eras))
         offsets = np.arange(0, eras.size + 1, 2, dtype=np.int32)
@@ -72,17 +82,17 @@ class Walk:
     @cached_property
     def aged(self) -> Ints:
         """The nodes that follow another by some days."""
-        return self._followers(self.drifts)
+        return self._followers(self.version == 0)
 
     @cached_property
     def years(self) -> Floats:
         """For each of `aged`."""
-        return (self.time[self.aged] - self.time[self.aged - 1]) / YEAR
+        return (self.day[self.aged] - self.day[self.aged - 1]) / YEAR
 
     @cached_property
     def rebuilt(self) -> Ints:
-        """The nodes that follow another version."""
-        return self._followers(self.versioned)
+        """The versions that follow another node."""
+        return self._followers(self.version > 0)
 
     @cached_property
     def trend(self) -> Sparse:
@@ -92,11 +102,11 @@ class Walk:
         own, which changes linearly between knots.
         """
         owner, steps = self.owner[self.rebuilt], np.arange(len(self.rebuilt))
-        parts = np.diff(self.offsets) * self.versioned // _VERSIONS_A_KNOT
+        parts = self.versions // _VERSIONS_A_KNOT
         first_knot = 1 + offsets_of(parts + (parts > 0))
         shape = len(steps), first_knot[-1] * bool(len(steps))
         shared, long = incidence(steps, 0 * steps, shape), np.flatnonzero(parts[owner])
-        along = (self.rebuilt - self.offsets[owner]) * parts[owner] / np.diff(self.offsets)[owner]
+        along = (self.version[self.rebuilt] - 1) * parts[owner] / self.versions[owner]
         knot, beyond = first_knot[owner[long]] + along[long].astype(np.int64), along[long] % 1
         return (
             shared
@@ -108,6 +118,15 @@ class Walk:
     def parameters(self) -> int:
         """The nodes, and then those of the trend."""
         return len(self.owner) + int(self.trend.shape[1])
+
+    def played_span(self, played: Ints) -> tuple[Ints, Ints]:
+        """By player, its oldest and newest version among the `played` nodes; else its last node."""
+        last = self.offsets[1:] - 1
+        oldest, newest = last.copy(), last.copy()
+        versions = np.unique(played[self.versions[self.owner[played]] > 0])
+        oldest[self.owner[versions[::-1]]] = versions[::-1]
+        newest[self.owner[versions]] = versions
+        return oldest, newest
 
     def picked(self, nodes: Ints, parameters: int | None = None) -> Sparse:
         shape = (len(nodes), parameters or self.parameters)
@@ -131,5 +150,5 @@ class Walk:
         nodes, last = self.picked(np.arange(len(self.owner))), self.picked(self.offsets[1:] - 1)
         return Block(PLAYERS, names, nodes, last, POINTS * sparse.vstack(roots, "csr"), False)
 
-    def _followers(self, players: Bools) -> Ints:
-        return 1 + np.flatnonzero((np.diff(self.owner) == 0) & players[self.owner[1:]])
+    def _followers(self, nodes: Bools) -> Ints:
+        return 1 + np.flatnonzero((np.diff(self.owner) == 0) & nodes[1:])

@@ -33,9 +33,9 @@ class Side(NamedTuple):
         ]
 
 
-def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
-    """Best first. Whether scores add up shows only in the games as a whole."""
-    table = Sides(games, outcomes.side).table(forfeits(games), Settings()).take(np.array([index]))
+def sides_in_order(games: Games, outcomes: Outcomes, index: int, settings: Settings) -> list[Side]:
+    """Best first."""
+    table = Sides(games, outcomes.side).table(forfeits(games), settings).take(np.array([index]))
     results = replace(table, player=np.zeros_like(table.player)).records()[0].seats
     span, seats = slice(*games.offsets[index : index + 2]), games[index].seats
     side, place = outcomes.side[span] - outcomes.side[span].min(), outcomes.place[span]
@@ -50,7 +50,7 @@ def sides_in_order(games: Games, outcomes: Outcomes, index: int) -> list[Side]:
 
 def result_in_words(games: Games, outcomes: Outcomes, index: int) -> str:
     """Such as `ash & elm beat oak & yew 10–4`."""
-    first, *_, last = sides_in_order(games, outcomes, index)
+    first, *_, last = sides_in_order(games, outcomes, index, Settings())
     words = f"{first} {'drew with' if outcomes.draw[index] else 'beat'} {last}"
     ours, theirs = first.result.score, last.result.score
     if ours is None or theirs is None:

@@ -19,6 +19,7 @@ import msgspec
 from msgspec.structs import replace
 
 from placings.errors import PlacingsError, Problem
+from placings.games.chronology import refuse_future
 from placings.games.rules import outcomes_of
 from placings.games.table import Games
 from placings.games.types import Game
@@ -63,7 +64,7 @@ def checked_line(game: Any, settings: Settings, report: Report) -> bytes:
     date = game.get("finished_at") if isinstance(game, Mapping) else None
     if not (is_nothing(date) or games.has("finished_at")):
         raise unexpected("finished_at", "a date", date, "Write it as 2026-10-01T12:00:00Z.")
-    outcomes_of(games, settings)
+    refuse_future(games, outcomes_of(games, settings).rated)
 
     record = msgspec.to_builtins(games[0])
     if settings.timezone is None and _has_local_date(game, games, settings):

@@ -12,7 +12,7 @@ from placings.support import limits
 
 # Bounds on numbers also keep out NaN and infinity, which YAML and Python can both spell.
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|role|stats\..+)$")]
+Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|stats\..+)$")]
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
 Column = Annotated[
     str,
@@ -159,7 +159,7 @@ class Settings(Section, frozen=True):
     without: list[str] = []
     scoring: Literal["civ3"] | Scoring | None = None
     lower_is_better: bool = False
-    team_score: Literal["sum"] | None = None
+    team_score: Literal["shared", "sum"] | None = None
 
     # Ratings
     rating: Literal["plackett-luce", "elo"] = "plackett-luce"
@@ -171,7 +171,7 @@ class Settings(Section, frozen=True):
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []
     resample_by: Annotated[str, Meta(pattern=r"^(seed|map|tags\..+)$")] | None = None
-    drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = "auto"
+    drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = 0.0
     inactive_after: Period = field(default_factory=lambda: Period("2y"))  # JSON Schemas skip it
     retired: list[str] = []
     elo: EloSettings = EloSettings()

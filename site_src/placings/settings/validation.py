@@ -20,7 +20,7 @@ _LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns")
 _FAINTEST = {"prior": 0.001, "drift": 1}
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
-    "adjust_for": "Use seat, faction, role, or a number in the seats' stats, as stats.NAME.",
+    "adjust_for": "Use seat, faction, team, role, or a number in the seats' stats, as stats.NAME.",
     "ratings_by": "Use team, role, faction, seat, map, or a tag, as tags.NAME.",
     "columns": "Use games, wins, win_rate, mean_place, form, elo, cost_per_game, cost_per_win, "
     "or a number in the seats' stats, as stats.NAME.",

@@ -49,7 +49,9 @@ class Started:
         return "\n".join([*lines, "", "Next:", *steps])
 
 
-def start_arena(folder: Path, games: str | None, source: str | None, report: Report) -> Started:
+def start_arena(
+    folder: Path, games: str | None, source: str | None, can_change: bool, report: Report
+) -> Started:
     """Write the files that `folder` lacks. None that is there is changed."""
     settings_file = folder / SETTINGS_FILE
     if settings_file.exists() and games:
@@ -58,8 +60,11 @@ def start_arena(folder: Path, games: str | None, source: str | None, report: Rep
     own = _games(folder, games, report)
     secrets = sorted(set(VARIABLE.findall(own.setting)))
     ignored = [f"{OUT}/", f".{OUT}.placings-*", ".venv/", *map(_ignore_rule, own.private)]
+    drift = "auto" if can_change else "0"
     contents = own.files | {
-        SETTINGS_FILE: _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting)),
+        SETTINGS_FILE: _starter(
+            "placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting), DRIFT=drift
+        ),
         _IGNORE: "".join(f"{rule}\n" for rule in ignored).encode(errors="replace"),
         WORKFLOW: _workflow(install_source(source, report), own.setting, secrets),
     }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from html import unescape
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -119,11 +120,12 @@ class FileCheck:
         found = differences({key: theirs[key] for key in ours if key in theirs}, ours)
         return [d for d in found if not self._is_rounding(d, ours)]
 
-    def _is_rounding(self, difference: Difference, file: dict[str, dict[str, str]]) -> bool:
+    def _is_rounding(self, difference: Difference, file: dict[str, Any]) -> bool:
         part, name = difference.path[0], difference.path[-1]
         if (part, name) == ("movement", "game"):
             # Rounding may reorder games that moved a rating about equally.
-            return difference.published in file["movement"]["games"]
+            swings = file["movement"]["lifted"] + file["movement"]["lowered"]
+            return difference.published in (swing["game"] for swing in swings)
         exact = part in ("standing", "record", "calibration", "players")
         return not exact and difference.within(DETAILS)
 

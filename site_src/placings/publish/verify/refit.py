@@ -129,9 +129,9 @@ def _verify_board(site: BuiltSite, name: str | None) -> Verified:
 
 def _drift_reason(document: RatingsDocument, refit: Board) -> DriftReason:
     """The refit is given the drift, so it shows only whether `auto` could have had that reason."""
-    if (reason := refit.document.run.drift_reason) != "set" or document.run.drift_reason == "set":
-        return reason
-    return "evidence" if document.run.settings.drift else "no_evidence"
+    reason = refit.document.run.drift_reason
+    is_estimated = document.run.drift_reason == "evidence" and document.run.settings.drift > 0
+    return "evidence" if reason == "set" and is_estimated else reason
 
 
 def _tolerances(difference: Difference, refit: RatingsDocument) -> Mapping[str, float]:

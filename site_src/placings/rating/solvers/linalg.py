@@ -28,7 +28,7 @@ ITERATIVE_COST = 30_000
 MOST_ITERATIONS = 150
 LOOSE_DIRECTIONS = 32
 _SMALL_GROUP, _PROBES = 64, 8
-_LOOSE_TOLERANCE, ROUGH_TOLERANCE = 1e-5, 3e-3
+LOOSE_TOLERANCE, ROUGH_TOLERANCE = 1e-5, 3e-3
 
 
 class NotConverged(Exception):
@@ -117,7 +117,7 @@ class Hessian:
         is_cheaper = size >= ITERATE_VARIANCES_FROM and ITERATIVE_COST * self.matrix.size < size**3
         if is_cheaper or size > MOST_DENSE:
             with suppress(NotConverged):
-                self._iterative.solve(self._iterative.perturbations(range(1)), _LOOSE_TOLERANCE)
+                self._iterative.solve(self._iterative.perturbations(range(1)), LOOSE_TOLERANCE)
                 _ = self._iterative.low_rank  # the one solve fails soonest, if this is to fail
                 return self._iterative
         return self._factorised
@@ -178,6 +178,7 @@ class Hessian:
         """Make each group's entries sum to zero, as they do but for rounding, which would stall."""
         if not len(sliding := right[: len(self.group)]):
             return
+        weights = weights[: len(sliding)]
         excess = (self._group_sums @ sliding) / (self._group_sums @ weights + 1e-30)
         sliding -= weights * (excess[self.group] if len(excess) > 1 else excess)
 
@@ -266,7 +267,7 @@ class Iterative:
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         residual = right.reshape(len(right), -1).astype(float)
-        self._hessian.remove_slide(residual, self._diagonal[: len(self._hessian.group)])
+        self._hessian.remove_slide(residual, self._diagonal)
         solution, direction = np.zeros_like(residual), self._roughly(residual)
         size = column_products(residual, direction)
         goal = (tolerance or self.tolerance) ** 2 * size
@@ -409,7 +410,7 @@ class _SparselyFactorised(Iterative):
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         balanced = right.reshape(len(right), -1).astype(float)
-        self._hessian.remove_slide(balanced, self._diagonal[: len(self._hessian.group)])
+        self._hessian.remove_slide(balanced, self._diagonal)
         solution: Floats = self._factors.solve(balanced)
         return solution.reshape(right.shape)
 
@@ -417,9 +418,9 @@ class _SparselyFactorised(Iterative):
 def loosest(hessian: Hessian, solve: Callable[[Floats, float], Floats], noise: Floats) -> Floats:
     """Directions such as those across a weak link, by inverse iteration, with UᵀHU = I."""
     weights = hessian.scaling()
-    again = weights * solve(noise, _LOOSE_TOLERANCE)
-    hessian.remove_slide(again, weights[: len(hessian.group)])
-    return _orthonormal(hessian.matrix, solve(again, _LOOSE_TOLERANCE))
+    again = weights * solve(noise, LOOSE_TOLERANCE)
+    hessian.remove_slide(again, weights)
+    return _orthonormal(hessian.matrix, solve(again, LOOSE_TOLERANCE))
 
 
 def _orthonormal(matrix: Sparse | Floats, basis: Floats) -> Floats:

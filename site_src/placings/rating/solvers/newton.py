@@ -98,7 +98,10 @@ class Objective(NamedTuple):
                     step = self._step(hessian, gradient, tolerance)
             if np.abs(step).max() < last_step:
                 return Optimum(parameters + step, likelihood, hessian)
-            parameters, likelihood, stride = self._damped(parameters, likelihood, step, stride)
+            slope = float(gradient @ step)
+            parameters, likelihood, stride = self._damped(
+                parameters, likelihood, step, slope, stride
+            )
         raise NotConverged
 
     def _step(self, hessian: Hessian, gradient: Floats, tolerance: float | None) -> Floats:
@@ -112,16 +115,21 @@ class Objective(NamedTuple):
         return Hessian(hessian.matrix + ridge, self.group).solve(gradient)
 
     def _damped(
-        self, parameters: Floats, likelihood: Likelihood, step: Floats, stride: float
+        self, parameters: Floats, likelihood: Likelihood, step: Floats, slope: float, stride: float
     ) -> tuple[Floats, Likelihood, float]:
-        """Take the step, up to `stride` and without going downhill. Also gives the next stride."""
+        """Take the step, up to `stride`, and give the next stride too.
+
+        It must gain a tenth of what its `slope` promises (Armijo), or else it could go on leaping
+        from one side of the peak to the other.
+        """
         pairs, moves = self.posterior.pairs, self.posterior.design.strengths(step)
         widest = max(np.abs(moves[pairs[:, 0]] - moves[pairs[:, 1]]).max(), _LAST_STEP)
         floor = self.value(parameters, likelihood) - 1e-7 * np.abs(self.coefficients).sum()
         length = min(widest, stride)
         for _ in range(MOST_STEPS):
             moved = parameters + step * (length / widest)
-            if self.value(moved, likelihood := self.likelihood(moved)) >= floor:
+            likelihood = self.likelihood(moved)
+            if self.value(moved, likelihood) >= floor + slope * length / widest / 10:
                 return moved, likelihood, max(_FIRST_STRIDE, 2 * length)
             length /= 2
         raise NotConverged
@@ -145,6 +153,13 @@ class Estimate:
         """(players,) from a player's log-strengths, in points, to its ratings."""
         own: Floats = self.scale.readout.matrix @ self.optimum.parameters
         return self.ratings - POINTS * own
+
+    def seat_ratings(self, shift: Floats) -> Floats:
+        """For each seat of the input, its side's rating with the effects, given players' shifts."""
+        tally = self.posterior.tally
+        strengths = POINTS * self.posterior.design.strengths(self.optimum.parameters)
+        own = strengths[tally.input_entrant] + shift[self.posterior.owner[tally.input.player]]
+        return tally.input.side_means(own)[tally.input.side]
 
     def with_prior(self, prior: float, last_step: float) -> "Estimate":
         """From a fit that has one."""

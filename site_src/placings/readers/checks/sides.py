@@ -85,7 +85,7 @@ def settled(trial: Trial) -> Cells | None:
     labels = draft.columns.get("team")
     # An engine's file is stored for good before its team games have come.
     is_stored = reading.is_published or reading.batch is not None
-    is_wanted = is_stored or "team" in reading.settings.ratings_by
+    is_wanted = is_stored or "team" in (*reading.settings.ratings_by, *reading.settings.adjust_for)
     return labels if labels and is_wanted and not mates_by(labels, trial).met.any() else None
 
 

@@ -14,12 +14,13 @@ from placings.board.covariates import STATS
 from placings.board.games import places_held
 from placings.board.highlights import Facts
 from placings.board.leaders import career
-from placings.board.schema import Card, Meeting, Partner, Standing, Stat
+from placings.board.schema import Card, Expectation, Meeting, Partner, Standing, Stat
 from placings.profiles import Profile
 from placings.site.api import File, badge, player_json
 from placings.site.charts.careers import elo_chart, lineage_chart, path_chart
 from placings.site.charts.ratings import FieldStrip, history_chart
 from placings.site.colours import on_light
+from placings.site.formats import percent
 from placings.site.pages.columns import FORM_GAMES, form
 from placings.site.pages.context import Pages
 from placings.site.pages.leaderboard import anchor_rating
@@ -71,6 +72,7 @@ def player_files(pages: Pages) -> Iterator[File]:
             strengths=card_strengths(standing),
             own_cells=partial(_own_cells, pages, pages.people.names(board).html(name)),
             place_in=partial(_place_in, pages, name),
+            expected_in=partial(_expected_in, pages),
             outcome=partial(_outcome, pages.facts),
             has_preview=card.position < PLAYERS_WITH_PREVIEWS,
             badge=own_badge,
@@ -112,6 +114,13 @@ def _place_in(pages: Pages, name: str, game_id: str) -> str:
     if pages.facts.duels and len(set(places)) > 1:
         return "Both"
     return _outcome(pages.facts, places[0], game.draw)
+
+
+def _expected_in(pages: Pages, result: Expectation) -> str:
+    """With two sides as the chance to win, and with more as a place."""
+    if pages.lineup_of[result.game].side_count == 2:
+        return f"{percent(2 - result.expected)} to win"
+    return f"expected {result.expected:.1f}"
 
 
 def _outcome(facts: Facts, place: int, draw: bool) -> str:

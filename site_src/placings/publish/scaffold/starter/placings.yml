@@ -8,10 +8,13 @@ games: @GAMES@
 # headers: {Authorization: "Bearer ${GAMES_TOKEN}"}   # sent with URLs; ${...} is an environment variable
 # fields: {player: agent, place: final_rank}          # ours: theirs, for unusual column names
 
+# Can the players get better or worse? 0 is for those that never change, such as frozen models.
+# With auto, ratings follow them over time, and every game needs a date.
+drift: @DRIFT@
+
 # anchor: baseline              # this player is always rated 1500, so ratings compare over time
 # since: 2026-09-23             # earlier games are published, but not rated
 # provisional_below: 5          # a player with fewer games is rated, but not ranked
-# drift: 0                      # for players that never change; otherwise the games decide
 # inactive_after: 90d           # a player with no game for this long is listed apart (2y, or never)
 # rating: elo                   # headline sequential Elo instead of plackett-luce
 # lower_is_better: true         # for scores such as times
