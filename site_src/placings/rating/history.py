@@ -20,8 +20,8 @@ _MOST_RATINGS = 30_000  # over all the points
 # Newton's last step is taken, and leaves about its square: this only limits the ranges' error.
 _LAST_STEP = 0.03 / POINTS
 _LAST_STEP_WITHOUT_RANGES = 2 / POINTS
-# The refits of an account may take this many seats in all. Setting one up is worth some too.
-_ACCOUNT_SEATS, _SEATS_TO_SET_UP = 2_000_000, 2_000
+# The work that an account's refits may do, in seats, and what each costs besides its own seats.
+_ACCOUNT_WORK, _WORK_TO_SET_UP, _WORK_A_PLAYER = 2_000_000, 2_000, 10
 
 
 class Snapshot(NamedTuple):
@@ -76,7 +76,8 @@ def stages(full: Estimate, order: Ints, wanted: Ints) -> list[Stage]:
     """
     results, tally = full.posterior.tally.input, full.posterior.tally
     cuts = np.union1d(wanted, [len(order)])
-    most = max(_ACCOUNT_SEATS // (len(tally.games.player) + _SEATS_TO_SET_UP), 1)
+    work = len(tally.games.player) + _WORK_TO_SET_UP + _WORK_A_PLAYER * full.posterior.players
+    most = max(_ACCOUNT_WORK // work, 1)
     cuts = cuts[np.unique(np.linspace(0, len(cuts) - 1, most + 1).round().astype(np.int64))]
     found: list[Stage] = []
     for games, fit in _refits_backward(full, order, cuts):

@@ -17,6 +17,8 @@ from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, presence
 
+_OWN_LINKS_TO = 1_000  # players: in a larger field, finding them again costs more than a refit
+
 
 class Posterior:
     """The real games' terms, and those of a virtual draw between every two who were opponents.
@@ -82,11 +84,12 @@ class Posterior:
         """(pairs, ...): `prior` draws for each player, spread by the games shared.
 
         Almost none of those reach a weak link, so it gets up to two, as two newcomers would.
-        Many columns at once are taken to have the weak links of all the games.
+        Many columns at once, and parts of a large field, have the weak links of all the games.
         """
         shared = self.shared_games(counts)
         is_one_part = counts.ndim == 1 and counts is not self.counts
-        excess = self._excess_under(shared) if is_one_part else self._excess
+        has_own_links = is_one_part and self.players <= _OWN_LINKS_TO
+        excess = self._excess_under(shared) if has_own_links else self._excess
         per_game = self._spread(shared)
         np.maximum(per_game.T, 2 * excess.astype(per_game.dtype), out=per_game.T)
         draws: Floats = prior * shared * per_game
