@@ -14,7 +14,7 @@ DRIFT = 80  # points a year
 
 def ours(games):
     placings.rate([["a", "b"]])
-    return best_of(3, lambda: placings.rate(games).players)[0], None
+    return best_of(3, lambda: placings.rate(games, drift="auto").players)[0], None
 
 
 def timed(system, matches):

@@ -3,7 +3,7 @@
 Every system has its default settings, and predicts the same pairs of seats: ties are skipped,
 except that a draw is half a win. *Shuffled* holds out a random fifth of the games at a time.
 *Forward* predicts each of the last five tenths from all the games before it. We are also given each
-game's date, which the peers have no use for.
+game's date, which the peers have no use for, and told that football teams can change.
 """
 
 from collections import defaultdict
@@ -24,7 +24,7 @@ SOURCES = {
     "step-game": ("step-game/games.derived.jsonl", {}),
     "Civilization V": ("civ5-vox-deorum/player_strength_panel.csv", {"fields": CIV_FIELDS}),
     "llmfao": ("llmfao/llmfao.csv", {"fields": {"id": None}}),
-    "football": ("football/results.csv", {}),
+    "football": ("football/results.csv", {"drift": "auto"}),
 }
 PEERS = ("Elo", "openskill", "TrueSkill")
 
@@ -34,12 +34,12 @@ class Played(NamedTuple):
     date: object
 
 
-def our_systems(games):
+def our_systems(games, drift):
     records = [
         {"finished_at": date, "seats": [{"player": p, "place": place} for p, place in seats]}
         for seats, date in games
     ]
-    board = placings.rate(records, bootstrap=0)  # the refits are for the ranges alone
+    board = placings.rate(records, bootstrap=0, drift=drift)  # the refits are for the ranges alone
     elo = defaultdict(lambda: 1000, {p.player: p.elo for p in board.players})
 
     @cache
@@ -111,11 +111,12 @@ def scored_pairs(game):
             yield a, b, 0.5 if draw else float(place_a < place_b)
 
 
-def losses(arenas, split):
+def losses(arenas, split, drift):
     """For each system, each held-out game's summed loss; and each such game's pairs."""
     found, pairs = defaultdict(list), []
     for seen, held_out in (halves for games in arenas for halves in split(games)):
-        systems = our_systems(seen) | {"openskill": openskill(seen), "TrueSkill": trueskill(seen)}
+        systems = our_systems(seen, drift)
+        systems |= {"openskill": openskill(seen), "TrueSkill": trueskill(seen)}
         for game, date in held_out:
             scored = list(scored_pairs(game))
             pairs.append(len(scored))
@@ -127,8 +128,8 @@ def losses(arenas, split):
     return {name: np.array(loss) for name, loss in found.items()}, sum(pairs)
 
 
-def report(label, size, arenas, split):
-    found, pairs = losses(arenas, split)
+def report(label, size, arenas, split, drift):
+    found, pairs = losses(arenas, split, drift)
     lead = found[min(PEERS, key=lambda name: found[name].sum())] - found["placings"]
     margin = f"{lead.sum() / pairs:+.4f} ± {1.96 * lead.std() * sqrt(len(lead)) / pairs:.4f}"
     means = (f"{loss.sum() / pairs:.4f}" for loss in found.values())
@@ -136,7 +137,7 @@ def report(label, size, arenas, split):
 
 
 def read(path, settings):
-    board = placings.rate(path, bootstrap=0, drift=0, **settings)
+    board = placings.rate(path, bootstrap=0, **settings | {"drift": 0})
     rated = (game for game in board.games if not game.excluded)
     games = [Played([(s.player, s.place) for s in g.seats], g.finished_at) for g in rated]
     if games[0].date:
@@ -162,4 +163,4 @@ def main():
         games, splits = read(data / path, settings)
         for size, arenas in arenas_of(games):
             for split in splits:
-                report(label, size, arenas, split)
+                report(label, size, arenas, split, settings.get("drift", 0))

@@ -61,7 +61,7 @@ def doubles(rng, players, games):
 
 def drifting(rng, players, games):
     by_day = sim.wandering(rng, sim.true_ratings(rng, players), 300)
-    return sim.dated_games(rng, by_day, games, 4), {}
+    return sim.dated_games(rng, by_day, games, 4), {"drift": "auto"}
 
 
 ARENAS = {

@@ -120,8 +120,9 @@ class _Check(click.Command):
 def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -> None:
     """Show how the games were understood, and every problem in them.
 
-    If they cannot be read, it suggests settings that it has tried. GAMES are files, globs,
-    folders or URLs, and replace the `games` setting.
+    If they cannot be read, it suggests settings that it has tried. If players move between sides
+    such as wolves and village, it suggests adjusting for those. GAMES are files, globs, folders or
+    URLs, and replace the `games` setting.
 
     \b
     Examples:
