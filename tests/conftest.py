@@ -1,3 +1,4 @@
+import gc
 import os
 import threading
 from functools import partial
@@ -9,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harvest.yards import Yard
+from tests.programs import program
+from tests.site.built import build_full
 
 settings.register_profile(
     "seeded",
@@ -22,6 +25,28 @@ settings.load_profile("seeded")
 
 # Resolved now, because tests change folder.
 REAL_DATA = Path(folder).resolve() if (folder := os.environ.get("PLACINGS_REAL_DATA")) else None
+SLOW_KINDS = {"browser", "packaging", "statistical", "real_files"}
+
+
+def pytest_configure():
+    """Set the environment of the workers, and of the commands that tests start."""
+    # The workers fill the cores, so more threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Without cached bytecode, each command would compile placings, and a fresh install numpy too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames or "firefox" in item.fixturenames:
+        item.add_marker("browser")
+    marks = {mark.name for mark in item.iter_markers()}
+    if marks & SLOW_KINDS and "smoke" not in marks:
+        item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from looking through every library and test, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +55,21 @@ def real_data():
     if REAL_DATA is None:
         pytest.skip("PLACINGS_REAL_DATA is not set")
     return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def full(tmp_path_factory):
+    """A site with every kind of page. Tests share it, and so must not change it."""
+    return build_full(tmp_path_factory.mktemp("full"))
 
 
 @pytest.fixture

@@ -51,7 +51,8 @@ jobs:
           placings build
           placings build
           placings verify _site
-      - run: python -m pytest
+      - name: Run every test, the slow ones too
+        run: python -m pytest -m "slow or not slow"
         env:
           # Tests read and write files without naming an encoding.
           PYTHONUTF8: "1"

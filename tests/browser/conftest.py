@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import program
-
 PREFIX = "/sub/path/"
 
 
@@ -44,15 +42,6 @@ def home_of():
     for server in servers.values():
         server.shutdown()
         server.server_close()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import placings
 from tests.programs import program
-from tests.site.built import build_full
 
 # An address, and an element that is there only once the page, with its scripts, has worked.
 PAGES = {
@@ -59,11 +58,6 @@ def firefox():
         driver.script.add_javascript_error_handler(lambda entry: driver.errors.append(entry.text))
         driver.implicitly_wait(10)
         yield driver
-
-
-@pytest.fixture(scope="module")
-def full(tmp_path_factory):
-    return build_full(tmp_path_factory.mktemp("full"))
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.browser.checks import assert_accessible, assert_fits, assert_usable_on_desktop_and_phone
-from tests.site.built import AWKWARD_NAMES, build, build_full, read_json, simulated
+from tests.site.built import AWKWARD_NAMES, build, read_json, simulated
 
 KINDS = [
     "",
@@ -20,11 +20,6 @@ KINDS = [
     "boards/next/",
     "404.html",
 ]
-
-
-@pytest.fixture(scope="module")
-def full(tmp_path_factory):
-    return build_full(tmp_path_factory.mktemp("full"))
 
 
 @pytest.mark.parametrize("address", KINDS)
@@ -58,6 +53,7 @@ def test_any_accent_is_made_readable_in_both_themes(visit, tmp_path, accent):
     assert_accessible(page)
 
 
+@pytest.mark.smoke
 def test_the_chosen_theme_follows_the_reader(visit, full):
     page = visit(full)
     paper = "getComputedStyle(document.documentElement).backgroundColor"

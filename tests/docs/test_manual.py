@@ -1,6 +1,7 @@
 """The manual against the code."""
 
 import re
+import tomllib
 from importlib import import_module
 
 import msgspec
@@ -99,3 +100,9 @@ def test_the_readme_lists_every_page_and_ci_runs_its_test_command():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
     (command,) = re.findall(r"(?m)^.*pytest$", readme)
     assert f"'{command}'" in text(".ci/run")
+
+
+def test_ci_runs_the_tests_that_plain_pytest_leaves_out():
+    options = tomllib.loads(text("pyproject.toml"))["tool"]["pytest"]["ini_options"]["addopts"]
+    assert options[options.index("-m") + 1] == "not slow"
+    assert "check .venv/bin/pytest -m slow" in text(".ci/run").splitlines()

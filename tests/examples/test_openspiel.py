@@ -11,6 +11,7 @@ from tests.arenas import ROOT, shell
 SCRIPT = ROOT / "examples/openspiel/tournament.py"
 
 
+@pytest.mark.statistical
 @pytest.mark.skipif(
     not find_spec("pyspiel") and os.environ.get("PLACINGS_REQUIRE_TOOLS") != "1",
     reason="open-spiel is not installed",

@@ -30,6 +30,8 @@ def test_the_examples_are_what_the_script_and_a_harvest_write(tmp_path):
     assert sum(map(len, fresh.values())) < 2_800_000
 
 
+@pytest.mark.statistical
+@pytest.mark.smoke
 def test_the_civ_board_finds_the_simulation_s_true_ratings():
     result = CliRunner().invoke(main, ["rate", "--json", "-c", str(ROOT / "examples/civ")])
     board = json.loads(result.stdout)

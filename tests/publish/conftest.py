@@ -6,12 +6,6 @@ import pytest
 from tests.arenas import ROOT, commit_all
 
 
-@pytest.fixture(autouse=True)
-def cached_bytecode(monkeypatch):
-    """Fresh installs have none, and would compile numpy for each command."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-
-
 @pytest.fixture(scope="session")
 def repository(tmp_path_factory):
     """This working tree, committed in a repository of its own."""

@@ -68,6 +68,7 @@ class Runner:
         self.action, self.checkouts = action, checkouts
         self.home, self.workspace = folder / "job", folder / "job/workspace"
         self.python = fill(folder / "python", {"sitecustomize.py": SITECUSTOMIZE})
+        (self.python / "versions.json").unlink(missing_ok=True)  # an earlier runner's
         self.secrets, self.run_id = {}, 0
         self.deploys = "work"  # or "fail", or "do nothing"
 

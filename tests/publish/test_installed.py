@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 import requests
 from uv import find_uv_bin
 
@@ -14,6 +15,8 @@ from tests.platforms import posix
 
 
 @posix
+@pytest.mark.packaging
+@pytest.mark.smoke
 def test_from_an_empty_folder_to_a_verified_site(tmp_path, repository):
     uv, programs = find_uv_bin(), tmp_path / "venv/bin"
     # The wheel is built from the source archive, which must therefore be complete too.

@@ -4,11 +4,10 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.arenas import games, lines, run, serving
 from tests.folders import contents, fill
-from tests.programs import program
 
 SETTINGS = "title: First\nbootstrap: 0\nurl: https://example.org/my-arena/\n"
 
@@ -93,19 +92,18 @@ def test_it_survives_a_fault_in_a_library(arena):
         assert "BaseException: panicked" in requests.get(built()).text
 
 
-def test_the_page_reloads_and_shows_errors_over_the_last_good_site(arena):
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    expect.set_options(timeout=30_000)
-    with serving(arena) as built, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+def test_the_page_reloads_and_shows_errors_over_the_last_good_site(browser, arena):
+    with serving(arena) as built, browser.new_context() as context:
+        page = context.new_page()
         page.goto(built())
         fill(arena, {"placings.yml": f"{SETTINGS}anchor: <b>nobody</b>"})
-        expect(page.locator("#build-error")).to_contain_text("'<b>nobody</b>' is in no game")
-        expect(page.locator("#build-error")).to_have_css("position", "fixed")
+        error = page.locator("#build-error")
+        expect(error).to_contain_text("'<b>nobody</b>' is in no game", timeout=30_000)
+        expect(error).to_have_css("position", "fixed")
         expect(page.locator("body")).to_contain_text("atlas")
         fill(arena, {"placings.yml": SETTINGS.replace("First", "Second")})
-        expect(page.locator("body")).to_contain_text("Second")
-        expect(page.locator("#build-error")).to_have_count(0)
+        expect(page.locator("body")).to_contain_text("Second", timeout=30_000)
+        expect(error).to_have_count(0)
 
 
 def test_a_port_in_use_is_an_error(arena):

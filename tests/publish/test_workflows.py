@@ -42,8 +42,14 @@ def live_games(pages_host):
     return json.loads(pages_host.files["api/ratings.json"])["run"]["games"]
 
 
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory):
+    """Every job installs afresh, but at the same path, so its libraries are compiled only once."""
+    return tmp_path_factory.mktemp("machine")
+
+
 @pytest.fixture
-def runner_of(tmp_path, repository, pages_host):
+def runner_of(tmp_path, machine, repository, pages_host):
     """An arena of 12 games in a repository, with one of the three ways to publish it."""
 
     def runner_of(kind):
@@ -59,12 +65,13 @@ def runner_of(tmp_path, repository, pages_host):
         if kind != "action":
             workflow["env"]["PLACINGS_SOURCE"] = source(repository.folder, repository.commit)
         checkouts = {"OWNER/ENGINE-OUTPUT": fill(tmp_path / "engine", {"matches.jsonl": ""})}
-        return Runner(tmp_path, workflow, arena, pages_host, repository.folder, checkouts)
+        return Runner(machine, workflow, arena, pages_host, repository.folder, checkouts)
 
     return runner_of
 
 
 @posix
+@pytest.mark.packaging
 @pytest.mark.parametrize("jobs", ["all", "failed"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_run_can_be_rerun_after_a_failed_deploy(runner_of, pages_host, kind, jobs):
@@ -78,6 +85,7 @@ def test_a_run_can_be_rerun_after_a_failed_deploy(runner_of, pages_host, kind, j
 
 
 @posix
+@pytest.mark.packaging
 def test_a_rerun_does_not_deploy_an_old_build_over_newer_games(runner_of, pages_host, host):
     runner = runner_of("starter")
     push(runner, {"placings.yml": f"bootstrap: 0\ngames: {host.url}/games.jsonl"})
@@ -93,6 +101,7 @@ def test_a_rerun_does_not_deploy_an_old_build_over_newer_games(runner_of, pages_
 
 
 @posix
+@pytest.mark.packaging
 @pytest.mark.parametrize("kind", ["starter", "harvest"])
 def test_the_source_alone_decides_every_version(runner_of, tmp_path, repository, kind):
     """The commit pins an old idna, which neither the branch's tip nor a free choice would give."""
@@ -113,6 +122,7 @@ def test_the_source_alone_decides_every_version(runner_of, tmp_path, repository,
 
 
 @posix
+@pytest.mark.packaging
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_run_passes_only_once_its_site_is_live(runner_of, pages_host, monkeypatch, kind):
     """With the time fixed, the second build differs from the first in its 404 page alone."""
@@ -130,6 +140,7 @@ def test_a_run_passes_only_once_its_site_is_live(runner_of, pages_host, monkeypa
 
 
 @posix
+@pytest.mark.packaging
 @pytest.mark.parametrize("kind", ["starter", "harvest"])
 def test_lost_games_stop_a_run_unless_the_box_is_ticked(runner_of, pages_host, kind):
     runner = runner_of(kind)
@@ -145,6 +156,7 @@ def test_lost_games_stop_a_run_unless_the_box_is_ticked(runner_of, pages_host, k
 
 
 @posix
+@pytest.mark.packaging
 def test_a_private_site_is_deployed_with_a_warning(runner_of, pages_host):
     runner, pages_host.private = runner_of("starter"), True
     assert runner.start("workflow_dispatch", **SHRINK), runner.log
@@ -153,6 +165,7 @@ def test_a_private_site_is_deployed_with_a_warning(runner_of, pages_host):
 
 
 @posix
+@pytest.mark.packaging
 @pytest.mark.parametrize("kind", ["action", "starter"])
 def test_a_pull_request_is_summarised_and_not_deployed(runner_of, pages_host, kind):
     runner = runner_of(kind)
@@ -163,6 +176,7 @@ def test_a_pull_request_is_summarised_and_not_deployed(runner_of, pages_host, ki
 
 
 @posix
+@pytest.mark.packaging
 def test_the_harvest_is_pushed_and_deployed(runner_of, pages_host, tmp_path):
     runner, yard = runner_of("harvest"), Yard(tmp_path / "yard").stocked()
     runner.checkouts["OWNER/ENGINE-OUTPUT"] = yard.engine
@@ -174,7 +188,10 @@ def test_the_harvest_is_pushed_and_deployed(runner_of, pages_host, tmp_path):
 
 
 @posix
-def test_the_generated_workflow_pulls_with_its_secret(tmp_path, repository, host, pages_host):
+@pytest.mark.packaging
+def test_the_generated_workflow_pulls_with_its_secret(
+    tmp_path, machine, repository, host, pages_host
+):
     pinned = source(repository.folder, repository.commit)
     shell(tmp_path, find_uv_bin(), "pip", "install", "--no-deps", "--target=copy", pinned)
     games_url = f"{host.url}/games.jsonl?token=${{GAMES_TOKEN}}"
@@ -183,7 +200,7 @@ def test_the_generated_workflow_pulls_with_its_secret(tmp_path, repository, host
     commit_all(tmp_path / "arena")
     workflow = yaml.safe_load((tmp_path / "arena" / WORKFLOW).read_text())
     assert workflow["env"]["PLACINGS_SOURCE"] == pinned
-    runner = Runner(tmp_path, workflow, tmp_path / "arena", pages_host, None, {})
+    runner = Runner(machine, workflow, tmp_path / "arena", pages_host, None, {})
     runner.secrets["GAMES_TOKEN"] = "s3cr3t"
 
     fill(host.folder, {"games.jsonl": lines(games(20))})
@@ -199,6 +216,7 @@ def test_the_generated_workflow_pulls_with_its_secret(tmp_path, repository, host
 
 
 @posix
+@pytest.mark.packaging
 def test_the_action_takes_its_inputs(runner_of, pages_host):
     runner = runner_of("action")
     step = runner.workflow["jobs"]["publish"]["steps"][-1]

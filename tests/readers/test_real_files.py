@@ -12,6 +12,8 @@ from placings.games.rules import outcomes_of
 from placings.settings import Settings, read_settings
 from tests.readers.files import ROOT, answered, checked, orders, sides
 
+pytestmark = pytest.mark.real_files
+
 
 def example(name):
     return read_settings(ROOT / f"examples/public/{name}.yml")
@@ -52,6 +54,7 @@ def test_nascar(real_data):
     assert (games.sizes.tolist(), len(games.names)) == ([43] * 36, 87)
 
 
+@pytest.mark.smoke
 def test_riichi(real_data):
     fields = {"id": ["SID", "GID"], "player": list("ESWN"), "place": [f"Rk-{s}" for s in "ESWN"]}
     with pytest.raises(placings.PlacingsError, match="date_order: ymd"):

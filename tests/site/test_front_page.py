@@ -308,6 +308,7 @@ def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
     assert listed == [player["slug"] for player in read_json(site / "api/ratings.json")["players"]]
 
 
+@pytest.mark.real_files
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("file", ["football/results.csv", "nfl/nfl_games.csv"])
 def test_real_front_pages_are_within_100_kb(tmp_path, real_data, file):

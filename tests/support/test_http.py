@@ -212,9 +212,9 @@ def test_the_sheet_after_a_url(host, path):
     assert placings.load(f"{host.url}/games.jsonl#L2").files == [f"{host.url}/games.jsonl"]
 
 
+@pytest.mark.packaging
 def test_pulling_after_installing_beside_an_old_urllib3(host, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     # Only the package's own requirement may be what raises urllib3.
     pins = (ROOT / "constraints.txt").read_text().splitlines(keepends=True)
     (tmp_path / "pins.txt").write_text("".join(p for p in pins if not p.startswith("urllib3")))
