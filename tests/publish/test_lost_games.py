@@ -3,10 +3,16 @@ import json
 import random
 import re
 from datetime import date, timedelta
+from itertools import cycle
 
 import pytest
 
 import placings
+from placings.arena import Arena
+from placings.publish.built_site import GAMES, BuiltSite
+from placings.publish.lost_games import refuse_lost_games
+from placings.site.api import figure_files
+from placings.support.report import Report
 from tests.arenas import games, lines, refused, run, swap_places
 from tests.folders import fill
 
@@ -23,11 +29,13 @@ def played(ids, dated, count=70):
     return records
 
 
-each_kind = pytest.mark.parametrize(
-    ("ids", "dated"),
-    [(True, True), (True, False), (False, True), (False, False)],
-    ids=["ids and dates", "ids", "dates", "neither"],
-)
+KINDS = {
+    "ids and dates": (True, True),
+    "ids": (True, False),
+    "dates": (False, True),
+    "neither": (False, False),
+}
+each_kind = pytest.mark.parametrize(("ids", "dated"), list(KINDS.values()), ids=list(KINDS))
 
 
 def publish(folder, records, settings=""):
@@ -45,11 +53,31 @@ def published(site):
     return len((site / "api/games.jsonl").read_text().splitlines())
 
 
+def games_file(folder, records):
+    """The `api/games.jsonl` that a build would write, with no page drawn."""
+    arena = Arena.open(fill(folder, {"placings.yml": SETTINGS, "games.jsonl": lines(records)}))
+    report = Report()
+    (board,) = arena.boards(arena.read_games(report), report)
+    return b"".join(dict(figure_files(board))[GAMES])
+
+
+def guard(before, after):
+    refuse_lost_games(BuiltSite("_site"), before, after, aliases={}, may_be_another=False)
+
+
+def refusal(folder, before, records):
+    """What the guard says when `records` would replace the games file `before`."""
+    after = games_file(folder, records)
+    with pytest.raises(placings.PlacingsError) as error:
+        guard(before, after)
+    return str(error.value)
+
+
 @each_kind
 @pytest.mark.parametrize("step", [1, 3, 30])
 def test_a_window_that_moves_on_loses_games(tmp_path, ids, dated, step):
     records = played(ids, dated)
-    message = loss(publish(tmp_path, records[:40]), records[step : step + 40])
+    message = refusal(tmp_path, games_file(tmp_path, records[:40]), records[step : step + 40])
     if ids or dated:
         assert re.search(rf"lacks {step} games? of the 40", message)
 
@@ -64,19 +92,19 @@ def test_other_games_under_the_same_ids_are_a_loss(tmp_path, dated):
 @each_kind
 @pytest.mark.parametrize("count", [1, 40])
 def test_results_that_vanish_are_a_loss(tmp_path, ids, dated, count):
-    publish(tmp_path, records := played(ids, dated, 40))
+    before = games_file(tmp_path, records := played(ids, dated, 40))
     for seat in (seat for game in records[:count] for seat in game["seats"]):
         del seat["place"]
-    assert loss(tmp_path, records).count("Its result is gone") == min(count, 20)
+    assert refusal(tmp_path, before, records).count("Its result is gone") == min(count, 20)
 
 
 @each_kind
 @pytest.mark.parametrize("count", [4, 40])
 def test_results_that_all_turn_into_draws_are_a_loss(tmp_path, ids, dated, count):
-    publish(tmp_path, records := played(ids, dated, count))
+    before = games_file(tmp_path, records := played(ids, dated, count))
     for seat in (seat for game in records for seat in game["seats"]):
         seat["place"] = 1
-    assert f"lacks {count} games" in loss(tmp_path, records)
+    assert f"lacks {count} games" in refusal(tmp_path, before, records)
 
 
 @pytest.mark.parametrize("ids", [True, False])
@@ -92,7 +120,7 @@ def test_a_window_on_two_players_loses_games(tmp_path, ids, timed):
         [game | ({"id": row} if ids else {}) for row, game in enumerate(window, 1)]
         for window in (records[:40], records[30:])
     )
-    assert "lacks" in loss(publish(tmp_path, before), after)
+    assert "lacks" in refusal(tmp_path, games_file(tmp_path, before), after)
 
 
 def rename(records):
@@ -125,6 +153,16 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_corrections_pass_beside_new_games(tmp_path, ids, dated, change):
     records = played(ids, dated, 45)
+    before = games_file(tmp_path, records[:40])
+    CHANGES[change](records)
+    after = games_file(tmp_path, records)
+    guard(before, after)
+    assert len(after.splitlines()) >= 45
+
+
+@pytest.mark.parametrize(("change", "kind"), list(zip(CHANGES, cycle(KINDS))))
+def test_each_correction_builds_over_the_last_site(tmp_path, change, kind):
+    records = played(*KINDS[kind], 45)
     publish(tmp_path, records[:40])
     CHANGES[change](records)
     assert published(publish(tmp_path, records) / "_site") >= 45
