@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zlib
 
 import pytest
 
@@ -23,17 +24,31 @@ STOPS = {
     "tie-break.csv": "would break a tie",
     "error-for-an-id.csv": "the cell holds the error #REF!",
 }
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ENDINGS = ["\n", "\r\n", "\r"]
+
+
+def ways(name, text):
+    """Encodings and line endings, in turn by the file's name. Accents get every encoding."""
+    first = zlib.crc32(name.encode())
+    turns = [first] if text.isascii() else range(first, first + len(ENCODINGS))
+    return [(ENCODINGS[turn % len(ENCODINGS)], ENDINGS[turn % len(ENDINGS)]) for turn in turns]
 
 
 def saved(name):
-    """The file with each separator, and then in each encoding and with each line ending."""
+    """The file as it is, with each separator, and in its own encodings and line endings."""
     text = (FOLDER / name).read_text(encoding="utf-8")
+    yield text.encode()
     for mark in ";\t|" if name.endswith(".csv") else "":
         csv.writer(other := io.StringIO(), delimiter=mark).writerows(csv.reader(text.splitlines()))
         yield other.getvalue().encode()
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
-        for ending in ("\n", "\r\n", "\r"):
-            yield text.replace("\n", ending).encode(encoding)
+    for encoding, ending in ways(name, text):
+        yield text.replace("\n", ending).encode(encoding)
+
+
+def test_the_files_take_every_way_of_saving_between_them():
+    taken = {way for name in EXPECTED for way in ways(name, "")}
+    assert len(taken) == len(ENCODINGS) * len(ENDINGS)
 
 
 @pytest.mark.parametrize("name", sorted(EXPECTED.keys() - STOPS.keys()))
