@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 
 # Resolved now, because tests change folder.
 REAL_DATA = Path(folder).resolve() if (folder := os.environ.get("PLACINGS_REAL_DATA")) else None
-SLOW_KINDS = {"browser", "packaging", "statistical", "real_files"}
+SLOW_KINDS = {"browser", "packaging", "statistical", "large"}
 
 
 def pytest_configure():

@@ -110,6 +110,7 @@ def test_an_impossible_request_is_refused(run, options, said):
     assert said in result.stderr
 
 
+@pytest.mark.statistical
 def test_newcomers_are_placed_in_fewer_games_than_at_random():
     at_random, with_next, _ = compare(16, 1, earlier_games=200, games=20, arenas=12, seed=3)
     assert with_next[2] > at_random[4]

@@ -117,6 +117,7 @@ def test_verify_takes_a_stale_file_for_what_it_is(publish, pages, tmp_path, stal
     assert run(tmp_path, "verify", pages.url).exit_code == 0
 
 
+@pytest.mark.large
 def test_every_link_and_asset_is_served(pages, tmp_path):
     arena = shutil.copytree(ROOT / "examples/tanks", tmp_path / "examples/tanks").parents[1]
     shutil.copy(ROOT / "placings.yml", arena)

@@ -113,6 +113,7 @@ def test_a_board_is_the_fit_of_its_own_team_games(built, tmp_path):
     assert board["effects"].keys() == {"team", "stats.tokens"}
 
 
+@pytest.mark.large
 def test_the_werewolf_example_verifies(tmp_path):
     options = ["-c", "examples/werewolf", "-o", tmp_path, "--bootstrap", "50", "--strict"]
     assert run(ROOT, "build", *options).exit_code == 0

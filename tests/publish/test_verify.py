@@ -68,7 +68,8 @@ def test_a_site_verifies_at_its_address(built, host, ending):
     assert "in 28 pages and 27 API files." in result.stdout
 
 
-@pytest.mark.parametrize("arena", [".", "examples/civ"])
+@pytest.mark.large
+@pytest.mark.parametrize("arena", [pytest.param(".", marks=pytest.mark.smoke), "examples/civ"])
 def test_the_examples_verify(tmp_path, arena):
     assert run(ROOT, "build", "-c", arena, "-o", tmp_path, "--bootstrap", "50").exit_code == 0
     result = run(tmp_path, "verify", ".")

@@ -12,7 +12,7 @@ from placings.games.rules import outcomes_of
 from placings.settings import Settings, read_settings
 from tests.readers.files import ROOT, answered, checked, orders, sides
 
-pytestmark = pytest.mark.real_files
+pytestmark = pytest.mark.large
 
 
 def example(name):
@@ -54,7 +54,6 @@ def test_nascar(real_data):
     assert (games.sizes.tolist(), len(games.names)) == ([43] * 36, 87)
 
 
-@pytest.mark.smoke
 def test_riichi(real_data):
     fields = {"id": ["SID", "GID"], "player": list("ESWN"), "place": [f"Rk-{s}" for s in "ESWN"]}
     with pytest.raises(placings.PlacingsError, match="date_order: ymd"):

@@ -222,6 +222,7 @@ def with_a_stranger(value, rng):
     return copy
 
 
+@pytest.mark.statistical
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("shape", FLAT | DEEP)
 def test_damage_gives_a_result_or_a_clean_error(shape, seed=1, rounds=25):
@@ -242,6 +243,7 @@ def test_damage_gives_a_result_or_a_clean_error(shape, seed=1, rounds=25):
         )
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize(
     "file", sorted(CASES.parent.glob("*/*.[cjpt]*")), ids=lambda file: file.name
 )

@@ -362,6 +362,7 @@ def test_the_stated_gap_is_between_values_that_the_games_compare(tmp_path):
     assert int(found[2]) == pytest.approx(90, abs=2)
 
 
+@pytest.mark.statistical
 def test_verdicts_agree_with_the_ranges_and_false_alarms_stay_rare():
     draw, clear, hints = random.Random(3), 0, 0
     for _ in range(150):

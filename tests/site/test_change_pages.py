@@ -80,6 +80,7 @@ def test_checkpoints_are_named_where_they_meet(checkpoints):
     assert re.search(r"p00000 ckpt-19[89] wins", Page(checkpoints / "games/g3979").text)
 
 
+@pytest.mark.large
 def test_a_drifting_landing_page_is_under_100_kb_at_50_players(tmp_path):
     rng = np.random.default_rng(1)
     games = sim.dated_games(rng, sim.wandering(rng, sim.true_ratings(rng, 50), 300), 3000, 4)

@@ -250,6 +250,7 @@ def test_the_early_days_figures_are_those_of_the_rank_ranges(tmp_path):
     ) in Page(site).text
 
 
+@pytest.mark.large
 def test_a_large_boards_share_of_pairs_is_close_to_the_whole(tmp_path):
     site = build(tmp_path, simulated(700, 420), game_pages=0, provisional_below=1, bootstrap=0)
     ranked = [p for p in read_json(site / "api/ratings.json")["players"] if p["rank"]]
@@ -292,6 +293,7 @@ def assert_within_100_kb(site):
     assert sum((site / path).stat().st_size for path in ["index.html", *assets]) <= 100_000
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("rating", ["plackett-luce", "elo"])
 def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
     names = [f"a-vendor/модель-with-a-long-name-{n}-instruct" for n in range(130)]
@@ -308,7 +310,7 @@ def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
     assert listed == [player["slug"] for player in read_json(site / "api/ratings.json")["players"]]
 
 
-@pytest.mark.real_files
+@pytest.mark.large
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("file", ["football/results.csv", "nfl/nfl_games.csv"])
 def test_real_front_pages_are_within_100_kb(tmp_path, real_data, file):
