@@ -12,6 +12,8 @@ from placings.games.rules import outcomes_of
 from placings.settings import Settings, read_settings
 from tests.readers.files import ROOT, answered, checked, orders, sides
 
+pytestmark = pytest.mark.large
+
 
 def example(name):
     return read_settings(ROOT / f"examples/public/{name}.yml")
