@@ -59,11 +59,35 @@ def test_a_missing_score_adds_nothing_where_more_is_better():
     assert outcome(game([{"score": 9}, {}], scores(3, 4))) == ([1, 1, 2, 2], "ab")
 
 
+ONE_AGAINST_TWO = [game(scores(10), scores(7, 7))] * 12
+OWN_SCORES = game(scores(5), scores(4, 3))
+
+
+def wins_of_the_first(games, **settings):
+    return placings.rate(games, teams=True, bootstrap=0, **settings).standing_of["a"].wins
+
+
+def test_one_game_with_scores_of_their_own_asks_before_it_reverses_the_others():
+    assert wins_of_the_first(ONE_AGAINST_TWO) == 12
+    games = [*ONE_AGAINST_TWO, OWN_SCORES]
+    with pytest.raises(placings.PlacingsError, match="team_score: shared") as raised:
+        wins_of_the_first(games)
+    assert [problem.line for problem in raised.value.problems] == list(range(1, 13))
+    assert wins_of_the_first(games, team_score="sum") == 0
+    with pytest.warns(UserWarning, match="line 13"):
+        assert wins_of_the_first(games, team_score="shared") == 12
+    assert wins_of_the_first([*ONE_AGAINST_TWO, OWN_SCORES | {"void": True}]) == 12
+
+
+def test_both_kinds_of_score_need_no_setting_where_it_would_change_no_result():
+    assert wins_of_the_first([game(scores(10, 10), scores(7, 7)), OWN_SCORES]) == 1
+
+
 def test_every_board_of_an_arena_adds_scores_alike(tmp_path):
     games = [game(scores(3, 3), scores(5), map="hill"), game(scores(1, 2), scores(5), map="lake")]
     (tmp_path / "games.jsonl").write_text(lines(games))
     boards = [{"name": "Hill", "where": {"map": "hill"}}]
-    built = placings.build(tmp_path, teams=True, boards=boards, bootstrap=0)
+    built = placings.build(tmp_path, teams=True, team_score="sum", boards=boards, bootstrap=0)
     assert [board.standing_of["a"].wins for board in built.boards] == [1, 1]
     assert run(tmp_path, "verify", "_site").exit_code == 0
 

@@ -53,8 +53,8 @@ def test_elo_may_keep_the_order_of_the_file(build, tmp_path):
     assert [game.id for game in placings.load(tmp_path / "_site/api/games.jsonl")] == list("acdb")
 
 
-def test_undated_games_keep_their_order_and_are_not_called_latest(build, tmp_path):
-    assert [game.id for game in build(LATE + "e,,oak,elm\n").games] == list("acdbe")
+def test_an_undated_game_keeps_its_place_and_none_is_called_latest(build, tmp_path):
+    assert [game.id for game in build(LATE + "e,,oak,elm\n").games] == list("abcde")
     for path in ("", "games", "players/ash"):
         assert "atest games" not in page(tmp_path, path)
         assert "newest" not in page(tmp_path, path).lower()

@@ -98,7 +98,8 @@ def test_elo_stamps_and_the_cross_check_follow_sides(yard):
     second["seats"] = [second["seats"][n] for n in (0, 3, 1, 4, 2)]
     yard.matches(match("m1", "ann", "cy"), second)
     # The sides' means are 1006 and 996, and the weaker wins: 24 / (1 + 10 ** (-10 / 400)) is 12.3.
-    elo = {"cy": 1000.3, "ann": 999.7, "dee": 1012.3, "bob": 987.7, "eve": 1012.3}
+    # Each of the three gets two thirds of that.
+    elo = {"cy": 996.2, "ann": 999.7, "dee": 1008.2, "bob": 987.7, "eve": 1008.2}
 
     def harvest():
         standings = {name: {"elo": value} for name, value in elo.items()}

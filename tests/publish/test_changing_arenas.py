@@ -35,8 +35,8 @@ def arena(folder, records, settings=""):
 
 @pytest.mark.parametrize("command", ["build", "rate", "check"])
 def test_the_terminal_gives_the_drift_and_the_inactive(tmp_path, command):
-    said = run(arena(tmp_path, seasons(), "game_pages: 0"), command).output
-    assert re.search(r"(?m)^Strengths drift by \d+ points a year: the games give strong", said)
+    said = run(arena(tmp_path, seasons(), "game_pages: 0\ndrift: auto"), command).output
+    assert re.search(r"(?m)^Strengths drift by [\d.]+ points a year, as estimated", said)
     assert "1 inactive, and so not ranked: 'old'." in said
 
 
@@ -44,8 +44,9 @@ def test_each_reason_has_its_line(tmp_path):
     def said(records, settings=""):
         return run(arena(tmp_path, records, settings), "rate").stderr
 
-    assert "No drift: the games give no strong evidence of change" in said(seasons(0))
-    assert "No drift, as `drift` is set." in said(seasons(), "drift: 0")
+    steady, changing = said(seasons(0)), said(seasons())
+    assert "No drift" in steady and "drift: auto" not in steady
+    assert "No drift" in changing and "drift: auto" in changing
     assert "drift by 50 points a year, as `drift` is set." in said(seasons(), "drift: 50")
     for settings in ("", "drift: 0"):
         assert "drift" not in said([game("g", "a", "b")], settings)
@@ -113,7 +114,9 @@ def test_versions_of_games_with_ids_may_be_renamed(tmp_path):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     boards = "boards: [{name: Early, until: 2021-01-01}, {name: Late, since: 2021-01-01}]"
-    folder = arena(tmp_path_factory.mktemp("built"), seasons(), f"game_pages: 3\n{boards}")
+    folder = arena(
+        tmp_path_factory.mktemp("built"), seasons(), f"game_pages: 3\ndrift: auto\n{boards}"
+    )
     assert run(folder, "build").exit_code == 0
     return folder / "_site"
 

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import subprocess
 from importlib import metadata
 from types import SimpleNamespace
 
@@ -7,7 +9,7 @@ import pytest
 import yaml
 
 from placings.settings import read_settings
-from tests.arenas import commit_all, games, lines, run, shell
+from tests.arenas import PLACINGS, commit_all, games, lines, run, shell
 from tests.folders import contents, fill
 from tests.platforms import posix
 
@@ -38,6 +40,24 @@ def test_the_samples_build_cleanly_and_can_be_replaced(tmp_path):
     assert read_settings(arena / "placings.yml").title == "No: #1 arena"
     assert "5 players, 5 ranked" in run(arena, "build", "--strict").stderr
     assert run(fill(arena, {"games.jsonl": lines(games(2))}), "build").exit_code == 0
+
+
+def test_with_no_terminal_the_players_are_taken_not_to_change(tmp_path):
+    run(tmp_path, "init")
+    assert yaml.safe_load((tmp_path / "placings.yml").read_text())["drift"] == 0
+
+
+@posix
+@pytest.mark.parametrize(("answer", "drift"), [(b"y\n", "auto"), (b"\n", 0)])
+def test_in_a_terminal_it_asks_whether_they_can_change(tmp_path, answer, drift):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+    subprocess.run([*PLACINGS, "init", tmp_path], check=True, timeout=60, **streams)
+    os.close(keyboard)
+    os.close(terminal)
+    assert read_settings(tmp_path / "placings.yml").drift == drift
+    assert run(tmp_path, "rate").exit_code == 0
 
 
 def test_every_commented_setting_is_valid(tmp_path):

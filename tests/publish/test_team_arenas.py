@@ -15,7 +15,7 @@ QUICK = "bootstrap: 0\ngame_pages: 0\n"
 SETTINGS = """
 bootstrap: 50
 game_pages: 2
-adjust_for: [stats.tokens]
+adjust_for: [team, stats.tokens]
 ratings_by: [team]
 boards: [{name: A, where: {map: a}}]
 """
@@ -34,6 +34,20 @@ def loss(folder, records):
 
 def ratings(folder):
     return json.loads((folder / "api/ratings.json").read_bytes())
+
+
+def test_check_proposes_adjusting_for_standing_sides_and_writes_it_once(tmp_path):
+    fill(
+        tmp_path, {"placings.yml": "adjust_for: [stats.tokens]\n", "games.jsonl": lines(hunts(40))}
+    )
+    found = json.loads(run(tmp_path, "check", "--json").stdout)
+    assert found["ok"] and [own["settings"] for own in found["suggestions"]] == [
+        {"adjust_for": ["team"]}
+    ]
+    for _ in range(2):
+        assert run(tmp_path, "check", "--write").exit_code == 0
+        assert (tmp_path / "placings.yml").read_text() == "adjust_for: [stats.tokens, team]\n"
+    assert "team" in json.loads(run(tmp_path, "rate", "--json").stdout)["effects"]
 
 
 def test_sides_and_roles_move_no_address_and_lose_no_game(tmp_path):

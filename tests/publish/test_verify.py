@@ -237,8 +237,9 @@ def test_a_page_of_another_build_is_not_called_tampering(whole, later):
 def test_a_host_s_script_and_another_processor_s_rounding_pass(whole):
     rewrite(whole / "index.html", "</body>", "<script>count(1)</script></body>")
     card = whole / "api/players/atlas.json"
-    points = json.loads(card.read_text())["movement"]["lifted"][0]["points"]
-    edit(card, lambda document: add(document, ("movement", "lifted", 0, "points"), 0.1))
+    rows = json.loads(card.read_text())["movement"]["rows"]
+    index, points = max(enumerate(row["points"] for row in rows), key=lambda item: item[1])
+    edit(card, lambda document: add(document, ("movement", "rows", index, "points"), 0.1))
     pattern = rf'(?<=class="up">\+){points:.1f}(?=</b></td>)'
     rewrite(whole / "players/atlas/index.html", pattern, f"{points + 0.1:.1f}")
     result = run(whole, "verify", ".")

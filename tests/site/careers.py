@@ -59,7 +59,9 @@ def versioned(count=800, lineages=LINEAGES):
 
 
 def build_drifting(folder, **settings):
-    return build(folder, drifting(), **{"simulated": True, "game_pages": 5, **settings})
+    return build(
+        folder, drifting(), **{"drift": "auto", "simulated": True, "game_pages": 5, **settings}
+    )
 
 
 def build_versioned(folder, **settings):

@@ -59,7 +59,11 @@ def werewolf(count, names=("fox", "owl", "hare", "mole", "newt", "wren"), *, see
 
 def build_werewolf(folder):
     games = werewolf(400)
-    settings = {"ratings_by": ["team", "role"], "adjust_for": ["stats.words"], "game_pages": 30}
+    settings = {
+        "ratings_by": ["team", "role"],
+        "adjust_for": ["team", "stats.words"],
+        "game_pages": 30,
+    }
     return build(folder, games, url="https://arena.invalid/sub/path/", **settings)
 
 
@@ -81,5 +85,5 @@ def build_awkward_teams(folder):
         own["tags"] = {MARKDOWN: draw.choice(AWKWARD_NAMES)}
         for seat in own["seats"]:
             seat |= {"role": draw.choice(AWKWARD_NAMES), "stats": {MARKDOWN: draw.random()}}
-    adjusted, split = ["role", f"stats.{MARKDOWN}"], ["team", "role", f"tags.{MARKDOWN}"]
+    adjusted, split = ["team", "role", f"stats.{MARKDOWN}"], ["team", "role", f"tags.{MARKDOWN}"]
     return build(folder, games, adjust_for=adjusted, ratings_by=split)

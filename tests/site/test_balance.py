@@ -270,7 +270,7 @@ CASES = {
     ),
     "sides": (
         squads(("wolves", 1, {}), ("village", 2, {}), 3, 1),
-        {},
+        {"adjust_for": ["team"]},
         [
             "Playing as “wolves” is worth about",
             "the first should beat the second",

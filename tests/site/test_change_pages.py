@@ -55,8 +55,8 @@ def test_the_leaders_chart_has_past_leaders_and_todays(drifting):
 
 
 def test_the_method_is_true_of_the_arena(drifting, versioned, full):
-    assert "The games chose this" in Page(drifting / "method/change").text
-    assert "setting the drift to zero" in Page(versioned / "method/change").text
+    assert "estimated again at each refit" in Page(drifting / "method/change").text
+    assert "changes only with a new version" in Page(versioned / "method/change").text
     for address, of_fixed in [
         ("method/ranges", "comes from the bootstrap"),
         ("method/limitations", "taken as fixed"),
@@ -87,7 +87,7 @@ def test_a_drifting_landing_page_is_under_100_kb_at_50_players(tmp_path):
     for seat in (seat for game in games for seat in game["seats"]):
         seat["cost"] = 1 + int(seat["player"][-1])
         seat["player"] = f"vendor/a-typical-model-name-{seat['player'][-2:]}"
-    site = build(tmp_path, games, game_pages=6)
+    site = build(tmp_path, games, game_pages=6, drift="auto")
     assert "Leaders over time" in Page(site).text
     assets = [link for link in Page(site).values("href", "src") if link.endswith((".css", ".js"))]
     assert sum((site / path).stat().st_size for path in ["index.html", *assets]) < 100_000

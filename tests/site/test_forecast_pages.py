@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.site.built import Page, build, finish
+from tests.site.built import Page, build, finish, read_json
 
 ARENAS = {
     "few": ([finish("a", "b")] * 5, "It takes 20 held-out games to compare them."),
@@ -33,10 +33,11 @@ def test_the_calibration_page_compares_the_forecaster(tmp_path, kind):
     assert sentence in Page(build(tmp_path, games, game_pages=0) / "calibration").text
 
 
-def test_a_site_of_one_game_has_no_favourite_and_nothing_to_explain(tmp_path):
+def test_a_site_of_one_game_has_no_favourite(tmp_path):
     site = build(tmp_path, [finish("a", "b", id="only")])
     assert "a wins. The other games favour nobody" in Page(site / "games/only").text
-    assert "There is nothing to explain yet" in Page(site / "players/a").text
+    (row,) = read_json(site / "api/players/a.json")["movement"]["rows"]
+    assert row["results"] == [{"game": "only", "expected": 1.5}]
 
 
 def test_a_forfeit_is_named_as_the_reason_for_a_missing_win(tmp_path):

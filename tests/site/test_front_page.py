@@ -274,9 +274,9 @@ def test_the_sentences_about_change(tmp_path):
     assert "Early days" not in text
 
 
-@pytest.mark.filterwarnings("ignore:.*far from")
-def test_a_mistyped_year_is_not_the_date_of_the_ratings(tmp_path):
-    games = on("2025-01-01", LADDER) + on("2025-06-01", LADDER) + on("2205-06-01", LADDER[:1])
+def test_the_board_says_what_time_its_ratings_are_for(tmp_path):
+    games = on("2025-01-01", LADDER) + on("2025-06-01", LADDER)
+    assert "all the games" in front(tmp_path, games)
     assert "these are for 1 Jun 2025." in front(tmp_path, games, drift=50)
 
 

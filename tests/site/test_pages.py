@@ -49,9 +49,13 @@ def test_a_card_shows_the_profile_and_why_the_rating_moved(full):
         "Fewer rushes 1 Feb 2026",
     ):
         assert part in text
-    change = read_json(full / "api/players/p0.json")["movement"]["change"]
-    verb = "raised" if change["total"] > 0 else "lowered"
-    assert f"The latest 5 games {verb} the rating by {abs(change['total']):.1f} points." in text
+    card = read_json(full / "api/players/p0.json")
+    change, rows = card["movement"]["change"], card["movement"]["rows"]
+    account = text.partition("Why the rating moved")[2].replace("−", "-")
+    figures = [f"{row['points']:+.1f}" for row in rows]
+    figures = [f"{change['before']:.1f}", *figures, f"{change['others']:+.1f}"]
+    figures.append(f"{card['standing']['rating']:.1f}")
+    assert len(rows) == 5 and re.search(".*".join(map(re.escape, figures)), account)
 
 
 def test_method_pages_use_the_arenas_settings(tmp_path):
@@ -65,7 +69,7 @@ def test_method_pages_use_the_arenas_settings(tmp_path):
     site = build(tmp_path, simulated(40), elo={"start": 1200, "k": 30}, **settings)
     prior = read_json(site / "api/ratings.json")["run"]["settings"]["prior"]
     assert f"each bot is also credited with {prior:g} imaginary" in Page(site / "method").text
-    assert "chosen at each refit" in Page(site / "method").text
+    assert "estimated at each refit" in Page(site / "method").text
     assert "fixed at 900" in Page(site / "method").text
     assert "70 times" in Page(site / "method/ranges").text
     assert "starts at 1200" in Page(site / "method/elo").text

@@ -115,7 +115,7 @@ def test_a_game_page_has_each_sides_total_its_roles_and_who_quit(tmp_path):
     assert "forfeit" not in text.lower()
     assert "red ash & elm 7 – 6 blue oak & yew" in Page(site / "games").text
     results = Page(site / "method/results").text
-    assert "sum of its seats’" in results
+    assert "side’s is the sum" in results
     assert "That has happened 1 time" in results
 
 
@@ -185,6 +185,7 @@ def test_elos_example_is_worked_for_sides(tmp_path):
     games.append(game(side("1", "c d", 2), side("2", "a e", 1), side("3", "b", 3)))
     text = Page(build(tmp_path, games) / "method/elo").text
     gains = [12 * (1 - 1 / (1 + 10 ** ((theirs - 1006) / 400))) for theirs in (988, 1012)]
+    gains[1] /= 2  # two share what the one loses
     assert (
         "a began on 1012.0. The side of a & e had a mean of 1006.0. With 3 sides, k was 12" in text
     )
@@ -276,7 +277,9 @@ def test_a_number_in_an_arena_of_single_players(tmp_path, length, finding):
 
 def test_neutral_games_are_counted(tmp_path):
     games = matches(40, 8, [(2, 2)], labels=["home", "away"])
-    site = build(tmp_path, [own | {"neutral": n < 7} for n, own in enumerate(games)])
+    site = build(
+        tmp_path, [own | {"neutral": n < 7} for n, own in enumerate(games)], adjust_for=["team"]
+    )
     assert "7 rated games were neutral, and have no side effect" in Page(site / "balance").text
     assert "7 rated games were neutral." in Page(site / "method/effects").text
     assert "This game was neutral" in Page(site / "games/g6").text
