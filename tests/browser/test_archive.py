@@ -114,7 +114,7 @@ def test_a_card_leads_to_all_its_games_and_each_that_it_cites_opens(visit, site)
     page.wait_for_url("**/players/**")
     card = page.url
     links = page.locator(".results .id a").evaluate_all("all => all.map(a => [a.href, a.text])")
-    assert len(links) == page.locator(".results tbody tr").count() > 30
+    assert len(links) == page.locator(".results tr:has(.seats)").count() > 30
     page.get_by_role("link", name="All games of Zoë Ash").click()
     assert_finds(page, newest_first(has("Zoë Ash")))
     for address, game_id in links[::4]:
