@@ -21,7 +21,7 @@ from placings.rating.solvers.linalg import (
 from placings.support.arrays import Floats, Ints, scrambled
 from placings.support.sparse import Sparse, incidence
 
-_RANDOM_SOLVES = 16
+_RANDOM_SOLVES = 32
 
 
 def components(pairs: Ints, nodes: int) -> Ints:
