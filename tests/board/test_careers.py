@@ -67,6 +67,12 @@ def test_versions_go_by_first_appearance_or_by_their_numbers():
     assert labels(dated(late, [0, 100, 200])) == ["v0", "v1", "v2"]
 
 
+def test_commit_hashes_go_by_first_appearance():
+    hashes = ["9f3a120", "2f8a771", "9041377", "3077120"]
+    assert labels(versioned(*(f"a@{own} b" for own in hashes))) == hashes
+    assert labels(versioned("a@2000000 b", "a@1000000 b")) == ["1000000", "2000000"]
+
+
 def test_a_label_of_another_kind_does_not_reorder_the_rest():
     games = versioned("a@v2 b", "a@v1 b", "a@final b", "a@v0 b", "a@v3 b")
     assert labels(games) == ["v0", "v1", "v2", "final", "v3"]

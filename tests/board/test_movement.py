@@ -120,6 +120,17 @@ def test_the_row_that_links_a_group_says_so():
     board = placings.rate(numbered(orders(*CLUBS, "a b", "a x")))
     assert [row.joins for row in board.movements["x"].rows] == [False] * 4 + [True]
     assert not any(row.joins for row in board.movements["a"].rows)
+    rescaled = {name for name, own in board.movements.items() if own.change.rescaled}
+    assert rescaled == {"x", "y"}
+
+
+def test_counted_results_are_a_part_of_the_rating_before():
+    games = numbered(orders(*["a b", "b a"] * 3, "a c"))
+    games[-1]["count"] = 5
+    movements = placings.rate(games).movements
+    assert (movements["c"].change, movements["a"].games) == (None, ["g5", "g4", "g3", "g2", "g1"])
+    before = ratings(placings.rate([games[0], games[-1]]))["a"]
+    assert movements["a"].change.before == pytest.approx(before, abs=0.11)
 
 
 def test_a_board_too_large_to_refit_after_each_game_has_steps_that_say_what_they_cover():
@@ -199,6 +210,7 @@ def test_the_move_is_the_one_that_readers_saw_whatever_made_it(tmp_path, change,
     for player, then in before.items():
         moved = built.boards[0].movements[player].change
         assert (moved.before, moved.revised) == (then, abs(again[player] - then) >= 1)
+        assert moved.revision == pytest.approx((again[player] - then) * moved.revised, abs=0.11)
     placings.verify(built)
 
 

@@ -100,3 +100,12 @@ def test_all_seven_sections_are_in_sight_on_a_phone(visit, full):
 def test_a_phone_shows_the_players_off_the_value_frontier(visit, full):
     marks = visit(full, width=375).locator(".chart .quiet:not(.whisker)")
     assert set(marks.evaluate_all("all => all.map(m => getComputedStyle(m).display)")) == {"inline"}
+
+
+@pytest.mark.parametrize("width", [360, 390, 1280])
+def test_a_statements_figures_stand_in_one_column(visit, full, width):
+    cells = visit(full, "players/p0/", width=width).locator(".account .points")
+    edges = cells.evaluate_all(
+        "all => all.map(cell => Math.round(cell.getBoundingClientRect().right))"
+    )
+    assert len(edges) == 8 and len(set(edges)) == 1

@@ -18,6 +18,7 @@ from placings.support.arrays import Bools, Ints, distinct_rows
 from placings.support.report import Report
 from placings.support.wording import listed, quoted
 
+_HEXADECIMAL = re.compile(r"[0-9a-f]{7,}")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)*)")
 
 
@@ -85,6 +86,7 @@ def _lineages(
                 report.note(
                     f"The newest version of {quoted(rated.names[player])} is taken to be"
                     f" {quoted(ordered[-1].label)}, though one with a lower number came later."
+                    " If that is wrong, give them numbers that rise, such as 2026-01."
                 )
             labelled = [debut.build for debut in ordered if debut.label]
             rank[labelled] = 1 + np.arange(len(labelled))
@@ -107,12 +109,19 @@ def _in_order(debuts: list[_Debut]) -> list[_Debut]:
     come first, so that a stray blank is never the newest.
     """
     earliest: dict[tuple[str, ...], int] = {}
-    keys = {}
+    keys, hashes = {}, _commit_hashes([debut.label for debut in debuts])
     for debut in sorted(debuts, key=lambda debut: _numbers(debut.label), reverse=True):
-        kind = tuple(_NUMBER.split(debut.label)[::2])
+        kind = (debut.label,) if debut.label in hashes else tuple(_NUMBER.split(debut.label)[::2])
         earliest[kind] = min(debut.game, earliest.get(kind, debut.game))
         keys[debut] = bool(debut.label), earliest[kind], kind, _numbers(debut.label), debut.label
     return sorted(debuts, key=keys.__getitem__)
+
+
+def _commit_hashes(labels: list[str]) -> set[str]:
+    """Their digits are no numbers. One with no letter is known by being as long as another."""
+    hexadecimal = list(filter(_HEXADECIMAL.fullmatch, labels))
+    lengths = {len(label) for label in hexadecimal if not label.isdecimal()}
+    return {label for label in hexadecimal if len(label) in lengths}
 
 
 def _numbers(label: str) -> list[list[int]]:

@@ -34,6 +34,14 @@ class _Played(NamedTuple):
         return _Played(self.numbers[first:], self.seats[first:])
 
 
+class _Opening(NamedTuple):
+    """A player after the games before its period."""
+
+    games: int
+    rating: float
+    on_scale: bool  # whether it had played, and was linked as it is today
+
+
 class _Steps(NamedTuple):
     """For each of some games of a player: the step that has it, and what that did to the rating."""
 
@@ -55,10 +63,11 @@ class _RefitLedger:
         for stage in stages:
             self.seat_ratings[stage.seats] = stage.seat_ratings
 
-    def opening(self, player: int, start: int, played: _Played) -> tuple[int, float]:
-        """The last refit at or before `start`: its number of games, and the player's rating."""
+    def opening(self, player: int, start: int, played: _Played) -> _Opening:
+        """From the last refit at or before `start`."""
         stage = np.searchsorted(self._cuts, start, "right") - 1
-        return int(self._cuts[stage]), float(self._ratings[player, stage])
+        rating, on_scale = self._ratings[player, stage], self._on_scale[player, stage]
+        return _Opening(int(self._cuts[stage]), float(rating), bool(on_scale))
 
     def steps(self, player: int, played: _Played) -> _Steps:
         stage = np.searchsorted(self._cuts, played.numbers, "right") - 1
@@ -78,8 +87,9 @@ class _EloLedger:
         self._changes, self._final = elo.after - elo.before, elo.final
         self.seat_ratings = results.side_means(elo.before)[results.side]
 
-    def opening(self, player: int, start: int, played: _Played) -> tuple[int, float]:
-        return start, float(self._final[player] - self._changes[played.since(start).seats].sum())
+    def opening(self, player: int, start: int, played: _Played) -> _Opening:
+        rating = self._final[player] - self._changes[played.since(start).seats].sum()
+        return _Opening(start, float(rating), on_scale=True)
 
     def steps(self, player: int, played: _Played) -> _Steps:
         ones = np.ones(len(played.seats), np.int64)
@@ -96,11 +106,13 @@ def movements(
 ) -> dict[str, Movement]:
     """`ids` are those of the rated games. With `elo`, the rows are Elo's."""
     found = dict.fromkeys(rated.names, _NO_MOVEMENT)
-    if not rated.in_sequence.all():
+    if not rated.in_sequence.any():
         return found
     results, shown = rated.results, previous.elo if elo else previous.ratings
     is_new = np.fromiter(map(set(previous.new_games).__contains__, ids), bool, len(ids))
-    order = elo.order if elo else np.arange(len(ids))
+    # Counted results have no place in the order of play, so they come first.
+    order = elo.order if elo else np.argsort(rated.in_sequence, kind="stable")
+    counted = len(ids) - int(rated.in_sequence.sum())
     if shown:
         order = order[np.argsort(is_new[order], kind="stable")]
     played = _played_by_player(results, order)
@@ -110,8 +122,8 @@ def movements(
         player = rated.index_of[standing.player]
         if shown:
             starts[player] = len(ids) - int(is_new.sum())
-        elif standing.status != "inactive":
-            starts[player] = int(played[player].numbers[-LATEST_GAMES:][0])
+        elif standing.status != "inactive" and played[player].numbers[-1] >= counted:
+            starts[player] = int(played[player].since(counted).numbers[-LATEST_GAMES:][0])
     if not starts:
         return found
     numbers = np.concatenate([played[p].since(start).numbers for p, start in starts.items()])
@@ -122,7 +134,7 @@ def movements(
     for standing in standings:
         if (player := rated.index_of[standing.player]) not in starts:
             continue
-        start, opening = ledger.opening(player, starts[player], played[player])
+        start, opening, on_scale = ledger.opening(player, starts[player], played[player])
         own = played[player].since(start)
         games = ids[order[own.numbers]]
         rows, swings = _rows(ledger.steps(player, own), games, expected[own.seats])
@@ -130,6 +142,7 @@ def movements(
         before = shown.get(standing.player, opening) if is_since_previous else opening
         total = _tenth(headline(standing, by_elo=elo is not None) - before)
         of_rows = _tenth(sum(row.points for row in rows))
+        is_revised = abs(before - opening) >= _SAME_POINTS
         change = Change(
             total=total,
             own=of_rows,
@@ -137,8 +150,10 @@ def movements(
             others=_tenth(total - of_rows),
             other_games=len(ids) - start - len(games),
             since_previous_site=is_since_previous,
-            revised=abs(before - opening) >= _SAME_POINTS,
+            revised=is_revised,
             before=_tenth(before),
+            revision=_tenth(opening - before) if is_revised else 0.0,
+            rescaled=not on_scale and len(games) < standing.games,
         )
         swings.sort(key=lambda swing: -abs(swing.points))
         lifted = [swing for swing in swings if swing.points >= 0]

@@ -250,6 +250,8 @@ class Change(Struct, frozen=True):
     since_previous_site: bool
     revised: bool
     before: float
+    revision: float  # the part of `others` that makes it `revised`
+    rescaled: bool  # whether the player's group was on a scale of its own before
 
 
 class Previous(Struct, frozen=True):

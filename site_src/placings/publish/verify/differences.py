@@ -19,7 +19,7 @@ POINTS = {"rating": 0.1, "effect": 0.1, "low": 0.6, "high": 0.6}
 SHARES = dict.fromkeys(["predicted", "actual", "low", "high"], 0.001)
 DETAILS = POINTS | dict.fromkeys(["expected", "chances"], 0.01)
 DETAILS |= dict.fromkeys(["ratings", "points", "gap_errors"], 0.2)
-DETAILS |= dict.fromkeys(["before", "total", "own", "others"], 0.2)
+DETAILS |= dict.fromkeys(["before", "revision", "total", "own", "others"], 0.2)
 DETAILS |= dict.fromkeys(["whole_ratings", "percents"], 1)
 DETAILS |= dict.fromkeys(["strength", "error"], 0.2)
 
