@@ -48,6 +48,8 @@ class Arena:
         found = not is_folder or file.exists()
         replaced = {**(overrides or {}), **({"games": list(games)} if games else {})}
         settings = with_overrides(read_settings(file) if found else Settings(), replaced)
+        if settings.read_with:
+            settings = with_overrides(settings, {"read_with": folder / settings.read_with})
         return cls(folder, file if found else None, settings, Path() if games else folder)
 
     @property

@@ -108,3 +108,45 @@ def test_listed_sources_go_by_date_when_all_have_one(tmp_path, date, expected):
         (tmp_path / f"{name}.csv").write_text(f"game,date,winner,loser\n{rows}")
     board = placings.rate([tmp_path / "cd.csv", tmp_path / "ab.csv"], bootstrap=0)
     assert "".join(game.id for game in board.games) == expected
+
+
+def test_a_folder_whose_files_cannot_be_read_is_an_error_and_an_empty_one_is_not(tmp_path):
+    assert len(placings.load(fill(tmp_path, {"README.md": "Add games here", ".gitkeep": ""}))) == 0
+    with pytest.raises(placings.PlacingsError, match=r"week-1\.md"):
+        placings.load(fill(tmp_path, {"week-1.md": "ash beat elm"}))
+
+
+def test_notes_that_say_the_same_of_many_files_are_summed_up(tmp_path, caplog):
+    for number in range(1, 41):
+        chat = '{"type": "chat"}\n' * number
+        result = f'{{"type": "verdict", "id": {number}, "ranks": {{"ash": 1, "elm": 2}}}}\n'
+        fill(tmp_path, {f"run-{number}.jsonl": chat + result})
+    with caplog.at_level("INFO"):
+        assert len(placings.load(tmp_path, rows={"type": "verdict"})) == 40
+    assert len(caplog.messages) <= 2 and "39 more files" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("windows-1250", ["Łucja", "Bořek"]),
+        ("Shift_JIS", ["太郎", "花子"]),
+        ("koi8-r", ["Яна", "Лев"]),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_encoding_reads_a_file_that_is_not_unicode_and_leaves_one_that_is(
+    tmp_path, encoding, names
+):
+    for codec in (encoding, "utf-8", "utf-16"):
+        (file := tmp_path / "games.csv").write_text(f"winner,loser\n{','.join(names)}\n", codec)
+        (game,) = placings.load(file, encoding=encoding)
+        assert [seat.player for seat in game.seats] == names
+
+
+def test_without_it_a_warning_shows_the_names_as_read(tmp_path):
+    (file := tmp_path / "games.csv").write_text("winner,loser\nŁucja,ash\n", "cp1250")
+    with pytest.warns(UserWarning, match="'£ucja'.*`encoding"):
+        placings.load(file)
+    with pytest.raises(placings.PlacingsError, match="encoding"):
+        placings.load(file, encoding="klingon")

@@ -15,6 +15,8 @@ from placings.support.urls import is_url
 
 def inputs_of(arena: Arena, engine: Path) -> list[Tree] | None:
     """The likeliest to change come first. None unless each source of games is one local file."""
+    if arena.settings.read_with:  # which may read anything
+        return None
     games = []
     for source in arena.sources:
         name = split_sheet(source)[0]

@@ -95,6 +95,7 @@ def input_paths(arena: Arena) -> list[Path]:
             for name in (settings.logo, settings.logo_dark, settings.css)
             if name
         ),
+        *([Path(settings.read_with)] if settings.read_with else []),
         *local_files(settings.profiles, arena.folder),
         *arena.input_folders,
         *local_files(arena.source, arena.games_folder),

@@ -16,9 +16,8 @@ STANDARD_INPUT = "-"
 _RESULTS_FILE = re.compile(
     r"(?i).*\.(jsonl?|ndjson|csv|tsv|xlsx|xls|ods|parquet|pgn|sqlite3?)(\.gz)?"
 )
-_NO_RESULTS = re.compile(
-    r"(?i)(\.|~\$).*|readme|licen[cs]e|.*\.(md|ya?ml|png|jpe?g|svg|css|html|py|sh)"
-)
+_NO_RESULTS = re.compile(r"(?i)placings\.yml|.*\.(md|png|jpe?g|svg|css|html|py|sh)")
+_HOUSEKEEPING = re.compile(r"(?i)(\.|~\$).*|(readme|licen[cs]e)(\.md)?")
 _SITE_MARK = ".placings-site.json"
 _SHEET = re.compile(r"(?i)(.*\.(?:xlsx|xlsm|xls|ods|sqlite3?|db))#(.+)")
 
@@ -48,9 +47,11 @@ def is_pattern(source: str, folder: Path) -> bool:
 def expand(source: str, folder: Path) -> list[Path]:
     path = located(source, folder)
     if is_pattern(source, folder):
-        pattern = str(located(source, Path(glob.escape(str(folder)))))
-        matches = map(Path, sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207
-        found = (file for one in matches for file in (_inside(one) if one.is_dir() else [one]))
+        found = (
+            file
+            for one in matches(source, folder)
+            for file in (_inside(one) if one.is_dir() else [one])
+        )
         files = [file for file in dict.fromkeys(found) if not file.name.startswith("~$")]
         folders = {
             parent for one in {file.parent for file in files} for parent in (one, *one.parents)
@@ -60,9 +61,17 @@ def expand(source: str, folder: Path) -> list[Path]:
     return _inside(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
 
 
+def matches(source: str, folder: Path) -> list[Path]:
+    """The files and folders that a pattern matches; or the one that a plain path names."""
+    if not is_pattern(source, folder):
+        return [located(source, folder)]
+    pattern = str(located(source, Path(glob.escape(str(folder)))))
+    return list(map(Path, sorted(glob.glob(pattern, recursive=True))))  # noqa: PTH207
+
+
 def _inside(folder: Path) -> list[Path]:
     """Files of results at any depth; if there are none, any others that could hold games."""
-    files = list(_visible_files(folder))
+    files = list(_possible_results(folder))
     results = [file for file in files if _RESULTS_FILE.fullmatch(file[1])]
     return [Path(*file) for file in sorted(results or files, key=_by_parts)]
 
@@ -73,19 +82,28 @@ def _by_parts(file: tuple[str, str]) -> list[str]:
 
 def other_files(folder: Path) -> list[str]:
     """The names of the files that `expand` passes over, though they might hold games."""
-    names = [name for _, name in _visible_files(folder)]
+    names = [name for _, name in _possible_results(folder)]
     others = [name for name in names if not _RESULTS_FILE.fullmatch(name)]
     return sorted(others) if len(others) < len(names) else []
 
 
+def names_inside(folder: Path) -> list[str]:
+    return sorted(name for _, name in _visible_files(folder))
+
+
+def _possible_results(folder: Path) -> Iterator[tuple[str, str]]:
+    """Not settings, notes, pictures or code."""
+    return (file for file in _visible_files(folder) if not _NO_RESULTS.fullmatch(file[1]))
+
+
 def _visible_files(folder: Path) -> Iterator[tuple[str, str]]:
-    """Not hidden files, lock files, notes, pictures, code or a built site."""
+    """Not hidden files, lock files, a README, a licence or a built site."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         if _SITE_MARK in files:
             folders.clear()
         else:
-            yield from ((parent, name) for name in files if not _NO_RESULTS.fullmatch(name))
+            yield from ((parent, name) for name in files if not _HOUSEKEEPING.fullmatch(name))
 
 
 def read_bytes(path: Path) -> bytes:

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +81,8 @@ def uncollected() -> Iterator[None]:
 def _checked(read: Callable[[], Games], reader: Reader) -> Games:
     _check_fields(reader.settings)
     try:
-        with uncollected():
+        # A script may make cycles, as trees of moves do.
+        with nullcontext() if reader.settings.read_with else uncollected():
             games = reader.whole(read)
             games = games if reader.batch else without_repeats(games, reader.report)
     except RecursionError:

@@ -1,11 +1,16 @@
 """Each kind of source, to games: files, folders, URLs, standard input and Python objects."""
 
 import os
+import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -23,20 +28,24 @@ from placings.readers.formats.frames import frame_tables, is_frame
 from placings.readers.formats.harvested import parted
 from placings.readers.formats.json_text import unwrapped
 from placings.readers.formats.records import batched, record_tables
+from placings.readers.formats.yaml_text import YAML_FILE
 from placings.readers.judge import Verdict, judged
 from placings.readers.paging import check_saved, paging_of
 from placings.readers.reading import Reading
 from placings.readers.remote import pull
+from placings.readers.script import Script
 from placings.readers.suggest import explained
 from placings.readers.table import Table
 from placings.readers.values.dates import date_in_name
 from placings.settings import Settings
+from placings.settings.yaml_file import parse_yaml
 from placings.support import arguments, limits, progress, urls
-from placings.support.files import unpacked
+from placings.support.files import USUAL_ENCODING, unpacked
 from placings.support.report import Report
-from placings.support.wording import listed, quoted
+from placings.support.wording import counted, listed, quoted
 
 IN_MEMORY = "<games>"
+_COUNT = re.compile(r"\b\d[\d,]*( \w+)?")  # with its noun, which may be plural
 
 
 @dataclass
@@ -90,8 +99,8 @@ class Reader:
             return concatenate(_by_date(parts))
         return self.from_objects(chain(first, items))
 
-    def from_objects(self, items: Iterable[Any]) -> Games:
-        file = self._new_file(IN_MEMORY, "Python objects")
+    def from_objects(self, items: Iterable[Any], name: str = IN_MEMORY) -> Games:
+        file = self._new_file(name, "Python objects")
         tables = record_tables(batched(items, size=16_384), file)
         return self._in_order(self._games(tables, file))
 
@@ -127,9 +136,21 @@ class Reader:
                 self._stopped = table, file, verdict
                 return []
             self.report.include(verdict.reading.report)
+            self._show_guessed_letters(verdict.outcome, file)
             parts.append(verdict.outcome)
         file.faults.stop_if_any()
         return parts
+
+    def _show_guessed_letters(self, games: Games, file: File) -> None:
+        """Nothing in a file that is not Unicode says which letters its bytes stand for."""
+        if file.encoding != USUAL_ENCODING or self.settings.encoding:
+            return
+        if names := [name for name in games.names if not name.isascii()]:
+            self.report.warn(
+                f"{file.faults.name} is not Unicode, so it was read as Windows-1252:"
+                f" {listed(names)}. If those are right, set `encoding: windows-1252`. If not, set"
+                " the file's own, or save it as UTF-8."
+            )
 
     def _in_order(self, parts: list[Games]) -> Games:
         """One file's games, from tables whose lines may alternate."""
@@ -141,16 +162,22 @@ class Reader:
 
     def _named(self, source: str) -> Games:
         if source == paths.STANDARD_INPUT:
-            return self.from_bytes(sys.stdin.buffer.read(limits.BYTES + 1), "standard input")
+            return self._received(sys.stdin.buffer.read(limits.BYTES + 1), "standard input")
         if urls.is_url(source):
             return self._pulled(source)
         if "://" in source:
             fix = "Use a path, or an address that starts with https:// or http://."
             raise PlacingsError(Problem("cannot be pulled", urls.shown(source), fix=fix))
+        if self._script:
+            return self._by_script(self._script, source)
         source, sheet = paths.split_sheet(source)
         found = paths.expand(source, self.folder)
         if not found and paths.is_pattern(source, self.folder):
             raise PlacingsError(Problem("no file matches", source, fix="Check the pattern."))
+        if not found and (names := paths.names_inside(paths.located(source, self.folder))):
+            fix = "Save the games in a format that docs/reading.md lists, or set `read_with`."
+            message = f"holds no file that can be read as games, among {listed(names)}"
+            raise PlacingsError(Problem(message, source, fix=fix))
         files = [path for path in found if self._is_new(path, sheet)]
         if found == [paths.located(source, self.folder)] and files:
             # `export-2026-03-13.csv` by itself is dated by its export, not by its games.
@@ -184,10 +211,36 @@ class Reader:
 
     def _pulled(self, url: str) -> Games:
         data, sheet = pull(url, self.settings, self.report)
-        return self.from_bytes(data, urls.shown(url), sheet)
+        return self._received(data, urls.shown(url), sheet)
+
+    def _received(self, data: bytes, name: str, sheet: str | None = None) -> Games:
+        if not self._script:
+            return self.from_bytes(data, name, sheet)
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "games")).write_bytes(data)
+            return self._from_script(self._script, path, name)
+
+    @cached_property
+    def _script(self) -> Script | None:
+        return Script(self.settings.read_with) if self.settings.read_with else None
+
+    def _by_script(self, script: Script, source: str) -> Games:
+        """A folder goes to the script whole, so that it can join the files."""
+        found = paths.matches(source, self.folder)
+        if not (found and os.path.lexists(found[0])):
+            raise PlacingsError(Problem("no such file or folder", source, fix="Check the path."))
+        new = (path for path in found if self._is_new(path, None))
+        parts = self._each(new, lambda path: self._from_script(script, path, str(path)))
+        return concatenate(_by_date(parts))
+
+    def _from_script(self, script: Script, path: Path, name: str) -> Games:
+        """A file that only a harvest or `record` has written to is in our format already."""
+        if path.suffix == ".jsonl" and not parted(paths.read_bytes(path))[1].strip():
+            return self._file(path, None)
+        return self.from_objects(script.games(path, name), f"{name} (counting its games as lines)")
 
     def _files(self, files: list[Path], source: str, sheet: str | None) -> Games:
-        """One-game JSON files are read as one, so that guesses are checked on all of them."""
+        """One-game JSON and YAML files are read as one, so that guesses are checked on them all."""
         pooled: list[str] = []
         others: list[Path] = []
 
@@ -199,22 +252,38 @@ class Reader:
                     pooled.append(str(path))
                     yield game
 
-        file = self._new_file(source, "one-game JSON files")
+        file = self._new_file(source, "one-game JSON or YAML files")
         file.faults.pooled = pooled
         singles = self._games(record_tables(batched(single_games(), 0, 256), file), file)
-        parts = [self._file(path, sheet) for path in others]
-        refuse_copies(parts)
+        parts = self._each(others, lambda path: self._file(path, sheet))
         return _by_date_then_path(concatenate([*map(self._dated_by_name, singles), *parts]))
+
+    def _each(self, files: Iterable[Path], read: Callable[[Path], Games]) -> list[Games]:
+        """Of the notes that differ only in their file and counts, the first stands for all."""
+        parts, notes = [], self.report.notes
+        alike: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for path in files:
+            earlier = len(notes)
+            parts.append(read(path))
+            for note in notes[earlier:]:
+                alike[_COUNT.sub("", note.replace(str(path), ""))][note] = None
+            del notes[earlier:]
+        for first, *rest in alike.values():
+            more = f" Likewise in {counted(len(rest), 'more file')}." if rest else ""
+            self.report.note(first + more)
+        refuse_copies(parts)
+        return parts
 
 
 def _single_game(path: Path) -> dict[str, Any] | None:
-    if path.suffix.lower() != ".json":
-        return None
-    try:
-        game = msgspec.json.decode(paths.read_bytes(path), type=dict[str, Any])
-    except (ValueError, msgspec.DecodeError, RecursionError):
-        return None
-    return game if unwrapped(game, set()) is None else None
+    """None if the file holds anything else, or has a fault that reading it alone will name."""
+    game = None
+    with suppress(ValueError, msgspec.DecodeError, RecursionError, PlacingsError):
+        if path.suffix.lower() == ".json":
+            game = msgspec.json.decode(paths.read_bytes(path))
+        elif YAML_FILE.fullmatch(path.name):
+            game = parse_yaml(paths.read_bytes(path).decode("utf-8-sig"), str(path))[0]
+    return game if isinstance(game, dict) and unwrapped(game, set()) is None else None
 
 
 def _by_date(sources: list[Games]) -> list[Games]:

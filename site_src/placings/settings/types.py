@@ -64,6 +64,19 @@ class Zone(str):
         return cls(value)
 
 
+class Encoding(str):
+    """The name of a text encoding, as the decoding library spells it."""
+
+    @classmethod
+    def parse(cls, value: object) -> "Encoding":
+        from charset_normalizer.utils import iana_name
+
+        try:
+            return cls(iana_name(str(value).strip()))
+        except ValueError:
+            raise ValueError("Expected an encoding such as windows-1250 or shift_jis") from None
+
+
 class Period(str):
     """A length of time as the operator wrote it."""
 
@@ -139,6 +152,8 @@ class Settings(Section, frozen=True):
     data: str = "."
     games: str | list[str] | None = None
     headers: dict[str, str] = {}
+    read_with: str | None = None
+    encoding: Encoding | None = None
     fields: dict[str, str | list[str] | None] = {}
     ignore: list[str] = []
     rows: dict[str, Wanted] = {}

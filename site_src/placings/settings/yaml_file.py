@@ -11,7 +11,7 @@ from placings.support.files import read_text
 
 Lines = dict[tuple[str | int, ...], int]
 
-_MOST_VALUES = 200_000
+_SPARE_VALUES = 200_000
 
 
 def read_yaml(path: Path) -> tuple[Any, Lines]:
@@ -19,16 +19,28 @@ def read_yaml(path: Path) -> tuple[Any, Lines]:
 
 
 def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
-    """Dicts, lists, text and None; and the line of each key and item, by its path."""
+    """The one document of a file, as `yaml_documents` gives it."""
+    documents = yaml_documents(text, file)
+    if len(documents) > 1:
+        message, fix = "holds a second YAML document", "Remove the `---` between them."
+        raise PlacingsError(Problem(message, file, documents[1][1][()], fix=fix))
+    return documents[0] if documents else (None, {})
+
+
+def yaml_documents(text: str, file: str) -> list[tuple[Any, Lines]]:
+    """For each: its dicts, lists, text and None; and the line of each key and item, by its path."""
     lines: Lines = {}
+    # An anchor repeats its values wherever it is used, so a few lines could stand for billions.
+    values_left = _SPARE_VALUES + len(text)
     colour_lines = {
         n for n, line in enumerate(text.splitlines()) if re.match(r"accent:\s+#\w", line)
     }
 
     def plain(node: yaml.Node, path: tuple[str | int, ...]) -> Any:
-        line = node.start_mark.line + 1
+        nonlocal values_left
+        line, values_left = node.start_mark.line + 1, values_left - 1
         lines.setdefault(path, line)
-        if len(lines) > _MOST_VALUES:
+        if values_left < 0:
             raise RecursionError
         if isinstance(node, yaml.SequenceNode):
             return [plain(item, (*path, index)) for index, item in enumerate(node.value)]
@@ -49,8 +61,11 @@ def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
         return name, plain(value, path)
 
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
-        return root and plain(root, ()), lines
+        documents = []
+        for root in yaml.compose_all(text, yaml.BaseLoader):
+            lines = {}
+            documents.append((plain(root, ()), lines))
+        return documents
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         message = f"not valid YAML: {getattr(error, 'problem', None) or error}"

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 RESTORE_OR_HARVEST = "Restore it, or delete it and harvest again."
 WAIT_SECONDS = 600  # for a lock
-_CODECS = ["utf_8", "utf_16", "cp1252"]
+USUAL_ENCODING = "cp1252"  # of a file that is not Unicode
 
 
 def read_text(path: Path) -> str:
@@ -31,17 +31,18 @@ def decode(data: bytes, name: str) -> str:
     return data.decode(encoding_of(data, name))
 
 
-def encoding_of(data: bytes, name: str) -> str:
-    """The codec that reads `data` and drops its byte-order mark."""
+def encoding_of(data: bytes, name: str, other: str | None = None) -> str:
+    """The codec that reads `data` and drops its byte-order mark: Unicode, or else the `other`."""
     from charset_normalizer import from_bytes
 
     # The first that fits is taken: the library's own ranking reads some valid UTF-8 as another.
-    matches = from_bytes(data, cp_isolation=_CODECS, threshold=10, preemptive_behaviour=False)
+    codecs = ["utf_8", "utf_16", other or USUAL_ENCODING]
+    matches = from_bytes(data, cp_isolation=codecs, threshold=10, preemptive_behaviour=False)
     fitting = [codec for match in matches for codec in match.could_be_from_charset]
     if not fitting:
         message = "is not text, or is damaged, cut off or in more than one encoding"
         raise PlacingsError(Problem(message, name, fix="Save it as UTF-8."))
-    return min(fitting, key=_CODECS.index).replace("utf_8", "utf_8_sig")
+    return min(fitting, key=codecs.index).replace("utf_8", "utf_8_sig")
 
 
 def read_stored(path: Path, kind: type[T]) -> T:

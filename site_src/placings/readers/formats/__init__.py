@@ -1,4 +1,4 @@
-"""From a file to tables. Its content tells its format, because URLs and pipes have no extension."""
+"""From a file to tables. Its content tells most formats, as URLs and pipes have no extension."""
 
 import re
 from io import BytesIO, TextIOWrapper
@@ -11,6 +11,7 @@ from placings.readers.formats.pgn import TAG, pgn_tables
 from placings.readers.formats.records import record_tables
 from placings.readers.formats.sqlite import MAGIC, sqlite_tables
 from placings.readers.formats.workbooks import WORKBOOK, workbook_tables
+from placings.readers.formats.yaml_text import YAML_FILE, yaml_batches
 from placings.readers.table import Table
 from placings.support.files import encoding_of
 
@@ -27,13 +28,15 @@ def tables_in(data: bytes, file: File, sheet: str | None = None) -> list[Table]:
         return sqlite_tables(data, sheet, file)
     if data.startswith(PARQUET):
         return parquet_tables(data, file)
-    file.encoding = encoding_of(data, name)
+    file.encoding = encoding_of(data, name, file.settings.encoding)
     text = TextIOWrapper(BytesIO(data), file.encoding)
     top = _COMMENTS.sub("", text.read(16_384), count=1)
     text.seek(0)
     if "\0" in top[:4]:
         message = "is not text, or is UTF-16 with no byte-order mark"
         file.faults.stop(None, None, message, "Save it as UTF-8.")
+    if YAML_FILE.fullmatch(name) and top[:1] != "<":
+        return record_tables(yaml_batches(text.read(), file), file)
     if re.match(TAG, top):
         return pgn_tables(text.read(), file)
     if _JSON.match(top) or (re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name) and top[:1] != "<"):

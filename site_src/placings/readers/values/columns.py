@@ -19,6 +19,7 @@ from placings.readers.values.sides import side_label
 from placings.readers.values.versions import gives_versions, name_splitter, version_label
 from placings.readers.vocabulary import TOKENS
 from placings.support import limits
+from placings.support.files import USUAL_ENCODING
 from placings.support.wording import quoted
 
 Parser = Callable[[Any], Any]
@@ -66,7 +67,7 @@ def _parser(field: str, cells: Cells, reading: Reading) -> Parser | None:
         return None
     if field == "player":
         one = player = player_parser(reading.settings.player_pattern)
-        if reading.encoding == "cp1252":
+        if reading.encoding == USUAL_ENCODING:
             one = partial(_ungarbled, player)
         absent = {word.strip().casefold() for word in reading.settings.absent}
         return lambda cell: _lineup(one, absent, cell) if text.is_list(cell) else one(cell)
@@ -170,7 +171,7 @@ def _ungarbled(player: Callable[[Any], str], cell: Any) -> str:
     """A UTF-8 line among Windows-1252 ones would make two players of one."""
     name = player(cell)
     with suppress(UnicodeError):
-        if (meant := name.encode("cp1252").decode()) != name:
+        if (meant := name.encode(USUAL_ENCODING).decode()) != name:
             message = f"{quoted(meant)} is garbled: the file is in more than one encoding"
             raise BadCellError(message, "Save all of it as UTF-8.")
     return name
