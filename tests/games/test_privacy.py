@@ -5,10 +5,11 @@ import shlex
 
 import pytest
 
+import placings
 from placings.settings import read_settings
-from tests.arenas import games, lines, run, shell
+from tests.arenas import games, lines, refused, run, shell
 from tests.folders import contents, fill
-from tests.harvest.yards import Yard, paid_match
+from tests.harvest.yards import Yard, match, paid_match
 from tests.programs import program
 
 SETTINGS = "bootstrap: 0\n"
@@ -23,7 +24,11 @@ LABELS = {
     "map_key": "dust2",
     "first_token": 0.2,
     "error": "timeout",
-    "engine": "10.0.1.2",
+    "engine": "12.0.1.2",
+    "build": "0.9.1.2",
+    "patch": "v10.0.1.2",
+    "runner": "ollama://llama3:70b",
+    "clock": "10:00:08",
     "model": "~vendor/Llama3Point1Instruct70BFinetunedV2Chess",
     "replay": "https://example.org/r?gameid=65a1b2c3d4e5f60718293a4b&map=Highlands2v2Remastered",
     "has_api_key": True,
@@ -247,3 +252,79 @@ def test_init_keeps_harmless_query_values(tmp_path):
     url = "https://h.test/g?season2&cup=WinterChampionship2026&sort_key=date&limit=500&tqx=out:csv&download&id=1aB3dE5fG7hI9jK1mN3pQ5r"
     run(tmp_path, "init", "--games", f"{url}&k=9f8e7d6c5b4a39281706")
     assert read_settings(tmp_path / "placings.yml").games == f"{url}&k=${{GAMES_K}}"
+
+
+LOCAL = [
+    "10.0.0.8",
+    "gpu at 172.20.1.4.",
+    "100.101.102.103",
+    "fd12:3456::1",
+    "localhost:8000",
+    "http://localhost:8000/v1",
+    "http://192.168.1.9/games/4",
+    "http://[::1]:8080/v1",
+    "https://gpu-box/v1",
+    "https://me@arena.corp.internal/4",
+]
+
+
+def test_local_addresses_are_held_back_wherever_they_stand(tmp_path):
+    records = games(len(LOCAL))
+    for game, address in zip(records, LOCAL, strict=True):
+        game["tags"], game["seats"][0]["model"] = {"server": address}, address
+        game |= {"url": address} if address.startswith("http") else {}
+    site = placings.build(tmp_path, games=records, bootstrap=0).out
+    for game in published(site):
+        assert game.keys().isdisjoint(["tags", "url"]) and "model" not in game["seats"][0]
+    site = placings.build(tmp_path, games=records, bootstrap=0, publish="url").out
+    assert published(site)[5]["url"] == LOCAL[5]
+
+
+def test_stats_are_held_back_by_their_names_as_tags_are(tmp_path):
+    records = games(2)
+    fair = {"tokens": 5551234567, "keys": 3, "damage": 12_000}
+    records[0]["seats"][0]["stats"] = fair | {"phone": 5559876543, "xyzzy@example.org": 1}
+    records[1]["seats"][0]["stats"] = {"phone": 0}
+    fill(tmp_path, {"placings.yml": SETTINGS, "games.jsonl": lines(records)})
+    said = run(tmp_path, "build").output
+    assert "stats.phone" in said and not has_secret(tmp_path / "_site", said)
+    assert b"9876543" not in b"".join(contents(tmp_path / "_site").values())
+    assert [game["seats"][0].get("stats") for game in published(tmp_path / "_site")] == [fair, None]
+    assert run(tmp_path, "verify", "_site").exit_code == 0
+    run(fill(tmp_path, {"placings.yml": SETTINGS + "publish: [stats.phone]"}), "build")
+    assert published(tmp_path / "_site")[0]["seats"][0]["stats"]["phone"] == 5559876543
+
+
+SIGN_UPS = "winner,loser\nelm,oak\nash@xyzzy.org,elm\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "name"),
+    [
+        ("player_pattern: '(.+)@.*'", "ash"),
+        ("aliases: {Ash: [ash@xyzzy.org]}", "Ash"),
+        ("publish: [player]", "ash@xyzzy.org"),
+    ],
+)
+def test_a_name_that_is_an_email_address_stops_until_it_is_settled(tmp_path, answer, name):
+    fill(tmp_path, {"placings.yml": "games: form.csv\n", "form.csv": SIGN_UPS})
+    said = refused(tmp_path)
+    assert "line 3" in said and answer.partition(":")[0] in said and "xyzzy" not in said
+    assert (
+        run(fill(tmp_path, {"placings.yml": f"games: form.csv\n{answer}"}), "build").exit_code == 0
+    )
+    assert published(tmp_path / "_site")[1]["seats"][0]["player"] == name
+    assert has_secret(tmp_path / "_site") == ("xyzzy" in name)
+    assert run(tmp_path, "verify", "_site").exit_code == 0
+
+
+def test_init_keeps_such_a_file_out_of_git_and_a_harvest_stores_none(tmp_path):
+    said = run(
+        fill(tmp_path / "club", {"form.csv": SIGN_UPS}), "init", "--games", "form.csv"
+    ).stderr
+    assert "/form.csv" in (tmp_path / "club/.gitignore").read_text()
+    assert "form.csv" not in said.partition("git add --")[2]
+    yard = Yard(tmp_path)
+    yard.matches(match("m1", "ash@xyzzy.org", "elm"))
+    assert run(yard.arena, "harvest", yard.engine).exit_code == 1
+    assert not has_secret(yard.arena)

@@ -284,3 +284,21 @@ def test_the_data_page_says_how_to_install(tmp_path, built):
     assert f"pip install {source}\n" in (tmp_path / "_site/data/index.html").read_text("utf-8")
     refusal = run(tmp_path, "build", "--install-from", "git+https://me:s3cr3t@git.test/a")
     assert (refusal.exit_code, "s3cr3t" in refusal.output) == (2, False)
+
+
+def test_a_seasons_own_address_checks_its_pages(built, host):
+    site = shutil.copytree(built, host.folder / "sub")
+    addresses = [f"{host.url}/sub/boards/odd/", "."]
+    for address in addresses:
+        result = run(site / "boards/odd", "verify", address)
+        assert (result.exit_code, result.stderr) == (0, "")
+        assert re.search(r"'Odd'.* \d+ pages", result.stdout)
+    leader = json.loads((site / "boards/odd/api/ratings.json").read_text())["players"][0]
+    rewrite(site / "boards/odd/index.html", rf">{leader['rating']:.0f}<", ">2999<")
+    for address in addresses:
+        result = run(site / "boards/odd", "verify", address)
+        assert (result.exit_code, result.stdout) == (1, "") and "2999" in result.stderr
+
+
+def test_pages_that_cannot_be_checked_are_not_called_verified(built, tmp_path):
+    assert "api/site.json" in failure(shutil.copytree(built / "boards/odd", tmp_path / "odd"))

@@ -44,6 +44,12 @@ def test_retry_after_is_obeyed_within_reason(host, waits, monkeypatch, status):
     assert waits == [7, 12, 30]
 
 
+def test_a_403_is_tried_again_only_if_it_says_when(host, waits):
+    host.script += [answer(403, Retry_After=7), answer(), answer(403)]
+    assert (len(placings.load(host.url)), waits) == (2, [7])
+    assert "403" in str(failure(host.url)) and len(host.requests) == 3
+
+
 def test_an_unreadable_retry_after_counts_as_none(host, waits):
     host.script += [answer(503, Retry_After="soon")] * 3 + [answer()]
     assert len(placings.load(host.url)) == 2

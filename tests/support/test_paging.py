@@ -77,7 +77,7 @@ NOTES = ["date;winner;loser;note\r\n", '2/3/2026;ash;élm;"a\r\nb"\r\n', "13/3/2
         ([lines(GAMES[:8]).strip(), gzip.compress(lines(GAMES[8:]).encode())], lines(GAMES)),
         ([lines(ORDERS), lines([TIED])], lines([*ORDERS, TIED])),
         ([ORDERS[:1], []], json.dumps(ORDERS[:1])),
-        ([[], GAMES, ""], lines(GAMES)),
+        ([[], GAMES, []], lines(GAMES)),
         ([HEADER + "".join(ROWS[:10]).strip(), HEADER + "".join(ROWS[10:]), HEADER], None),
         (["League\n\n" + HEADER + "".join(part) for part in (ROWS[:10], ROWS[10:])], None),
         ([HEADER + "".join(ROWS[:10]), "".join(ROWS[10:])], None),
@@ -202,7 +202,7 @@ def test_a_sign_in_a_header_stops(host, status, header, value, body):
 def test_a_whole_answer_may_look_paged(host, tmp_path, fields):
     page = {"games": GAMES, **fields}
     host.script.append(answer(200, page, X_Total_Count=9, X_Next_Page="", Content_Range="0-8/*"))
-    assert pulled(host) == loaded(GAMES)
+    assert pulled(host, ignore=list(fields.keys() - {"games"})) == loaded(GAMES)
     assert loaded(fill(tmp_path, {"all.json": json.dumps(page)})) == loaded(GAMES)
 
 
@@ -219,6 +219,7 @@ def test_a_saved_page_needs_the_others(tmp_path):
     [
         (answer(404), "(page 2): the server answered 404"),
         (answer(200, {"error": f"bad {TOKEN}"}), "(page 2): holds no list of games"),
+        (answer(200, ""), "(page 2): is empty"),
         (answer(200, "<html>Sign in</html>"), "(page 2): is a web page"),
         (answer(200, "a,b\n1,2\n"), "(page 2): is not JSON"),
         (answer(200, '{"games": [{"id": '), "(page 2), line 1: incomplete JSON"),
@@ -235,6 +236,122 @@ def test_a_bad_later_page_stops(host, second, message):
     said = str(failure(host.url + "/?key=${TOKEN}"))
     assert message in said
     assert TOKEN not in said
+
+
+def datasette(start, size):
+    more = start + size < len(GAMES)
+    links = {"next": str(start + size), "next_url": f"/games.json?_next={start + size}"}
+    page = {
+        "ok": True,
+        "rows": GAMES[start : start + size],
+        "truncated": False,
+        "query_ms": start + 0.5,
+    }
+    return answer(200, page | (links if more else dict.fromkeys(links)))
+
+
+@pytest.mark.parametrize("size", [4, 100])
+def test_truncated_false_does_not_mean_that_no_page_follows(host, size):
+    host.script += [datasette(start, size) for start in range(0, 9, size)]
+    assert pulled(host) == loaded(GAMES)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        lambda items, link: (
+            {"@odata.context": "$metadata", "value": items}
+            | ({"@odata.nextLink": link} if link else {})
+        ),
+        lambda items, link: {
+            "content": items,
+            "last": not link,
+            "sort": {"sorted": True},
+            "next": link,
+        },
+        lambda items, link: {
+            "_embedded": {"matchList": items},
+            "_links": {"self": {"href": "/"}} | ({"next": {"href": link}} if link else {}),
+        },
+    ],
+    ids=["OData", "Spring", "HAL"],
+)
+def test_the_lists_of_common_frameworks_are_found(host, page):
+    host.script += [answer(200, page(GAMES[:5], "/2")), answer(200, page(GAMES[5:], None))]
+    assert pulled(host) == loaded(GAMES)
+
+
+def test_a_game_that_has_a_list_named_content_is_one_game():
+    game = {"players": ["ash", "elm"], "winner": "ash", "content": [{"turn": 1, "score": 3}]}
+    assert len(loaded(game)) == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"after": TOKEN}, "after"),
+        ({"continue": TOKEN, "count": 9}, "continue"),
+        ({"next": {"page": 2, "limit": 9}}, "next"),
+        ({"meta": {"bookmark": TOKEN, "total": 9}}, "meta.bookmark"),
+        ({"warning": "some shards failed"}, "warning"),
+    ],
+)
+def test_a_field_that_cannot_be_accounted_for_stops_until_it_is_ignored(host, fields, named):
+    host.script += [answer(200, {"games": GAMES, **fields})] * 2
+    said = str(failure(host.url))
+    assert f"ignore: [{named}]" in said and TOKEN not in said
+    assert pulled(host, ignore=named) == loaded(GAMES)
+
+
+def test_an_object_of_nothing_but_games_needs_no_setting(host):
+    by_id = {game["id"]: {"seats": game["seats"]} for game in GAMES}
+    host.script += [answer(200, by_id), answer(200, {"games": GAMES, "errors": []})]
+    assert pulled(host) == pulled(host) == loaded(GAMES)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        {"games": [], "status": "ok", "error": "timed out"},
+        {"games": [], "status": "error"},
+        {"games": GAMES[4:6], "status": "ok", "errors": ["a shard failed"]},
+        {"games": GAMES[4:6], "status": "ok", "errors": ["a shard failed"], "next": "/3"},
+    ],
+)
+def test_a_later_page_that_may_report_a_failure_stops(host, second):
+    first = {"games": GAMES[:4], "status": "ok", "next": "/2"}
+    host.script += [answer(200, page) for page in (first, second, {"games": GAMES[6:]})]
+    assert "only a part of the games" in str(failure(host.url))
+
+
+@pytest.mark.parametrize(
+    ("setting", "fields", "asked"),
+    [
+        ("?after={after}", lambda n: {"after": n and f"c {n}"}, "/g?season=2&after=c%208"),
+        (
+            "?page={next.page}",
+            lambda n: {"next": n and {"page": n, "limit": 4}},
+            "/g?season=2&page=8",
+        ),
+        (
+            "?c={next_cursor}",
+            lambda n: {"next_cursor": n or "x", "has_more": bool(n)},
+            "/g?season=2&c=8",
+        ),
+        ("?from={bookmark}", lambda n: {"bookmark": n} if n else {}, "/g?season=2&from=8"),
+        ("{nav.forward}", lambda n: {"nav": {"forward": n and f"/g/{n}"}}, "/g/8"),
+    ],
+)
+def test_next_page_names_the_way_on(host, setting, fields, asked):
+    for start, following in ((0, 4), (4, 8), (8, None)):
+        host.script.append(answer(200, {"games": GAMES[start : start + 4], **fields(following)}))
+    assert list(placings.load(f"{host.url}/g?season=2", next_page=setting)) == loaded(GAMES)
+    assert [path for path, _ in host.requests][2:] == [asked]
+
+
+def test_a_mistyped_next_page_loses_no_games(host):
+    host.script.append(answer(200, {"games": GAMES[:4], "after": "c4"}))
+    assert "'after'" in str(failure(host.url, next_page="?after={atfer}"))
 
 
 def test_csv_pages_must_have_the_same_columns(host):

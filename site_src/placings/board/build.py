@@ -23,7 +23,12 @@ from placings.games.chronology import in_time_order, refuse_future
 from placings.games.ids import with_ids
 from placings.games.names import alias_targets, final_key, name_key, with_final_names
 from placings.games.pricing import Pricing, priced, with_labels
-from placings.games.privacy import labels_only, report_held_back, with_numbered_groups
+from placings.games.privacy import (
+    labels_only,
+    refuse_addresses_as_names,
+    report_held_back,
+    with_numbered_groups,
+)
 from placings.games.rules import check_team_scores, outcomes_of, with_voids
 from placings.games.scoring import with_scores
 from placings.games.selection import explicit, select
@@ -50,6 +55,7 @@ def make_boards(
     """The main board, then each of the `boards` setting, with only what may be published."""
     _check_board_names(settings)
     games = prepared(with_ids(games), settings, report, pricing)
+    refuse_addresses_as_names(games, settings)
     games, held_back = labels_only(games, settings)
     games = with_numbered_groups(games, settings)
     report_held_back(held_back, report)

@@ -14,6 +14,8 @@ import numpy as np
 from placings.games.names import name_key
 from placings.games.table import Column, Games
 from placings.settings import Settings
+from placings.settings.types import Scoring
+from placings.support.local_addresses import has_local_address
 from placings.support.report import Report
 from placings.support.secrets import (
     API_KEY,
@@ -27,6 +29,7 @@ from placings.support.secrets import (
 from placings.support.wording import counted, listed
 
 LONGEST_TAG, LONGEST_FIELD = 80, 200
+_LARGEST_COUNT = 1000  # below this, a number is no phone number or key, whatever its name
 STAND_IN = "Unnamed team"
 _LABEL_FIELDS = ("map", "victory", "seed", "seat", "faction", "role", "model")
 _CODE_LETTERS = "bcdfghjkmnpqrstv"
@@ -43,7 +46,7 @@ _PRIVATE = re.compile(
         [
             r"[\r\n]|Traceback \(most recent",
             rf"(?<![\w/:.]){_PATH_START}|/(?:home|Users)/",
-            r"\b192\.168\.\d+\.\d+|\b\d+(?:\.\d+){3}:\d",
+            r"\b\d+(?:\.\d+){3}:\d",
             r"(?i:secret=|(?:passw\w*|token|api.?key)\s*[=:])\s*\S",
             r"://[^/\s]*@",
             EMAIL.pattern,
@@ -65,7 +68,12 @@ def label(text: str, longest: int = LONGEST_FIELD) -> str | None:
             return None
     # Hashes, which are labels, have one case.
     has_key = any(run.lower() != run != run.upper() for run in random_runs(text, 32))
-    return None if len(text) > longest or has_key or _PRIVATE.search(text) else text
+    is_private = has_key or _PRIVATE.search(text) or has_local_address(text)
+    return None if len(text) > longest or is_private else text
+
+
+def public_link(url: str) -> str | None:
+    return None if has_local_address(url) else without_credentials(url)
 
 
 def public_version(version: str) -> str:
@@ -89,12 +97,15 @@ def _code(text: str, letters: int) -> str:
 
 
 def named_fields(settings: Settings) -> set[str]:
-    """The fields and tags that the settings ask for, which are published as they are."""
+    """The fields, tags and stats that the settings ask for, which are published as they are."""
     selected = [*settings.where, *(name for board in settings.boards for name in board.where)]
     selected += settings.ratings_by
-    tags = [name for name in settings.fields if name.startswith("tags.")]
-    tags += [f"tags.{name}" for name in selected]
-    return {*settings.publish, *settings.adjust_for, *selected, *tags}
+    extras = [name for name in settings.fields if name.startswith(("tags.", "stats."))]
+    extras += [f"tags.{name}" for name in selected]
+    extras += [name for name in settings.columns or () if name.startswith("stats.")]
+    if isinstance(settings.scoring, Scoring):
+        extras += [f"stats.{name}" for name in settings.scoring.weights or ()]
+    return {*settings.publish, *settings.adjust_for, *selected, *extras}
 
 
 def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
@@ -124,8 +135,8 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         if label(name, LONGEST_TAG) != name:
             return None
         is_text = isinstance(value, str)
-        if names_a_credential(name) or _PERSONAL_NAME.search(words(name)):
-            return value if not is_text and abs(value) < 1000 else None  # a count, or a flag
+        if _is_sensitive(name):
+            return value if not is_text and abs(value) < _LARGEST_COUNT else None
         if is_text and _PROSE_NAME.search(words(name)) and not _ONE_WORD.fullmatch(value):
             return None
         return label(value, LONGEST_TAG) if is_text else value
@@ -135,7 +146,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         if kept == given:
             return given
         lost = (name for name in given if kept[name] != given[name])
-        held.update(f"tags.{name}" if label(name) == name else "tags" for name in lost)
+        held.update(_field_name("tags", name) for name in lost)
         return {name: value for name, value in kept.items() if value is not None} or None
 
     rules: dict[str, Callable[[Any], Any]] = {f: cache(partial(public, f)) for f in _LABEL_FIELDS}
@@ -143,7 +154,7 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         "team": _safe_teams(games, lambda team: label(team) == team),
         "version": cache(public_version),
         "void": cache(void),
-        "url": without_credentials,
+        "url": public_link,
         "tags": tags,
     }
     columns = {}
@@ -151,7 +162,50 @@ def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
         columns[field] = _mapped(games.columns[field], rules[field])
         if field != "tags":
             held[field] = int((columns[field] != games.columns[field]).sum())
+    if private := _private_stats(games, named):
+
+        def stats(given: dict[str, float]) -> dict[str, float] | None:
+            held.update(_field_name("stats", name) for name in private & given.keys())
+            return {name: value for name, value in given.items() if name not in private} or None
+
+        columns["stats"] = _mapped(games.columns["stats"], stats)
     return games.with_columns(**columns), +held
+
+
+def _is_sensitive(name: str) -> bool:
+    return names_a_credential(name) or bool(_PERSONAL_NAME.search(words(name)))
+
+
+def _field_name(field: str, name: str) -> str:
+    """For messages, which must not show a name that is itself private."""
+    return f"{field}.{name}" if label(name) == name else field
+
+
+def _private_stats(games: Games, named: set[str]) -> set[str]:
+    """Each goes from every seat, since the mean of its small values alone would mislead."""
+    seats = list(filter(None, games.columns.get("stats", ())))
+    names = {name for name in set().union(*seats) if f"stats.{name}" not in named}
+    return {
+        name
+        for name in names
+        if label(name, LONGEST_TAG) != name
+        or (_is_sensitive(name) and any(abs(own.get(name) or 0) >= _LARGEST_COUNT for own in seats))
+    }
+
+
+def refuse_addresses_as_names(games: Games, settings: Settings) -> None:
+    """A name cannot be held back, so only the operator can say what to show for an address."""
+    if "player" in settings.publish:
+        return
+    is_address = np.array([bool(EMAIL.search(name)) for name in games.names], bool)
+    if is_address.any():
+        games.refuse(
+            games.per_game(np.logical_or, is_address[games.player]),
+            "player",
+            "holds an e-mail address, which would be published",
+            "Keep only a part of each with `player_pattern: '(.+)@.*'`, give each a name under"
+            " `aliases`, or show them as they are with `publish: [player]`.",
+        )
 
 
 def with_numbered_groups(games: Games, settings: Settings) -> Games:

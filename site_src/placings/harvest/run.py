@@ -10,8 +10,9 @@ import msgspec
 import numpy as np
 
 from placings.arena import PRICING_FILE, Arena
+from placings.games.names import with_final_names
 from placings.games.pricing import priced, read_price_entries, read_pricing, with_labels
-from placings.games.privacy import labels_only, report_held_back
+from placings.games.privacy import labels_only, refuse_addresses_as_names, report_held_back
 from placings.games.table import Games, concatenate
 from placings.harvest.atomic_writes import Change, Saver, saving
 from placings.harvest.commit import Commit
@@ -75,6 +76,8 @@ class GameChanges:
         self.games = file.sources.joined(
             matches.games.take(np.array(rows, np.int64)).with_columns(id=ids)
         )
+        named = with_final_names(self.games, arena.settings.aliases, Report())
+        refuse_addresses_as_names(named, arena.settings)
         self._taken, held = labels_only(
             matches.as_spelled(rows).with_columns(id=ids), arena.settings
         )

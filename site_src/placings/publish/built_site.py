@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from os.path import exists
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -74,6 +74,16 @@ class BuiltSite:
 
     def inside(self, folder: str) -> "BuiltSite":
         return BuiltSite(self._address(folder))
+
+    def outside(self, levels: int) -> tuple["BuiltSite", str]:
+        """The site that many folders up, and the way back down from it, as in `boards/a/`."""
+        url = urlsplit(self.root) if self.is_remote else None
+        path = PurePosixPath(url.path) if url else Path(self.root).resolve()
+        if len(path.parents) < levels:
+            return self, ""
+        above = path.parents[levels - 1]
+        root = url._replace(path=str(above)).geturl() if url else str(above)
+        return BuiltSite(root), f"{path.relative_to(above).as_posix()}/"
 
     def name(self, path: str = "") -> str:
         """A file's address for messages, without credentials."""

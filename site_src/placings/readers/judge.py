@@ -32,6 +32,7 @@ from placings.readers.rows import chosen_rows
 from placings.readers.table import Table
 from placings.readers.values import lineups, text
 from placings.readers.values.columns import parse_columns
+from placings.readers.values.crashes import mark_crashed_seats
 from placings.readers.values.details import fold_details
 from placings.readers.values.joined import stated_marks
 from placings.readers.values.sides import find_winning_side, stated_roles
@@ -144,6 +145,7 @@ def _tried(layout: Proposer, reading: Reading) -> Games | None:
     sides.check_columns(reading)
     _check_size(draft, reading)
     _check_mapping(reading)
+    mark_crashed_seats(draft, reading)
     draft = _without_absent(draft, reading)
     written = draft.columns["player"]
     find_versions(draft, reading)

@@ -2,9 +2,10 @@
 
 import re
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote
 
 from placings.errors import PlacingsError, Problem
 from placings.support.wording import counted
@@ -18,9 +19,9 @@ _NEXT = re.compile(
 )
 _TARGET = re.compile(r"href|url|uri|link|path|cursor|token|after|offset|page|startingafter")
 _CURSOR = re.compile(r"next|cursor|endcursor|after|offset|pagetoken")
-_MORE = re.compile(
-    r"has(more|next)(pages?|results|items|data)?|more(results|available)?|(is)?truncated"
-)
+_MORE = re.compile(r"has(more|next)(pages?|results|items|data)?|more(results|available)?")
+_CUT_SHORT = re.compile(r"(is)?truncated")  # when false, it says nothing of other pages
+_OTHER_PAGE = re.compile(r"(self|first|last|prev|previous)(page)?(url|link)?")
 _LAST = re.compile(r"islast(page)?|last(page)?")
 _TOTAL = re.compile(
     r"(odata)?count|total(count|size|items|results|records|rows|elements|entries|hits|games|matches)?"
@@ -34,6 +35,7 @@ _ADDRESS = re.compile(r"(?i)(https?://|\.{0,2}/|[\w./-]*\?[^=]+=).*|[\w./-]+\.(j
 _DATE_OR_WORDS = re.compile(r"\d{4}-\d\d-\d\d|.*\s")
 _LINK = re.compile(r'<([^>]*)>((?:[^<"]|"[^"]*")*)')
 _REL_NEXT = re.compile(r"""(?i);\s*rel\s*=\s*(["'][^"']*)?(?<![\w-])next(?![\w-])""")
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _RANGE = re.compile(r"(bytes)?\D*(\d{1,18})-(\d{1,18})/(\d{1,18}|\*)")
 
 
@@ -49,10 +51,14 @@ class Paging:
     pages: dict[str, int] = field(default_factory=dict)
     fields: frozenset[str] = frozenset()  # those about paging that the last page has too
     keys: frozenset[str] = frozenset()  # of the object around the games
+    unknown: dict[str, Any] = field(default_factory=dict)  # the fields that we cannot account for
+    is_explained: bool = False  # whether it says how it pages, by a link or a flag
 
 
-def paging_of(envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "") -> Paging:
-    """From the object around a list of games, or from headers."""
+def paging_of(
+    envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "", next_page: str | None = None
+) -> Paging:
+    """From the object around a list of games, or from headers. `next_page` is that setting."""
     lists = [_plain(key) for key, value in envelope.items() if value == items]
     own_totals = {form.format(key) for key in lists for form in ("total{}", "{}count", "num{}")}
     fields = list(_fields(envelope))
@@ -63,6 +69,8 @@ def paging_of(envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "")
         number = _number(value)
         if _MORE.fullmatch(name) and str(value).lower() in ("true", "false", "1", "0"):
             flags[path] = str(value).lower() in ("true", "1")
+        elif _CUT_SHORT.fullmatch(name) and str(value).lower() in ("true", "1"):
+            flags[path] = True
         elif _LAST.fullmatch(name) and isinstance(value, bool):
             flags[path] = not value
         elif number is not None and (_TOTAL.fullmatch(name) or name in own_totals):
@@ -70,16 +78,24 @@ def paging_of(envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "")
         elif number is not None and (_PAGES.fullmatch(name) or (name == "pages" and has_position)):
             found.pages[path] = number
     found.fields = frozenset([*flags, *found.totals, *found.pages])
+    known = found.fields | {path for path, name, value in fields if _is_harmless(name, value)}
+    found.unknown = dict(_unknown(envelope, known, items))
+    found.is_explained = bool(flags) or any(
+        _is_link_field(name) and not value for _, name, value in fields
+    )
     # A last page may keep its cursor, for the games to come.
     if flags and not any(flags.values()):
         return found
     found.more = next((path for path in flags if flags[path]), None)
+    if next_page and (values := _placeholders(next_page, envelope)) is not None:
+        found.is_explained, found.link = True, _filled_in(next_page, values)
+        found.more = "next_page" if found.link else found.more
+        return found
     # `count` often counts one page alone.
     is_counted = bool(found.pages) or any("total" in path.lower() for path in found.totals)
     is_settled = is_counted or any("next" in name and not value for _, name, value in fields)
     for path, name, value in fields:
-        is_link = name == "next" or _NEXT.fullmatch(name)
-        if is_link and isinstance(value, str) and _ADDRESS.fullmatch(value):
+        if _is_link_field(name) and isinstance(value, str) and _ADDRESS.fullmatch(value):
             found.link, found.more = value, path
             break
         if _is_cursor(path, name, value, is_settled):
@@ -88,6 +104,68 @@ def paging_of(envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "")
         full = (p for p, name, value in fields if _SIZE.fullmatch(name) and value == len(items))
         found.more = found.more or next(full, None)
     return found
+
+
+def _is_link_field(name: str) -> bool:
+    return name == "next" or bool(_NEXT.fullmatch(name))
+
+
+def _is_harmless(name: str, value: Any) -> bool:
+    """Whether it gives this page's place or size, or links to one that is not the next."""
+    if _POSITION.fullmatch(name) or _SIZE.fullmatch(name):
+        return _number(value) is not None
+    return bool(_OTHER_PAGE.fullmatch(name) and _ADDRESS.fullmatch(str(value)))
+
+
+def _unknown(
+    group: Mapping[Any, Any], known: Set[str], items: Sequence[Any], prefix: str = ""
+) -> Iterator[tuple[str, Any]]:
+    """The path and value of each field that is neither `known`, nor empty, nor the games."""
+    for key, value in group.items():
+        path = f"{prefix}{key}"
+        if isinstance(value, dict) and (_GROUP.fullmatch(_plain(key)) or items in value.values()):
+            yield from _unknown(value, known, items, f"{path}.")
+        elif value and path not in known and value != items:
+            yield path, value
+
+
+def _placeholders(template: str, envelope: Mapping[Any, Any]) -> dict[str, Any] | None:
+    """The value at each `{path}`. None if the envelope lacks one, as a mistyped one would."""
+    values = {}
+    for path in _PLACEHOLDER.findall(template):
+        value: Any = envelope
+        for key in [path] if path in envelope else path.split("."):
+            if value is not None and not (isinstance(value, Mapping) and key in value):
+                return None
+            value = None if value is None else value[key]
+        values[path] = value
+    return values
+
+
+def _filled_in(template: str, values: Mapping[str, Any]) -> str | None:
+    """None at the last page. A placeholder by itself is an address, and any other a part of one."""
+    if any(value is None or value is False or value == "" for value in values.values()):
+        return None
+    if whole := _PLACEHOLDER.fullmatch(template):
+        return str(values[whole[1]])
+    return _PLACEHOLDER.sub(lambda found: quote(str(values[found[1]]), safe=""), template)
+
+
+def unaccounted(pages: Sequence[Paging], ignore: Iterable[str]) -> list[str]:
+    """The last page's fields that could mean that more follow, or that the server failed."""
+    first, last = pages[0], pages[-1]
+    if len(pages) == 1:
+        doubtful = [] if last.is_explained else list(last.unknown)
+    elif last.items:
+        doubtful = [path for path in last.unknown if path not in first.unknown]
+    else:
+        doubtful = [
+            path for path, value in last.unknown.items() if value != first.unknown.get(path)
+        ]
+    ignored = set(map(_plain, ignore))
+    return [
+        path for path in doubtful if ignored.isdisjoint(map(_plain, [path, path.partition(".")[0]]))
+    ]
 
 
 def _is_cursor(path: str, name: str, value: Any, is_settled: bool) -> bool:
@@ -117,7 +195,7 @@ def _fields(group: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, s
             yield path, name, value
         elif _GROUP.fullmatch(name):
             yield from _fields(value, f"{path}.")
-        elif name == "next" or _NEXT.fullmatch(name):
+        elif _is_link_field(name):
             targets = [value[inner] for inner in value if _TARGET.fullmatch(_plain(inner))]
             # A bare `next` with fields of its own is a fixture, whose `url` is no page.
             if name != "next" or prefix or len(targets) == len(value):

@@ -16,18 +16,19 @@ from placings.readers.formats.grids import HEADER_WITHIN
 from placings.readers.formats.json_text import json_batches
 from placings.readers.formats.pgn import TAG
 from placings.readers.formats.workbooks import WORKBOOK
-from placings.readers.paging import Paging, paging_of, shortfall, with_headers
+from placings.readers.paging import Paging, paging_of, shortfall, unaccounted, with_headers
 from placings.readers.vocabulary import is_heading, is_usual
 from placings.settings import Settings
 from placings.support import limits, urls
 from placings.support.files import decode, unpacked
 from placings.support.http import download
 from placings.support.report import Report
+from placings.support.wording import as_yaml, listed
 
 _READINGS = 3  # of pages that keep shifting
 _MOST_PAGES = 100_000
 _MOST_IDLE_PAGES = 20  # in a row that are empty, or the same as the one before
-_ONE_ANSWER = "Use an address that gives all the games in one answer, or save them to a file."
+_ONE_ANSWER = "Use an address that gives all the games at once, or save them to a file."
 
 
 @dataclass
@@ -52,7 +53,10 @@ def pull(url: str, settings: Settings, report: Report) -> tuple[bytes, str | Non
     else:
         raise source.error("the games keep changing while their pages are read", "Run again.")
     if reason := shortfall([page.paging for page in pages], len(items)):
-        raise source.error(f"gave only a part of the games: {reason}")
+        fix = "Say how to reach the rest with `next_page`, or use an address that gives them all."
+        raise source.error(f"gave only a part of the games: {reason}", fix)
+    if unknown := unaccounted([page.paging for page in pages], settings.ignore):
+        raise source.doubt(unknown)
     if len(pages) == 1:
         body = pages[0].body
         return body, urls.sheet_of(source.address) if body.startswith(WORKBOOK) else None
@@ -72,6 +76,15 @@ class _Source:
     def error(self, message: str, fix: str = _ONE_ANSWER) -> PlacingsError:
         return PlacingsError(Problem(message, self.name, fix=fix))
 
+    def doubt(self, fields: list[str]) -> PlacingsError:
+        """It names the fields, and never quotes them: a cursor may be secret."""
+        message = f"may have given only a part of the games: it also sent {listed(fields, 20)}"
+        fix = (
+            "If one of those leads to the next page, set `next_page`, as docs/pulling.md shows."
+            f" If none does, or reports a failure, set `ignore: {as_yaml(fields)}`."
+        )
+        return self.error(message, fix)
+
     def pages(self, most: int | None = None) -> list[_Page]:
         pages: list[_Page] = []
         address, is_home, seen, size, idle = self.address, True, set[str](), 0, 0
@@ -81,6 +94,10 @@ class _Source:
             accepted = (200, 203, 206, 204) if pages else (200, 203, 206)
             body, response = download(address, self.headers if is_home else {}, name, accepted)
             body = unpacked(body, name)
+            if pages and response.status_code != 204 and not body.strip():
+                raise PlacingsError(
+                    Problem("is empty, though it was linked to", name, fix="Run again.")
+                )
             if (size := size + len(body)) > limits.BYTES:
                 raise limits.too_large(self.name)
             page = _Page(body, with_headers(Paging(0), response.headers, response.status_code))
@@ -90,6 +107,12 @@ class _Source:
             first = first or (page if page.kind else None)
             idle = idle + 1 if pages and page.items in ([], pages[-1].items) else 0
             pages.append(page)
+            if (
+                pages[1:]
+                and page.paging.link
+                and (unknown := unaccounted([pages[0].paging, page.paging], self.settings.ignore))
+            ):
+                raise self.doubt(unknown)
             if page.paging.link is None or len(pages) == most:
                 return pages
             hops = [hop.url for hop in (*response.history, response)]
@@ -107,6 +130,8 @@ class _Source:
     def _next(self, here: str, link: str, is_home: bool) -> str:
         try:
             address = urldefrag(urljoin(here, link)).url
+            if (self.settings.next_page or "").startswith("?"):
+                address = urls.with_query_of(here, address)
             if urls.is_downgrade(here, address):
                 raise self.error("the link to its next page goes from https to http")
             if not urls.is_same_host(here, address):
@@ -191,7 +216,7 @@ def _parse_json(page: _Page, text: str, first: _Page | None, file: File) -> None
         envelope = values[0] if len(values) == 1 else None
         if not isinstance(envelope, dict) or not _is_bare(envelope, before.paging.keys):
             file.faults.stop(None, None, "holds no list of games", "Run again.")
-        page.paging, values = paging_of(envelope, []), []
+        page.paging, values = paging_of(envelope, [], next_page=file.settings.next_page), []
     page.items = [f"{json.dumps(value)}\n" for value in values]
     page.ids = [_id(value, file.settings) for value in values]
 

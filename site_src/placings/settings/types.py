@@ -22,7 +22,9 @@ Renamable = Literal["faction", "map", "role", "seat"]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
 Publishable = Annotated[
     str,
-    Meta(pattern=r"^(tags\..+|void|url|map|victory|seed|seat|faction|team|role|version|model)$"),
+    Meta(
+        pattern=r"^((tags|stats)\..+|void|url|map|victory|seed|seat|faction|team|role|version|model|player)$"
+    ),
 ]
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
@@ -152,6 +154,7 @@ class Settings(Section, frozen=True):
     data: str = "."
     games: str | list[str] | None = None
     headers: dict[str, str] = {}
+    next_page: Annotated[str, Meta(pattern=r"\{[^{}]+\}")] | None = None
     read_with: str | None = None
     encoding: Encoding | None = None
     fields: dict[str, str | list[str] | None] = {}

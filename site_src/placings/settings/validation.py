@@ -15,7 +15,7 @@ from placings.support.wording import nearest, quoted
 
 KeyPath = tuple[str | int, ...]
 
-_MAY_HOLD_TOKENS = ("games", "headers", "url", "install_from", "profiles")
+_MAY_HOLD_TOKENS = ("games", "headers", "next_page", "url", "install_from", "profiles")
 _LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns")
 _FAINTEST = {"prior": 0.001, "drift": 1}
 _FIXES = {
@@ -27,8 +27,9 @@ _FIXES = {
     "words": "Give your word for faction, map, role or seat: words: {map: scenario}.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
     "url": "Write the site's whole address, such as https://example.github.io/arena/.",
-    "publish": "List tags and text fields: publish: [tags.prompt, void, model].",
+    "publish": "List tags, stats and text fields: publish: [tags.prompt, void, model].",
     "install_from": "Write an address with no login: git+https://HOST/PATH@COMMIT.",
+    "next_page": 'Write the next address in quotes, with a field in braces: "?after={cursor}".',
     "prior": "Write 0, a number from 0.001 to 1000, or auto.",
     "drift": "Write auto, 0, or the points that a strength may change in a year, from 1 up.",
     "inactive_after": "Write days, weeks, months or years, as in 90d, 6m or 2y; or never.",

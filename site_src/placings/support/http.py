@@ -53,7 +53,9 @@ def download(
                 if answer.status_code in accepted:
                     return _body(answer, name), answer
             failure, busy = f"the server answered {answer.status_code}", answer.raw
-            if not retry.is_retry("GET", answer.status_code):
+            # GitHub's rate limit may be a 403, which only that header tells from a refusal.
+            is_limited = answer.status_code == 403 and "Retry-After" in answer.headers
+            if not (is_limited or retry.is_retry("GET", answer.status_code)):
                 kind = NotFound if answer.status_code == 404 else PlacingsError
                 fix = "Check the address. A private file needs a token in the `headers` setting."
                 raise kind(Problem(failure, name, fix=fix))

@@ -118,3 +118,12 @@ def with_credentials(link: str, first: str, written: str) -> str:
     login = "" if "@" in new.netloc else "".join(old.netloc.rpartition("@")[:2])
     query = "&".join(filter(None, [new.query, *tokens]))
     return new._replace(netloc=login + new.netloc, query=query).geturl()
+
+
+def with_query_of(earlier: str, address: str) -> str:
+    """`address`, with each parameter of the `earlier` one that it does not give itself."""
+    url = urlsplit(address)
+    own = url.query.split("&")
+    names = {pair.partition("=")[0] for pair in own}
+    kept = [p for p in urlsplit(earlier).query.split("&") if p and p.partition("=")[0] not in names]
+    return url._replace(query="&".join(kept + own)).geturl()

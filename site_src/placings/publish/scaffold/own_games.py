@@ -10,7 +10,7 @@ import msgspec
 
 from placings.arena import GAMES_FILE
 from placings.errors import PlacingsError, Problem
-from placings.games.privacy import labels_only
+from placings.games.privacy import labels_only, refuse_addresses_as_names
 from placings.games.table import Games
 from placings.publish.scaffold.install_source import split_url
 from placings.readers import local_files, read_games
@@ -61,6 +61,7 @@ def publishable(
     report = Report()
     try:
         games, held_back = labels_only(read_games(source, settings, folder, report), settings)
+        refuse_addresses_as_names(games, settings)
     except PlacingsError:
         return None, []
     unpublished = sorted(report.unpublished | held_back.keys())

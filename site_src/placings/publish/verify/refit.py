@@ -64,7 +64,7 @@ class Verified:
 
 def verify(address: str, report: Report) -> list[Verified]:
     """The main board and each other one; or an error that names what differs."""
-    site = BuiltSite.at(address)
+    site = _whole_site(BuiltSite.at(address))
     verified, absent = [_verify_board(site, None)], []
     version = verified[0].files.board.document.run.version
     if not (same_version := version == __version__):
@@ -80,7 +80,6 @@ def verify(address: str, report: Report) -> list[Verified]:
     cards = layout.most_cards if layout else most_cards([verified[0].files.board])
     if same_version:
         verified[0].files.compare_api(game_pages, cards, replays)
-    # A board's own address has no list.
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])
     for entry in entries:
         # The path comes from the name, so that a site cannot send us elsewhere.
@@ -94,13 +93,26 @@ def verify(address: str, report: Report) -> list[Verified]:
         main, own = (one.files.board.entries for one in (verified[0], verified[-1]))
         _check_selection(inner, entry, main, own, verified[0].files.board.settings)
 
-    if layout and site.find("index.html") is not None:
+    if same_version and site.find("index.html") is None:
+        absent.append("the pages")
+    elif layout:
         _compare_pages(verified, [None, *(entry.name for entry in entries)], layout, report)
     elif same_version:
-        absent.append("the pages" if layout else f"the pages, which need {_SITE}")
+        fix = "Give the address of the whole site, or a folder with just its `api` files."
+        message = f"has pages, which cannot be checked without the site's {_SITE}"
+        raise PlacingsError(Problem(message, site.name(), fix=fix))
     if absent := [*_by_folder([path for one in verified for path in one.files.absent]), *absent]:
         report.warn(f"Not there to check: {', '.join(absent)}.")
     return verified
+
+
+def _whole_site(site: BuiltSite) -> BuiltSite:
+    """A season's pages and games follow from the site around it, so that is what is checked."""
+    around, folder = site.outside(levels=2)
+    if not folder.startswith("boards/") or (data := around.find(_BOARDS)) is None:
+        return site
+    entries = around.decode(data, _BOARDS, list[BoardEntry])
+    return around if folder in (board_path(entry.name) for entry in entries) else site
 
 
 def _verify_board(site: BuiltSite, name: str | None) -> Verified:

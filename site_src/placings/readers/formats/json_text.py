@@ -31,6 +31,8 @@ _WRAPPERS = (
     "items",
     "values",
 )
+# Of OData, Spring and HAL. These could be a field of one game, so they must hold games.
+_FRAMEWORK_WRAPPERS = ("value", "content", "_embedded")
 _GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?:#|//|```).*+)*+")
 _OPENING = re.compile(rf"{_GAP.pattern}\[(?={_GAP.pattern}[\[{{\]])")
 _TOO_DEEP = f"is nested past the limit of {limits.NESTING} levels"
@@ -101,9 +103,7 @@ def _explained(error: Exception) -> tuple[str, str]:
 def _document(text: str, file: File) -> Iterator[Batch]:
     values = _values(text, file.faults)
     top = list(islice(values, AT_ONCE))
-    if len(top) == 1 and (games := unwrapped(top[0][0], file.report.unpublished)) is not None:
-        file.paging = paging_of(top[0][0], games, file.faults.name)
-        file.faults.name += " (counting its games as lines)"
+    if len(top) == 1 and (games := games_inside(top[0][0], file)) is not None:
         yield from batched(games)
         return
     while top:
@@ -135,6 +135,19 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
+def games_inside(value: Any, file: File) -> list[Any] | None:
+    """As `unwrapped`, and the file learns what the fields around them say of other pages."""
+    around: set[str] = set()
+    if (games := unwrapped(value, around)) is None:
+        return None
+    file.report.unpublished |= around
+    file.paging = paging_of(value, games, file.faults.name, file.settings.next_page)
+    # An export is whole, and so is an object that holds nothing but games.
+    file.paging.is_explained |= bgstats.is_export(value) or not around
+    file.faults.name += " (counting its games as lines)"
+    return games
+
+
 def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
     """The games in `{"games": [...]}` or in an object keyed by game id; None for a single game.
 
@@ -156,6 +169,13 @@ def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
         key = min(listings, key=lambda key: any(map(_is_seat, value[key][:1])))
         unread.update(map(str, value.keys() - {key}))
         return list(value[key])
+    for key in _FRAMEWORK_WRAPPERS:
+        inner = value.get(key)
+        held = list(inner.values()) if key == "_embedded" and isinstance(inner, dict) else [inner]
+        lists = [own for own in held if isinstance(own, list) and all(map(_is_game, own[:1]))]
+        if len(lists) == 1 and not any(is_usual("seats", other) for other in value):
+            unread.update(map(str, value.keys() - {key}))
+            return list(lists[0])
     games = value.values()
     if len(value) > 1 and not any(map(is_heading, value)) and all(map(_is_game, games)):
         return [{"id": key, **game} for key, game in value.items()]

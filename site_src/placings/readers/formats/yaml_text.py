@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from placings.readers.file import File
-from placings.readers.formats.json_text import unwrapped
+from placings.readers.formats.json_text import games_inside
 from placings.readers.formats.records import Batch, batched
-from placings.readers.paging import paging_of
 from placings.settings.yaml_file import yaml_documents
 
 # By its name, because nearly any text is valid YAML.
@@ -20,9 +19,7 @@ def yaml_batches(text: str, file: File) -> Iterator[Batch]:
     file.format = "YAML"
     documents = [own for own in yaml_documents(text, file.faults.name) if own[0] is not None]
     value, lines = documents[0] if len(documents) == 1 else (None, {})
-    if (games := unwrapped(value, file.report.unpublished)) is not None:
-        file.paging = paging_of(value, games, file.faults.name)
-        file.faults.name += " (counting its games as lines)"
+    if (games := games_inside(value, file)) is not None:
         yield from batched(games)
     elif isinstance(value, list) and not any(isinstance(item, str) for item in value):
         yield value, np.array([lines[(index,)] for index in range(len(value))], np.int64)

@@ -24,6 +24,7 @@ from placings.readers.layouts.partners import POSITION, holds_names
 from placings.readers.layouts.side_results import add_side_results, result_named
 from placings.readers.reading import Layout, Reading, Spare
 from placings.readers.table import Table
+from placings.readers.values.crashes import mark_crashed_seats
 from placings.readers.values.text import as_text, is_list
 from placings.readers.vocabulary import (
     AND,
@@ -187,8 +188,11 @@ def _listed_players(table: Table, reading: Reading) -> Draft | None:
     columns |= game_fields(reading, skip=unread_beside_order(table, reading))
     if roster or None not in items:
         return draft
+    mark_crashed_seats(draft, reading)
+    if (played := Cells.of(items).given() | draft.column("score").given()).all():
+        return draft
     reading.report.note(f"{reading.faults.name}: a player whose `{key}` is null did not play.")
-    return draft.with_seats(Cells.of(items).given())
+    return draft.with_seats(played)
 
 
 def _gives_sides(teams: Any) -> bool:
