@@ -16,6 +16,7 @@ from placings.games.table import Games
 from placings.readers import read_games
 from placings.readers.sources import IN_MEMORY
 from placings.settings import Settings, read_settings, with_overrides
+from placings.settings.sources import source_of
 from placings.support.report import Report
 
 SETTINGS_FILE = "placings.yml"
@@ -63,7 +64,9 @@ class Arena:
         if self.in_memory is not None:
             parts = self.in_memory if isinstance(self.in_memory, list) else []
             return [IN_MEMORY, *(fspath(one) for one in parts if isinstance(one, str | PathLike))]
-        return self.settings.games or str(Path(self.settings.data, GAMES_FILE))
+        if isinstance(entries := self.settings.games, list) and entries:
+            return list(map(source_of, entries))
+        return entries or str(Path(self.settings.data, GAMES_FILE))
 
     @property
     def sources(self) -> list[str]:

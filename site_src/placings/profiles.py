@@ -16,8 +16,8 @@ from msgspec import Struct
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, name_key, tidy
 from placings.games.slugs import name_slug
+from placings.readers.headers import plain
 from placings.readers.players import FACTS, fact_rows
-from placings.readers.vocabulary import plain
 from placings.settings import Settings
 from placings.settings.types import PrivatePart
 from placings.settings.yaml_file import parse_yaml

@@ -4,19 +4,21 @@ import re
 from collections import Counter
 from dataclasses import replace
 from hashlib import sha256
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from placings.games.table import Games
+from placings.games.table import GAME_FIELDS, Column, Games
+from placings.support.arrays import factorize
 
 CONTENT_ID = re.compile(r"[0-9a-f]{14}(-\d+)?")
 _ENCODER = msgspec.json.Encoder(order="sorted")
-# An id is a page's address, so it must not move when the readers learn to infer more. These
-# columns, a value per seat, let the hash see a game without what was inferred about it.
-DATE_IS_INFERRED = "date_is_inferred"
-SEAT_AS_WRITTEN = "seat_as_written"
-_UNHASHED = ("weight", "count", "neutral", "team", "role", "version", "scores_are_times")
+# An id is a page's address, so it must not move when more of a file comes to be read. Two
+# columns, with a value per seat, let the hash see a game as it was before that.
+ID_IGNORES = "id_ignores"  # a tuple of fields
+SEAT_AS_WRITTEN = "seat_as_written"  # where `labels` has emptied the seat
+_UNHASHED = ("weight", "count", "neutral", "team", "role", "version", "scores_are_times", "dnf")
 
 
 def with_ids(games: Games) -> Games:
@@ -36,10 +38,18 @@ def with_ids(games: Games) -> Games:
 
 def _as_hashed(games: Games) -> Games:
     columns = {f: column for f, column in games.columns.items() if f not in _UNHASHED}
-    if DATE_IS_INFERRED in columns:
-        inferred = columns[DATE_IS_INFERRED][games.offsets[:-1]].astype(bool)
-        dates = games.column("finished_at")
-        columns["finished_at"] = np.where(inferred, np.datetime64("NaT", "us"), dates)
+    codes, kinds = factorize(columns[ID_IGNORES].tolist() if ID_IGNORES in columns else [])
+    for code, fields in enumerate(kinds):
+        for field in fields or ():
+            name, _, key = field.partition(".")
+            if name in columns:
+                chosen = (codes[games.offsets[:-1]] if name in GAME_FIELDS else codes) == code
+                columns[name] = columns[name].copy()
+                columns[name][chosen] = _without(key, columns[name][chosen]) if key else None
     if (written := columns.get(SEAT_AS_WRITTEN)) is not None:
         columns["seat"] = np.where(written.astype(bool), written, games.column("seat"))
     return replace(games, columns=columns)
+
+
+def _without(key: str, objects: Column) -> list[dict[str, Any] | None]:
+    return [{k: v for k, v in (own or {}).items() if k != key} or None for own in objects]

@@ -94,6 +94,7 @@ class Seat(Record):
     cost: float | None = None
     rates: Rates | None = None
     reported_cost: float | None = None
+    dnf: bool | None = None  # did not finish, and so has no place or score of its own
     elo_before: float | None = None
     elo_after: float | None = None
 

@@ -14,7 +14,7 @@ from placings.games.rules import outcomes_of
 from placings.games.table import Games
 from placings.harvest.engine import Engine, Matches
 from placings.readers.cells import Cells
-from placings.readers.values.versions import name_splitter
+from placings.readers.values.names import name_splitter
 from placings.replays.stored import player_key
 from placings.settings import Settings
 from placings.support.arrays import Floats

@@ -19,7 +19,7 @@ from placings.games.ids import with_ids
 from placings.games.table import Games
 from placings.readers import games_from_bytes
 from placings.readers.file import Batch
-from placings.readers.values.versions import gives_versions
+from placings.readers.values.names import gives_versions
 from placings.settings import Settings
 from placings.support.files import decode, may_read
 from placings.support.report import Report

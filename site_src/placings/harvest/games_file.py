@@ -20,10 +20,10 @@ from placings.games.table import Games, concatenate
 from placings.games.types import Game
 from placings.harvest.atomic_writes import Saver
 from placings.readers import games_from_bytes, local_files, read_games
-from placings.readers.checks.repeats import without_repeats
 from placings.readers.formats.harvested import MARKED
 from placings.readers.paths import is_pattern, located
 from placings.readers.recording import appending, lock_of
+from placings.readers.repeats import without_repeats
 from placings.settings import Settings
 from placings.support.report import Report
 from placings.support.urls import is_url

@@ -38,6 +38,11 @@ class Cells:
         return cls(np.zeros(length, np.int64), [value])
 
     @classmethod
+    def counting(cls, numbers: Ints) -> "Cells":
+        """Whole numbers from 0 up."""
+        return cls(numbers, list(range(numbers.max(initial=-1) + 1)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         if len(parts) == 1:
             return parts[0]

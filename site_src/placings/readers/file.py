@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
+import msgspec
 import numpy as np
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
+from placings.readers.fields import OWN_PLAYER
+from placings.readers.headers import Theirs, as_list, paths_in, plain, short_name
 from placings.readers.paging import Paging
-from placings.readers.vocabulary import members_of, plain
 from placings.settings import Settings
 from placings.support.arrays import Bools, Ints
 from placings.support.report import Report
 from placings.support.wording import counted
 
 Change = dict[str, Any]  # settings to add to the user's own
-Columns = str | list[str] | None  # the right-hand side of an entry of `fields`
 
 
 class BadCellError(ValueError):
@@ -44,9 +45,12 @@ class Faults:
     problems: list[Problem] = field(default_factory=list)
     total: int = 0
     remedies: list[Change] = field(default_factory=list)  # not yet tried; the likeliest first
+    # What a person could be asked: the field that has no column, and words that mean nothing to us.
+    lacking: str | None = None
+    unknown_words: dict[str, list[str]] = field(default_factory=dict)
 
     def copy(self) -> "Faults":
-        return replace(self, problems=[*self.problems], remedies=[*self.remedies])
+        return replace(self, problems=[*self.problems], remedies=[], unknown_words={})
 
     def where(self, line: int) -> str:
         return f"{self.name}, line {line}" if self.pooled is None else self.pooled[line]
@@ -104,23 +108,51 @@ class File:
     paging: Paging | None = None  # what the object around the games says of other pages
     batch: Batch | None = None
     prefers_comma: bool = False  # semicolons part the cells, so `1.234` may be a thousand
+    blank_lines: set[int] = field(default_factory=set)
+
+    def on_trial(self, settings: Settings) -> "File":
+        """The file under other settings, with faults and a report of its own."""
+        return replace(self, settings=settings, faults=self.faults.copy(), report=Report())
 
     @property
-    def known_sides(self) -> frozenset[str]:
-        return self.batch.known_sides if self.batch else frozenset()
+    def is_own(self) -> bool:
+        """Whether the mapping is that of the placings format."""
+        return self.settings.fields.get("player") == OWN_PLAYER
 
     @cached_property
     def spoken_for(self) -> set[str]:
-        """The plain names of the columns that the settings mention, which are never guessed at."""
-        mapped = [name for theirs in self.settings.fields.values() for name in as_list(theirs)]
-        members = [member for name in mapped for member in members_of(name)]
-        return set(map(plain, [*mapped, *members, *self.settings.ignore]))
+        """The plain names of the columns that the settings mention."""
+        mapped = self.settings.fields.values()
+        names = [name for theirs in mapped for name in (*as_list(theirs), *paths_in(theirs))]
+        return set(map(plain, [*names, *self.settings.ignore, *self.settings.split]))
+
+    def label(self, field: str) -> str:
+        """A field as the file names it."""
+        fields = self.settings.fields
+        theirs = fields.get(field) or (field in ("player", "place") and fields.get("order"))
+        return short_name(theirs or field)
 
 
-def naming(field: str, theirs: Columns) -> Change:
+def naming(field: str, theirs: Theirs | None) -> Change:
     """The change that names a field's columns."""
-    return {"fields": {field: theirs[0] if isinstance(theirs, list) and not theirs[1:] else theirs}}
+    is_one = isinstance(theirs, list) and len(theirs) == 1
+    return {"fields": {field: theirs[0] if theirs and is_one else theirs}}
 
 
-def as_list(theirs: Columns) -> list[str]:
-    return [theirs] if isinstance(theirs, str) else theirs or []
+def merged(settings: Change, change: Change) -> Change:
+    """Entries are added to a mapping and items to a list. Any other value is replaced."""
+    both = dict(settings)
+    for key, value in change.items():
+        if key == "labels":
+            value = merged(both.get(key, {}), value)
+        elif isinstance(value, dict):
+            value = {**both.get(key, {}), **value}
+        elif isinstance(value, list):
+            value = list(dict.fromkeys([*both.get(key, []), *value]))
+        both[key] = value
+    return both
+
+
+def changed(settings: Settings, change: Change) -> Settings:
+    current = {key: getattr(settings, key) for key in change}
+    return msgspec.structs.replace(settings, **merged(current, change))

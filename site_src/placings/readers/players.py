@@ -8,10 +8,10 @@ from placings.errors import PlacingsError, Problem
 from placings.games.privacy import label
 from placings.readers.file import Faults, File
 from placings.readers.formats import tables_in
+from placings.readers.headers import plain
 from placings.readers.paths import split_sheet
 from placings.readers.values.dates import day_in
 from placings.readers.values.text import is_nothing
-from placings.readers.vocabulary import plain
 from placings.settings import Settings
 from placings.support.files import unpacked
 from placings.support.report import Report

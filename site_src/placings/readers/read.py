@@ -9,12 +9,13 @@ from typing import Any
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import without_secrets
 from placings.games.table import Games
-from placings.readers.checks.repeats import without_repeats
+from placings.readers.fields import MAPPABLE
 from placings.readers.file import Batch
 from placings.readers.paging import check_saved
 from placings.readers.reading import Reading
+from placings.readers.repeats import without_repeats
 from placings.readers.sources import Reader
-from placings.readers.vocabulary import MAPPABLE, is_usual
+from placings.readers.vocabulary import is_usual
 from placings.settings import Settings
 from placings.support import limits
 from placings.support.report import Report
@@ -33,7 +34,7 @@ def read_games(
     """The games in a source. `readings`, if given, receives how each file was understood."""
     if isinstance(source, Games):
         return source
-    reader = Reader(settings, folder, report, readings)
+    reader = Reader(settings, folder, report, readings=[] if readings is None else readings)
 
     def read() -> Games:
         games = reader.read(source)

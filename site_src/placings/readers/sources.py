@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,10 +17,10 @@ import numpy as np
 
 from placings.errors import PlacingsError, Problem
 from placings.games.chronology import oldest_first
-from placings.games.ids import DATE_IS_INFERRED
+from placings.games.ids import ID_IGNORES
 from placings.games.table import Games, concatenate
 from placings.readers import paths
-from placings.readers.checks.repeats import refuse_copies
+from placings.readers.cells import Cells
 from placings.readers.file import Batch, Faults, File
 from placings.readers.formats import sqlite, tables_in
 from placings.readers.formats.frames import frame_tables, is_frame
@@ -29,15 +28,15 @@ from placings.readers.formats.harvested import parted
 from placings.readers.formats.json_text import unwrapped
 from placings.readers.formats.records import batched, record_tables
 from placings.readers.formats.yaml_text import YAML_FILE
-from placings.readers.judge import Verdict, judged
 from placings.readers.paging import check_saved, paging_of
-from placings.readers.reading import Reading
+from placings.readers.reading import Reading, read_table
 from placings.readers.remote import pull
+from placings.readers.repeats import refuse_copies
 from placings.readers.script import Script
-from placings.readers.suggest import explained
 from placings.readers.table import Table
 from placings.readers.values.dates import date_in_name
 from placings.settings import Settings
+from placings.settings.sources import settings_of, without_layout
 from placings.settings.yaml_file import parse_yaml
 from placings.support import arguments, limits, progress, urls
 from placings.support.files import USUAL_ENCODING, unpacked
@@ -53,12 +52,13 @@ class Reader:
     settings: Settings
     folder: Path
     report: Report
-    readings: list[Reading] | None = None  # receives how each file was understood
     batch: Batch | None = None
+    readings: list[Reading] = field(default_factory=list)  # how each table was understood
     files: list[File] = field(default_factory=list)
     _opened: set[tuple[str, str | None]] = field(default_factory=set)
-    _tables: list[tuple[Table, File]] = field(default_factory=list)  # that the settings apply to
-    _stopped: tuple[Table, File, Verdict] | None = None
+    _scripts: dict[str, Script] = field(default_factory=dict)
+    _source: str | None = None  # the entry of `games` that is being read
+    _stopped: tuple[Reading, PlacingsError] | None = None
 
     def whole(self, read: Callable[[], Games]) -> Games:
         """Run `read`, which goes on past a table that stops it: a suggestion must suit them all."""
@@ -68,18 +68,19 @@ class Reader:
             if not self._stopped:
                 raise
         if not self._stopped:
-            self._tables.clear()  # before the garbage collector is back, and looks through them
             return games
-        table, file, verdict = self._stopped
-        others = [other for other in self._tables if other[0] is not table]
-        error, verdict.reading.suggestions = explained([(table, file), *others], verdict)
-        raise error
+        from placings.readers.suggestions import suggestions_for, with_suggestions
+
+        stopped, error = self._stopped
+        others = [r for r in self.readings if r.file.settings == stopped.file.settings]
+        stopped.suggestions = suggestions_for(stopped, [r for r in others if r is not stopped])
+        raise with_suggestions(error, stopped.suggestions)
 
     def read(self, source: Any) -> Games:
         if isinstance(source, Games):
             return source
         if isinstance(source, str | os.PathLike):
-            return self._named(arguments.path("source", source))
+            return self._entry(arguments.path("source", source))
         if is_frame(source):
             file = self._new_file(IN_MEMORY)
             return self._in_order(self._games(frame_tables(source, file), file))
@@ -114,7 +115,7 @@ class Reader:
                 parts += self._games(tables_in(rest, file, sheet), file)
             if harvested:
                 file = self._new_file(name)
-                file.settings = msgspec.structs.replace(self.settings, fields={}, rows={})
+                file.settings = without_layout(self.settings)
                 parts += self._games(tables_in(harvested, file), file)
         return self._in_order(parts)
 
@@ -124,20 +125,17 @@ class Reader:
         return file
 
     def _games(self, tables: list[Table], file: File) -> list[Games]:
-        self._tables += [(table, file) for table in tables if file.settings is self.settings]
-        if self._stopped:
-            return []
+        readings = [Reading(table, file, self._source) for table in tables]
+        self.readings += readings
         parts = []
-        for table in tables:
-            verdict = judged(table, file)
-            if self.readings is not None:
-                self.readings.append(verdict.reading)
-            if not isinstance(verdict.outcome, Games):
-                self._stopped = table, file, verdict
+        for reading in readings if not self._stopped else ():
+            try:
+                parts.append(read_table(reading))
+            except PlacingsError as error:
+                self._stopped = reading, error
                 return []
-            self.report.include(verdict.reading.report)
-            self._show_guessed_letters(verdict.outcome, file)
-            parts.append(verdict.outcome)
+            self.report.is_guessed |= reading.is_guessed
+            self._show_guessed_letters(parts[-1], file)
         file.faults.stop_if_any()
         return parts
 
@@ -159,6 +157,15 @@ class Reader:
             games = replace(games, files=games.files[:1], file=np.zeros_like(games.file))
             games = games.take(np.argsort(games.line, kind="stable"))
         return oldest_first(games, self.report)
+
+    def _entry(self, source: str) -> Games:
+        """An entry of `games` may have a mapping of its own."""
+        shared, self._source = self.settings, source
+        self.settings = settings_of(source, shared)
+        try:
+            return self._named(source)
+        finally:
+            self.settings, self._source = shared, None
 
     def _named(self, source: str) -> Games:
         if source == paths.STANDARD_INPUT:
@@ -206,8 +213,10 @@ class Reader:
         if not any(days):
             return games
         self.report.note("Games with no date have the one in their file's name.")
-        inferred = {DATE_IS_INFERRED: np.ones(len(games.player), np.bool_)}
-        return games.with_columns(finished_at=np.array(days, "M8[us]")[games.file], **inferred)
+        ignored = Cells.of(games.column(ID_IGNORES).tolist())
+        ignored = ignored.map(lambda fields: (*(fields or ()), "finished_at"))
+        dates = np.array(days, "M8[us]")[games.file]
+        return games.with_columns(finished_at=dates, **{ID_IGNORES: ignored.array()})
 
     def _pulled(self, url: str) -> Games:
         data, sheet = pull(url, self.settings, self.report)
@@ -220,9 +229,11 @@ class Reader:
             (path := Path(folder, "games")).write_bytes(data)
             return self._from_script(self._script, path, name)
 
-    @cached_property
+    @property
     def _script(self) -> Script | None:
-        return Script(self.settings.read_with) if self.settings.read_with else None
+        if file := self.settings.read_with:
+            return self._scripts.setdefault(file, Script(file))
+        return None
 
     def _by_script(self, script: Script, source: str) -> Games:
         """A folder goes to the script whole, so that it can join the files."""

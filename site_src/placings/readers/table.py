@@ -2,17 +2,30 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, pairwise, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.vocabulary import AND, members_of, plain
+from placings.readers.fields import RECOMPUTED
+from placings.readers.headers import AND, OR, plain
+from placings.readers.values.text import is_list, is_nothing
 from placings.support.arrays import Ints, offsets_of, spans
 
 AT_ONCE = 4096
+ITSELF = ""  # the key under which a table of items has each item as a whole
+
+
+class Items(NamedTuple):
+    """What the lists or objects of one column hold."""
+
+    rows: Ints  # the row that each item is in
+    keys: Cells  # its key in an object, or its index in a list
+    table: "Table"
+    misfits: list[int]  # the rows that hold something else
 
 
 @dataclass(eq=False)
@@ -26,11 +39,27 @@ class Table:
     # The first cells of columns that hold decimals, which are costly to load.
     measures: Mapping[str, list[Any]] = field(default_factory=dict)
     _columns: dict[str, Cells] = field(default_factory=dict)
+    _items: dict[str, Items] = field(default_factory=dict)
 
     @classmethod
     def of_records(cls, records: Sequence[dict[Any, Any]], lines: Ints) -> "Table":
         keys = [key for key in dict.fromkeys(chain.from_iterable(records)) if isinstance(key, str)]
         return cls(keys, lambda k: Cells.of(list(map(dict.get, records, repeat(k)))), lines, False)
+
+    @classmethod
+    def of_items(cls, items: list[Any], lines: Ints) -> "Table":
+        """The items under `ITSELF`, and the fields of any that are objects under their keys."""
+        kinds = set(map(type, items))
+        records = items
+        if kinds != {dict}:
+            has_objects = any(issubclass(kind, Mapping | msgspec.Struct) for kind in kinds)
+            records = list(map(_as_record, items)) if has_objects else []
+        objects = cls.of_records(records, lines)
+
+        def load(key: str) -> Cells:
+            return Cells.of(items) if key == ITSELF else objects.load(key)
+
+        return cls([ITSELF, *objects.keys], load, lines, False)
 
     @classmethod
     def joined(cls, parts: Sequence["Table"]) -> "Table":
@@ -62,6 +91,14 @@ class Table:
         part.keys = [k for k in self.keys if self.is_grid or part.sample(k) is not None]
         return part
 
+    def with_columns(self, columns: Mapping[str, Cells]) -> "Table":
+        """With these in place of its own."""
+        if not columns:
+            return self
+        inner = {key: items for key, items in self.inner.items() if key not in columns}
+        measures = {key: top for key, top in self.measures.items() if key not in columns}
+        return Table(self.keys, self.column, self.lines, self.is_grid, inner, measures, {**columns})
+
     @cached_property
     def by_plain_name(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}
@@ -75,26 +112,39 @@ class Table:
         return sorted(key for name in found for key in self.by_plain_name[name])
 
     def resolve(self, name: str) -> str | None:
-        """The key, dotted path or `a + b` that a name from the settings stands for."""
+        """The key, dotted path, `a + b` or `a | b` that a name from the settings stands for."""
         if name in self.keys:
             return name
-        if len(keys := self.named([plain(name)])) == 1:
-            return keys[0]
+        if OR in name:
+            return OR.join(filter(None, map(self.resolve, name.split(OR)))) or None
         if AND in name:
-            members = list(map(self.resolve, members_of(name)))
-            return None if None in members else AND.join(filter(None, members))
-        is_path = name.partition(".")[0] in self.keys
-        return name if is_path and self.sample(name) is not None else None
+            members = list(map(self.resolve, name.split(AND)))
+            if None not in members:
+                return AND.join(filter(None, members))
+        outer, dot, step = name.rpartition(".")
+        if outer and AND not in name and (key := self.resolve(outer)):
+            if self.sample(key + dot + step) is not None:
+                return key + dot + step
+        keys = self.named([plain(name)])
+        return keys[0] if len(keys) == 1 else None
 
     def column(self, key: str) -> Cells:
-        """The cells under a key or a dotted path; all None if there is no such key."""
+        """The cells under what `resolve` gives; all None if there is no such key."""
         if key not in self._columns:
             self._columns[key] = self._column(key)
         return self._columns[key]
 
-    def glimpse(self, key: str) -> list[Any]:
-        """A column's first values."""
-        return self.measures.get(key) or self.column(key).values[:1000]
+    def items(self, key: str) -> Items:
+        if key not in self._items:
+            self._items[key] = self._flattened(key)
+        return self._items[key]
+
+    def first_values(self, key: str) -> list[Any]:
+        """A column's first distinct values that are not empty."""
+        if key in self.inner:
+            return [self.sample(key)]
+        values = self.measures.get(key) or self.column(key).values[:200]
+        return [value for value in values if not is_nothing(value)]
 
     def sample(self, key: str) -> Any:
         """The first value that is not null."""
@@ -102,8 +152,10 @@ class Table:
             sizes, items = self.inner[key]
             return [
                 {name: items.column(name)[index] for name in items.keys}
-                for index in range(sizes[0])
-            ]
+                for index in range(sizes[:1].sum())
+            ] or None
+        if key in self.measures:
+            return self.measures[key][0]
         return next((value for value in self.column(key).values if value is not None), None)
 
     def _column(self, key: str) -> Cells:
@@ -114,21 +166,61 @@ class Table:
             return Cells.of([objects[a:b] for a, b in pairwise(offsets_of(sizes).tolist())])
         if key in self.keys:
             return self.load(key)
+        if OR in key:
+            columns = map(self.column, key.split(OR))
+            return reduce(Cells.otherwise, (one.without(one.where(is_nothing)) for one in columns))
         if AND in key:
-            return Cells.zipped(list(map(self.column, members_of(key)))).map(_unless_empty)
+            return Cells.zipped(list(map(self.column, key.split(AND)))).map(_unless_empty)
         outer, dot, step = key.rpartition(".")
         if not dot:
             return Cells.filled(None, len(self))
         return self.column(outer).map(lambda value: _inside(value, step)).merged()
 
+    def _flattened(self, key: str) -> Items:
+        misfits, keys = [], None
+        if key in self.inner:
+            sizes, table = self.inner[key]
+        else:
+            cells = self.column(key).tolist()
+            if set(map(type, cells)) == {list}:
+                items = list(chain.from_iterable(cells))
+            else:
+                for row, cell in enumerate(cells) if set(map(type, cells)) != {dict} else ():
+                    if not isinstance(cell, Mapping):
+                        if not (is_list(cell) or is_nothing(cell)):
+                            misfits.append(row)
+                        cells[row] = dict(enumerate(cell)) if is_list(cell) else {}
+                items = [item for cell in cells for item in cell.values()]
+                keys = Cells.of(list(chain.from_iterable(cells)))
+            sizes = np.fromiter(map(len, cells), np.int64, len(cells))
+            table = Table.of_items(items, np.repeat(self.lines, sizes))
+        keys = keys or Cells.counting(spans(np.zeros_like(sizes), sizes))
+        return Items(np.repeat(np.arange(len(self)), sizes), keys, table, misfits)
 
-def _unless_empty(cells: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    return cells if any(cell is not None and str(cell).strip() for cell in cells) else None
+
+def has_our_marks(table: Table) -> bool:
+    """Whether a site, a harvest or `record` wrote these games, which have passed the checks."""
+    keys = {*table.keys, *table.items("seats").table.keys}
+    return not keys.isdisjoint([*RECOMPUTED, "count"])
+
+
+def _as_record(item: Any) -> dict[Any, Any]:
+    if isinstance(item, msgspec.Struct):
+        return msgspec.structs.asdict(item)
+    return dict(item) if isinstance(item, Mapping) else {}
+
+
+def _unless_empty(cells: tuple[Any, ...]) -> "Joined | None":
+    return Joined(cells) if any(c is not None and str(c).strip() for c in cells) else None
+
+
+class Joined(tuple[Any, ...]):
+    """The cells of the columns in `a + b`."""
 
 
 def _inside(value: Any, step: str) -> Any:
     if isinstance(value, Mapping):
         return value.get(step)
-    if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+    if is_list(value) and step.isdecimal() and int(step) < len(value):
         return value[int(step)]
     return None

@@ -1,24 +1,12 @@
-"""Our fields, and the names that other people's files usually give them."""
+"""The names that other people's files usually give our fields. A saved mapping needs none."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from placings.games.table import GAME_FIELDS, SEAT_FIELDS
-from placings.games.usage import COUNTS
-
-RECORDED = "placings_record"
-MARKS = ("harvested", RECORDED)  # of the lines that we checked and wrote
-RECOMPUTED = ("excluded", "places_stated", "elo_before", "elo_after", *MARKS)
-TOKENS = COUNTS
-PER_GAME = (*(name for name in GAME_FIELDS if name not in RECOMPUTED), "winner", "draw")
-PER_SEAT = (*(name for name in SEAT_FIELDS if name not in RECOMPUTED), *TOKENS)
-MAPPABLE = ("seats", "player", "order", *PER_GAME, *PER_SEAT, "wins", "draws")
-RESULTS = ("place", "score", "won", "round_wins", "eliminated_turn", "dropped_turn")
-SEAT_ID = "seat id:"  # starts the name of a column that a `winner` may refer to; it is not kept
-WINNING_SIDE = SEAT_ID + " side"  # the one whose labels it is known to use
-PLACEHOLDER = "{player}"
-AND = " + "  # between the columns of one side's players
+from placings.readers.fields import MAPPABLE
+from placings.readers.headers import plain, words_in
+from placings.readers.values.seats import SEAT_NAMES
 
 PLAYER_WORDS = (
     *("player", "agent", "bot", "model", "name", "team", "engine"),
@@ -53,11 +41,13 @@ _USUAL = {
     "finished_at": "ended_at | end_time | completed_at | finished | timestamp | datetime | date"
     " | played_at | game_date | match_date | utc_date | tstamp | created_at | started_at",
     "void": "voided aborted cancelled canceled",
+    "status": "statuses",
     "wins": "victories",
     "draws": "ties",
     "victory": "victory_type",
     "map": "map_name",
     "faction": "factions civilization civ",
+    "team": "teams | side sides | team_id | squad squad_id",
     "seat": "start_position turn_order",
     "role": "roles player_role",
     "version": "versions | player_version | agent_version | bot_version | model_version"
@@ -86,8 +76,11 @@ ONLOOKERS = r"judge[sd]?|ref(eree)?|umpire|arbiter|evaluator|grader|annotator|au
 OUTTURN = "total|final|overall|net|pnl|profit|winnings|gain|chips"
 NOT_THE_OUTCOME = "predict.*|expected|forecast|picks?|favou?rite|toss|prev(ious)?|los(er|t|ing)"
 MOMENTS = frozenset({"turn", "step", "tick", "ply", "move", "frame"})  # within one game
-BROKEN = "abort|abandon|error|crash|fail|void|invalid|nostart|suspend|walkover|forfeit|default"
-BROKEN += "|incomplete|unfinished|interrupt|disconnect|disqualif|dnf|dq|timedout"
+UNPLAYED = frozenset(
+    {"scheduled", "postponed", "upcoming", "pending", "fixture", "notstarted", "unplayed"}
+    | {"notplayed", "tbd", "timed", "live", "inprogress", "inplay", "ongoing"}
+    | {"cancelled", "canceled"}
+)
 STATUS = frozenset({"status", "state", "gamestatus", "matchstatus"})
 EVENT = frozenset({"type", "event", "kind", "eventtype", "recordtype", "action", "msg"})
 FLAG_OF_SIDE = re.compile(
@@ -99,14 +92,11 @@ _SIDE_WORDS = re.compile(
 )
 # What a list of one side's players is called.
 ROSTER = re.compile("(team)?(s|players|members|agents|names|roster|lineup|pair)")
-_REPEAT_MARK = re.compile(r" \[\d+\]$")
-
-
-@lru_cache(maxsize=4096)
-def plain(name: object) -> str:
-    """A column's name without case, spacing, punctuation, or the mark of a repeated header."""
-    text = _REPEAT_MARK.sub("", str(name)).casefold()
-    return re.sub(r"[\W_]+", "", text) or text.strip()
+POSITION = re.compile(
+    "(team)?(def(en[cs]e|ender)?|off(en[cs]e)?|att(ack(er)?)?|(goal)?keeper|goalie|striker|forward"
+    r"|front|back|spymaster|cluegiver|guesser|operative|top|jungle|mid|adc|support)s?\d?(name)?"
+)
+SUMS = frozenset({"total", "totals", "sum", "average", "avg", "mean", "notes", "comments"})
 
 
 def _tiers(words: str) -> list[frozenset[str]]:
@@ -117,18 +107,8 @@ USUAL = {field: _tiers(f"{field} | {_USUAL.get(field, '')}") for field in MAPPAB
 GAME_OF_ROW = _tiers(_GAME_OF_ROW)
 KNOWN = frozenset().union(*GAME_OF_ROW, *(tier for tiers in USUAL.values() for tier in tiers))
 
-SIDES = (
-    ("home", "away"),
-    ("white", "black"),
-    ("left", "right"),
-    ("red", "blue"),
-    ("east", "south", "west", "north"),
-    tuple("abcdefgh"),
-    tuple(map(str, range(101))),
-    tuple(map(str, range(1, 101))),
-)
 FIXED_SEATS = frozenset({"home", "away", "white", "black"})  # not swapped at a writer's whim
-_SIDE = "|".join(side for sides in SIDES[:5] for side in sides)
+_SIDE = "|".join(side for sides in SEAT_NAMES[:5] for side in sides)
 _SIDED = re.compile(rf"({_SIDE}|loser)\w*|({'|'.join(PLAYER_WORDS)}|p)([a-h]|\d+)|\d+(st|nd|rd|th)")
 
 
@@ -138,16 +118,6 @@ _SEAT_LABEL = re.compile(rf"(player|p|agent|seat)?(\d\d?|{_SIDE})|(player|agent|
 def is_seat_label(cell: object) -> bool:
     """Whether a cell, such as `Player 2` or `white`, says where someone sat and not who."""
     return bool(_SEAT_LABEL.fullmatch(plain(str(cell))))
-
-
-def members_of(key: str) -> list[str]:
-    """`red_1 + red_2` stands for two columns."""
-    return key.split(AND)
-
-
-def words_in(name: str) -> list[str]:
-    """`homeTeam_2` has the words `home`, `Team` and `2`."""
-    return re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+", name)
 
 
 def mentions(name: str, words: str) -> bool:
@@ -168,7 +138,9 @@ def is_part_of_id(name: str) -> bool:
 def is_final_event(kind: str) -> bool:
     """Whether a kind of record in a log is the one that ends a game."""
     return bool(
-        re.fullmatch("(game|match)?(results?|end|ended|over|finished|completed?)", plain(kind))
+        re.fullmatch(
+            "(game|match)?(results?|end|ended|over|final|finished|completed?)", plain(kind)
+        )
     )
 
 
@@ -189,10 +161,6 @@ def is_heading(cell: object) -> bool:
 def is_sided(key: str) -> bool:
     """Whether a column is about one seat, as `home`, `player2` and `3rd` are."""
     return bool(_SIDED.fullmatch(plain(key)))
-
-
-def is_per_game(field: str) -> bool:
-    return field in PER_GAME or field == "draws" or field.startswith("tags.")
 
 
 @lru_cache(maxsize=4096)

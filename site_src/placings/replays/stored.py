@@ -7,7 +7,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key
 from placings.games.slugs import slug
 from placings.readers.file import BadCellError
-from placings.readers.values.versions import name_splitter
+from placings.readers.values.names import name_splitter
 from placings.replays.types import Replay
 from placings.settings import Settings
 from placings.support.files import RESTORE_OR_HARVEST, read_stored

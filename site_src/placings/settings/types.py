@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 from math import inf
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
@@ -26,6 +26,13 @@ Publishable = Annotated[
         pattern=r"^((tags|stats)\..+|void|url|map|victory|seed|seat|faction|team|role|version|model|player)$"
     ),
 ]
+Mark = Annotated[str, Meta(min_length=1)]
+# The settings that say how a file is read, which an entry of `games` may have for itself.
+MAPPING = (
+    *("read_with", "encoding", "guess", "fields", "labels", "split", "fill_down", "id_ignores"),
+    *("ignore", "rows", "absent", "date_order", "decimal", "timezone"),
+    *("mirrored", "rematches", "teams", "player_pattern"),
+)
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
 
@@ -152,12 +159,17 @@ class Settings(Section, frozen=True):
 
     # Reading games
     data: str = "."
-    games: str | list[str] | None = None
+    games: str | list[str | dict[str, Any]] | None = None  # an object has `source` and a mapping
     headers: dict[str, str] = {}
     next_page: Annotated[str, Meta(pattern=r"\{[^{}]+\}")] | None = None
     read_with: str | None = None
     encoding: Encoding | None = None
+    guess: bool = True
     fields: dict[str, str | list[str] | None] = {}
+    labels: dict[str, dict[str, str | None]] = {}
+    split: dict[str, Mark | list[Mark]] = {}
+    fill_down: list[str] = []
+    id_ignores: list[str] = []
     ignore: list[str] = []
     rows: dict[str, Wanted] = {}
     player_pattern: str | None = None

@@ -10,6 +10,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     unpublished: set[str] = field(default_factory=set)  # columns and fields that the site omits
+    is_guessed: bool = field(default=False, compare=False)  # some file has no saved mapping
 
     def note(self, text: str) -> None:
         if text not in self.notes:

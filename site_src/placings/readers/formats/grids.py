@@ -13,8 +13,9 @@ import numpy as np
 
 from placings.readers.cells import Cells
 from placings.readers.file import File
+from placings.readers.headers import plain
 from placings.readers.table import Table
-from placings.readers.vocabulary import is_heading, plain
+from placings.readers.vocabulary import is_heading
 from placings.support import limits
 from placings.support.arrays import Ints
 from placings.support.wording import counted, listed, quoted
@@ -180,6 +181,7 @@ def _tidied(
     for index, row in enumerate(rows):
         first = str(row[0]).lstrip("\ufeff") if row else ""
         if not any(row) and not _filled(row):
+            file.blank_lines.add(int(lines[index]))
             continue
         if (first == header[0] and row[1:] == header[1:]) or _is_aside(first, row):
             asides += [lines[index]] * bool(_filled(row))

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 
-from placings.readers.vocabulary import RECORDED
+from placings.readers.fields import RECORDED
 
 MARKED = re.compile(rb'"harvested": ?"[0-9a-f]{16}"')
 _MARKS = MARKED, re.compile(rb'"%b": ?1\b' % RECORDED.encode())

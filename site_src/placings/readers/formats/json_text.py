@@ -12,9 +12,10 @@ import numpy as np
 from placings.readers.file import Faults, File
 from placings.readers.formats import bgstats
 from placings.readers.formats.records import Batch, batched
+from placings.readers.headers import plain
 from placings.readers.paging import paging_of
 from placings.readers.table import AT_ONCE
-from placings.readers.vocabulary import GAME_OF_ROW, is_heading, is_usual, plain
+from placings.readers.vocabulary import GAME_OF_ROW, is_heading, is_usual
 from placings.support import limits
 
 _decode = msgspec.json.Decoder().decode

@@ -11,11 +11,13 @@ import numpy as np
 
 from placings.games.types import Game
 from placings.readers.cells import Cells
-from placings.readers.file import File, as_list
+from placings.readers.fields import RECOMPUTED
+from placings.readers.file import File
 from placings.readers.formats.grids import check_length, grid_table
+from placings.readers.headers import paths_in, plain
 from placings.readers.table import AT_ONCE, Table
 from placings.readers.values.text import is_list
-from placings.readers.vocabulary import RECOMPUTED, is_heading, is_usual, plain
+from placings.readers.vocabulary import is_heading, is_usual
 from placings.support import limits
 from placings.support.arrays import Ints
 from placings.support.wording import quoted
@@ -67,7 +69,7 @@ def _columns(records: Sequence[dict[Any, Any]], lines: Ints, file: File) -> Tabl
     """The records as columns, so that they need not all be held at once."""
     columns: dict[str, Cells] = {}
     table = Table(Table.of_records(records, lines).keys, columns.__getitem__, lines, False)
-    mapped = [name for theirs in file.settings.fields.values() for name in as_list(theirs)]
+    mapped = [name for theirs in file.settings.fields.values() for name in paths_in(theirs)]
     wanted = {plain(name.partition(".")[0]) for name in mapped} | set(map(plain, mapped))
     for key in table.keys:
         cells: list[Any] = list(map(dict.get, records, repeat(key)))

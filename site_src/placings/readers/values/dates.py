@@ -1,21 +1,17 @@
-"""A column of dates. The order of day, month and year is decided once, for all of it."""
+"""Cells that hold a date, as people and programs write them."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from itertools import repeat
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.draft import Draft
-from placings.readers.reading import Reading
+from placings.readers.file import BadCellError
 from placings.readers.values.text import is_nothing
-from placings.readers.vocabulary import mentions
-from placings.support.wording import counted, listed, quoted
+from placings.support.wording import quoted
 
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
@@ -30,40 +26,48 @@ _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, 
 _ZONES |= {"CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 
-def parsed_dates(draft: Draft, reading: Reading) -> Cells:
-    """Microseconds since 1970, in UTC. A date that cannot be read is reported and left out."""
-    cells = draft.columns["finished_at"]
-    zone = ZoneInfo(reading.settings.timezone) if reading.settings.timezone else None
-    with suppress(TypeError, ValueError):  # plain days, which numpy reads many times faster
-        if zone is None and _DAYS.fullmatch("\n".join(cells.values)):
+def plain_days(cells: Cells) -> Cells | None:
+    """What `moment` gives in UTC, many times faster, if every cell is a day such as 2026-03-13."""
+    with suppress(TypeError, ValueError):
+        if _DAYS.fullmatch("\n".join(cells.values)):
             days = np.array(cells.values, "M8[D]").astype("M8[us]")
             return Cells(cells.codes, days.view(np.int64).tolist())
-    times = list(map(_standard, cells.values, repeat(zone)))
-    rest = [n for n, time in enumerate(times) if time is None and not is_nothing(cells.values[n])]
-    if not rest:
-        return Cells(cells.codes, times)
-    texts = [_tidied(str(cells.values[n]).strip()[:100]) for n in rest]
-    order = reading.settings.date_order or _order(texts, reading)
-    for n, written in zip(rest, texts, strict=True):
-        times[n] = _written(written, order, zone)
-    unread = [n for n in rest if times[n] is None]
-    if len(games := np.flatnonzero(np.isin(cells.codes, unread))):
-        examples = listed([cells.values[n] for n in unread], 3)
-        reading.report.warn(
-            f"{reading.faults.name}: `{reading.label('finished_at')}` cannot be read in"
-            f" {counted(len(games), 'row')}, and counts as missing there: {examples}."
-        )
-    return Cells(cells.codes, times)
+    return None
 
 
-def looks_like_date(value: Any, name: str = "") -> bool:
-    """A bare number counts only under a name that says so."""
+def moment(value: Any, order: str | None, zone: tzinfo | None) -> int | None:
+    """Microseconds since 1970, in UTC; None if it cannot be read."""
+    if (time := _standard(value, zone)) is not None or is_nothing(value):
+        return time
+    if order is None:
+        days = {one: day for one, day in days_by_order(value).items() if day}
+        if len(set(days.values())) > 1:
+            message = f"{quoted(value)} could be {' or '.join(map(str, days.values()))}"
+            raise BadCellError(message, "Set `date_order`.")
+        order = next(iter(days), "dmy")
+    return _written(_tidied(str(value).strip()[:100]), order, zone)
+
+
+def days_by_order(value: Any) -> dict[str, date | None]:
+    """The day that each order makes of `03/04/26`; nothing for a date that needs no order."""
+    if not isinstance(value, str) or value[:4].isdecimal():
+        return {}
+    if not (parts := _NUMERIC.fullmatch(_tidied(value.strip()[:100]))) or len(parts[1]) == 4:
+        return {}
+    days = {order: _day(parts, order) for order in ("dmy", "mdy", "ymd")}
+    # Nobody writes the month first with dots.
+    if days["dmy"] and parts[2] == "." and len(parts[4]) == 4:
+        days["mdy"] = None
+    return days
+
+
+def looks_like_date(value: Any, may_be_number: bool = False) -> bool:
     if isinstance(value, date | np.datetime64):
         return True
     if not isinstance(value, str | int | float):
         return False
     if re.fullmatch(r"[\d.]+", written := _tidied(str(value)[:100])) and written.count(".") < 2:
-        return mentions(name, "date|timestamp|ts") and _standard(value, None) is not None
+        return may_be_number and _standard(value, None) is not None
     if not re.search(r"\d{4}|\d[-/.]\w+[-/.]\d\d", written):
         return False
     return any(_written(written, order, None) is not None for order in ("dmy", "mdy"))
@@ -140,32 +144,6 @@ def _day(parts: re.Match[str], order: str) -> date | None:
     with suppress(ValueError):
         return date(year, int(written["m"]), int(written["d"])) if year >= 1000 else None
     return None
-
-
-def _order(texts: Sequence[str], reading: Reading) -> str:
-    """The one order that reads every numeric date that any order reads."""
-    found = {m.group(1, 3, 4): m for m in map(_NUMERIC.fullmatch, texts) if m and len(m[1]) < 4}
-    days = {o: [_day(parts, o) for parts in found.values()] for o in ("dmy", "mdy", "ymd")}
-    readable = [any(row) for row in zip(*days.values(), strict=True)]
-    orders = [order for order in days if list(map(bool, days[order])) == readable]
-    # Nobody writes the month first with dots.
-    if "dmy" in orders and all(m[2] == "." and len(m[4]) == 4 for m in found.values()):
-        return "dmy"
-    if orders and all(days[order] == days[orders[0]] for order in orders):
-        return orders[0]
-    examples = [parts[0] for parts in found.values()]
-    if orders:
-        rows = zip(examples, *(days[order] for order in orders), strict=True)
-        example, *readings = next(row for row in rows if len(set(row[1:])) > 1)
-        message = f"{quoted(example)} could be {' or '.join(map(str, dict.fromkeys(readings)))}"
-    else:
-        message = f"no one order of day, month and year fits all of {listed(examples, 4)}"
-    # Read the wrong way round, a few weeks of games spread over a year or more.
-    spans = {o: max(known) - min(known) for o in days if (known := list(filter(None, days[o])))}
-    likeliest = sorted(orders or spans, key=lambda order: (days[order].count(None), spans[order]))
-    remedies = ({"date_order": order} for order in likeliest)
-    label = reading.label("finished_at")
-    return reading.faults.stop(None, label, message, "Set `date_order`.", *remedies)
 
 
 def _written(text: str, order: str, zone: tzinfo | None) -> int | None:

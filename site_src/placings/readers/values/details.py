@@ -10,10 +10,9 @@ from placings.games.pricing import as_written
 from placings.games.types import Rates, Scalar, Turn, Usage
 from placings.games.usage import MOST_TOKENS, read_usage
 from placings.readers.cells import Cells
-from placings.readers.draft import Draft
+from placings.readers.fields import TOKENS
 from placings.readers.file import BadCellError
 from placings.readers.values import numbers, text
-from placings.readers.vocabulary import TOKENS
 from placings.support.wording import nearest, quoted
 
 _Finite = Annotated[float, msgspec.Meta(gt=-numbers.LARGEST, lt=numbers.LARGEST)]
@@ -168,24 +167,29 @@ def usage(value: Any) -> tuple[Usage | None, float | None] | None:
         raise BadCellError(str(error), fix) from None
 
 
-def fold_details(draft: Draft) -> None:
+def fold_details(columns: dict[str, Cells]) -> None:
     """Move columns such as `stats.kills` and `input_tokens` into their objects."""
-    columns = draft.columns
+
+    def fill(field: str, cells: Cells) -> None:
+        columns[field] = columns[field].otherwise(cells) if field in columns else cells
+
     if "usage" in columns:
         pairs = columns["usage"].map(lambda pair: pair or (None, None))
         columns["usage"] = pairs.map(lambda pair: pair[0])
         if (charged := pairs.map(lambda pair: pair[1])).given().any():
-            columns["reported_cost"] = draft.column("reported_cost").otherwise(charged)
+            fill("reported_cost", charged)
     if counts := {name: columns.pop(name) for name in TOKENS if name in columns}:
         made = _objects(counts).map(lambda found: found and _usage(found))
-        columns["usage"] = draft.column("usage").otherwise(made)
+        fill("usage", made)
     for field in ("tags", "stats"):
         names = [name for name in columns if name.startswith(f"{field}.")]
         if parts := {name.partition(".")[2]: columns.pop(name) for name in names}:
             tidy = _whole_if_it_is if field == "stats" else tag
             made = _objects({name: cells.map(tidy) for name, cells in parts.items()})
-            both = zip(draft.column(field).array(), made.array(), strict=True)
-            columns[field] = Cells.of([{**a, **b} if a and b else a or b for a, b in both])
+            if field in columns:
+                both = zip(columns[field].array(), made.array(), strict=True)
+                made = Cells.of([{**a, **b} if a and b else a or b for a, b in both])
+            columns[field] = made
 
 
 def _usage(counts: dict[str, float]) -> Usage | None:

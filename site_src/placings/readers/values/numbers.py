@@ -14,6 +14,7 @@ from placings.support.wording import quoted
 
 LARGEST = 1e100
 UNPLACED = frozenset({"dnf", "dq", "dsq", "ret", "retired", "nc"})
+_ABSENCES = frozenset({"dnp", "dnr", "dns", "absent", "away", "did not play"})
 
 _WRITTEN = {
     ".": re.compile(r"[-+]?(([1-9]\d{0,2}(,\d\d\d?)*,\d{3}|\d+)(\.\d*)?|\.\d+)(e[-+]?\d+)?"),
@@ -51,7 +52,7 @@ def decimal_marks(cells: Iterable[Any]) -> set[str]:
 
 
 def number(value: Any, mark: str | None) -> float | None:
-    """`mark` is the column's decimal mark, where that is known."""
+    """`mark` is the file's decimal mark. With none, `1.234` is a fraction and `1,234` an error."""
     if isinstance(value, str):
         found = _from_text(value, mark)
     elif isinstance(value, Real | Decimal) and not isinstance(value, bool):
@@ -69,10 +70,12 @@ def number(value: Any, mark: str | None) -> float | None:
 
 
 def _from_text(cell: str, mark: str | None) -> float | None:
-    if mark == "." and cell.replace(".", "", 1).removeprefix("-").isdecimal():
+    if mark != "," and cell.replace(".", "", 1).removeprefix("-").isdecimal():
         return float(cell)
     if is_nothing(cell):
         return None
+    if cell.strip() in ("½", "1/2"):
+        return 0.5
     bare = _bare(cell)
     if bare.lstrip("+-") in ("nan", "inf", "infinity"):
         return math.inf
@@ -84,6 +87,8 @@ def _from_text(cell: str, mark: str | None) -> float | None:
         raise _not_a_number(cell)
     if len(set(readings.values())) == 1:
         return next(iter(readings.values()))
+    if mark is None and "," not in bare:
+        return readings["."]
     if mark is None:
         marks = sorted(readings, key=lambda mark: readings[mark] % 1)
         message = f"{quoted(cell)} could be {readings['.']:g} or {readings[',']:g}"
@@ -95,8 +100,8 @@ def _not_a_number(value: Any) -> BadCellError:
     if type(value).__name__ == "CellError":
         return BadCellError(f"the cell holds the error {value.value}", "Mend its formula.")
     fix = "Write a number. If it means that the player did not play, list it under `absent`."
-    is_word = isinstance(value, str) and value.replace(" ", "").isalpha()
-    remedies = [{"absent": [value.strip()]}] if is_word else []
+    is_absence = isinstance(value, str) and value.strip().lower() in _ABSENCES
+    remedies = [{"absent": [value.strip()]}] if is_absence else []
     return BadCellError(f"expected a number, found {quoted(value)}", fix, *remedies)
 
 
@@ -114,6 +119,13 @@ def count(value: Any, mark: str | None) -> float | None:
     return found
 
 
+def tokens(value: Any, mark: str | None) -> float | None:
+    """Tokens come whole, so `1,234` and `1.234` are both thousands."""
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", value.strip()):
+        value = re.sub("[.,]", "", value)
+    return amount(value, mark)
+
+
 def weight(value: Any, mark: str | None) -> float | None:
     found = amount(value, mark)
     if found and found > limits.WEIGHT:
@@ -122,10 +134,16 @@ def weight(value: Any, mark: str | None) -> float | None:
     return found
 
 
+def is_unfinished(value: Any) -> bool:
+    return isinstance(value, str) and value.strip().lower() in UNPLACED
+
+
+def is_time(value: Any) -> bool:
+    return isinstance(value, str) and ":" in value and bool(DURATION.fullmatch(value.strip()))
+
+
 def score(value: Any, mark: str | None) -> float | None:
-    """NaN for a player who did not finish, as against None for an empty cell."""
-    unplaced = isinstance(value, str) and value.strip().lower() in UNPLACED
-    return math.nan if unplaced else number(value, mark)
+    return None if is_unfinished(value) else number(value, mark)
 
 
 def place(value: Any, mark: str | None) -> float | None:

@@ -10,10 +10,10 @@ import numpy as np
 
 from placings.games.flags import NO, NOTHING, YES
 from placings.readers.file import BadCellError
-from placings.readers.vocabulary import USUAL, plain
 from placings.support import limits
 from placings.support.wording import quoted
 
+LISTS = (list, tuple, np.ndarray)
 DRAW = "draw"
 TIES = frozenset(
     {"tie", "tied", "draw", "drawn", "drew", "tie (bothbad)", "tie (both bad)", "both_bad"}
@@ -21,24 +21,12 @@ TIES = frozenset(
 )
 HALVES = frozenset({"0.5", "0,5", ".5", "½", "1/2"})
 CHESS_DRAWS = frozenset({"1/2-1/2", "½-½", "0.5-0.5"})
-# Statuses of a game that is yet to be played, and of one that was played out.
-UNPLAYED = frozenset(
-    {"scheduled", "postponed", "upcoming", "pending", "fixture", "notstarted", "unplayed"}
-    | {
-        "notplayed",
-        "tbd",
-        "timed",
-        "live",
-        "inprogress",
-        "inplay",
-        "ongoing",
-        "cancelled",
-        "canceled",
-    }
-)
+# Statuses of a game that was played out, and of a game or a seat that went wrong.
 SOUND = "ok|finished|completed?|done|success|valid|confirmed|verified|approved|played"
 _EXTENDED = r"\d?ot|so|aet|ap|pens?|(after)?(extratime|overtime|penalties)"
 _PLAYED_OUT = re.compile(rf"({SOUND}|final|ft|fulltime)({_EXTENDED}|\d*)|{_EXTENDED}")
+BROKEN = "abort|abandon|error|crash|fail|void|invalid|nostart|suspend|walkover|forfeit|default"
+BROKEN += "|incomplete|unfinished|interrupt|disconnect|disqualif|dnf|dq|timedout|timeout"
 ERRORS = frozenset({"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#error!"})
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -136,18 +124,6 @@ def joined_text(cells: Sequence[Any], glue: str) -> Any:
     return glue.join(parts) if any(parts) else None
 
 
-def members(side: Any) -> list[Any]:
-    """A side's entries without the empty ones. A `?` is somebody, and the checks ask who."""
-    if isinstance(side, tuple):  # of several columns, each of which may list players
-        side = [one for entry in side for one in (entry if is_list(entry) else [entry])]
-    return [one for one in side if not is_nothing(one) or str(one).strip() == "?"]
-
-
-def name_field(player: Mapping[Any, Any]) -> str | None:
-    """The key of a player's object that holds its name."""
-    return next((key for tier in USUAL["player"] for key in player if plain(key) in tier), None)
-
-
 def name(value: Any) -> str:
     if type(value) is str and value[:1].isalpha() and value.isprintable():
         return text(value) or value
@@ -156,11 +132,17 @@ def name(value: Any) -> str:
     found = None if is_blank(value) else text(value)
     if found is None or not any(c.isprintable() and not c.isspace() for c in found):
         fix = "Give every seat its player's name."
-        raise BadCellError("a seat has no player", fix, {"absent": [""]})
+        raise BadCellError("a seat has no player", fix)
     if _CONTROL.search(found.strip()):
         message = f"{quoted(found)} holds a line break or control character"
         raise BadCellError(message, "Remove it, and look for a quote that is not closed.")
     return found
+
+
+def version(value: Any) -> str | None:
+    """As written, since `1.0` is not `1`."""
+    found = None if is_nothing(value) else text(value)
+    return found and found.strip()
 
 
 def web_address(value: Any) -> str | None:
@@ -169,38 +151,53 @@ def web_address(value: Any) -> str | None:
     return found if found and re.fullmatch(r"(?i)https?://[^\x00-\x1f\x7f]+", found) else None
 
 
-def _word(value: Any) -> str:
-    return (
-        str(value).lower() if isinstance(value, bool | np.bool_) else (label(value) or "").lower()
-    )
+def word_of(value: Any) -> str:
+    """A cell as it is compared with words, such as those of `labels`."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    try:
+        return (label(value) or "").lower()
+    except BadCellError:
+        return repr(value)[:100]
 
 
 def flag(value: Any) -> bool | None:
     if is_nothing(value):
         return None
-    if (word := _word(value)) in YES or word in NO:
+    if (word := word_of(value)) in YES or word in NO:
         return word in YES
     raise BadCellError(f"expected true or false, found {quoted(value)}", "Write true or false.")
 
 
+def draw(value: Any) -> bool:
+    """A flag, or a column of results in which some are ties."""
+    word = word_of(value)
+    return word in YES or word in TIES or word in CHESS_DRAWS or word == "d"
+
+
 def neutral(value: Any) -> bool | None:
     """A flag, or where the game was played: `neutral`, `home` or `away`."""
-    word = _word(value)
+    word = word_of(value)
     return word == "neutral" if word in ("neutral", "home", "away") else flag(value)
 
 
 def outcome(value: Any) -> bool | str | None:
     """Whether a seat won, or `DRAW`."""
-    word = _word(value)
+    word = word_of(value)
     if word in TIES or word in HALVES or word == "d":
         return DRAW
     if word in ("w", "win", "won", "winner", "victory"):
         return True
-    return False if word in ("l", "loss", "lose", "lost", "loser", "defeat") else flag(value)
+    if word in ("l", "loss", "lose", "lost", "loser", "defeat"):
+        return False
+    if is_nothing(value) or word in YES or word in NO:
+        return flag(value)
+    fix = "Write true or false, or give the word's meaning: labels: {won: {WORD: loss}}."
+    raise BadCellError(f"expected true or false, found {quoted(value)}", fix)
 
 
 def void(value: Any) -> bool | str | None:
     """True, or the reason."""
-    if is_nothing(value) or (word := _word(value)) in NO:
+    if is_nothing(value) or (word := word_of(value)) in NO:
         return None
     return True if word in YES else text(value)

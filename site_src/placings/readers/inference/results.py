@@ -1,0 +1,376 @@
+"""Which column holds the result, and what the words of a winner column mean."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from placings.games.flags import YES
+from placings.readers.cells import Cells
+from placings.readers.fields import DECIDING, RESULTS
+from placings.readers.file import Change, naming
+from placings.readers.headers import as_list, paths_in, placeholders_in, plain
+from placings.readers.inference.naming import usual_column
+from placings.readers.inference.proposal import (
+    Column,
+    Layout,
+    Proposal,
+    is_name,
+    is_number,
+    mostly,
+    parses,
+)
+from placings.readers.inference.records import seat_names
+from placings.readers.inference.tables import has_opponent
+from placings.readers.mapping.winners import SCORELINE
+from placings.readers.values import text
+from placings.readers.values.seats import seat_labels, side_key
+from placings.readers.vocabulary import NOT_THE_OUTCOME, STATUS, USUAL, is_usual, mentions
+from placings.support.wording import listed, quoted
+
+_MORE_IS_BETTER = "scores?|scr|points|pts|goals|runs|frags|kills|chips|coins|pnl|profit|winnings"
+_MORE_IS_BETTER += "|gain|total|votes|utility|utilities|legs"
+_LESS_IS_BETTER = "time|strokes|conceded"
+_PARTIAL = r"bonus|half|ht|extra|penalty|start.*|initial|before|running|cumulative|\d+|played|avg"
+_FLAG_PAIRS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f"))
+_SEAT_KEYS = ("id", "playerid", "agentid", "seatid", "slot", "index", "color", "colour")
+
+
+def has_result(proposal: Proposal) -> bool:
+    return any(proposal.fields.get(field) for field in DECIDING) or "place" in placeholders_in(
+        proposal.fields.get("player")
+    )
+
+
+def is_pair(proposal: Proposal) -> bool:
+    fields = proposal.fields
+    return len(as_list(fields.get("player") or fields.get("order"))) == 2
+
+
+def name_results(proposal: Proposal) -> None:
+    _name_order(proposal)
+    _name_won(proposal)
+    fields = proposal.fields
+    tiers = USUAL["winner"][: -1 if proposal.is_own or fields.get("order") else None]
+    is_listed = proposal.layout is Layout.SEAT_COLUMNS and fields.get("order")
+    if is_listed:
+        if column := usual_column("draw", proposal.per_game, proposal, USUAL["winner"][-1:]):
+            proposal.map("draw", column.theirs)
+            proposal.adopt(labels={"draw": dict.fromkeys(proposal.words(column.theirs) & YES)})
+    elif not (fields.get("order") and "order" in proposal.named):
+        if column := usual_column("winner", proposal.per_game, proposal, tiers):
+            proposal.map("winner", column.theirs)
+    if is_pair(proposal):
+        _name_result_of_pair(proposal)
+    if any(fields.get(field) for field in ("place", "score")):
+        statuses = [frozenset(STATUS | {"statuses"})]
+        if column := usual_column("status", proposal.per_seat, proposal, statuses):
+            if proposal.layout is not Layout.SEAT_ROWS or _varies_in_games(column, proposal):
+                proposal.map("status", column.theirs)
+
+
+def _name_order(proposal: Proposal) -> None:
+    """Beside a list of players, a second list of their names is the finishing order."""
+    table, fields = proposal.table, proposal.fields
+    if proposal.layout not in (Layout.LISTS, Layout.NESTED) or not fields.get("player"):
+        return
+    place = fields.get("place") if proposal.is_guess("place") else None
+    if place and mostly(is_name, proposal.values(place)) and str(place).endswith(".{n}"):
+        del fields["place"]
+    elif place and plain(proposal.label("place")).startswith("ranking"):
+        if str(place).endswith(".{n}") and "0" in proposal.words(place):
+            message = "could be each player's place, or the players' indices from best to worst"
+            fix = "For places, name it as `place`. For indices, name it as `order` beside `player`."
+            proposal.ask(None, proposal.label("place"), message, fix)
+    if not fields.get("place") and (column := usual_column("order", proposal.per_game, proposal)):
+        sample = table.sample(str(column.theirs))
+        if text.is_list(sample) and mostly(is_name, proposal.values(f"{column.theirs}.{{n}}")):
+            proposal.map("order", column.theirs)
+
+
+def _name_won(proposal: Proposal) -> None:
+    """A `winner` column may hold each seat's flag, or the name of the game's winner."""
+    tiers = USUAL["won"][: -1 if proposal.is_own and has_result(proposal) else None]
+    if not (column := usual_column("won", proposal.per_seat, proposal, tiers)):
+        return
+    values, is_shared_name = proposal.values(column.theirs), is_usual("winner", column.word)
+    words = set(map(text.word_of, values))
+    if {"1", "-1"} <= words <= {"1", "0", "-1"} and not has_result(proposal):
+        message = "holds 1 and -1, which are no flags"
+        proposal.ask(None, str(column), message, "Name it.", naming("score", column.name))
+    if proposal.layout is Layout.SEAT_ROWS and is_shared_name:
+        names = set(map(text.word_of, seat_names(proposal)))
+        are_flags = 2 * sum(parses(text.outcome, [word]) for word in words) > len(words)
+        if words <= names or not (are_flags and _varies_in_games(column, proposal)):
+            if not (_varies_in_games(column, proposal) and words.isdisjoint(names)) or not words:
+                return
+    elif is_shared_name and (str(column.theirs).endswith("}") or has_result(proposal)):
+        if not parses(text.outcome, values) or str(column.theirs).endswith(".{n}"):
+            return
+    proposal.map("won", column.theirs)
+
+
+def _varies_in_games(column: Column, proposal: Proposal) -> bool:
+    table = proposal.table
+    ids = [table.column(key) for key in as_list(proposal.fields.get("id"))]
+    cells = table.column(str(column.theirs))
+    if (given := ~cells.where(text.is_nothing)).any() and len(
+        set(proposal.words(column.theirs))
+    ) == 1:
+        return parses(text.outcome, cells.values) and not given.all()  # a mark on the winner alone
+    ids = [own.take(given) for own in ids]
+    return len(Cells.zipped([*ids, cells.take(given)]).values) > len(Cells.zipped(ids).values)
+
+
+def _name_result_of_pair(proposal: Proposal) -> None:
+    """Totals of wins, or one cell: `2-1`, a flag such as `home_win`, or one side's points."""
+    fields = proposal.fields
+    if not has_result(proposal) and (column := usual_column("wins", proposal.per_seat, proposal)):
+        proposal.map("wins", column.theirs)
+    if fields.get("wins"):  # beside them, `drawn` is a number of games and no flag
+        fields.pop("draw", None)
+        tiers = [*USUAL["draws"], *USUAL["draw"], frozenset("dt")]
+        if column := usual_column("draws", proposal.per_game, proposal, tiers):
+            proposal.map("draws", column.theirs)
+        return
+    if not has_result(proposal) and "winner" not in fields and "won" not in fields:
+        stems = [seat_labels(as_list(fields["player"]))[0], as_list(fields["player"])[0]]
+        stems += [""] if has_opponent(proposal) else []
+        for column in proposal.free(proposal.per_game):
+            flag = re.fullmatch("(.*?)(won|wins?)", plain(column.word))
+            if flag and side_key(flag[1]) in map(side_key, stems):
+                if map_flag(column, "1", "2", proposal):
+                    return
+    hinted = fields.get("score") if "score" in proposal.named else None
+    column = usual_column("score", proposal.per_game, proposal)
+    if isinstance(hinted, str) and not placeholders_in(hinted):
+        column = Column(hinted, hinted)
+    values = proposal.values(column.theirs) if column else []
+    if column and mostly(is_number, values) and not has_result(proposal) and has_opponent(proposal):
+        proposal.map("score", column.theirs)
+    elif column and any(re.search(r"[\d½] ?[-–:] ?\d", str(value)) for value in values):
+        fields.pop("score", None)
+        if not has_result(proposal) and "winner" not in fields:
+            proposal.map("winner", column.theirs)
+        elif column.theirs != fields.get("winner"):
+            keep_score(column, proposal)
+    if fields.get("winner") and "score" not in fields:
+        keep_score(Column("", fields["winner"] or ""), proposal)
+
+
+def keep_score(column: Column, proposal: Proposal) -> None:
+    """`10-6` says who won, and is also the score to show. In chess, `1-0` is only the result."""
+    words = proposal.words(column.theirs) - text.CHESS_DRAWS - {"1-0", "0-1", "0-0"}
+    if isinstance(column.theirs, str) and any(map(SCORELINE.fullmatch, words)):
+        proposal.map("score", column.theirs)
+        proposal.adopt(id_ignores=["score"])
+    elif any(re.search(r"\d-\d+\W+\d+-\d", word) for word in words):  # a score for each set
+        if "tags.score" not in proposal.hints.fields:
+            proposal.map("tags.score", column.theirs)
+            proposal.adopt(id_ignores=["tags.score"])
+
+
+def map_flag(column: Column, if_so: str, if_not: str, proposal: Proposal) -> bool:
+    """Read a flag such as `good_wins` as the winner."""
+    if not parses(text.flag, proposal.values(column.theirs)):
+        return False
+    proposal.map("winner", column.theirs)
+    proposal.adopt(labels={"winner": flag_labels(proposal.words(column.theirs), if_so, if_not)})
+    return True
+
+
+def flag_labels(seen: set[str], if_so: str, if_not: str) -> dict[str, str]:
+    """The words in the file, and their opposites, which may yet come."""
+    words = [word for pair in _FLAG_PAIRS if seen & set(pair) for word in pair]
+    return {word: if_so if word in YES else if_not for word in [*words, *sorted(seen)]}
+
+
+def label_winners(proposal: Proposal) -> None:
+    """Words whose meaning shows only in the column as a whole."""
+    fields, theirs = proposal.fields, proposal.fields.get("winner")
+    if not theirs or "winner" in proposal.settings.labels or placeholders_in(theirs):
+        return
+    words = proposal.words(theirs) - text.TIES
+    names = set(map(text.word_of, seat_names(proposal)))
+    labels = (
+        seat_labels(as_list(fields["player"])) if isinstance(fields.get("player"), list) else []
+    )
+    meanings: dict[str, str | None] = {}
+    if (
+        is_pair(proposal)
+        and words <= {"1", "0", "0.5"}
+        and ("0.5" in words or has_opponent(proposal))
+    ):
+        meanings = {"1": "1", "0": "2", "0.5": "draw"}  # the first player's points
+    elif "x" in words and words <= {"1", "x", "2"} and "home" in labels:  # as in the pools
+        meanings = {"1": "1", "2": "2"}
+    elif "0-0" in words and words & text.CHESS_DRAWS and "white" not in labels:
+        meanings = {"0-0": None}
+    elif labels and words & names & set(labels):
+        meanings = _names_or_seats(words, labels, proposal)
+    if meanings:
+        proposal.adopt(labels={"winner": meanings})
+        return
+    if proposal.layout is Layout.NESTED and not words <= names:
+        _key_seats_by(words, proposal)
+    numbers = sorted(word for word in words - names if word.isdecimal())
+    counts_items = proposal.layout in (Layout.LISTS, Layout.NESTED) and "=" not in str(
+        fields.get("player")
+    )
+    counts_items = counts_items and not (fields.get("team") or fields.get("seat"))
+    may_be_score = plain(proposal.label("winner")) in ("result", "outcome", "score")
+    if numbers and (may_be_score or (counts_items and "0" not in numbers)):
+        proposal.file.faults.unknown_words["winner"] = numbers
+        message = f"{quoted(numbers[-1])} is not a player, a side or a tie"
+        fix = "Say which seat each number stands for, from 1: labels: {winner: {NUMBER: 1}}."
+        proposal.ask(None, proposal.label("winner"), message, fix)
+    _check_column_order(words, labels, proposal)
+
+
+def _names_or_seats(
+    words: set[str], labels: list[str], proposal: Proposal
+) -> dict[str, str | None]:
+    """A player called `a` or `2` can look like a seat. The reading that fits every game decides."""
+    keys = [str(proposal.fields["winner"]), *as_list(proposal.fields["player"])]
+    rows = Cells.zipped([proposal.table.column(key).map(text.word_of) for key in keys]).values
+    rows = [row for row in rows if row[0] in words]
+    if not words <= set(labels):
+        return {}
+    if all(winner in names for winner, *names in rows):
+        if any(names[labels.index(winner)] != winner for winner, *names in rows):
+            message = f"{listed(sorted(words))} could be a player or a side"
+            fix = "If it is a side, say which, counting from 1: labels: {winner: {a: 1, b: 2}}."
+            proposal.ask(None, proposal.label("winner"), message, fix)
+        return {}
+    return {label: str(number) for number, label in enumerate(labels, 1)}
+
+
+def _key_seats_by(words: set[str], proposal: Proposal) -> None:
+    """The winner may be a seat's own `id` or `color`, and `1-0` starts with White."""
+    seat = next((path for path in proposal.seat_objects[:1] if path.endswith(".{n}")), None)
+    for column in proposal.per_seat if seat and not proposal.fields.get("team") else ():
+        own = proposal.words(column.theirs) if plain(column.word) in _SEAT_KEYS else set()
+        if own & words or ("white" in own and any(map(SCORELINE.fullmatch, words))):
+            keyed = f"{seat[:-1]}={column.word}}}"
+            for field, theirs in proposal.fields.items():
+                if isinstance(theirs, str):
+                    proposal.map(field, theirs.replace(seat or "", keyed))
+            proposal.per_seat = [
+                own._replace(theirs=str(own.theirs).replace(seat or "", keyed))
+                for own in proposal.per_seat
+            ]
+            return
+
+
+def _check_column_order(words: set[str], labels: list[str], proposal: Proposal) -> None:
+    """With the visitors' column first, `24-17` may start with either side."""
+    keys, header = as_list(proposal.fields.get("player")), list(proposal.table.keys)
+    if len(keys) != 2 or not proposal.is_guess("player") or "white" in labels:
+        return
+    if {*keys} <= {*header} and any(re.match(r"[\d½]+ ?[-–:] ?\d", word) for word in words):
+        if (in_file := sorted(keys, key=header.index)) != keys:
+            message = f"could start with the score of `{in_file[0]}` or of `{keys[0]}`"
+            fix = "List the players' columns under `fields`, in the order of their scores."
+            answers = naming("player", in_file), naming("player", keys)
+            proposal.ask(None, proposal.label("winner"), message, fix, *answers)
+
+
+def require_result(proposal: Proposal) -> None:
+    fields = proposal.fields
+    if has_result(proposal) or (proposal.hints.scoring and fields.keys() & {"stats", "history"}):
+        return
+    if proposal.hints.scoring and any(field.startswith("stats.") for field in fields):
+        return
+    # Our own format may list games that have no result yet, unless it is under another name.
+    unread = proposal.free([*proposal.per_seat, *proposal.per_game])
+    if proposal.is_own and not unread:
+        return
+    if fields.get("void") and not placeholders_in(fields["void"]):
+        if proposal.table.column(str(fields["void"])).where(text.void).all():
+            return
+    message = "; ".join([*proposal.remarks, "cannot tell which field holds the result"])
+    fix = "Give each game a place, a score or a winner, and name that column under `fields`."
+    proposal.lacks("result", message, fix, _guesses(proposal))
+
+
+def _guesses(proposal: Proposal) -> Iterator[Change]:
+    """Only what a header points to. A column such as `Result` is never passed over."""
+    games, seats = proposal.free(proposal.per_game), proposal.free(proposal.per_seat)
+    seats_key = str(proposal.fields.get("player")).partition(".{")[0]
+    if proposal.layout is Layout.NESTED and is_usual("order", seats_key):
+        yield {"fields": {"seats": None, "order": seats_key}}
+    sets = [c.word for c in games if re.fullmatch(r"set\d", plain(c.word))]
+    if len(sets) > 1 and mostly(SCORELINE.match, list(proposal.words(sets))):
+        yield naming("winner", sets)
+    verdicts = [
+        c
+        for c in [*games, *seats]
+        if mentions(c.word, "won|win|winn.*|victor|results?|outcome|wl|ftr")
+    ]
+    verdicts = [column for column in verdicts if not mentions(column.word, NOT_THE_OUTCOME)]
+    winners = [c.word for c in verdicts if re.fullmatch(r"winner\d", plain(c.word))]
+    if len(winners) > 1:
+        yield naming("winner", " + ".join(winners))
+        return
+    for column in verdicts:
+        values = proposal.values(column.theirs)
+        if column in seats and parses(text.outcome, values):
+            yield naming("won", column.name)
+        elif column in games:
+            yield naming("winner", column.name)
+    for column in games if proposal.layout is Layout.LISTS else ():
+        if is_usual("order", column.word) and mentions(column.word, "order"):
+            yield {"fields": {"player": proposal.label("player"), "order": column.name}}
+    for column in seats if not verdicts else ():
+        if mostly(is_number, proposal.values(column.theirs)) and not mentions(
+            column.word, _PARTIAL
+        ):
+            yield from measure(column)
+
+
+def measure(column: Column) -> Iterator[Change]:
+    """The field that a column of numbers is, if its name says."""
+    if mentions(column.word, "rank|rk|place|finish"):
+        yield naming("place", column.name)
+    elif mentions(column.word, "eliminated"):
+        yield naming("eliminated_turn", column.name)
+    elif mentions(column.word, _LESS_IS_BETTER) and plain(column.word) in _LESS_IS_BETTER:
+        yield naming("score", column.name) | {"lower_is_better": True}
+    elif mentions(column.word, _MORE_IS_BETTER):
+        yield naming("score", column.name)
+
+
+def drop_constant_results(proposal: Proposal) -> None:
+    """A guessed place or score that never varies is no result."""
+    for field in ("place", "score"):
+        theirs = proposal.fields.get(field)
+        if (
+            proposal.is_guess(field)
+            and len(proposal.table) > 2
+            and field not in proposal.settings.id_ignores
+        ):
+            words = proposal.words(theirs)
+            if len(words) == 1 and not placeholders_in(theirs):
+                cells = (proposal.table.column(key) for key in paths_in(theirs))
+                if not any(np.any(own.where(text.is_nothing)) for own in cells):
+                    remark = (
+                        f"`{proposal.label(field)}` is always {words.pop()}, which is no result"
+                    )
+                    proposal.remarks.append(remark)
+                    proposal.set_aside += paths_in(proposal.fields.pop(field))
+
+
+def read_never_as_empty(proposal: Proposal) -> None:
+    """Where every seat has a turn on which it left, 0 is how the engine writes "never"."""
+    for field in RESULTS[-2:]:
+        found = proposal.matches(proposal.fields.get(field))
+        if (
+            found
+            and "0" in proposal.words(proposal.fields[field])
+            and field not in proposal.hints.labels
+        ):
+            if not found.cells.where(text.is_nothing).any():
+                proposal.adopt(labels={field: {"0": None}})
+                proposal.remarks.append(
+                    f"a `{proposal.label(field)}` of 0 means that it did not happen"
+                )

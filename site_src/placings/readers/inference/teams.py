@@ -1,0 +1,480 @@
+"""Which seats played together. A label makes them a side only if they share a result."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from placings.games.names import name_key
+from placings.readers.cells import Cells
+from placings.readers.fields import MARKS
+from placings.readers.file import Change, naming
+from placings.readers.headers import AND, as_list, placeholders_in, plain
+from placings.readers.inference.proposal import Column, Layout, Proposal, is_collection, parses
+from placings.readers.inference.records import seat_names
+from placings.readers.inference.results import flag_labels, has_result
+from placings.readers.inference.trial import Trial
+from placings.readers.mapping.draft import IN_LINEUP, POSITION
+from placings.readers.mapping.rows import filled_down, is_as_above
+from placings.readers.mapping.sides import marked_winners
+from placings.readers.values import text
+from placings.readers.values.seats import side_key
+from placings.readers.vocabulary import FLAG_OF_SIDE, is_side, is_usual, mentions
+from placings.support.arrays import Bools, distinct_rows
+from placings.support.wording import listed, quoted
+
+TOGETHER: Change = {"teams": True}
+ALONE: Change = {"teams": False}
+_SET_TEAMS = "Set `teams` to true if they play together, or to false if each plays alone."
+_OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village", "mafia": "town", "home": "away"}
+_OPPOSITES |= {"spy": "resistance", "impostor": "crew", "radiant": "dire"}
+_OPPOSITES |= {"red": "blue", "blue": "red"}
+_WINNING_SIDE = re.compile(
+    "winn(ing|er)(team|side|faction|role|camp|pair)(id)?|(team|side|faction|camp)(won|winner)"
+)
+
+
+def side_columns(proposal: Proposal) -> list[Column]:
+    """The columns that may label each seat's side, the likeliest first."""
+
+    def doubt(column: Column) -> int:
+        forms = ["team", "sides?", FLAG_OF_SIDE.pattern, "(team|squad|pair).*", ".*"]
+        return next(n for n, form in enumerate(forms) if re.fullmatch(form, plain(column.word)))
+
+    columns = sorted((c for c in proposal.free(proposal.per_seat) if is_side(c.word)), key=doubt)
+    columns = [c for c in columns if not any(map(text.is_list, proposal.values(c.theirs)[:1]))]
+    own = [
+        Column(field, theirs)
+        for field in ("faction", "role")
+        if (theirs := proposal.fields.get(field))
+    ]
+    return columns + own
+
+
+def _is_said(column: Column) -> bool:
+    """Whether its name says that it holds sides, as `team` does and `faction` does not."""
+    word = plain(column.word)
+    return bool(re.match("(team|side|squad|pair)(?!colou?r)", word) or FLAG_OF_SIDE.fullmatch(word))
+
+
+def _map_team(column: Column, proposal: Proposal) -> None:
+    """Under `is_good`, true is `good` and false is `evil`."""
+    theirs, values = column.theirs, proposal.values(column.theirs)
+    if values and isinstance(values[0], Mapping):
+        theirs = f"{theirs}.{'name' if 'name' in values[0] else 'id'}"
+    proposal.map("team", theirs)
+    flag = FLAG_OF_SIDE.fullmatch(plain(column.word)) or re.match(r"(?i)is[\W_](\w+)$", column.word)
+    if "team" in proposal.hints.labels:
+        return
+    if flag and parses(text.flag, values):
+        side = flag[1].lower()
+        others = {w for w in _winner_words(proposal) if side_key(w) != side_key(side)}
+        other = others.pop() if len(others) == 1 else _OPPOSITES.get(side_key(side), f"not {side}")
+        proposal.adopt(labels={"team": flag_labels(proposal.words(theirs), side, other)})
+    elif mentions(column.word, "roles?"):  # so that a new role is noticed
+        proposal.adopt(labels={"team": {str(role): str(role) for role in values}})
+
+
+def _winner_words(proposal: Proposal) -> set[str]:
+    """What the winner column holds, if that is mostly no player's name."""
+    words = {w for w in proposal.values(proposal.fields.get("winner")) if not is_collection(w)}
+    words = set(map(text.word_of, words)) - text.TIES
+    names = set(map(text.word_of, seat_names(proposal)))
+    return words if 2 * len(words & names) < len(words) else set()
+
+
+def name_team(proposal: Proposal) -> None:
+    """Map the column that the hints name, that the winner uses, or whose name says `team`."""
+    fields, hinted = proposal.fields, as_list(proposal.hints.fields.get("team"))
+    if stated := [entry.split(" = ", 1) for entry in hinted if " = " in entry]:
+        sides = {role.strip(): side.strip() for side, roles in stated for role in roles.split(",")}
+        proposal.map("team", fields.get("role") or fields.get("faction"))
+        proposal.adopt(labels={"team": sides})
+        proposal.named.add("team")
+    elif theirs := fields.get("team"):
+        _map_team(Column(proposal.label("team"), theirs), proposal)
+    if "team" in placeholders_in(fields.get("player")):
+        names = [c for c in proposal.free(proposal.per_seat) if str(c.theirs).count("{") == 1]
+        names = [
+            c
+            for c in names
+            if plain(c.word) in ("name", "side", "color", "colour", "teamname", "id")
+        ]
+        if names and "team" not in fields:
+            proposal.map("team", names[0].theirs)
+    elif "team" not in fields and not proposal.is_published:
+        _guess_team(proposal)
+    elif "team" not in fields and "team" in (column.word for column in proposal.per_seat):
+        proposal.map("team", "seats.{n}.team")
+    if not has_result(proposal):
+        for answer in side_results(proposal):
+            proposal.adopt(**answer)
+            break
+    _fill_down_sides(proposal)
+
+
+def _guess_team(proposal: Proposal) -> None:
+    if not has_result(proposal):
+        for column in proposal.free(proposal.per_game):
+            if _WINNING_SIDE.fullmatch(plain(column.word)) and "winner" not in proposal.fields:
+                proposal.map("winner", column.theirs)
+    _sides_from_lists(proposal)
+    columns, words = side_columns(proposal), set(map(side_key, _winner_words(proposal)))
+    if "team" in proposal.fields or len(as_list(proposal.fields.get("player"))) == 2:
+        return
+    for column in columns if words else ():
+        labels = set(map(side_key, proposal.values(column.theirs)))
+        is_flag = FLAG_OF_SIDE.fullmatch(plain(column.word))
+        # A role that never wins may be on the side of another that does.
+        may_be_finer = mentions(column.word, "roles?") and len(labels) > 2 and labels - words
+        if (is_flag or words & labels) and not may_be_finer:
+            proposal.winner_names_team = True
+            return _map_team(column, proposal)
+    if words and proposal.fields.get("role") and not all(map(str.isdecimal, words)):
+        if proposal.hints.teams is not False and not any(re.match(r"\d", word) for word in words):
+            _ask_for_sides_of_roles(proposal)
+    if proposal.hints.teams is not False:
+        for column in [c for c in columns if _is_said(c) or not has_result(proposal)][:1]:
+            _map_team(column, proposal)
+    return None
+
+
+def _sides_from_lists(proposal: Proposal) -> None:
+    """Beside `players`, `teams` or `wolves` may list who was on a side."""
+    for column in proposal.free(proposal.per_game) if proposal.layout is Layout.LISTS else ():
+        key = str(column.theirs)
+        sample = proposal.table.sample(key)
+        lists = list(sample.values()) if isinstance(sample, Mapping) else sample
+        if not text.is_list(lists) or "team" in proposal.fields:
+            continue
+        if is_side(key) and all(map(text.is_list, lists)):
+            proposal.map("team", f"{key}.{{team}}.{{member}}")
+        elif FLAG_OF_SIDE.fullmatch(f"is{plain(key)}"):
+            others = {w for w in _winner_words(proposal) if side_key(w) != side_key(key)}
+            other = others.pop() if len(others) == 1 else _OPPOSITES.get(side_key(key), "others")
+            proposal.map("team", f"{key}.{{member}}")
+            proposal.adopt(labels={"team": {key: key, "": other}})
+
+
+def _ask_for_sides_of_roles(proposal: Proposal) -> NoReturn:
+    """Only the game's rules say that a seer wins with the village, so this is never assumed."""
+    roles = sorted(set(map(str, proposal.values(proposal.fields["role"]))))
+    proposal.file.faults.unknown_words["team"] = roles
+    proposal.file.faults.lacking = "team"
+    example = quoted(min(_winner_words(proposal)))
+    message = f"names a side, such as {example}, but no column says who was on it"
+    fix = f'Give each of {listed(roles)} its side: fields: {{team: ["SIDE = ROLE, ROLE", ...]}}.'
+    proposal.ask(None, proposal.label("winner"), message, fix)
+
+
+def side_results(proposal: Proposal) -> Iterator[Change]:
+    """Results that a game gives by side: `red_score`, `scores: {red: 3}`, `good_wins`."""
+    fields, table = proposal.fields, proposal.table
+    labels = {text.word_of(label) for label in proposal.values(fields.get("team"))}
+    labels = {*filter(None, proposal.settings.labels.get("team", {}).values())} or labels
+    if not labels and "team" in placeholders_in(fields.get("player")):
+        labels = set(map(str, table.items(str(fields["player"]).partition(".{")[0]).keys.values))
+    keys = set(map(side_key, labels))
+    for column in proposal.free(proposal.per_seat) if labels else ():
+        if mentions(column.word, "team|side") and (field := _result_named(column.word)):
+            yield naming(field, column.theirs)
+    for column in proposal.free(proposal.per_game) if labels else ():
+        key, word = str(column.theirs), plain(column.word)
+        sample, field = table.sample(key), _result_named(column.word)
+        objects = list(sample.values()) if isinstance(sample, Mapping) else sample
+        first = objects[0] if text.is_list(objects) and len(objects) else None
+        if isinstance(first, Mapping) and is_side(key):
+            own_key = next((k for k, v in first.items() if side_key(v) in keys), None)
+            results = {_result_named(name): name for name in first}
+            for field in [f for f in ("won", "place", "score") if f in results][:1]:
+                by = "{team}" if isinstance(sample, Mapping) else f"{{team={own_key}}}"
+                yield naming(field, f"{key}.{by}.{results[field]}")
+        elif field and isinstance(sample, Mapping) and keys & set(map(side_key, sample)):
+            yield naming(field, key + ".{team}")
+        elif mentions(key, "winn(er|ing)|victor") and keys & set(
+            map(side_key, proposal.words(key))
+        ):
+            yield naming("winner", key)
+        elif len(labels) == 2 and re.search("(won|wins?)$", word) and side_key(word) in keys:
+            one, other = sorted(labels, key=lambda label: side_key(label) != side_key(word))
+            flags = flag_labels(proposal.words(key), one, other)
+            yield naming("winner", key) | {"labels": {"winner": flags}}
+        elif "." not in key:
+            for label in labels:
+                rest = re.sub(re.escape(label), "", key, count=1, flags=re.IGNORECASE)
+                if rest != key and _result_named(rest) == "score":
+                    yield naming("score", re.sub(f"(?i){re.escape(label)}", "{team}", key, count=1))
+
+
+def _result_named(name: str) -> str | None:
+    """The field that a side's `rank`, `win` or `goals` is."""
+    name = re.sub("^(team|side)|(team|side)$", "", plain(name))
+    return next((field for field in ("place", "won", "score") if is_usual(field, name)), None)
+
+
+def _fill_down_sides(proposal: Proposal) -> None:
+    """A side's label or its result may be on its first row only, as in a merged cell."""
+    table, fields = proposal.table, proposal.fields
+    results = [fields[field] for field in ("place", "score", "won") if fields.get(field)]
+    keys = [fields.get("team"), *results[:1]]
+    if proposal.layout is not Layout.SEAT_ROWS or not all(key in table.keys for key in keys):
+        return
+    team, result = table.column(str(keys[0])), table.column(str(keys[-1]))
+    given, has_own = ~team.where(is_as_above), ~result.where(is_as_above)
+    ids = Cells.zipped([table.column(key) for key in as_list(fields["id"])])
+    starts = np.diff(Cells.zipped([ids, filled_down(team)]).codes, prepend=-1) != 0
+    if starts.all() or not given[starts].all():
+        return
+    is_once = np.array_equal(has_own, starts) and not (fields.get("won") and given[~starts].any())
+    is_shared = not np.diff(result.codes, prepend=0)[~starts].any()
+    if is_once or (is_shared and not given[~starts].any()):
+        proposal.adopt(fill_down=[str(key) for key in keys if not (is_shared and key != keys[0])])
+        proposal.remarks.append("an empty cell has its side's value from above")
+
+
+class Mates(NamedTuple):
+    """Of each game: what became of the seats that have one label."""
+
+    met: Bools  # there are such seats
+    apart: Bools  # some of them have different results
+    ahead: Bools  # none do, and some of them won
+    is_stated: Bools  # it has places or a winner, which a side must share. Scores it need not.
+
+
+def _mates(labels: Cells, trial: Trial) -> Mates:
+    """A seat that quit may have a result of its own."""
+    draft, game = trial.draft, trial.draft.game_of_seat
+    has_quit = draft.column("dropped_turn").given()
+    seats = np.flatnonzero(labels.given())
+    seats = seats[np.lexsort((has_quit[seats], labels.codes[seats], game[seats]))]
+    are_mates = (np.diff(game[seats]) == 0) & (np.diff(labels.codes[seats]) == 0)
+    one, other = seats[:-1][are_mates], seats[1:][are_mates]
+    results = np.nan_to_num(trial.standing, nan=-np.inf)
+    met, apart, ahead = (
+        np.bincount(game[one], which, len(draft)) > 0
+        for which in (
+            None,
+            (results[one] != results[other]) & ~has_quit[other],
+            trial.is_first[one],
+        )
+    )
+    apart &= trial.is_played
+    is_stated = draft.any_seat(draft.column("place").given() | (marked_winners(draft) == 1))
+    return Mates(met, apart, ahead & ~apart & trial.is_decided, is_stated)
+
+
+def _merged(labels: Cells) -> Cells:
+    return labels.map(lambda label: name_key(text.as_text(label) or "") or None).merged()
+
+
+def settle_teams(trial: Trial) -> bool:
+    """Whether the mapping had to change, and must be tried again."""
+    proposal, draft = trial.proposal, trial.draft
+    if proposal.hints.teams is False or proposal.is_published:
+        return False
+    if IN_LINEUP in draft.columns or "{team}" in draft.columns:
+        return _settle_ties(trial)
+    if proposal.fields.get("team"):
+        if _is_a_side(trial):
+            return False
+        proposal.set_aside += as_list(Column("", proposal.fields.pop("team") or "").name)
+        proposal.named.discard("team")
+        return True
+    if draft.sizes.max() < 3 or "team" in proposal.fields:
+        return False
+    for column in side_columns(proposal):
+        if _is_a_side_by_another_name(column, trial):
+            return True
+    return _settle_shared_results(trial)
+
+
+def _settle_ties(trial: Trial) -> bool:
+    """Where one player always wins alone, those who share a place have only not won."""
+    proposal, draft = trial.proposal, trial.draft
+    if not proposal.fields.get("order") or proposal.settings.teams is not None:
+        return False
+    if proposal.layout is Layout.ORDER:
+        return _settle_shared_results(trial)
+    position = draft.columns[POSITION].array(np.int64)
+    larger = draft.sizes > draft.per_game(np.maximum, position) + 1
+    several = draft.count(position == 0) > 1
+    if not larger.any() and AND not in str(proposal.fields["order"]):
+        return False
+    if "team" in proposal.hints.fields or 5 * several.sum() > larger.sum() or not larger.any():
+        proposal.adopt(teams=True)
+    elif several.any() or "order" in proposal.named:
+        message = f"one player wins alone in {trial.share(~several)}"
+        trial.ask(several, proposal.label("order"), message, _SET_TEAMS, ALONE, TOGETHER)
+    else:
+        proposal.adopt(teams=False)
+    return True
+
+
+def _is_a_side(trial: Trial) -> bool:
+    """Whether the column that is read as `team` holds sides, and not a racing constructor."""
+    proposal, draft, settings = trial.proposal, trial.draft, trial.file.settings
+    labels = _merged(draft.column("team"))
+    mates, label = _mates(labels, trial), proposal.label("team")
+    if not mates.met.any():
+        is_wanted = "team" in (*settings.ratings_by, *settings.adjust_for)
+        return is_wanted or trial.file.batch is not None or proposal.winner_names_team
+    is_shown = mates.ahead.any() or bool(trial.file.batch and trial.file.batch.known_sides)
+    if mates.apart.sum() > (mates.ahead & mates.is_stated).sum():
+        _check_side_results(labels, mates, trial)
+    if settings.teams or not {*proposal.table.keys}.isdisjoint(MARKS):
+        return True
+    if not mates.apart.any():
+        # Where only a winner is named, any two of the others share a result.
+        if (
+            proposal.is_own
+            or is_shown
+            or 2 * (mates.met & trial.is_decided).sum() > trial.is_decided.sum()
+        ):
+            return True
+        if proposal.winner_names_team:
+            return True
+        if draft.sizes.max() > 2 and not trial.is_per_game(labels):
+            _ask(labels, mates.met, "may be sides", trial, ALONE, TOGETHER)
+    elif not (mates.apart & mates.is_stated).any():
+        if is_shown or _look_like_sides(labels, mates, trial):
+            _ask(labels, mates.apart, "have scores of their own", trial, TOGETHER, ALONE)
+    elif is_shown:
+        message = f"team-mates share a result in {trial.share(mates.met & ~mates.apart)}"
+        if not mates.ahead.any():
+            message = "team-mates share a result in the arena's games"
+        fix = "Give every seat its side's result. If these are not sides, set `teams: false`."
+        answers = [ALONE] if 0 < mates.ahead.sum() <= mates.apart.sum() else []
+        trial.ask(mates.apart, label, f"{message}, but not in this one", fix, *answers)
+    elif "won" in draft.columns and _win_together(labels, trial):
+        sign = "win together, but have places of their own"
+        _ask(labels, mates.apart, sign, trial, naming("place", None), ALONE)
+    return False
+
+
+def _check_side_results(labels: Cells, mates: Mates, trial: Trial) -> None:
+    """Neither a sum of scores nor a free-for-all stands in for what the file says of the sides."""
+    proposal = trial.proposal
+    unread = [c for c in trial.unread if mentions(c.word, "team|side") and _result_named(c.word)]
+    answers = list(side_results(proposal))[:1]
+    if answers or unread:
+        (field, theirs), *_ = answers[0]["fields"].items() if answers else [("", unread[0].name)]
+        own = {f: None for f in ("place", "won", "winner") if proposal.fields.get(f)}
+        answers = [answer | {"fields": own | answer["fields"]} for answer in answers]
+        if answers and not (proposal.hints.teams or _look_like_sides(labels, mates, trial)):
+            answers.insert(0, ALONE)  # as in racing, where teams have points too
+        message = "is not read, but gives each side a result, where its seats have their own"
+        fix = "Say which decides under `fields`, list it under `ignore`, or set `teams: false`."
+        trial.ask(mates.apart, str(Column(field, theirs)), message, fix, *answers)
+
+
+def _look_like_sides(labels: Cells, mates: Mates, trial: Trial) -> bool:
+    """Players change between them, or they meet two at a time. Racing teams do neither."""
+    seats, game, players = labels.given(), trial.draft.game_of_seat, trial.draft.contestants()
+    joined = len(distinct_rows(np.column_stack([players, labels.codes])[seats])[0])
+    sides = distinct_rows(np.column_stack([game, labels.codes]))[0]
+    are_pairs = (np.bincount(game[sides]) == 2).all()
+    is_usual_there = 2 * mates.met.sum() > len(trial.draft) and not trial.is_per_game(labels)
+    return bool(is_usual_there and (are_pairs or 2 * joined >= 3 * len(np.unique(players[seats]))))
+
+
+def _win_together(labels: Cells, trial: Trial) -> bool:
+    sides = distinct_rows(np.column_stack([trial.draft.game_of_seat, labels.codes]))[1]
+    won, seats = np.bincount(sides, marked_winners(trial.draft) == 1), np.bincount(sides)
+    return bool((won > 1).any() and ((won == 0) | (won == seats)).all())
+
+
+def _ask(labels: Cells, games: Bools, sign: str, trial: Trial, *answers: Change) -> NoReturn:
+    label = next(filter(None, labels.take(games[trial.draft.game_of_seat]).tolist()))
+    message = f"seats with one label, such as {quoted(label)}, {sign}"
+    trial.ask(games, trial.proposal.label("team"), message, _SET_TEAMS, *answers)
+
+
+def _is_a_side_by_another_name(column: Column, trial: Trial) -> bool:
+    """A role is a side if it wins alone. Roles that always share a result are one side."""
+    proposal, written = trial.proposal, trial.cells(column).map(text.as_text)
+    labels = _merged(written)
+    mates = _mates(labels, trial)
+    is_split = trial.varies(labels.codes, trial.is_first) & trial.is_decided
+    batch = trial.file.batch
+    if (
+        batch
+        and not proposal.is_own
+        and {None} < {*labels.values, None} <= {None, *batch.known_sides}
+    ):
+        _map_team(column, proposal)
+        return True
+    if mates.ahead.any() and not mates.apart.any() and is_split.any():
+        if camps := _camps(written.merged(), trial):
+            sides = {side: [r for r in camps if camps[r] == side] for side in camps.values()}
+            if not proposal.hints.teams:
+                entries = [f"{side} = {', '.join(roles)}" for side, roles in sides.items()]
+                answer = {"fields": {"team": entries, "role": column.name}}
+                _ask(labels, mates.ahead, "win together with other roles", trial, answer, ALONE)
+            proposal.map("team", column.theirs)
+            proposal.adopt(labels={"team": camps})
+            return True
+    if mates.ahead.sum() <= (mates.apart | is_split).sum():
+        return False
+    winning = np.unique(labels.codes[trial.is_first & trial.is_decided[trial.draft.game_of_seat]])
+    if mentions(column.word, "roles?") and len(np.unique(labels.codes)) > max(2, len(winning)):
+        return False
+    if not proposal.hints.teams and (proposal.is_own or (mates.apart | is_split).any()):
+        answers = naming("team", column.name), ALONE
+        _ask(labels, mates.ahead, "mostly win together", trial, *answers)
+    _map_team(column, proposal)
+    return True
+
+
+def _camps(roles: Cells, trial: Trial) -> dict[str, str]:
+    """For each role, the commonest one whose result it always shares. Empty if they mix."""
+    game = trial.draft.game_of_seat
+    seats = roles.given() & trial.is_decided[game]
+    counts, heads, camps = np.bincount(roles.codes[seats]), {}, {}
+    for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+        role, own = roles.values[code], seats & (roles.codes == code)
+        camps[role] = role
+        for head, results in heads.items():
+            theirs = results[game[own]]
+            same = (theirs == trial.standing[own])[~np.isnan(theirs)]
+            if same.any() and same.all():
+                camps[role] = head
+                break
+        else:
+            heads[role] = np.full(len(trial.draft), np.nan)
+            heads[role][game[own]] = trial.standing[own]
+    they_mix = trial.varies(roles.map(camps.get).merged().codes, trial.is_first & seats).any()
+    return {} if they_mix or len(heads) == len(camps) else camps
+
+
+def _settle_shared_results(trial: Trial) -> bool:
+    """Sides that no column names still show, as games of several winners and then the rest."""
+    proposal, draft, is_said = trial.proposal, trial.draft, trial.proposal.hints.teams
+    if proposal.is_own:
+        return False
+    larger = trial.is_decided & (draft.sizes > 2)
+    several = larger & (draft.count(trial.is_first) > 1)
+    if is_said:
+        was_labelled = proposal.set_aside and any(map(is_side, proposal.set_aside))
+        if 5 * several.sum() > larger.sum() and not was_labelled:
+            return False
+        proposal.map("team", None)
+        proposal.remarks.append("nothing says who played together, so each plays alone")
+        return True
+    if not several.any():
+        return False
+    levels = np.unique(np.nan_to_num(trial.standing, nan=-np.inf), return_inverse=True)[1]
+    side = distinct_rows(np.column_stack([draft.game_of_seat, levels]))[1]
+    # Places and scores do tie by chance, though seldom in camps of several each.
+    camps = several & ~draft.any_seat(np.bincount(side)[side] == 1)
+    shared = camps | (several & ~trial.varies(side, ~trial.is_first))
+    is_marked = not any(proposal.fields.get(field) for field in ("place", "order", "score"))
+    is_beyond_chance = shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
+    is_beyond_chance = is_beyond_chance or 1 < camps.sum() == larger.sum()
+    if (
+        is_beyond_chance
+        and shared.sum() > (0.2 if is_marked and shared.sum() > 3 else 0.5) * larger.sum()
+    ):
+        message = f"several players win together in {trial.share(shared)}"
+        trial.ask(shared, "teams", message, _SET_TEAMS, TOGETHER, ALONE)
+    return False

@@ -1,0 +1,1 @@
+"""Applying a mapping to a table. Nothing here knows a column's usual name, or compares games."""
