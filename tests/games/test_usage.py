@@ -1,7 +1,13 @@
-"""Usage objects, from the games file to a cost. All are invented, but for the recorded ones."""
+"""Usage objects, from the games file to a cost. All are invented, but for the recorded ones.
 
+Those in sdk_usage.json are invented calls, as the SDK and version named beside each wrote them.
+"""
+
+import dataclasses
 import json
 import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -23,6 +29,7 @@ READS = {**IN_OUT, "cache_read_tokens": 9000}
 WRITES = {**IN_OUT, "cache_read_tokens": 8000, "cache_write_tokens": 1000}
 HOUR = {**WRITES, "cache_write_1h_tokens": 400}
 DOLLARS = [
+    ({**HOUR, "input_tokens": 500}, 0.0015 + 0.0075 + 0.0024 + 0.00225 + 0.0024),
     (READS, 0.003 + 0.0075 + 0.0027),
     (WRITES, 0.003 + 0.0075 + 0.0024 + 0.00375),
     (HOUR, 0.003 + 0.0075 + 0.0024 + 0.00225 + 0.0024),
@@ -135,6 +142,73 @@ SHAPES = {
         },
         HOUR,
     ),
+    "Bedrock, with the lists of two calls joined": (
+        {
+            "inputTokens": 1000,
+            "outputTokens": 500,
+            "cacheReadInputTokens": 8000,
+            "cacheWriteInputTokens": 1000,
+            "cacheDetails": [{"ttl": "1h", "inputTokens": 100}, {"ttl": "1h", "inputTokens": 300}],
+        },
+        HOUR,
+    ),
+    "LangChain 1.0, with its writes given twice": (
+        {
+            **INCLUSIVE,
+            "input_tokens": 9500,
+            "total_tokens": 10_000,
+            "input_token_details": {"cache_read": 8000, "cache_creation": 1000, **BY_TTL},
+        },
+        {**HOUR, "input_tokens": 500},
+    ),
+    "ours, with other measures and unknown counts of 0": (
+        {**WRITES, "promptTime": 3, "max_tokens": 4096, "input_cost": 1, "new": [{"tokens": 0}]},
+        WRITES,
+    ),
+}
+SDK_USAGE = json.loads(Path(__file__).with_name("sdk_usage.json").read_text("utf-8"))
+# Millionths of a dollar, from the calls that each was made of. An hour's write is 6, 12 hours' 7.5.
+COMPACTED = 53_000 * 3 + 2500 * 15 + 8000 * 0.3 + 600 * 3.75 + 400 * 6
+FOR_12_HOURS = 1000 * 3 + 500 * 15 + 6000 * 0.3 + 1000 * 3.75 + 2000 * 7.5
+WITH_READS = 1000 * 3 + 500 * 15 + 9000 * 0.3
+WITH_WRITES = 1000 * 3 + 500 * 15 + 8000 * 0.3 + 1000 * 3.75
+SECOND_CALL = 1500 * 3 + 200 * 15 + 4000 * 0.3 + 500 * 3.75
+SDK_COSTS = {
+    "Anthropic, compacted": COMPACTED,
+    "LiteLLM, compacted": COMPACTED,
+    "LiteLLM, advised": 3000 * 3 + 500 * 15 + 8000 * 0.3 + 2000 * 10 + 100 * 50,
+    "LiteLLM, for 12 hours": FOR_12_HOURS,
+    "LiteLLM, from Gemini": WITH_READS,
+    "LangChain, two tiers": WITH_WRITES + SECOND_CALL,
+    "LangChain, with and without lifetimes": (
+        2 * (1000 * 3 + 250 * 15 + 4000 * 0.3) + 2000 * 3.75 + 600 * 3.75 + 400 * 6
+    ),
+    "OpenAI chat": WITH_WRITES,
+    "OpenAI, for 12 hours": FOR_12_HOURS,
+    "OpenAI Agents": WITH_WRITES + 2000 * 3 + 200 * 15 + 4000 * 0.3,
+    "OpenAI Agents, one request for 12 hours": FOR_12_HOURS + SECOND_CALL,
+    "Gemini Live, with no total": WITH_READS,
+    "Gemini Live, in camelCase": WITH_READS,
+    "Gemini Interactions": WITH_READS,
+    "Inspect AI": WITH_WRITES,
+    "xAI, in camelCase": WITH_READS,
+    "Pydantic AI, compacted": COMPACTED,
+}
+UNKNOWN_COUNTS = {
+    "search_tokens": {**IN_OUT, "search_tokens": "40"},
+    "thoughts": {**IN_OUT, "thoughts": 40},
+    "tokens_by_tool.1": {**IN_OUT, "tokens_by_tool": [0, 40]},
+    "extra.0.parts.0.tokenCount": {**IN_OUT, "extra": [{"parts": [{"tokenCount": 40}]}]},
+    "cache_creation.ephemeral_24h_input_tokens": {
+        **ANTHROPIC,
+        "cache_creation": {"ephemeral_24h_input_tokens": 1000},  # as many as were written
+    },
+    "iterations.0.draft_tokens": {
+        **IN_OUT,
+        "iterations": [{**IN_OUT, "type": "message", "draft_tokens": 40}],
+    },
+    "unmeasured_requests": {**IN_OUT, "details": {}, "unmeasured_requests": 1},
+    "details.advisor_input_tokens": SDK_USAGE["Pydantic AI, advised"]["usage"],
 }
 UNREADABLE = {
     "a cache count with no known name": ({**IN_OUT, "cached": 800}, "does not know"),
@@ -154,6 +228,26 @@ UNREADABLE = {
     "more reasoning than output": ({**CHAT, "reasoning_tokens": 501}, "contradict"),
     "more cached than sent": ({"prompt_tokens": 5, "prompt_tokens_details": CACHED}, "contradict"),
     "more for an hour than written": ({**IN_OUT, "cache_write_1h_tokens": 5}, "contradict"),
+    "two names that disagree": (
+        {**CHAT, "prompt_tokens_details": CACHED, "cache_read_input_tokens": 700},
+        "contradict.*'cache_read_input_tokens'",
+    ),
+    "more by lifetime than written": (
+        {**ANTHROPIC, "cache_creation_input_tokens": 500, "cache_creation": BY_TTL},
+        "contradict",
+    ),
+    "the same writes twice, or two lots": (
+        {**INCLUSIVE, "input_token_details": {"cache_creation": 1000, **BY_TTL}},
+        "whether",
+    ),
+    "reasoning or tool use beside the input": (
+        {**CHAT, "prompt_tokens_details": {"tool_use_tokens": 700}, "total_tokens": 11_200},
+        "whether",
+    ),
+    "an engine's totals, with a cache": (
+        {"total_input_tokens": 1000, "total_output_tokens": 500, "total_cached_tokens": 900},
+        "whether",
+    ),
     "only a total": ({"total_tokens": 1500}, "does not know"),
     "other names": ({"in": 5, "out": 2}, "does not know"),
     "another name for the cache": ({**CHAT, "tokens_from_cache": 9000}, "does not know"),
@@ -208,6 +302,85 @@ def test_what_cannot_be_read_has_no_cost_and_does_not_lower_the_cost_per_game(ar
     assert re.search(f"No cost for 1 seat, such as 'ann' in .*, line 2: `usage` .*{why}", said)
 
 
+@pytest.mark.parametrize("name", SDK_COSTS)
+def test_what_an_sdk_writes_has_the_cost_of_its_calls(arena, name):
+    row, _ = ann(arena(SDK_USAGE[name]["usage"]))
+    assert row["cost"] == pytest.approx(SDK_COSTS[name] / 1e6)
+
+
+@pytest.mark.parametrize("name", UNKNOWN_COUNTS)
+def test_an_unknown_count_at_any_depth_gives_no_cost_and_is_named(arena, name):
+    raw = UNKNOWN_COUNTS[name]
+    (stored,) = loaded(games_with(raw))
+    for usage in (raw, stored):
+        row, said = ann(arena(usage))
+        assert row["cost"] is None
+        assert repr(name) in said
+        assert "'output_tokens'" not in said
+
+
+class Model:
+    """Like LiteLLM's: a Pydantic model that can also be indexed."""
+
+    def __init__(self, fields):
+        self._fields = fields
+
+    def model_dump(self):
+        return self._fields
+
+    def __getitem__(self, key):
+        return self._fields[key]
+
+
+class Message:
+    """Like xAI's, which is from Protocol Buffers."""
+
+    __slots__ = ("_fields",)
+
+    def __init__(self, fields):
+        self._fields = fields
+
+    def ListFields(self):
+        return [(SimpleNamespace(name=name), value) for name, value in self._fields.items()]
+
+
+@dataclasses.dataclass
+class RunUsage:
+    """Like Pydantic AI's, which also has counts that its class does not declare."""
+
+    input_tokens: int = 0
+
+    def __init__(self, fields):
+        vars(self).update(fields)
+
+
+@pytest.mark.parametrize(
+    "kind", [Model, Message, RunUsage, lambda fields: SimpleNamespace(**fields)]
+)
+def test_an_sdk_s_object_is_read_as_its_fields_are(arena, kind):
+    whole = kind({**INCLUSIVE, "input_tokens_details": kind(CACHED)})
+    games = games_with(whole, {**INCLUSIVE, "input_tokens_details": kind(CACHED)})
+    assert loaded(games[:1]) == loaded(games[1:]) == [WRITES]
+    rated = placings.rate(games, bootstrap=0).games
+    assert msgspec.to_builtins(rated[0].seats[0].usage) == WRITES
+    yard = arena()
+    (yard.arena / "games.jsonl").unlink()
+    assert placings.record(yard.arena / "games.jsonl", games[0])
+    assert ann(yard)[0]["cost"] == pytest.approx(WITH_WRITES / 1e6)
+
+
+def test_an_object_that_cannot_be_looked_into_is_never_priced():
+    with pytest.raises(placings.PlacingsError, match="usage"):
+        placings.load(games_with(object()))
+    (usage,) = loaded(games_with({**CHAT, "prompt_tokens_details": object()}))
+    assert usage["unknown_counts"] == ["prompt_tokens_details"]
+
+
+def test_12_hour_writes_can_have_a_price_of_their_own(arena):
+    prices = {"m": {"input": 0, "output": 0, "cache_write_12h": 5}}
+    assert ann(arena(SDK_USAGE["OpenAI, for 12 hours"]["usage"], prices=prices))[0]["cost"] == 0.01
+
+
 def test_an_ambiguous_shape_is_not_priced_only_where_it_used_no_cache(arena):
     calls = [{**IN_OUT, "cache_read_tokens": read, "requests": 1} for read in (0, 900, 9000)]
     assert ann(arena(*calls))[0]["cost_per_game"] is None
@@ -227,6 +400,7 @@ def test_an_advisor_is_priced_as_the_model_that_it_is(arena):
 
 def test_what_is_published_reads_back_the_same_and_verifies(arena):
     raws = [ADVISED, *(raw for raw, _ in [*SHAPES.values(), *UNREADABLE.values()])]
+    raws += [one["usage"] for one in SDK_USAGE.values()]
     yard = arena(*raws)
     site = yard.build()
     text = (site / "api/games.jsonl").read_text("utf-8")
@@ -242,7 +416,7 @@ def test_an_unread_object_keeps_its_counts_and_nothing_else():
     private = {"user": "ann@example.org", "account": 77, "tokens_by": {"ann@example.org": 5}}
     raw = {**CHAT, "prompt_tokens_details": {"cached_tokens": 7}, "total_tokens": 9, **private}
     counts = {**CHAT, "prompt_tokens_details.cached_tokens": 7, "total_tokens": 9}
-    assert loaded(games_with(raw)) == [{"unread": "contradictory", "as_given": counts}]
+    assert loaded(games_with(raw)) == [{"unread": "unknown", "as_given": counts}]
 
 
 def test_a_game_s_page_counts_each_token_once(arena):

@@ -27,18 +27,19 @@ _OURS = (
     "`cache_read_tokens` and `cache_write_tokens`."
 )
 _UNREAD: dict[Unread, str] = {
-    "ambiguous": "does not show whether its input includes cached tokens. Give the provider's "
+    "ambiguous": "does not show whether one count includes another{which}. Give the provider's "
     f"whole object with its total, or {_OURS}",
-    "contradictory": "has counts that contradict its total or each other. Check how they were "
-    f"added up, or give {_OURS}",
-    "unknown": f"has counts that placings does not know. Give {_OURS}",
+    "contradictory": "has counts that contradict its total or each other{which}. Check how they "
+    f"were added up, or give {_OURS}",
+    "unknown": f"has counts that placings does not know{{which}}. Give {_OURS}",
 }
 
 
 class PriceEntry(msgspec.Struct, forbid_unknown_fields=True):
     """A model's prices in USD per million tokens.
 
-    Cached tokens default to the input price, and one-hour cache writes to twice that.
+    Cached tokens default to the input price, one-hour cache writes to twice that, and 12-hour
+    writes to 2.5 times.
     """
 
     input: _Price
@@ -46,6 +47,7 @@ class PriceEntry(msgspec.Struct, forbid_unknown_fields=True):
     cache_read: _Price | None = None
     cache_write: _Price | None = None
     cache_write_1h: _Price | None = None
+    cache_write_12h: _Price | None = None
     note: str | None = None
 
 
@@ -84,15 +86,17 @@ def read_price_entries(path: Path) -> dict[str, Any]:
 
 
 def as_written(rates: Rates) -> tuple[float | None, ...]:
-    return rates.input, rates.output, rates.cache_read, rates.cache_write, rates.cache_write_1h
+    writes = rates.cache_write, rates.cache_write_1h, rates.cache_write_12h
+    return rates.input, rates.output, rates.cache_read, *writes
 
 
-def in_full(rates: Rates) -> tuple[float, float, float, float, float]:
+def in_full(rates: Rates) -> tuple[float, float, float, float, float, float]:
     """With the default for each price of the cache that is not given."""
     read = rates.input if rates.cache_read is None else rates.cache_read
     write = rates.input if rates.cache_write is None else rates.cache_write
     write_1h = 2 * rates.input if rates.cache_write_1h is None else rates.cache_write_1h
-    return rates.input, rates.output, read, write, write_1h
+    write_12h = 2.5 * rates.input if rates.cache_write_12h is None else rates.cache_write_12h
+    return rates.input, rates.output, read, write, write_1h, write_12h
 
 
 def with_labels(pricing: Pricing, games: Games) -> Pricing:
@@ -120,13 +124,15 @@ def rates_for(usage: Usage, model: str | None, pricing: Pricing) -> Rates | None
 
 def cost_of(usage: Usage, rates: Rates) -> float:
     """`rates` are those that `rates_for` gives."""
-    fresh, output, read, write, write_1h = in_full(rates)
+    fresh, output, read, write, write_1h, write_12h = in_full(rates)
+    long_lived = usage.cache_write_1h_tokens + usage.cache_write_12h_tokens
     millionths = (
         usage.input_tokens * fresh
         + usage.output_tokens * output
         + usage.cache_read_tokens * read
-        + (usage.cache_write_tokens - usage.cache_write_1h_tokens) * write
+        + (usage.cache_write_tokens - long_lived) * write
         + usage.cache_write_1h_tokens * write_1h
+        + usage.cache_write_12h_tokens * write_12h
     )
     cost = millionths / 1e6
     if usage.other_models and (theirs := rates.other_models):
@@ -162,10 +168,18 @@ def _report_unread(games: Games, unread: dict[Unread, list[int]], report: Report
     for why, seats in unread.items():
         game, player = games.game_of_seat[seats[0]], games.names[games.player[seats[0]]]
         line = f", line {games.line[game]}" if games.line[game] else ""
+        problem = _UNREAD[why].format(which=_counts_at_fault(games.column("usage")[seats[0]]))
         report.note(
             f"No cost for {counted(len(seats), 'seat')}, such as {quoted(player)} in "
-            f"{games.files[games.file[game]]}{line}: `usage` {_UNREAD[why]}"
+            f"{games.files[games.file[game]]}{line}: `usage` {problem}"
         )
+
+
+def _counts_at_fault(usage: Usage) -> str:
+    if usage.unknown_counts:
+        return f": {listed(usage.unknown_counts)}"
+    given = [name for name, count in (usage.as_given or {}).items() if count]
+    return f", among {listed(given)}" if given else ""
 
 
 def _report_unpriced(seats: Counter[str | None], report: Report) -> None:

@@ -40,8 +40,9 @@ class Record(Struct, omit_defaults=True, gc=False):
 class Usage(Record):
     """Token counts. `input_tokens` excludes those read from or written to a cache.
 
-    One-hour writes are part of `cache_write_tokens`. `other_models` holds further tokens, billed
-    at those models' prices. An object that could not be read has only `unread` and `as_given`.
+    One-hour and 12-hour writes are part of `cache_write_tokens`. `other_models` holds further
+    tokens, billed at those models' prices. An object that could not be read has only `unread`,
+    `as_given` and the names of any `unknown_counts`.
     """
 
     input_tokens: int = 0
@@ -49,9 +50,11 @@ class Usage(Record):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cache_write_1h_tokens: int = 0
+    cache_write_12h_tokens: int = 0
     other_models: "dict[str, Usage] | None" = None
     unread: Unread | None = None
     as_given: dict[str, int] | None = None
+    unknown_counts: list[str] | None = None
 
 
 class Rates(Record):
@@ -62,6 +65,7 @@ class Rates(Record):
     cache_read: float | None = None
     cache_write: float | None = None
     cache_write_1h: float | None = None
+    cache_write_12h: float | None = None
     other_models: "dict[str, Rates] | None" = None
 
 

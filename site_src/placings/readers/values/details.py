@@ -8,7 +8,7 @@ import numpy as np
 
 from placings.games.pricing import as_written
 from placings.games.types import Rates, Scalar, Turn, Usage
-from placings.games.usage import MOST_TOKENS, read_usage
+from placings.games.usage import MOST_TOKENS, fields_of, read_usage
 from placings.readers.cells import Cells
 from placings.readers.draft import Draft
 from placings.readers.file import BadCellError
@@ -130,6 +130,9 @@ class _PlainUsage(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 def plain_usage(cells: Cells) -> Cells | None:
     """What `usage` gives, many times faster, if every cell has only our four usual counts."""
+    # msgspec would take an SDK's object that can be indexed, such as LiteLLM's, for an empty one.
+    if not set(map(type, cells.values)) <= {dict, type(None)}:
+        return None
     try:
         found = msgspec.convert(cells.values, list[_PlainUsage | None])
     except (msgspec.ValidationError, UnicodeError):
@@ -152,14 +155,12 @@ def distinct_objects(cells: Cells) -> Cells:
 
 def usage(value: Any) -> tuple[Usage | None, float | None] | None:
     """The token counts, and what the provider says that it charged."""
-    if isinstance(value, Usage):
-        value = msgspec.to_builtins(value)
     if text.is_nothing(value):
         return None
     try:
-        if not isinstance(value, Mapping):
+        if (fields := fields_of(value)) is None:
             raise ValueError(f"expected an object, found {quoted(value)}")
-        found, charged = read_usage(value)
+        found, charged = read_usage(fields)
         for model in (found and found.other_models) or ():
             text.encodable(model)
         return found, charged
@@ -190,7 +191,8 @@ def fold_details(draft: Draft) -> None:
 
 def _usage(counts: dict[str, float]) -> Usage | None:
     whole: dict[str, Any] = {name: round(count) for name, count in counts.items()}
-    if whole.get("cache_write_1h_tokens", 0) > whole.get("cache_write_tokens", 0):
+    long_lived = whole.get("cache_write_1h_tokens", 0) + whole.get("cache_write_12h_tokens", 0)
+    if long_lived > whole.get("cache_write_tokens", 0):
         return Usage(unread="contradictory", as_given=whole)
     return Usage(**whole) if any(whole.values()) else None
 
