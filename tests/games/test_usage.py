@@ -232,6 +232,18 @@ UNREADABLE = {
         {**CHAT, "prompt_tokens_details": CACHED, "cache_read_input_tokens": 700},
         "contradict.*'cache_read_input_tokens'",
     ),
+    "listed calls that come to more than the whole": (
+        {**IN_OUT, "iterations": [{**IN_OUT, "type": "message"}] * 2},
+        "contradict",
+    ),
+    "a cache in a listed call, and none in the whole": (
+        {
+            **INCLUSIVE,
+            "input_tokens_details": [{"cached_tokens": 0}],
+            "request_usage_entries": [{**INCLUSIVE, "input_tokens_details": CACHED}],
+        },
+        "contradict",
+    ),
     "more by lifetime than written": (
         {**ANTHROPIC, "cache_creation_input_tokens": 500, "cache_creation": BY_TTL},
         "contradict",

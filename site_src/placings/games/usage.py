@@ -118,8 +118,10 @@ def _all_calls(raw: Mapping[str, Any]) -> Usage:
                 others.setdefault(step["model"], []).append(call)
             else:  # such as a fallback, which does not say which of its attempts were billed
                 raise _UnreadError("unknown", _counts(_flattened(step, f"{key}.{at}.")))
-    # These count the same tokens twice, and either may lack some.
+    # The list may lack some calls, and only the list may have the lifetimes of writes.
     whole = _combined(max, [top, _combined(sum, in_top)])
+    if 0 < token_total(top) < token_total(whole):
+        raise _UnreadError("contradictory")
     other_models = {model: _combined(sum, calls) for model, calls in others.items()}
     return replace(_combined(sum, [whole, *beside_top]), other_models=other_models or None)
 
