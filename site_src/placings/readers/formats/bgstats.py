@@ -3,10 +3,16 @@
 import re
 from typing import Any
 
+from placings.readers.file import BadCellError
+from placings.readers.values import numbers
+
 _READ = {"plays", "players", "games", "uuid", "playDate", "gameRefId", "playerScores", "ignored"}
 _READ |= {"id", "name", "highestWins", "cooperative", "usesTeams", "playerRefId", "score", "rank"}
-_READ |= {"winner", "team", "role"}
-_TERM = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
+_READ |= {"winner", "team", "role", "isAnonymous", "scoringSetting"}
+_TERM = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)")
+_SUM = re.compile(rf"{_TERM.pattern}(?:(?=[-+]){_TERM.pattern})*")
+# By a play's `scoringSetting`. With any other, the title's `highestWins` holds.
+_HIGHEST_WINS = {"1": True, "2": False}
 
 
 def is_export(document: dict[Any, Any]) -> bool:
@@ -15,14 +21,15 @@ def is_export(document: dict[Any, Any]) -> bool:
 
 
 def plays(document: dict[Any, Any], unread: set[str]) -> list[dict[str, Any]]:
-    """The plays in our own format. `unread` receives the names of the other fields."""
+    """The plays with a named player, in our format. `unread` receives the other fields' names."""
     players, titles, plays = (_objects(document, key) for key in ("players", "games", "plays"))
     seats = [seat for play in plays for seat in _objects(play, "playerScores")]
     unread.update({key for one in (document, *players, *titles, *plays, *seats) for key in one})
     unread -= _READ
-    names = {str(player.get("id")): player.get("name") for player in players}
+    player_of = {str(player.get("id")): player for player in players}
     title_of = {str(title.get("id")): title for title in titles}
-    return [_game(play, title_of.get(str(play.get("gameRefId")), {}), names) for play in plays]
+    games = [_game(play, title_of.get(str(play.get("gameRefId")), {}), player_of) for play in plays]
+    return [game for game in games if game["seats"]]
 
 
 def _objects(parent: dict[Any, Any], key: str) -> list[dict[str, Any]]:
@@ -30,30 +37,53 @@ def _objects(parent: dict[Any, Any], key: str) -> list[dict[str, Any]]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def _game(play: dict[str, Any], title: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
-    seats = [
-        {
-            "player": names.get(str(seat.get("playerRefId"))),
-            "place": seat.get("rank") or None,
-            "score": _sum(seat.get("score")),
-            "won": seat.get("winner") or None,
-            "team": _team(seat.get("team")) if play.get("usesTeams") else None,
-            "role": seat.get("role") or None,
+def _game(play: dict[str, Any], title: dict[str, Any], player_of: dict[str, Any]) -> dict[str, Any]:
+    seats, named, guests_teams = [], [], []
+    for entry in _objects(play, "playerScores"):
+        player = player_of.get(str(entry.get("playerRefId")), {})
+        seat = {
+            "player": player.get("name"),
+            "place": entry.get("rank") or None,
+            "score": _sum(entry.get("score")),
+            "won": entry.get("winner") or None,
+            "team": _team(entry.get("team")) if play.get("usesTeams") else None,
+            "role": entry.get("role") or None,
         }
-        for seat in _objects(play, "playerScores")
-    ]
+        seats.append(seat)
+        # The app's anonymous player stands for any guest, so it has no strength to rate.
+        if not player.get("isAnonymous"):
+            named.append(seat)
+        elif seat["team"]:
+            guests_teams.append(seat["team"])
+
+    has_bad_score = not all(_is_score(seat["score"]) for seat in seats)
+    if has_bad_score:
+        for seat in seats:
+            seat["score"] = None
     _share_results(seats)
-    # Which way scores run differs from title to title, so it has to be put as places.
-    if title.get("highestWins") is False and not any(seat["place"] for seat in seats):
-        scored = [seat for seat in seats if isinstance(seat["score"], int | float)]
-        for seat in scored:
-            own = (not seat["won"], seat["score"])
-            seat["place"] = 1 + sum((not other["won"], other["score"]) < own for other in scored)
-    void = (
-        "ignored" if play.get("ignored") else "co-operative" if title.get("cooperative") else None
-    )
+    highest_wins = _HIGHEST_WINS.get(str(play.get("scoringSetting")), title.get("highestWins"))
+    if highest_wins is False and not any(seat["place"] for seat in seats):
+        _place_lowest_first(seats)
+
+    void = None
+    if play.get("ignored"):
+        void = "ignored"
+    elif title.get("cooperative"):
+        void = "co-operative"
+    elif any(seat["team"] in guests_teams for seat in named):
+        void = "anonymous team-mate"
+    elif has_bad_score and not any(seat["place"] or seat["won"] for seat in seats):
+        void = "unreadable score"
     game = {"id": play.get("uuid"), "finished_at": play.get("playDate"), "void": void}
-    return {**game, "tags": {"game": title.get("name")}, "seats": seats}
+    return {**game, "tags": {"game": title.get("name")}, "seats": named}
+
+
+def _place_lowest_first(seats: list[dict[str, Any]]) -> None:
+    """Which way scores run differs from play to play, so it has to be put as places."""
+    scored = [seat for seat in seats if isinstance(seat["score"], int | float)]
+    for seat in scored:
+        own = (not seat["won"], seat["score"])
+        seat["place"] = 1 + sum((not other["won"], other["score"]) < own for other in scored)
 
 
 def _team(number: Any) -> str | None:
@@ -80,8 +110,16 @@ def _share_results(seats: list[dict[str, Any]]) -> None:
 
 
 def _sum(score: Any) -> Any:
-    """A score is kept as it was typed, which may be `12+30-4`."""
-    if isinstance(score, str) and (typed := score.replace(" ", "")):
-        terms = _TERM.findall(typed)
-        return sum(map(float, terms)) if "".join(terms) == typed else score
-    return score
+    """A score is kept as it was typed, which may be `12+30-4`, or an unfinished `86+84+`."""
+    if not isinstance(score, str):
+        return score
+    typed = score.replace(" ", "").rstrip("+-")
+    return sum(map(float, _TERM.findall(typed))) if _SUM.fullmatch(typed) else score
+
+
+def _is_score(score: Any) -> bool:
+    try:
+        numbers.score(score, ".")
+    except BadCellError:
+        return False
+    return True

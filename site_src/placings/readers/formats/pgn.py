@@ -12,6 +12,10 @@ from placings.readers.table import AT_ONCE, Table
 TAG = r'\[(\w+)\s+"(.*?)(?<!\\)"\s*\]'
 # Comments are matched too, because they may hold text that looks like a tag.
 _TOKEN = re.compile(rf"{TAG}|\{{[^{{}}]*\}}|;.*|^%.*", re.MULTILINE)
+_FORFEITS = {"+/-": "1-0", "-/+": "0-1", "-/-": "0-0"}
+_DATE_TAGS = frozenset({"date", "endtime", "utcdate", "utctime"})
+_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*[ A-Za-z]*([-+][\d:]+)?")
+_UTC_MOMENT = re.compile(r"(\d{4})\.(\d\d)\.(\d\d) (\d\d:\d\d:\d\d)")
 
 
 def pgn_tables(text: str, file: File) -> list[Table]:
@@ -47,4 +51,25 @@ def _complete(tags: dict[str, str | None], line: int, file: File) -> dict[str, s
     if "Result" not in tags:
         fix = 'Add it: [Result "1-0"], or [Result "*"] for an unfinished game.'
         file.faults.add(line, "Result", "the game has no such tag", fix)
+    elif tags["Result"] in _FORFEITS:
+        tags["Result"] = _FORFEITS[tags["Result"]]
+    if file.spoken_for.isdisjoint(_DATE_TAGS):
+        _settle_date(tags)
     return tags
+
+
+def _settle_date(tags: dict[str, str | None]) -> None:
+    """Put the best date that the tags give where the readers look first.
+
+    Beside an unknown `Date`, `UTCDate` is a stand-in and no part of a game's id. So the date goes
+    there if the id has been made without one.
+    """
+    best = tags.get("Date")
+    if moment := _UTC_MOMENT.fullmatch(f"{tags.get('UTCDate')} {tags.get('UTCTime')}"):
+        best = moment.expand(r"\1-\2-\3T\4Z")
+        del tags["UTCTime"]
+    if _CLOCK.fullmatch(tags.get("EndTime") or ""):  # it has no day, yet would outrank `Date`
+        del tags["EndTime"]
+        tags["Date"] = None
+    if best:
+        tags["Date" if tags.get("Date") else "UTCDate"] = best

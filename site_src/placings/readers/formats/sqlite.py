@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+from placings.errors import PlacingsError, Problem
 from placings.readers.file import File
 from placings.readers.formats.grids import grid_table, results_sheet
 from placings.readers.formats.records import batched
@@ -18,12 +19,18 @@ def with_log(path: Path, data: bytes) -> bytes:
 
     if not Path(f"{path}-wal").exists():
         return data
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-        return database.serialize()
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            # A query says why it fails, which `serialize` does not.
+            database.execute("PRAGMA schema_version")
+            return database.serialize()
+    except sqlite3.Error as error:
+        fix = "If another program holds it, close that, or have it write a copy with VACUUM INTO."
+        raise PlacingsError(Problem(f"cannot be read ({error})", str(path), fix=fix)) from None
 
 
 def sqlite_tables(data: bytes, name: str | None, file: File) -> list[Table]:
-    """One table's rows. A view runs a query, so it is read only when it is named."""
+    """One table's rows. A view or a virtual table runs code, so it is read only when named."""
     import sqlite3
 
     def select(table: str, limit: int = -1) -> list[list[object]]:
@@ -35,13 +42,14 @@ def sqlite_tables(data: bytes, name: str | None, file: File) -> list[Table]:
         with closing(sqlite3.connect(":memory:")) as database:
             # A database in memory cannot have a write-ahead log, which these two bytes ask for.
             database.deserialize(data[:18] + b"\1\1" + data[20:])
-            query = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view')"
-            kinds = dict(database.execute(f"{query} AND name NOT GLOB 'sqlite_*'"))
-            if name is not None and name not in kinds:
-                fix = f"Name one of {listed(kinds)}."
+            query = "SELECT name, rootpage FROM sqlite_master WHERE type IN ('table', 'view')"
+            root_pages = dict(database.execute(f"{query} AND name NOT GLOB 'sqlite_*'"))
+            if name is not None and name not in root_pages:
+                fix = f"Name one of {listed(root_pages)}."
                 file.faults.stop(None, None, "the database has no such table", fix)
-            file.report.unpublished.update(kinds)
-            names = [name] if name else [one for one, kind in kinds.items() if kind == "table"]
+            file.report.unpublished.update(root_pages)
+            stored = [table for table, page in root_pages.items() if page]
+            names = [name] if name else stored
             name = results_sheet({one: select(one, 0) for one in names}, "table", file)
             file.report.unpublished.discard(name)
             rows = select(name) if name else []
