@@ -1,6 +1,7 @@
 """The published files: links, schemas, feeds, size and repeatability."""
 
 import csv
+import html
 import json
 import re
 from functools import cache, partial
@@ -10,9 +11,11 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+from markdown_it import MarkdownIt
 from PIL import Image
 
 import placings
+from tests.arenas import ROOT
 from tests.folders import contents
 from tests.site.built import Page, build, build_full, finish, read_json, simulated
 
@@ -150,6 +153,24 @@ def test_a_card_has_a_preview_and_a_badge(full):
     badge = read_json(full / "api/badges/p0.json")
     assert list(badge) == ["schemaVersion", "label", "message", "color"]
     assert badge["message"] == f"#{player['rank']} · {player['rating']:.0f}"
+
+
+def test_a_page_has_the_four_properties_that_open_graph_requires(full):
+    found = {a.get("property"): a.get("content") for _, a in Page(full / "players/p0").elements}
+    assert found.keys() >= {"og:title", "og:image"}
+    assert (found["og:type"], found["og:url"]) == ("website", f"{HOME}players/p0/")
+
+
+def test_markdown_keeps_the_readme_snippet_s_picture_whole(full):
+    """A paragraph that ends inside `<picture>` closes it, and the dark source is then lost."""
+    page = html.unescape((full / "share/index.html").read_text("utf-8"))
+    manual = (ROOT / "docs/sharing.md").read_text("utf-8")
+    for snippet in (
+        re.search(r'(?s)<pre class="address">(<a .*?)</pre>', page)[1],
+        re.search(r"(?s)```html\n(.*?)\n```", manual)[1],
+    ):
+        assert "<picture>" in snippet
+        assert MarkdownIt().render(snippet) == snippet
 
 
 def test_without_an_address_previews_and_snippets_still_name_their_own_board(tmp_path):
