@@ -66,7 +66,7 @@ runs:
         while read -r source; do
           if [ -n "$source" ]; then args+=("$source"); fi
         done <<<"$GAMES"
-        uv tool run --python ">=3.11" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
+        uv tool run --python ">=3.11,<3.15" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
           --from "placings[parquet] @ $GITHUB_ACTION_PATH" placings build "${args[@]}"
     # A run keeps the artifacts of its earlier attempts, so each attempt needs a name of its own.
     - id: stamp
@@ -96,5 +96,5 @@ runs:
         SITE: ${{ steps.deploy.outputs.page_url }}
         OUT: ${{ inputs.out }}
       run: |
-        uv tool run --python ">=3.11" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
+        uv tool run --python ">=3.11,<3.15" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
           --from "placings[parquet] @ $GITHUB_ACTION_PATH" placings live "$SITE" "$OUT"

@@ -138,10 +138,21 @@ def test_the_workflow_installs_from_where_this_copy_came(tmp_path, installed_fro
         assert SECRET not in f"{result.output}{contents(tmp_path / name)}"
 
 
-def test_a_source_can_be_a_requirement_and_parquet_games_get_their_extra(tmp_path):
-    given = f"placings @ git+https://{SECRET}@git.test/p@v1"
-    run(fill(tmp_path, {"g.parquet": ""}), "init", "--from", given, "--games", "g.parquet")
-    assert source_in(tmp_path) == "placings[parquet] @ git+https://git.test/p@v1"
+def test_a_source_can_be_a_requirement(tmp_path):
+    run(tmp_path, "init", "--from", f"placings @ git+https://{SECRET}@git.test/p@v1")
+    assert source_in(tmp_path) == "git+https://git.test/p@v1"
+
+
+@pytest.mark.parametrize("games", ["in/g.parquet", "in", "https://example.org/export"])
+def test_the_workflow_can_read_parquet_whatever_the_games_are_called(tmp_path, games):
+    run(fill(tmp_path, {"in/g.parquet": ""}), "init", "--games", games)
+    assert "--with polars" in (tmp_path / WORKFLOW).read_text()
+
+
+def test_the_steps_say_what_pages_needs_and_how_to_mend_a_first_run(tmp_path):
+    said = " ".join(run(tmp_path, "init").stderr.split())
+    assert "paid plan" in said
+    assert "re-run" in said
 
 
 @pytest.mark.parametrize("option", ["--from", "--games"])

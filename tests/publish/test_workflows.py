@@ -5,8 +5,10 @@ import os
 import re
 import shutil
 
+import polars
 import pytest
 import yaml
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from uv import find_uv_bin
 
@@ -133,6 +135,7 @@ def test_a_run_passes_only_once_its_site_is_live(runner_of, pages_host, monkeypa
     runner.deploys = "do nothing"
     assert not runner.start()
     assert f"{pages_host.url}/: the live site is not the new one" in runner.log
+    assert "git commit --allow-empty" in runner.log
     runner.deploys, before = "work", pages_host.now()
     assert runner.rerun("failed"), runner.log
     assert pages_host.now() > before, "it had to wait for the cache"
@@ -239,6 +242,31 @@ def test_the_action_takes_its_inputs(runner_of, pages_host):
     data_page = (runner.workspace / "_site/data/index.html").read_text("utf-8")
     assert "pip install git+https://git.test/owner/placings@v9" in data_page
     assert live_games(pages_host) == 14
+
+
+@posix
+@pytest.mark.packaging
+def test_the_generated_workflow_reads_a_folder_of_parquet_files(runner_of, pages_host):
+    runner = runner_of("starter")
+    (runner.origin / "results").mkdir()
+    frame = polars.DataFrame({"winner": ["ash", "elm"], "loser": ["elm", "oak"]})
+    frame.write_parquet(runner.origin / "results/part-0.parquet")
+    push(runner, {"placings.yml": "bootstrap: 0\ngames: results"})
+    assert runner.start(), runner.log
+    assert live_games(pages_host) == 2
+
+
+@pytest.mark.packaging
+def test_the_pins_have_wheels_for_every_python_that_a_workflow_allows(tmp_path):
+    run(tmp_path, "init")
+    texts = [(tmp_path / WORKFLOW).read_text(), documented("harvest.md")]
+    texts.append((ROOT / "action.yml").read_text())
+    (allowed,) = set(re.findall(r'--python "(.*?)"', "".join(texts)))
+    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--extra=parquet"]
+    command += ["--constraints=constraints.txt", "--only-binary=:all:"]
+    command.append("--python-platform=x86_64-manylinux_2_39")  # as on GitHub's Ubuntu
+    for version in SpecifierSet(allowed).filter(f"3.{minor}" for minor in range(100)):
+        assert "numpy==" in shell(ROOT, *command, f"--python-version={version}")
 
 
 @pytest.mark.parametrize("options", [[], ["--games", "https://example.org/g?key=${KEY}"]])

@@ -14,6 +14,10 @@ from placings.support.wording import counted
 # A deploy's own id, which differs even between two builds that have the same API files.
 STAMP = "deploy.txt"
 _PAUSE = 10
+_DEPLOY_AGAIN = (
+    "GitHub Pages may keep the old site when one commit is deployed twice. "
+    'Push a new one: `git commit --allow-empty -m "Deploy again"`, then `git push`.'
+)
 
 
 class _LoginNeeded(Exception):
@@ -36,8 +40,7 @@ def wait_until_live(site: str, folder: Path, seconds: int, report: Report) -> bo
                 if (left := deadline - time.monotonic()) <= 0:
                     waited = counted(seconds, "second")
                     message = f"the live site is not the new one after {waited}: {difference}"
-                    fix = "Deploy again. If GitHub Pages keeps the old site, push a new commit."
-                    raise PlacingsError(Problem(message, shown(site), fix=fix))
+                    raise PlacingsError(Problem(message, shown(site), fix=_DEPLOY_AGAIN))
                 time.sleep(min(_PAUSE, left))
     except _LoginNeeded:
         private = f"{shown(site)} asks for a login, as a private site does"

@@ -133,8 +133,6 @@ def _title(folder: Path) -> str:
 
 
 def _workflow(source: str, games: str, secrets: list[str]) -> bytes:
-    if ".parquet" in games.lower() and "://" in source:
-        source = f"placings[parquet] @ {source}"
     variables = "".join(f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in secrets)
     hint = "          # GAMES_TOKEN: ${{ secrets.GAMES_TOKEN }}   # if the settings use it\n"
     schedule = _SCHEDULE if is_url(games) else ""
@@ -191,7 +189,11 @@ def _steps(
         r for r in (f"{OUT}/", *map(_ignore_rule, private)) if r.strip("/") not in rules
     ]:
         steps.append(f"Add {' and '.join(lacking)} to {ignore}.")
-    pages = "In the GitHub repository, set Settings > Pages > Source to GitHub Actions."
+    pages = (
+        "In the GitHub repository, set Settings > Pages > Source to GitHub Actions. "
+        "A private repository needs a paid plan for that. "
+        "If it is not offered yet, publish first, then set it and re-run the failed workflow."
+    )
     if inside := ask_git(folder, "rev-parse", "--show-prefix"):
         move = f"Move {WORKFLOW} to the top of the repository, where GitHub looks for it"
         steps.append(f"{move}, and set ARENA in it to {inside.rstrip('/')}.")

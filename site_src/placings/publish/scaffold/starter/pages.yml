@@ -54,10 +54,12 @@ jobs:
       - uses: astral-sh/setup-uv@v10.0.1
         with:
           enable-cache: false
+      # The pins have wheels for these versions of Python. polars reads any games in Parquet.
       - name: Install placings, with the versions that its commit pins
         run: |
-          uv pip install --python ">=3.11" --no-deps --target "$RUNNER_TEMP/pins" "$PLACINGS_SOURCE"
-          uv tool install --python ">=3.11" --constraints "$RUNNER_TEMP/pins/placings/constraints.txt" "$PLACINGS_SOURCE"
+          uv pip install --python ">=3.11,<3.15" --no-deps --target "$RUNNER_TEMP/pins" "$PLACINGS_SOURCE"
+          uv tool install --python ">=3.11,<3.15" --constraints "$RUNNER_TEMP/pins/placings/constraints.txt" \
+            --with polars "$PLACINGS_SOURCE"
       - name: Build the site
         env:
 @SECRETS@
