@@ -169,7 +169,7 @@ FORM = "Timestamp,Email Address,Winner,Loser\n2026-10-01,xyzzy@example.org,ann,b
 
 def committed(folder, said):
     """What git takes when the operator follows the steps."""
-    add = shlex.split(said[said.index("git add --") :].partition(" && ")[0])
+    add = shlex.split(said[said.index("git add --") :].splitlines()[0])
     shell(folder, program("git"), "init", "-q")
     shell(folder, *add)
     return shell(folder, "git", "diff", "--cached")

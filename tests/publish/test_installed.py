@@ -1,12 +1,17 @@
 """The README's walk-through, with placings installed from its wheel, far from the checkout."""
 
+import ast
 import os
 import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 import requests
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from tests.arenas import ROOT, edit, serving, shell, swap_places
@@ -58,3 +63,20 @@ def test_build_py_builds_and_explains_itself_to_python_m_build(tmp_path):
     done = subprocess.run([sys.executable, "-m", "build"], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 1
     assert "uv build" in done.stderr
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["parquet"]
+    declared = {canonicalize_name(Requirement(one).name) for one in wanted}
+    modules = set()
+    for file in (ROOT / "site_src").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                modules.add(node.module.partition(".")[0])
+    # pandas is imported only for a caller who asks for a frame.
+    libraries = modules - sys.stdlib_module_names - {"placings", "pandas"}
+    providers = packages_distributions()
+    assert {canonicalize_name(providers[name][0]) for name in libraries} - declared == set()

@@ -1,7 +1,7 @@
 """Who led when, from the players' histories."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from placings.board.schema import HistoryPoint, Standing
 from placings.games.table import Column
 from placings.settings.types import Period
 from placings.support.arrays import Floats
+from placings.support.times import from_timestamp
 
 _MOMENTS = 120
 _TODAYS, _FEWEST, _MOST = 3, 5, 7  # players shown
@@ -67,7 +68,7 @@ def leaders_over_time(board: Board) -> Leaders | None:
     ends = [own.times[end] for own in careers.values() for end in (0, -1)]
     edges = np.linspace(min(ends), max(ends), _MOMENTS + 1)
     ahead = _ahead(board, careers, (edges[1:] + edges[:-1]) / 2)
-    first, last = (datetime.fromtimestamp(edges[end], UTC) for end in (0, -1))
+    first, last = from_timestamp(edges[0]), from_timestamp(edges[-1])
     found = Leaders((first, last), [], ahead)
     past = [name for name, _ in found.reigns]
     today = [s.player for s in board.players if s.rank and s.player in careers]

@@ -17,7 +17,7 @@ from placings.publish.scaffold.install_source import public_source
 from placings.readers import local_files
 from placings.readers.sources import IN_MEMORY
 from placings.site.build import cards_that_fit, site_files
-from placings.support.files import is_inside
+from placings.support.files import is_inside, path_from
 from placings.support.report import Report
 from placings.support.urls import is_url, shown
 from placings.support.wording import counted
@@ -115,7 +115,7 @@ def _source_digest(arena: Arena) -> str:
     sources = [
         shown(source)
         if is_url(source)
-        else os.path.relpath(arena.games_folder / source, arena.folder)
+        else str(path_from(arena.folder, arena.games_folder / source))
         for source in arena.sources
         if source != IN_MEMORY
     ]

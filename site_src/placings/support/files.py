@@ -80,6 +80,14 @@ def is_inside(path: Path, folder: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
+def path_from(folder: Path, path: Path) -> Path:
+    """`path` relative to `folder`, or absolute if it is on another of Windows' drives."""
+    try:
+        return Path(os.path.relpath(path, folder))
+    except ValueError:
+        return path.absolute()
+
+
 def may_read(path: Path, folder: Path, report: Report) -> bool:
     """False, with a warning, if `path` is a link to somewhere outside `folder`."""
     if not (inside := is_inside(path, folder)):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import random
 import re
 import shlex
@@ -18,7 +19,7 @@ from placings.publish.scaffold.install_source import install_source
 from placings.publish.scaffold.own_games import OwnGames, from_files, from_url, publishable
 from placings.readers import local_files
 from placings.readers.paths import split_sheet
-from placings.support.files import is_inside
+from placings.support.files import is_inside, path_from
 from placings.support.git import ask_git
 from placings.support.report import Report
 from placings.support.secrets import VARIABLE
@@ -105,7 +106,7 @@ def _to_commit(folder: Path, report: Report) -> list[str]:
                 "It is left out of the commit. Once it holds nothing private, `git add -f` it."
             )
     inside = (path for path in paths if path.exists() and is_inside(path, folder))
-    return list(dict.fromkeys(Path(os.path.relpath(path, folder)).as_posix() for path in inside))
+    return list(dict.fromkeys(path_from(folder, path).as_posix() for path in inside))
 
 
 def _ignore_rule(source: str) -> str:
@@ -176,14 +177,14 @@ def _steps(
     folder: Path, has_samples: bool, secrets: list[str], private: list[str], to_commit: list[str]
 ) -> list[str]:
     here = folder.resolve() == Path.cwd()
-    enter = "" if here else f"cd {shlex.quote(str(folder))} && "
+    enter = [] if here else [f"cd {_quoted(str(folder))}"]
     steps = []
     if has_samples:
         steps.append(f"Replace the simulated games in {folder / GAMES_FILE} with your own.")
     if secrets:
         where = "in your shell, and in the repository's Settings > Secrets and variables > Actions"
         steps.append(f"Set {', '.join(secrets)} {where}.")
-    steps.append(f"Preview the site: {enter}placings serve")
+    steps.append(_commands("Preview the site:", *enter, "placings serve"))
     rules = ignore.read_text(errors="replace") if (ignore := folder / _IGNORE).is_file() else ""
     if lacking := [
         r for r in (f"{OUT}/", *map(_ignore_rule, private)) if r.strip("/") not in rules
@@ -197,10 +198,22 @@ def _steps(
     if inside := ask_git(folder, "rev-parse", "--show-prefix"):
         move = f"Move {WORKFLOW} to the top of the repository, where GitHub looks for it"
         steps.append(f"{move}, and set ARENA in it to {inside.rstrip('/')}.")
-    commit = f'git add -- {shlex.join(to_commit)} && git commit -m "Start the arena"'
+    commit = [f"git add -- {' '.join(map(_quoted, to_commit))}", 'git commit -m "Start the arena"']
     if ask_git(folder, "remote"):
-        return [*steps, pages, f"Publish: {commit} && git push"]
-    start = "" if ask_git(folder, "rev-parse", "--git-dir") else "git init -b main && "
-    push = "git remote add origin REPOSITORY_URL && git push -u origin HEAD"
+        return [*steps, pages, _commands("Publish:", *commit, "git push")]
+    start = [] if ask_git(folder, "rev-parse", "--git-dir") else ["git init -b main"]
+    push = ["git remote add origin REPOSITORY_URL", "git push -u origin HEAD"]
     create = "Create an empty repository on GitHub."
-    return [*steps, create, pages, f"Publish: {start}{commit}\n     {push}"]
+    return [*steps, create, pages, _commands("Publish:", *start, *commit, *push)]
+
+
+def _commands(heading: str, *commands: str) -> str:
+    """One a line, because Windows PowerShell has no `&&`."""
+    return "\n       ".join([heading, *commands])
+
+
+def _quoted(path: str) -> str:
+    """For this system's shell. Windows' Command Prompt knows only double quotes."""
+    if platform.system() != "Windows":
+        return shlex.quote(path)
+    return path if re.fullmatch(r"[\w./\\:-]+", path) else f'"{path}"'

@@ -1,6 +1,5 @@
 """The operator's games in a new arena. Its repository gets only what the site would publish."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from placings.games.table import Games
 from placings.publish.scaffold.install_source import split_url
 from placings.readers import local_files, read_games
 from placings.settings import Settings
-from placings.support.files import read_text
+from placings.support.files import path_from, read_text
 from placings.support.report import Report
 from placings.support.secrets import VARIABLE, is_secret_parameter
 from placings.support.wording import listed
@@ -118,11 +117,11 @@ def _as_they_are(folder: Path, source: str) -> OwnGames:
     path = Path(source)
     if not path.exists() and not any(file.exists() for file in local_files(source, Path())):
         raise PlacingsError(Problem("not found", source, fix="Give a file, glob, folder or URL."))
-    in_place = OwnGames(Path(os.path.relpath(path, folder)).as_posix())
+    in_place = OwnGames(path_from(folder, path).as_posix())
     if _is_outside(in_place) and path.is_file():
         return OwnGames(path.name, {path.name: path.read_bytes()})
     return in_place
 
 
 def _is_outside(games: OwnGames) -> bool:
-    return games.setting.split("/")[0] == ".."
+    return games.setting.split("/")[0] == ".." or Path(games.setting).is_absolute()

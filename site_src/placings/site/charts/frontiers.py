@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 from string import ascii_letters
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from placings.site.charts.dates import date_axis
 from placings.site.charts.labels import Labels, Spot
 from placings.site.formats import day, money, points
 from placings.site.names import DisplayNames
+from placings.support.times import from_timestamp
 
 # The plot's least size in pixels, and the letters of a name.
 _SCREENS = {"roomy": (540, 372, 22), "narrow": (230, 308, 14)}
@@ -48,7 +49,7 @@ def value_chart(marks: Sequence[Mark], by_elo: bool, name_of: DisplayNames) -> M
 
 def release_chart(marks: Sequence[Mark], by_elo: bool, name_of: DisplayNames) -> Markup:
     """The frontier climbs in steps, since the best stays the best until the next comes out."""
-    dates = [datetime.fromtimestamp(mark.across, UTC) for mark in marks]
+    dates = [from_timestamp(mark.across) for mark in marks]
     first = min(dates)  # a span of days at least, so that the ticks are never hours
     x = date_axis(first, max(*dates, first + timedelta(3)), None, most=5)
     spare = (x.stop - x.start) / 20

@@ -1,0 +1,10 @@
+"""Moments, from the seconds that charts and histories count in."""
+
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def from_timestamp(seconds: float) -> datetime:
+    """In UTC. On Windows, `datetime.fromtimestamp` raises for a moment before 1970."""
+    return _EPOCH + timedelta(seconds=seconds)
