@@ -64,9 +64,15 @@ def test_a_date_that_was_no_part_of_an_id_does_not_move_it(tags):
     assert with_ids(read(pgn(**tags)))[0].id == UNDATED_ID
 
 
-@pytest.mark.parametrize("settings", [{"fields": {"finished_at": "Date"}}, {"ignore": ["UTCTime"]}])
-def test_date_tags_are_as_written_if_the_settings_name_one(settings):
-    assert dates(read(pgn(**DAY, **UTC_TAGS), **settings)) == ["2026-10-05 00:00:00"]
+@pytest.mark.parametrize("named", ["Date", ["Date", "UTCDate"], ["UTCDate", "UTCTime"]])
+def test_the_settings_can_name_the_date_s_tags(named):
+    games = read(pgn(**DAY, **UTC_TAGS, EndTime="21:30:00"), fields={"finished_at": named})
+    assert dates(games) == ["2026-10-05 21:10:07"]
+
+
+def test_ignoring_utc_time_keeps_the_id_that_the_day_gave():
+    games = read(pgn(**DAY, **UTC_TAGS), ignore=["UTCTime"])
+    assert list(with_ids(games)) == list(with_ids(read(pgn(**DAY))))
 
 
 @pytest.mark.parametrize(("forfeit", "result"), [("+/-", "1-0"), ("-/+", "0-1"), ("-/-", "0-0")])

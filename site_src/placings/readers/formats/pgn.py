@@ -13,7 +13,6 @@ TAG = r'\[(\w+)\s+"(.*?)(?<!\\)"\s*\]'
 # Comments are matched too, because they may hold text that looks like a tag.
 _TOKEN = re.compile(rf"{TAG}|\{{[^{{}}]*\}}|;.*|^%.*", re.MULTILINE)
 _FORFEITS = {"+/-": "1-0", "-/+": "0-1", "-/-": "0-0"}
-_DATE_TAGS = frozenset({"date", "endtime", "utcdate", "utctime"})
 _CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*[ A-Za-z]*([-+][\d:]+)?")
 _UTC_MOMENT = re.compile(r"(\d{4})\.(\d\d)\.(\d\d) (\d\d:\d\d:\d\d)")
 
@@ -53,12 +52,12 @@ def _complete(tags: dict[str, str | None], line: int, file: File) -> dict[str, s
         file.faults.add(line, "Result", "the game has no such tag", fix)
     elif tags["Result"] in _FORFEITS:
         tags["Result"] = _FORFEITS[tags["Result"]]
-    if file.spoken_for.isdisjoint(_DATE_TAGS):
-        _settle_date(tags)
+    if file.spoken_for.isdisjoint(("endtime", "utctime")):  # else the settings deal with clocks
+        _settle_date(tags, file)
     return tags
 
 
-def _settle_date(tags: dict[str, str | None]) -> None:
+def _settle_date(tags: dict[str, str | None], file: File) -> None:
     """Put the best date that the tags give where the readers look first.
 
     Beside an unknown `Date`, `UTCDate` is a stand-in and no part of a game's id. So the date goes
@@ -70,6 +69,8 @@ def _settle_date(tags: dict[str, str | None]) -> None:
         del tags["UTCTime"]
     if _CLOCK.fullmatch(tags.get("EndTime") or ""):  # it has no day, yet would outrank `Date`
         del tags["EndTime"]
-        tags["Date"] = None
+        only_date_is_read = "date" in file.spoken_for and "utcdate" not in file.spoken_for
+        if not only_date_is_read:
+            tags["Date"] = None
     if best:
         tags["Date" if tags.get("Date") else "UTCDate"] = best
