@@ -14,6 +14,7 @@ from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games
 from placings.readers import read_games
+from placings.readers.reading import Reading
 from placings.readers.sources import IN_MEMORY
 from placings.settings import Settings, read_settings, with_overrides
 from placings.settings.sources import source_of
@@ -98,9 +99,9 @@ class Arena:
     def with_settings(self, **changes: Any) -> "Arena":
         return replace(self, settings=with_overrides(self.settings, changes))
 
-    def read_games(self, report: Report) -> Games:
+    def read_games(self, report: Report, readings: list[Reading] | None = None) -> Games:
         source = self.source if self.in_memory is None else self.in_memory
-        return read_games(source, self.settings, self.games_folder, report)
+        return read_games(source, self.settings, self.games_folder, report, readings)
 
     def board(self, games: Games, report: Report) -> Board:
         """The main board alone."""

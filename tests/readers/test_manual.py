@@ -7,6 +7,7 @@ import yaml
 
 from placings.games.types import Game, Seat
 from placings.readers import vocabulary
+from placings.readers.fields import RECOMPUTED
 from placings.support import limits
 from tests.readers.files import ROOT, orders, read, sides
 
@@ -64,7 +65,7 @@ def test_the_format_page():
     assert orders(read(blocks(GAMES)[0])) == ["ash > elm", "ash > elm > oak"]
     assert [seat.version for seat in read(blocks(GAMES)[1])[0].seats] == ["1.10", "1.9"]
     assert sides(read(blocks(GAMES)[2])) == ["ash > elm & oak"]
-    fields = {*Game.__struct_fields__, *Seat.__struct_fields__} - set(vocabulary.RECOMPUTED)
+    fields = {*Game.__struct_fields__, *Seat.__struct_fields__} - set(RECOMPUTED)
     assert set(re.findall(r"(?m)^\| `(\w+)` \|", GAMES)) == fields
 
 

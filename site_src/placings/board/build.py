@@ -90,7 +90,10 @@ def prepared(games: Games, settings: Settings, report: Report, pricing: Pricing 
     if settings.void:
         games = with_voids(with_ids(games), settings.void)
         if unknown := sorted(settings.void.keys() - set(games.column("id").tolist())):
-            report.warn(f"void: no game has the id {listed(unknown)}.")
+            fix = "Remove the entry, or correct its id: the game that it meant may now be rated."
+            raise PlacingsError(
+                Problem(f"no game has the id {listed(unknown)}", field="void", fix=fix)
+            )
     games = with_final_names(games, settings.aliases, report)
     games = with_scores(games, settings.scoring, report)
     return games if pricing is None else priced(games, with_labels(pricing, games), report)

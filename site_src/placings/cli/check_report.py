@@ -3,27 +3,25 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from placings.arena import SETTINGS_FILE, Arena
+from placings.arena import Arena
 from placings.board.board import Board
 from placings.board.effects import Finding
-from placings.errors import PlacingsError, Problem
+from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.publish.summary import board_lines
-from placings.readers import read_games
 from placings.readers.example import Side, result_in_words, sides_in_order
 from placings.readers.file import Change, Suggestion
+from placings.readers.headers import short_name
 from placings.readers.reading import Reading
+from placings.settings import Settings
 from placings.site.formats import day
-from placings.support.files import read_text
 from placings.support.report import Report
-from placings.support.urls import is_url
 from placings.support.wording import as_yaml, counted, listed, ordinal, quoted
 
 _MOST = 10
@@ -31,8 +29,7 @@ _SHORTEST_WITH_A_TYPO = 6
 
 
 class Check(NamedTuple):
-    settings_file: Path
-    new_settings: Change  # what a settings file must start with, if there is none yet
+    arena: Arena | None  # None if the settings could not be read
     readings: list[Reading]
     board: Board | None
     error: PlacingsError | None
@@ -41,24 +38,18 @@ class Check(NamedTuple):
     def suggestions(self) -> list[Suggestion]:
         if self.board:
             return _adjusting_for_sides(self.board)
-        return self.readings[-1].suggestions if self.readings else []
+        return [suggestion for reading in self.readings for suggestion in reading.suggestions]
 
 
-def checked(open_arena: Callable[[], Arena], report: Report) -> Check:
+def checked(arena: Arena, report: Report) -> Check:
     readings: list[Reading] = []
-    path, new = Path(SETTINGS_FILE), {}
     try:
-        arena = open_arena()
-        path = arena.settings_path
-        # A URL may hold a secret, and a path starts from the current folder.
-        is_plain = not any(one == "-" or is_url(one) for one in arena.sources)
-        if not arena.settings_file and arena.settings.games and is_plain and arena.folder == Path():
-            new = {"games": arena.sources if arena.sources[1:] else arena.sources[0]}
-        games = read_games(arena.source, arena.settings, arena.games_folder, report, readings)
-        board = arena.with_settings(bootstrap=0).boards(games, report)[0]
-        return Check(path, new, readings, board, None)
+        games = arena.read_games(report, readings)
+        return Check(
+            arena, readings, arena.with_settings(bootstrap=0).boards(games, report)[0], None
+        )
     except PlacingsError as error:
-        return Check(path, new, readings, None, error)
+        return Check(arena, readings, None, error)
 
 
 def findings(check: Check) -> Iterator[str]:
@@ -70,7 +61,7 @@ def findings(check: Check) -> Iterator[str]:
         yield from filter(None, [*blocks, *map(_effect, board.balance)])
 
 
-def document(check: Check, written: Suggestion | None, report: Report) -> bytes:
+def document(check: Check, written: Change | None, report: Report) -> bytes:
     problems = [
         {
             "message": ": ".join(filter(None, [problem.field, problem.message])),
@@ -84,7 +75,7 @@ def document(check: Check, written: Suggestion | None, report: Report) -> bytes:
         "ok": check.error is None,
         "problems": problems,
         "suggestions": [suggestion._asdict() for suggestion in check.suggestions],
-        "written": written and written.settings,
+        "written": written or None,
         "games": check.board and check.board.document.run.games,
         "players": check.board and len(check.board.players),
         "warnings": report.warnings,
@@ -93,46 +84,40 @@ def document(check: Check, written: Suggestion | None, report: Report) -> bytes:
     return json.dumps(found, indent=2).encode()
 
 
-def written(check: Check, number: int) -> Suggestion | None:
-    """Add a suggestion to the settings file, if there are any."""
-    from placings.settings.editing import with_settings
-
-    if not check.suggestions:
-        return None
-    if number > len(check.suggestions):
-        fix = f"Give a number up to {len(check.suggestions)}."
-        raise PlacingsError(Problem(f"there is no suggestion {number}", field="--write", fix=fix))
-    suggestion, path = check.suggestions[number - 1], check.settings_file
-    text = read_text(path) if path.exists() else ""
-    ending = "\r\n" if "\r\n" in text else "\n"
-    text = with_settings(text.replace("\r\n", "\n"), check.new_settings | suggestion.settings)
-    path.write_text(text, encoding="utf-8", newline=ending)
-    return suggestion
-
-
-def confirmation(check: Check, suggestion: Suggestion) -> str:
-    lines = [f"  {key}: {as_yaml(value)}" for key, value in suggestion.settings.items()]
-    return "\n".join([f"Added to {check.settings_file}:", *lines, f"It gives {suggestion}."])
+def overview(board: Board) -> str:
+    """One game and the totals, by which a person can tell whether a reading is right."""
+    most = sorted(board.players, key=lambda player: -player.wins)[:5]
+    wins = ", ".join(f"{quoted(player.player)} {player.wins:,}" for player in most)
+    totals = (
+        f"{counted(board.document.run.games, 'game')}, {counted(len(board.players), 'player')}."
+    )
+    return "\n".join(filter(None, [_example(board), f"{totals} Most wins: {wins}."]))
 
 
 def _mappings(readings: list[Reading]) -> Iterator[str]:
     files: defaultdict[str, list[str]] = defaultdict(list)
     for reading in readings:
-        if reading.layout:
-            files[_mapping(reading)].append(reading.faults.name)
+        if reading.mapping:
+            files[_mapping(reading, reading.mapping)].append(reading.file.faults.name)
     for mapping, (first, *others) in files.items():
         more = f" and {counted(len(others), 'more file')}" if others else ""
         yield f"{first}{more}: {mapping}"
 
 
-def _mapping(reading: Reading) -> str:
-    own = [field for field, theirs in reading.sources.items() if theirs == [field]]
-    lines = [f"{reading.format}, {reading.layout}."]
-    for field, theirs in reading.sources.items():
+def _mapping(reading: Reading, mapping: Settings) -> str:
+    fields = {field: theirs for field, theirs in mapping.fields.items() if theirs}
+    own = [field for field, theirs in fields.items() if short_name(theirs) == field]
+    lines = [f"{reading.file.format}, {reading.layout}."]
+    for field, theirs in fields.items():
         if field not in own:
-            why = "from `fields`" if field in reading.mapped else "a usual name"
-            lines.append(f"  {field}: {as_yaml(theirs if theirs[1:] else theirs[0])}  ({why})")
-    return "\n".join(lines + ([f"  Under their own names: {', '.join(own)}"] if own else []))
+            why = "from `fields`" if field in reading.file.settings.fields else "a usual name"
+            lines.append(f"  {field}: {as_yaml(theirs)}  ({why})")
+    lines += [f"  Under their own names: {', '.join(own)}"] if own else []
+    others = ("labels", "split", "fill_down", "rows", "mirrored", "rematches", "teams")
+    lines += [
+        f"  {key}: {as_yaml(getattr(mapping, key))}" for key in others if getattr(mapping, key)
+    ]
+    return "\n".join(lines)
 
 
 def _example(board: Board) -> str | None:

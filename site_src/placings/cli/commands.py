@@ -9,7 +9,9 @@ import click
 
 from placings.cli import terminal
 from placings.cli.options import arena_opener, arena_options, config_option, side_sizes, with_config
+from placings.errors import PlacingsError
 from placings.support import limits
+from placings.support.report import NOT_SAVED
 
 if TYPE_CHECKING:
     from placings.arena import Arena
@@ -103,8 +105,9 @@ def rate(arena: "Arena", as_json: bool) -> None:
 class _Check(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """In `--write results.csv`, the file is not the suggestion's number."""
-        following = zip(args, [*args[1:], ""], strict=False)
+        following = list(zip(args, [*args[1:], ""], strict=False))
         args = ["--write=1" if a == "--write" and not b.isdecimal() else a for a, b in following]
+        ctx.meta["is_numbered"] = args == [a for a, _ in following]
         return super().parse_args(ctx, args)
 
 
@@ -114,14 +117,15 @@ class _Check(click.Command):
     "--write",
     type=click.IntRange(1),
     metavar="[N]",
-    help="Add the first suggestion, or the one numbered, to placings.yml.",
+    help="Save the whole reading in placings.yml, with suggestion N if it needs one.",
 )
 @arena_opener
 def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -> None:
     """Show how the games were understood, and every problem in them.
 
-    If they cannot be read, it suggests settings that it has tried. If players move between sides
-    such as wolves and village, it suggests adjusting for those. GAMES are files, globs, folders or
+    If they cannot be read, it suggests settings that it has tried, and in a terminal it asks. If
+    players move between sides such as wolves and village, it suggests adjusting for those. GAMES
+    are files, globs, folders or
     URLs, and replace the `games` setting.
 
     \b
@@ -132,22 +136,32 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
     """
     # From deeper in the stack, Python 3.11 takes twice as long to import scipy.
     import placings.arena  # noqa: F401
-    from placings.cli import check_report
+    from placings.cli import check_report, saving
 
+    is_numbered = write and click.get_current_context().meta["is_numbered"]
     with terminal.reporting() as report:
-        found = check_report.checked(open_arena, report)
-        written = check_report.written(found, write) if write else None
+        try:
+            found = check_report.checked(open_arena(), report)
+        except PlacingsError as error:
+            found = check_report.Check(None, [], None, error)
+        written = None
+        if found.arena and found.error and not (as_json or is_numbered) and terminal.can_ask():
+            written = saving.save_answers(found)
+        elif found.arena and write:
+            written = saving.save_reading(found, write if is_numbered else None)
         if as_json:
-            terminal.emit_json(check_report.document(found, written, report))
+            terminal.emit_json(check_report.document(found, written and written.settings, report))
         elif written:
-            terminal.emit(check_report.confirmation(found, written))
+            terminal.emit(str(written))
         else:
             for block in check_report.findings(found):
                 terminal.emit(f"{block}\n")
         if found.error and not written:
             raise found.error
         if write and not written:
-            report.note("The games can be read as they are, so there is nothing to write.")
+            report.note("The reading needs no more settings, so there is nothing to write.")
+        elif report.is_guessed and not (written or as_json):
+            report.note(NOT_SAVED)
 
 
 @click.command
@@ -165,7 +179,8 @@ def init(folder: Path, games: str | None, source: str | None) -> None:
     """Start an arena folder that publishes to GitHub Pages.
 
     It writes settings, sample games, a .gitignore and a workflow, and overwrites nothing. In a
-    terminal, it asks whether the players can change.
+    terminal, it asks whether the players can change, and what it cannot tell of your games. It
+    saves how they are read.
 
     \b
     Examples:
@@ -174,13 +189,15 @@ def init(folder: Path, games: str | None, source: str | None) -> None:
       placings init --games 'https://example.org/games?token=${GAMES_TOKEN}'
     """
     from placings.arena import SETTINGS_FILE
+    from placings.cli.saving import first_reading
     from placings.publish.scaffold.new_arena import start_arena
 
     can_change = not (folder / SETTINGS_FILE).exists() and terminal.confirm(
         "Can the players get better or worse over time, as people do and frozen models do not?"
     )
+    reading = first_reading(folder, games)
     with terminal.reporting() as report:
-        started = start_arena(folder, games, source, can_change, report)
+        started = start_arena(folder, games, source, can_change, report, reading)
     terminal.say(str(started))
 
 

@@ -97,11 +97,13 @@ def emit_json(document: bytes) -> None:
     click.echo(text.rstrip("\n").encode())
 
 
-def confirm(question: str) -> bool:
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def confirm(question: str, default: bool = False) -> bool:
     """The answer is no where there is no terminal to ask in."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    return click.confirm(question, err=True)
+    return can_ask() and click.confirm(question, default, err=True)
 
 
 def show_error(error: PlacingsError) -> None:

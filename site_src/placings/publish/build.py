@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
@@ -13,14 +14,15 @@ from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
 from placings.publish.lost_games import refuse_lost_games
 from placings.publish.output import Files, SiteTooLarge, claim
 from placings.publish.previous import with_previous
+from placings.publish.published_reading import agreeing_reading
 from placings.publish.scaffold.install_source import public_source
 from placings.readers import local_files
 from placings.readers.sources import IN_MEMORY
 from placings.site.build import cards_that_fit, site_files
 from placings.support.files import is_inside, path_from
-from placings.support.report import Report
+from placings.support.report import NOT_SAVED, Report
 from placings.support.urls import is_url, shown
-from placings.support.wording import counted
+from placings.support.wording import as_yaml, counted
 
 OUT = "_site"
 
@@ -59,6 +61,8 @@ def build_arena(
     source = _source_digest(arena)
     with claim(out, [arena.folder, arena.data, *input_paths(arena)]) as write:
         games = arena.read_games(report)
+        if report.is_guessed and arena.in_memory is None:
+            report.note(NOT_SAVED)
         manifest = read_manifest(out)
         last = _previous_site(arena, out, previous, allow_shrink, report) if previous else None
         may_be_another = bool(not previous and manifest and manifest.source != source)
@@ -72,7 +76,7 @@ def build_arena(
         def write_with(cards: int | None) -> None:
             files: Files = site_files(arena, boards, report, cards)
             if last and not allow_shrink:
-                files = _without_losses(files, last, arena, may_be_another)
+                files = _without_losses(files, last, arena, may_be_another, report)
             write(_without_warnings(files, report) if strict else files, source)
 
         try:
@@ -162,15 +166,34 @@ def _last_build(site: BuiltSite, optional: bool, report: Report) -> _LastBuild |
         return None
 
 
-def _without_losses(files: Files, last: _LastBuild, arena: Arena, may_be_another: bool) -> Files:
+def _without_losses(
+    files: Files, last: _LastBuild, arena: Arena, may_be_another: bool, report: Report
+) -> Files:
     for path, content in files:
         if path == GAMES:
             content = content if isinstance(content, bytes) else b"".join(content)
-            refuse_lost_games(
-                last.site, last.games, content, arena.settings.aliases, may_be_another
-            )
+            try:
+                refuse_lost_games(
+                    last.site, last.games, content, arena.settings.aliases, may_be_another
+                )
+            except PlacingsError:
+                if report.is_guessed and (mapping := agreeing_reading(arena, last.games, [])):
+                    raise _read_differently(last, mapping) from None
+                raise
             last.games = b""
         yield path, content
+
+
+def _read_differently(last: _LastBuild, mapping: dict[str, Any]) -> PlacingsError:
+    message = (
+        f"New rows have changed how the games are guessed to be read, so those of {last.site.name()}"
+        " would now be read differently. None is missing."
+    )
+    lines = "".join(f"\n    {key}: {as_yaml(value)}" for key, value in mapping.items())
+    fix = (
+        f"Run `placings check --write`, or add the earlier reading to the settings yourself:{lines}"
+    )
+    return PlacingsError(Problem(message, fix=fix))
 
 
 def _without_warnings(files: Files, report: Report) -> Files:

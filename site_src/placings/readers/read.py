@@ -17,6 +17,7 @@ from placings.readers.repeats import without_repeats
 from placings.readers.sources import Reader
 from placings.readers.vocabulary import is_usual
 from placings.settings import Settings
+from placings.settings.sources import every_mapping
 from placings.support import limits
 from placings.support.report import Report
 from placings.support.secrets import Secrets
@@ -80,10 +81,12 @@ def uncollected() -> Iterator[None]:
 
 
 def _checked(read: Callable[[], Games], reader: Reader) -> Games:
-    _check_fields(reader.settings)
+    mappings = every_mapping(reader.settings)
+    for mapping in mappings:
+        _check_fields(mapping)
     try:
         # A script may make cycles, as trees of moves do.
-        with nullcontext() if reader.settings.read_with else uncollected():
+        with nullcontext() if any(own.read_with for own in mappings) else uncollected():
             games = reader.whole(read)
             games = games if reader.batch else without_repeats(games, reader.report)
     except RecursionError:
@@ -110,5 +113,15 @@ def _check_fields(settings: Settings) -> None:
             if theirs in MAPPABLE:
                 fix = f"Our name comes first: `{theirs}: {field}`."
             problems.append(Problem("not one of our fields", field=f"fields.{field}", fix=fix))
+    for setting in ("labels", "id_ignores"):
+        for field in getattr(settings, setting):
+            if field not in MAPPABLE and not field.startswith(("tags.", "stats.")):
+                fix = "Name our field, such as `winner`, and not the file's column."
+                problems.append(
+                    Problem("not one of our fields", field=f"{setting}.{field}", fix=fix)
+                )
+    if settings.fields.get("seats") and not settings.guess:
+        fix = "Write each path in full, as in `player: players.{n}.name`."
+        problems.append(Problem("is only a hint for guessing", field="fields.seats", fix=fix))
     if problems:
         raise PlacingsError(*problems)

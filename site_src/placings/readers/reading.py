@@ -13,11 +13,13 @@ from placings.readers.headers import plain
 from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
-from placings.readers.mapping.seats import seating_field
+from placings.readers.mapping.seats import refuse_missing, seating_field
 from placings.readers.table import Table, has_our_marks
 from placings.readers.validate import validate, warn_of_disagreements
 from placings.settings import Settings
+from placings.settings.sources import without_layout
 from placings.settings.types import MAPPING
+from placings.support.report import Report
 from placings.support.wording import as_yaml, listed
 
 
@@ -31,6 +33,8 @@ class Reading:
     layout: str | None = None
     mapping: Settings | None = None  # all that is needed to read it again, with no guess
     is_guessed: bool = False  # it depends on guesses, which another row could change
+    is_fixed: bool = False  # no settings apply to its layout, as with the lines that we wrote
+    missing: list[str] = field(default_factory=list)  # fields whose columns the table lacks
     suggestions: list[Suggestion] = field(default_factory=list)
     stopped: File | None = None  # with the faults that stopped it
 
@@ -52,9 +56,11 @@ def _as_saved(reading: Reading, file: File) -> Games:
     if own := _own_mapping(table, file):
         mapping = own
     reading.mapping = file.settings = mapping
+    reading.layout = "the placings format" if own else "by the saved mapping"
     if not len(table := chosen_rows(table, file)):
         return concatenate([])
     applied = apply(table, file)
+    reading.missing = applied.missing
     if len(applied.draft) and not is_published(table, file):
         validate(applied.draft, file)
         warn_of_disagreements(applied.draft, file)
@@ -83,16 +89,16 @@ def _own_mapping(table: Table, file: File) -> Settings | None:
     fields: dict[str, Any] = {"player": OWN_PLAYER}
     fields |= {k: k for k in table.keys if k in PER_GAME or k.startswith("tags.")}
     fields |= {k: f"seats.{{n}}.{k}" for k in seat_keys if k in PER_SEAT or k.startswith("stats.")}
-    if settings.fields.get("player", OWN_PLAYER) != OWN_PLAYER or (
-        seating and seating != OWN_PLAYER
-    ):
-        others = {key: getattr(Settings(), key) for key in _OF_ANOTHER_LAYOUT}
-        return replace(settings, fields=fields, **others)
+    ignored = set(map(plain, settings.ignore))
+    fields = {
+        name: path
+        for name, path in fields.items()
+        if name == "player" or plain(name) not in ignored
+    }
+    if seating and seating != OWN_PLAYER:
+        return replace(without_layout(settings), fields=fields, teams=None)
     given = {f: t for f, t in settings.fields.items() if t is None or paths.matches(t)}
     return replace(settings, fields=fields | given)
-
-
-_OF_ANOTHER_LAYOUT = ("labels", "split", "fill_down", "id_ignores", "rows", "mirrored", "teams")
 
 
 def _guessed(reading: Reading, file: File) -> Games:
@@ -108,18 +114,14 @@ def _guessed(reading: Reading, file: File) -> Games:
     file.report.include(trial.file.report)
     for remark in dict.fromkeys(proposal.remarks):
         file.report.note(f"{file.faults.name}: {remark}.")
-    for name in trial.applied.missing if not proposal.is_own else ():
-        theirs = as_yaml(proposal.fields[name])
-        file.report.warn(f"{file.faults.name}: no game has `{theirs}` for `{name}`.")
+    reading.missing = trial.applied.missing
+    file.settings = proposal.settings
     if unread := _unread(trial.applied, file):
         file.report.note(f"Not read, and not published: {listed(unread, 60)}.")
     ignored = list(dict.fromkeys([*proposal.settings.ignore, *unread]))
     reading.mapping = replace(proposal.settings, guess=False, ignore=ignored)
-    reading.is_guessed = not proposal.is_own or bool(
-        differences(reading, Settings(guess=False)).keys()
-        - {"ignore"}
-        - {k for k in MAPPING if getattr(file.settings, k)}
-    )
+    added = differences(reading, reading.file.settings).keys() - {"guess"}
+    reading.is_guessed = not proposal.is_own or bool(added - {"ignore"} or proposal.set_aside)
     trial.file.report = file.report
     return games_of(trial.draft, trial.file)
 
@@ -150,3 +152,19 @@ def differences(reading: Reading, settings: Settings) -> Change:
     return {
         key: value for key, value in change.items() if value not in (getattr(settings, key), [], {})
     }
+
+
+def check_missing(readings: list[Reading], report: Report) -> None:
+    """A field whose column no file has is a slip, though records may be yet to have it."""
+    theirs = [r for r in readings if r.mapping and r.mapping.fields.get("player") != OWN_PLAYER]
+    for reading in theirs:
+        assert reading.mapping
+        for name in reading.missing:
+            if any(
+                name not in r.missing and r.mapping and name in r.mapping.fields for r in theirs
+            ):
+                continue
+            file = reading.file.on_trial(reading.mapping)
+            if reading.table.is_grid:
+                refuse_missing(name, Paths(reading.table, file), file)
+            report.warn(f"No game has `{as_yaml(reading.mapping.fields[name])}` for `{name}`.")

@@ -29,7 +29,7 @@ from placings.readers.formats.json_text import unwrapped
 from placings.readers.formats.records import batched, record_tables
 from placings.readers.formats.yaml_text import YAML_FILE
 from placings.readers.paging import check_saved, paging_of
-from placings.readers.reading import Reading, read_table
+from placings.readers.reading import Reading, check_missing, read_table
 from placings.readers.remote import pull
 from placings.readers.repeats import refuse_copies
 from placings.readers.script import Script
@@ -68,6 +68,7 @@ class Reader:
             if not self._stopped:
                 raise
         if not self._stopped:
+            check_missing(self.readings, self.report)
             return games
         from placings.readers.suggestions import suggestions_for, with_suggestions
 
@@ -125,7 +126,8 @@ class Reader:
         return file
 
     def _games(self, tables: list[Table], file: File) -> list[Games]:
-        readings = [Reading(table, file, self._source) for table in tables]
+        is_fixed = file.settings is not self.settings
+        readings = [Reading(table, file, self._source, is_fixed=is_fixed) for table in tables]
         self.readings += readings
         parts = []
         for reading in readings if not self._stopped else ():
@@ -162,6 +164,10 @@ class Reader:
         """An entry of `games` may have a mapping of its own."""
         shared, self._source = self.settings, source
         self.settings = settings_of(source, shared)
+        if (script := self.settings.read_with) and script != shared.read_with:
+            self.settings = msgspec.structs.replace(
+                self.settings, read_with=str(self.folder / script)
+            )
         try:
             return self._named(source)
         finally:

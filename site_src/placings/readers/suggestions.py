@@ -36,9 +36,11 @@ def suggestions_for(stopped: Reading, others: list[Reading]) -> list[Suggestion]
     """One for each answer to the question that stopped a table, unless they come to the same."""
     assert stopped.stopped
     results: dict[bytes, _Result] = {}
-    for answer in stopped.stopped.faults.remedies[: 2 * _MOST]:
-        if len(results) < _MOST and (result := _completed(answer, [stopped, *others])):
+    for answer in stopped.stopped.faults.remedies[:_MOST]:
+        if result := _completed(answer, [stopped, *others]):
             results.setdefault(result.marks.tobytes(), result)
+        elif not results:  # the next would stand first only because the likeliest failed
+            break
     rivals = list(results.values())
     return [_suggestion(result, rivals, stopped.file.settings) for result in rivals]
 

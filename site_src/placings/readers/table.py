@@ -79,6 +79,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def has_fields(self) -> bool:
+        """Whether a table of items holds objects."""
+        return any(key != ITSELF for key in self.keys)
+
     def take(self, rows: Ints) -> "Table":
         """Only these rows. Records keep only the keys that some of these have."""
         inner = {

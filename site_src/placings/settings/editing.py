@@ -9,8 +9,23 @@ from placings.support.wording import as_yaml
 
 
 def with_settings(text: str, settings: Mapping[str, Any]) -> str:
-    """Entries are added to a mapping and items to a list. Any other value is replaced."""
+    """Entries are added to a mapping and items to a list. Any other value is replaced.
+
+    So is `games`, whose entries may have gained mappings.
+    """
     for key, value in settings.items():
+        root = yaml.compose(text, yaml.BaseLoader)
+        is_new = not root or (not root.flow_style and key not in (k.value for k, _ in root.value))
+        if is_new and (
+            key in ("fields", "labels") or key == "games" and not isinstance(value, str)
+        ):
+            text += "\n" * (text[-1:] not in "\n") + f"{key}:{_block(value, 1)}\n"
+            continue
+        if key == "games" and not is_new:
+            name, node = next((k, v) for k, v in root.value if k.value == key)
+            written = f" {as_yaml(value)}" if root.flow_style else _block(value, 1)
+            text = f"{text[: name.end_mark.index]}:{written}{text[_end(node) :]}"
+            continue
         parts = [{k: v} for k, v in value.items()] if isinstance(value, dict) else [value]
         for part in parts:
             root = yaml.compose(text, yaml.BaseLoader)
@@ -19,6 +34,19 @@ def with_settings(text: str, settings: Mapping[str, Any]) -> str:
             else:
                 text += "\n" * (text[-1:] not in "\n") + f"{key}: {as_yaml(part)}\n"
     return text
+
+
+def _block(value: Any, depth: int) -> str:
+    """What follows a key's colon, with a line for each entry."""
+    indent = "\n" + "  " * depth
+    if isinstance(value, dict):
+        return "".join(f"{indent}{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        items = (
+            _block(v, depth + 1).lstrip() if isinstance(v, dict) else as_yaml(v) for v in value
+        )
+        return "".join(f"{indent}- {item}" for item in items)
+    return f" {as_yaml(value)}"
 
 
 def _with_entry(text: str, mapping: yaml.Node, key: str, value: Any, is_merged: bool) -> str:

@@ -25,3 +25,11 @@ def settings_of(source: str, settings: Settings) -> Settings:
 def without_layout(settings: Settings) -> Settings:
     """For games in the placings format, in an arena whose mapping is for another."""
     return replace(settings, **{key: getattr(Settings(), key) for key in _LAYOUT})
+
+
+def every_mapping(settings: Settings) -> list[Settings]:
+    entries = settings.games if isinstance(settings.games, list) else []
+    return [
+        settings,
+        *(settings_of(own["source"], settings) for own in entries if isinstance(own, dict)),
+    ]

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from placings.errors import PlacingsError, Problem
-from placings.settings.types import Settings
+from placings.settings.types import MAPPING, Settings
 from placings.support.wording import nearest, quoted
 
 KeyPath = tuple[str | int, ...]
@@ -35,6 +35,8 @@ _FIXES = {
     "inactive_after": "Write days, weeks, months or years, as in 90d, 6m or 2y; or never.",
     "where": "Write each field with the values to keep: where: {map: [a, b], seed: {not: 0}}.",
     "rows": "Write each column with the values to keep: rows: {type: result, mode: {not: test}}.",
+    "labels": "Write each field with its words: labels: {winner: {first_won: 1, level: draw}}.",
+    "split": 'Write each column with what parts its values: split: {players: [",", " and "]}.',
     "void": "Write each id with its reason: void: {g-17: provider outage}.",
     "aliases": "Write each name with its other spellings: aliases: {gpt-5: [gpt5]}.",
 }
@@ -119,12 +121,31 @@ def _checked(
             path = (key, *(name or int(index) for name, index in steps))
             shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
             complain(path, message + shown, _FIXES.get(key) or _choices(key))
+    entries = converted.get("games")
+    for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+        if isinstance(entry, dict):
+            inner = {path[2:]: line for path, line in lines.items() if path[:2] == ("games", index)}
+            entries[index] = _checked_entry(entry, file, inner)
     for key, least in _FAINTEST.items():
         if isinstance(number := converted.get(key), float) and 0 < number < least:
             complain((key,), f"{number:g} is too faint to hold a fit", _FIXES[key])
     if problems:
         raise PlacingsError(*sorted(problems, key=lambda problem: problem.line or 0))
     return msgspec.structs.replace(base, **converted)
+
+
+def _checked_entry(
+    entry: dict[str, Any], file: str | None, lines: Mapping[KeyPath, int]
+) -> dict[str, Any]:
+    """An entry of `games` that has a mapping of its own."""
+    mapping = {key: value for key, value in entry.items() if key != "source"}
+    if not isinstance(entry.get("source"), str | Path) or mapping.keys() - MAPPING:
+        fix = f"Give it a `source`, and any of: {', '.join(MAPPING)}."
+        raise PlacingsError(
+            Problem("is not a source with its mapping", file, lines.get(()), "games", fix)
+        )
+    own = _checked(Settings(), mapping, file, lines)
+    return {"source": str(entry["source"])} | {key: getattr(own, key) for key in mapping}
 
 
 def _option_for(value: Any, options: tuple[inspect.Type, ...]) -> inspect.Type:

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass, field
 
+NOT_SAVED = (
+    "How the games are read is guessed, and a new row could change it. To save it, run"
+    " `placings check --write`."
+)
+
 
 @dataclass
 class Report:

@@ -18,7 +18,11 @@ from placings.publish.lost_games import SAMPLE_ID
 from placings.publish.scaffold.install_source import install_source
 from placings.publish.scaffold.own_games import OwnGames, from_files, from_url, publishable
 from placings.readers import local_files
+from placings.readers.file import Change, changed
 from placings.readers.paths import split_sheet
+from placings.settings import Settings
+from placings.settings.editing import with_settings
+from placings.settings.types import MAPPING
 from placings.support.files import is_inside, path_from
 from placings.support.git import ask_git
 from placings.support.report import Report
@@ -51,21 +55,33 @@ class Started:
 
 
 def start_arena(
-    folder: Path, games: str | None, source: str | None, can_change: bool, report: Report
+    folder: Path,
+    games: str | None,
+    source: str | None,
+    can_change: bool,
+    report: Report,
+    reading: Change | None = None,
 ) -> Started:
-    """Write the files that `folder` lacks. None that is there is changed."""
+    """Write the files that `folder` lacks. None that is there is changed.
+
+    `reading` is the settings that read `games`.
+    """
     settings_file = folder / SETTINGS_FILE
     if settings_file.exists() and games:
         fix = "Set `games:` in it yourself, and run init without --games."
         raise PlacingsError(Problem("is there, and is never changed", str(settings_file), fix=fix))
-    own = _games(folder, games, report)
+    own = _games(folder, games, reading or {}, report)
     secrets = sorted(set(VARIABLE.findall(own.setting)))
     ignored = [f"{OUT}/", f".{OUT}.placings-*", ".venv/", *map(_ignore_rule, own.private)]
     drift = "auto" if can_change else "0"
+    text = _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting), DRIFT=drift)
+    if saved := {
+        k: v for k, v in (reading or {}).items() if not (own.is_converted and k in MAPPING)
+    }:
+        heading = "\n# How the games are read. docs/reading.md explains each key.\n"
+        text += (heading + with_settings("", saved)).encode(errors="replace")
     contents = own.files | {
-        SETTINGS_FILE: _starter(
-            "placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting), DRIFT=drift
-        ),
+        SETTINGS_FILE: text,
         _IGNORE: "".join(f"{rule}\n" for rule in ignored).encode(errors="replace"),
         WORKFLOW: _workflow(install_source(source, report), own.setting, secrets),
     }
@@ -76,13 +92,15 @@ def start_arena(
     return Started(written, [path for path in kept if path.exists()], steps)
 
 
-def _games(folder: Path, games: str | None, report: Report) -> OwnGames:
+def _games(folder: Path, games: str | None, reading: Change, report: Report) -> OwnGames:
     if (folder / SETTINGS_FILE).exists():
         return OwnGames(GAMES_FILE)
     if games is None and not (folder / GAMES_FILE).exists():
         return OwnGames(GAMES_FILE, {GAMES_FILE: _samples()})
     games = games or str(folder / GAMES_FILE)
-    return from_url(games, report) if is_url(games) else from_files(folder, games, report)
+    if is_url(games):
+        return from_url(games, report)
+    return from_files(folder, games, changed(Settings(), reading), report)
 
 
 def _to_commit(folder: Path, report: Report) -> list[str]:

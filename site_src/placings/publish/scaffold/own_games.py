@@ -25,12 +25,13 @@ class OwnGames:
     setting: str
     files: dict[str, bytes] = field(default_factory=dict)  # to write
     private: list[str] = field(default_factory=list)  # paths or globs that git must leave out
+    is_converted: bool = False  # to the placings format
 
 
-def from_files(folder: Path, source: str, report: Report) -> OwnGames:
+def from_files(folder: Path, source: str, settings: Settings, report: Report) -> OwnGames:
     """The files themselves if all of them is published; else a copy of just that part."""
     as_they_are = _as_they_are(folder, source)
-    games, unpublished = publishable(source, Settings(), Path())
+    games, unpublished = publishable(source, settings, Path())
     if games is not None and unpublished:
         name = f"public-{GAMES_FILE}" if (folder / GAMES_FILE).exists() else GAMES_FILE
         report.note(
@@ -40,7 +41,7 @@ def from_files(folder: Path, source: str, report: Report) -> OwnGames:
         )
         inside = [] if as_they_are.files or _is_outside(as_they_are) else [as_they_are.setting]
         lines = b"".join(msgspec.json.encode(game) + b"\n" for game in games)
-        return OwnGames(name, {name: lines}, inside)
+        return OwnGames(name, {name: lines}, inside, is_converted=True)
     if _is_outside(as_they_are):
         report.warn(f"{source} is outside the arena. GitHub sees only what the repository holds.")
         return as_they_are

@@ -25,6 +25,7 @@ from placings.readers.vocabulary import (
     is_seat_label,
     is_side,
     may_be_turn_order,
+    mentions,
 )
 from placings.support.arrays import Bools, distinct_rows
 from placings.support.wording import listed, quoted
@@ -42,11 +43,12 @@ def check_players(trial: Trial) -> bool:
     names = list(filter(None, draft.columns["player"].merged().values))
     if proposal.is_guess("player") and all(map(is_seat_label, names)):
         usual = frozenset().union(*USUAL["player"]) - {"team"}
-        if rivals := [column for column in trial.unread if plain(column.word) in usual]:
+        rivals = [column for column in proposal.per_seat if plain(column.word) in usual]
+        if rivals := [column for column in rivals if column.theirs != proposal.fields["player"]]:
             message = f"holds only labels, and `{rivals[0]}` may hold the names"
+            fix = "Name the players' column as `player` under `fields`."
             answers = [naming("player", column.name) for column in rivals]
-            answers.append(naming("player", proposal.label("player")))
-            proposal.ask(None, proposal.label("player"), message, "Name one.", *answers)
+            proposal.ask(None, proposal.label("player"), message, fix, *answers)
     if not proposal.is_own and not proposal.hints.player_pattern:
         _check_marks_on_names(names, trial)
     if proposal.layout is Layout.ORDER:
@@ -263,8 +265,8 @@ def check_grouping(trial: Trial) -> bool:
                 trial.ask(
                     draft.any_seat(again), str(column), "lists a game at several moments", fix
                 )
-        if proposal.is_guess("id") and (is_part_of_id(column.word) or again.any()):
-            _check_split(column, again, trial)
+        if proposal.is_guess("id") and not (is_side(column.word) or mentions(column.word, "team")):
+            _check_split(column, trial)
     if proposal.is_guess("id") and len(game) > 1 and 2 * (draft.sizes == 1).sum() > len(game):
         message = f"{(draft.sizes == 1).sum():,} of {len(game):,} rows would be games with one seat"
         proposal.file.faults.lacking = "id"
@@ -283,9 +285,11 @@ def check_grouping(trial: Trial) -> bool:
         several = (repeaters > 0) | is_marked | (restarts & falls)
         several |= len(game) < len(trial.applied.seats.rows) and not proposal.settings.absent
     else:
-        jumps = draft.any_seat(np.append(False, np.diff(draft.row) > 1) & is_later)
+        among_kept = np.cumsum(np.bincount(draft.row) > 0)[draft.row]
+        jumps = draft.any_seat(np.append(False, np.diff(among_kept) > 1) & is_later)
         jumps &= 2 * jumps.sum() < len(draft)
         in_rounds = (2 * repeaters == draft.sizes) & (repeaters > 1) & np.isnan(place).all()
+        in_rounds &= 2 * in_rounds.sum() > (repeaters > 0).sum()
         several = (restarts & (repeaters > 1)) | (jumps & (restarts | (repeaters > 0))) | in_rounds
         several |= is_marked & bool(trial.file.settings.fill_down)
     if several.any():
@@ -305,22 +309,35 @@ def check_grouping(trial: Trial) -> bool:
         )
     if proposal.id_is_a_label:  # a title may yet be played twice in one night
         proposal.adopt(rematches=True)
-    return False
+    return proposal.id_is_a_label
 
 
-def _check_split(column: Column, again: Bools, trial: Trial) -> None:
+def _check_split(column: Column, trial: Trial) -> None:
     """An unread column that cuts games into parts, nearly all with seats enough for a game."""
-    draft, cells = trial.draft, trial.cells(column).map(text.as_text).merged()
-    given = np.flatnonzero(cells.given())
-    example, part = distinct_rows(np.column_stack([draft.game_of_seat, cells.codes])[given])
-    whole = draft.game_of_seat[given][example]
+    draft, is_named_so = trial.draft, is_part_of_id(column.word)
+    if not is_named_so and column.word in trial.proposal.table.measures:
+        return
+    cells, game = trial.cells(column), draft.game_of_seat
+    if is_named_so:
+        cells = cells.map(text.as_text).merged()
+        given = np.flatnonzero(cells.given())
+        part = distinct_rows(np.column_stack([game, cells.codes])[given])[1]
+    else:  # it must cut between rows, and not just part winners from losers
+        given = np.arange(len(game))
+        part = (
+            np.cumsum((np.diff(game, prepend=-1) != 0) | (np.diff(cells.codes, prepend=-1) != 0))
+            - 1
+        )
+    whole = np.zeros(part.max(initial=-1) + 1, np.int64)
+    whole[part] = game[given]
     is_cut = np.bincount(whole)[whole] > 1
     if not is_cut.any() or (np.bincount(part)[is_cut] == 1).mean() > 0.1:
         return
-    if not is_part_of_id(column.word) and (
-        is_side(column.word) or repeats(part, draft.contestants()[given]).any()
-    ):
-        return
+    if not is_named_so:
+        place = draft.numbers("place")
+        has_first = np.isnan(place).all() or (np.bincount(part, place <= 1) > 0)[is_cut].all()
+        if not has_first or (len(cells.values) == 2 and is_cut.all()):
+            return
     games = np.isin(np.arange(len(draft)), whole[is_cut])
     message = f"differs among the rows of game {quoted(draft.columns['id'][games.argmax()])}"
     fix = "If these are different games, name every column of the id. If not, `ignore` it."
@@ -368,6 +385,9 @@ def check_mirrors(trial: Trial) -> bool:
     if proposal.settings.mirrored is not None or not proposal.fields.get("player"):
         return False
     is_one_sided, opposed = pairs.has_only_first_scores(draft), has_opponent(proposal)
+    if opposed and draft.sizes.max() > 2 and _is_told_by_each_partner(trial):
+        fix = "Keep one row for each side of a game."
+        proposal.ask(None, None, "each of a side's players has a row for the same game", fix)
     if not FIXED_SEATS.isdisjoint(draft.column("seat").values) or "count" in draft.columns:
         return False
     position = draft.columns[POSITION].array(np.int64)
@@ -386,9 +406,6 @@ def check_mirrors(trial: Trial) -> bool:
     kept, dropped = pairs.mirror_images(draft, by_result=not is_one_sided)
     is_whole = 2 * len(kept) == len(draft)
     if is_whole and is_telling:
-        if draft.sizes.max() > 2 and _is_told_by_each_partner(trial):
-            fix = "Keep one row for each side of a game."
-            proposal.ask(None, None, "each of a side's players has a row for the same game", fix)
         proposal.adopt(mirrored=True)
         return True
     if len(kept) and (
@@ -409,16 +426,13 @@ def check_mirrors(trial: Trial) -> bool:
 
 
 def _is_told_by_each_partner(trial: Trial) -> bool:
-    table = trial.proposal.table
-    dates = [table.column(key) for key in as_list(trial.proposal.fields.get("finished_at"))]
-    sides = [
-        table.column(key).map(lambda names: frozenset(names or ()))
-        for key in as_list(trial.proposal.fields["player"])
-    ]
-    teller = table.column(paths_in(trial.proposal.fields["player"])[0])
-    return len(Cells.zipped([*dates, *sides, teller]).values) > len(
-        Cells.zipped([*dates, *sides]).values
-    )
+    table, fields = trial.proposal.table, trial.proposal.fields
+    dates = [table.column(key) for key in as_list(fields.get("finished_at"))]
+    sides = [table.column(key) for key in as_list(fields["player"])]
+    sides = [side.map(lambda names: str(sorted(map(str, names or ())))).merged() for side in sides]
+    teller = table.column(paths_in(fields["player"])[0]).map(str).merged()
+    told = len(Cells.zipped([*dates, *sides, teller]).values)
+    return told >= 2 * len(Cells.zipped([*dates, *sides]).values)
 
 
 def hide_false_seats(trial: Trial) -> None:

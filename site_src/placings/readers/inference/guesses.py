@@ -1,6 +1,7 @@
 """Where no usual name gives the players: what the headers and the shape point to, if anything."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import NoReturn
@@ -24,6 +25,7 @@ from placings.readers.mapping.winners import SCORELINE
 from placings.readers.table import ITSELF, Table
 from placings.readers.values import text
 from placings.readers.values.dates import looks_like_date
+from placings.readers.values.lists import splitter
 from placings.readers.vocabulary import (
     ONLOOKERS,
     OPPONENTS,
@@ -75,6 +77,9 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
     free = [column.word for column in proposal.free(Column(key, key) for key in table.keys)]
     free = [key for key in free[:200] if not mentions(key, f"{ONLOOKERS}|status")]
     names = [key for key in free if holds_names(table.first_values(key))]
+    if answer := _side_under_each_name(free, table):
+        yield answer
+        return
     groups = _seat_columns(names, table)
     yield from (_as_seats(group, table) for group in groups)
     if groups:
@@ -84,6 +89,15 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
         alone = [key for key in names if not is_sided(key) and plain(key) not in OPPONENTS]
         yield from _named_for_players(alone)
     yield from _player_columns(free, table)
+
+
+def _side_under_each_name(keys: list[str], table: Table) -> Change | None:
+    """Columns that share fewer words than there are columns hold no players' names."""
+    free = [key for key in keys if not is_heading(key) and holds_names(table.first_values(key))]
+    words = {text.word_of(cell) for key in free for cell in table.first_values(key)}
+    if table.is_grid and 1 < len(words) < len(free):
+        return naming("team", "{player}") | _ignoring([k for k in keys if not is_heading(k)], free)
+    return None
 
 
 def _one_row_for_each_seat(names: list[str], table: Table) -> bool:
@@ -98,13 +112,15 @@ def _named_for_players(keys: list[str]) -> Iterator[Change]:
 
 def _collections(keys: list[str], table: Table) -> Iterator[Change]:
     """A list of seats or of names, or an object of results that is keyed by player."""
-    for key in keys:
+    ends = Counter(key.partition(".")[2] for key in keys if "." in key)
+    # Of `us.players` and `them.players`, neither holds all of a game's seats.
+    for key in (key for key in keys if ends[key.partition(".")[2]] < 2):
         sample = table.sample(key)
         if not (text.is_list(sample) or isinstance(sample, Mapping)):
             continue
         items = table.items(key)
         values = items.table.first_values(ITSELF)
-        if len(items.table.keys) > 1:
+        if items.table.has_fields:
             if any(mentions(name, _WHO) for name in items.table.keys):
                 yield naming("seats", key)
         elif mostly(is_name, values) and mentions(key, "order|finish.*|rank.*|standings?|podium"):
@@ -120,7 +136,7 @@ def _seat_columns(names: list[str], table: Table) -> list[list[str]]:
     """Columns that draw on the same names are the seats of one game."""
 
     def pool(key: str) -> set[str]:
-        cells = table.first_values(key)
+        cells = map(splitter([",", "&", "+", "/", " and "]), table.first_values(key))
         return {str(name) for cell in cells for name in (cell if text.is_list(cell) else [cell])}
 
     def overlap(a: str, b: str) -> bool:
@@ -170,7 +186,13 @@ def _player_columns(keys: list[str], table: Table) -> Iterator[Change]:
     free = [key for key in keys if not is_heading(key) and plain(key) not in SUMS]
     heads = [key for key in free if table.is_grid and mostly(is_number, table.first_values(key))]
     if fields := templates_of(heads):
-        yield {"fields": fields}
+        names = (
+            key.replace(form.replace("{player}", ""), "")
+            for form in fields.values()
+            for key in heads
+        )
+        if not any(name in keys and name not in heads for name in names):  # as `Bibs, Bibs goals`
+            yield {"fields": fields}
         return
     words = {key: set(map(text.word_of, table.first_values(key))) for key in free}
     if len(flags := [key for key in free if set() < words[key] <= {"w", "l", "d"}]) > 2:

@@ -13,7 +13,7 @@ from placings.readers.inference.proposal import Column, Layout, Proposal, is_col
 from placings.readers.mapping.rows import NUMBER_THE_GAMES, filled_down, is_as_above
 from placings.readers.vocabulary import GAME_OF_ROW, USUAL, is_part_of_id, mentions
 
-_TITLE = re.compile(r"(\d+ )?([^\W\d_][a-zà-ÿ']*|[A-Z]+)([ :].*)?")
+_TITLE = re.compile(r"(\d+ )?([^\W\d_][a-zà-ÿ']+|[A-Z]{2,})([ :].*)?")
 
 
 def find_title(proposal: Proposal) -> str | None:

@@ -115,7 +115,8 @@ def _find_layout(proposal: Proposal) -> None:
         if is_hinted or not (
             tables.find_player_headers(proposal) or tables.find_seat_columns(proposal)
         ):
-            tables.find_player_column(proposal)
+            if is_hinted or not tables.opposing_rows(proposal.table):
+                tables.find_player_column(proposal)
     table = tables.with_paths(proposal.table)
     proposal.per_game = [Column(key, key) for key in table.keys if key not in RECOMPUTED]
     if proposal.layout in (Layout.NESTED, Layout.LISTS, Layout.ORDER):
@@ -140,6 +141,8 @@ def _follow_hinted_layout(proposal: Proposal) -> bool:
         if hints.get(field) == "{player}" and (key := tables.opposing_rows(table)):
             proposal.layout = Layout.CROSS_TABLE
             proposal.fields.update({"player": key, field: "{player}"})
+            if named := [own for own in table.named(USUAL["player"][1] | {"player"}) if own != key]:
+                proposal.fields.update({"player": named[0], "seat": key})
             sums = [cell for cell in table.first_values(key) if plain(cell) in tables.SUMS]
             if sums:
                 proposal.leave_out(key, sums)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from placings.readers.fields import DECIDING, PER_GAME, PER_SEAT, RESULTS, is_per_game
-from placings.readers.file import naming
-from placings.readers.headers import OR, Theirs, as_list, paths_in, placeholders_in, plain
+from placings.readers.file import Change, naming
+from placings.readers.headers import AND, OR, Theirs, as_list, paths_in, placeholders_in, plain
 from placings.readers.inference.proposal import (
     Column,
     Layout,
@@ -18,7 +18,7 @@ from placings.readers.inference.proposal import (
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.seats import refuse_missing
 from placings.readers.values import dates, numbers, text
-from placings.readers.vocabulary import DATE_OF_PLAY, USUAL, mentions
+from placings.readers.vocabulary import DATE_OF_PLAY, USUAL, is_usual, mentions
 from placings.support.wording import as_yaml, listed, quoted
 
 # These have rules of their own.
@@ -40,7 +40,9 @@ def follow_hints(proposal: Proposal) -> None:
             proposal.map(field, own[0].theirs)
         elif proposal.is_own:
             continue
-        elif proposal.table.is_grid or field in ("player", "order", "winner", "place", "score"):
+        elif field in ("player", "order", "winner", "place", "score") or (
+            field == "id" and proposal.layout is Layout.SEAT_ROWS
+        ):
             refuse_missing(field, Paths(proposal.table, proposal.file), proposal.file)
         else:
             proposal.map(field, theirs)
@@ -62,7 +64,7 @@ def _spelled_out(field: str, theirs: Theirs, proposal: Proposal) -> Theirs | Non
     if isinstance(theirs, str) and not placeholders_in(theirs):
         if not is_per_game(field) and field != "order":
             for column in proposal.per_seat:
-                if plain(column.name) == plain(theirs) and placeholders_in(column.theirs):
+                if placeholders_in(column.theirs) and plain(str(column)) == plain(theirs):
                     return column.theirs
             for path in (f"{seat}.{theirs}" for seat in proposal.seat_objects):
                 if is_there(path):
@@ -171,15 +173,46 @@ def name_usual_fields(proposal: Proposal) -> None:
         if field == "count" and not (proposal.is_own or _may_count(proposal)):
             continue
         columns = proposal.per_game if is_per_game(field) else proposal.per_seat
+        if field in RESULTS and _sides_have_results(proposal):
+            columns = [column for column in columns if not is_of_members(column.theirs)]
         if column := usual_column(field, columns, proposal):
             _check_length(field, column, proposal)
-            proposal.map(field, column.theirs)
+            proposal.map(field, _with_later_names(field, column, proposal))
     for prefix, columns in (("tags.", proposal.per_game), ("stats.", proposal.per_seat)):
         for column in proposal.free(columns):
             if column.word.startswith(prefix) and column.word not in proposal.fields:
                 if prefix == "stats." or column.word in proposal.table.keys:
                     proposal.map(column.word, column.theirs)
     _infer_date(proposal)
+
+
+def is_of_members(theirs: Theirs | None) -> bool:
+    """Whether a path leads through a side to one of its players."""
+    return "team" in placeholders_in(theirs) and len(placeholders_in(theirs)) > 1
+
+
+def _sides_have_results(proposal: Proposal) -> bool:
+    own = [c for c in proposal.per_seat if placeholders_in(c.theirs) == ["team"]]
+    return any(is_usual(field, c.word) for c in own for field in ("place", "score", "won"))
+
+
+def _with_later_names(field: str, column: Column, proposal: Proposal) -> Theirs:
+    """An engine may rename a result part of the way through its log."""
+    theirs = column.theirs
+    if field not in ("place", "score") or proposal.table.is_grid or isinstance(theirs, list):
+        return theirs
+    for other in proposal.free(proposal.per_seat):
+        is_sibling = other.theirs == theirs.removesuffix(column.word) + other.word
+        if is_sibling and other != column and is_usual(field, other.word):
+            one, two = proposal.matches(theirs), proposal.matches(other.theirs)
+            if (
+                one
+                and two
+                and two.cells.given().any()
+                and not (one.cells.given() & two.cells.given()).any()
+            ):
+                return theirs + OR + other.word
+    return theirs
 
 
 def _may_count(proposal: Proposal) -> bool:
@@ -192,13 +225,16 @@ def _check_length(field: str, column: Column, proposal: Proposal) -> None:
     if isinstance(seats, list) and isinstance(column.theirs, list):
         if len(column.theirs) < len(seats):
             message = f"{as_yaml(column.theirs)} lacks a column for some of {as_yaml(seats)}"
-            half = len(seats) // 2
-            answers = []
-            if len(column.theirs) == 2 and 2 * half == len(seats):  # `p1, p2, p3, p4, s1, s2`
-                ways = [seats[:half], seats[half:]], [seats[::2], seats[1::2]]
-                answers = [naming("player", list(map(" + ".join, sides))) for sides in ways]
+            is_even = len(column.theirs) == 2 and len(seats) % 2 == 0  # `p1, p2, p3, p4, s1, s2`
+            answers = as_two_sides(seats) if is_even else []
             fix = "List one for each seat under `fields`, or join each side's players as `a + b`."
             proposal.ask(None, field, message, fix, *answers)
+
+
+def as_two_sides(seats: list[str]) -> list[Change]:
+    half = len(seats) // 2
+    ways = [seats[:half], seats[half:]], [seats[::2], seats[1::2]]
+    return [naming("player", list(map(AND.join, sides))) for sides in ways]
 
 
 def keep_ids_of_stats_and_tags(proposal: Proposal) -> None:
@@ -228,7 +264,7 @@ def _infer_date(proposal: Proposal) -> None:
         is_numeric = mentions(key, "date|timestamp|ts")
         if not dates.looks_like_date(proposal.table.sample(key), is_numeric):
             continue
-        if not proposal.values(usual):
+        if not usual:
             proposal.adopt(id_ignores=["finished_at"])
         if not usual or plain(key) == "utcdate":
             proposal.map("finished_at", f"{usual}{OR}{key}" if usual else key)
@@ -284,4 +320,4 @@ def find_decimal_mark(proposal: Proposal) -> None:
         proposal.adopt(decimal=marks.pop())
     elif example := next(filter(re.compile(r"-?[1-9]\d{0,2}\.\d{3}").fullmatch, written), None):
         message = f"{quoted(example)} could be {float(example):g} or {example.replace('.', '')}"
-        proposal.ask(None, None, message, "Set `decimal`.", {"decimal": ","}, {"decimal": "."})
+        proposal.ask(None, "decimal", message, "Set `decimal`.", {"decimal": ","}, {"decimal": "."})

@@ -28,7 +28,7 @@ _FORMS = [
     re.compile(rf"^(?:{_SIDE})"),
     re.compile(rf"(?:{_SIDE})$"),
     re.compile(r"^([wlab])(?=p|\d)|^(?:player|p)([a-d])(?=\d$)"),
-    re.compile(rf"^(?:player|p)(\d)(?=$|{PARTNER})|(?<=^partner)(\d)$"),
+    re.compile(rf"^(?:player|p)(\d)(?=[a-e]?$|{PARTNER})|(?<=^partner)(\d)$"),
 ]
 _RESULTS = {"winn": "winners", "w": "winners", "los": "losers", "l": "losers"}
 _PLAIN_MARKS = (" & ", " + ", " and ")  # which seldom stand inside a name
@@ -38,6 +38,9 @@ _MARKS = (*_PLAIN_MARKS, " / ", "&", "+", "/", ";", "|", ",", " - ", " – ", " 
 def columns_of_sides(keys: list[str], table: Table) -> dict[str, str]:
     """Each side's columns, such as `red_1 + red_2`; or none, if there are not several sides."""
     keys = [key for key in keys if not mentions(key, ONLOOKERS)]
+    winds = [table.named({wind}) for wind in ("north", "south", "east", "west")]
+    if all(winds) and any(mentions(key, "ns") for key in table.keys):  # as at bridge
+        return {"ns": AND.join(winds[0] + winds[1]), "ew": AND.join(winds[2] + winds[3])}
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in keys:
@@ -70,6 +73,8 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
         return [key for key in names if re.fullmatch(pattern, rests[key])]
 
     names = [key for key in rests if holds_names(table.first_values(key))]
+    if names:  # the column of a partner who has yet to play
+        names = [key for key in rests if key in names or not table.first_values(key)]
     if rosters := like(ROSTER.pattern):
         return rosters[:1]
     for members in (like(_MEMBER), like(POSITION.pattern)):

@@ -141,7 +141,7 @@ def _is_by_side(scores: Mapping[Any, Any], table: Table) -> bool:
 
 def _as_order(key: str, proposal: Proposal) -> bool:
     items = proposal.table.items(key).table
-    name = name_column(items, proposal) if len(items.keys) > 1 else None
+    name = name_column(items, proposal) if items.has_fields else None
     proposal.map("order", f"{key}.{{place}}.{name}" if name else key)
     proposal.layout = Layout.ORDER
     return True
@@ -166,7 +166,9 @@ def _as_seats(key: str, proposal: Proposal, is_named: bool = False) -> bool:
     if roster := _roster(items.table, name, proposal):
         members = items.table.items(roster).table if AND not in roster else None
         path = f"{key}.{{team}}.{roster}" + (".{n}" if members else "")
-        own_name = members and len(members.keys) > 1 and name_column(members, proposal)
+        own_name = members and members.has_fields and name_column(members, proposal)
+        if members and any(isinstance(one, str) for one in members.first_values(ITSELF)):
+            own_name = None  # some are bare names, and the others have a `name`
         proposal.map("player", f"{path}.{own_name}" if own_name else path)
     elif is_keyed and not is_named and _are_players(items.keys.values, name, proposal):
         proposal.seat_objects = [key + ".{player}"]

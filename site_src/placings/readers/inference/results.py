@@ -10,7 +10,7 @@ from placings.readers.cells import Cells
 from placings.readers.fields import DECIDING, RESULTS
 from placings.readers.file import Change, naming
 from placings.readers.headers import as_list, paths_in, placeholders_in, plain
-from placings.readers.inference.naming import usual_column
+from placings.readers.inference.naming import as_two_sides, usual_column
 from placings.readers.inference.proposal import (
     Column,
     Layout,
@@ -58,7 +58,9 @@ def name_results(proposal: Proposal) -> None:
             proposal.map("draw", column.theirs)
             proposal.adopt(labels={"draw": dict.fromkeys(proposal.words(column.theirs) & YES)})
     elif not (fields.get("order") and "order" in proposal.named):
-        if column := usual_column("winner", proposal.per_game, proposal, tiers):
+        column = usual_column("winner", proposal.per_game, proposal, tiers)
+        is_by_row = proposal.layout is Layout.SEAT_ROWS and "won" in fields
+        if column and not (is_by_row and _varies_in_games(column, proposal)):
             proposal.map("winner", column.theirs)
     if is_pair(proposal):
         _name_result_of_pair(proposal)
@@ -92,6 +94,8 @@ def _name_won(proposal: Proposal) -> None:
     """A `winner` column may hold each seat's flag, or the name of the game's winner."""
     tiers = USUAL["won"][: -1 if proposal.is_own and has_result(proposal) else None]
     if not (column := usual_column("won", proposal.per_seat, proposal, tiers)):
+        return
+    if mostly(is_name, proposal.values(column.theirs)) and isinstance(column.theirs, list):
         return
     values, is_shared_name = proposal.values(column.theirs), is_usual("winner", column.word)
     words = set(map(text.word_of, values))
@@ -195,6 +199,7 @@ def label_winners(proposal: Proposal) -> None:
     labels = (
         seat_labels(as_list(fields["player"])) if isinstance(fields.get("player"), list) else []
     )
+    _check_for_two_sides(words, proposal)
     meanings: dict[str, str | None] = {}
     if (
         is_pair(proposal)
@@ -225,6 +230,27 @@ def label_winners(proposal: Proposal) -> None:
         fix = "Say which seat each number stands for, from 1: labels: {winner: {NUMBER: 1}}."
         proposal.ask(None, proposal.label("winner"), message, fix)
     _check_column_order(words, labels, proposal)
+
+
+def _check_for_two_sides(words: set[str], proposal: Proposal) -> None:
+    """Four players whose winner is only ever `1` or `2`, or is called a team, may be two pairs."""
+    seats = as_list(proposal.fields.get("player"))
+    if (
+        len(seats) < 4
+        or len(seats) % 2
+        or proposal.hints.teams is False
+        or proposal.fields.get("team")
+    ):
+        return
+    is_said = any(
+        re.search("team|side", word) for word in [*words, proposal.label("winner").lower()]
+    )
+    are_two = words and all(re.fullmatch("[12ab]", side_key(word)) for word in words)
+    if are_two and (is_said or proposal.hints.teams or len(proposal.table) > 7):
+        fix = "Under `fields`, list each side's columns as `a + b`, or set `teams: false`."
+        proposal.ask(
+            None, "player", f"{listed(seats)} seem to be two sides", fix, *as_two_sides(seats)
+        )
 
 
 def _names_or_seats(
@@ -342,6 +368,8 @@ def measure(column: Column) -> Iterator[Change]:
 
 def drop_constant_results(proposal: Proposal) -> None:
     """A guessed place or score that never varies is no result."""
+    if len(proposal.words(proposal.fields.get("id"))) == 1:
+        return
     for field in ("place", "score"):
         theirs = proposal.fields.get(field)
         if (

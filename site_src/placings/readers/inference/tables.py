@@ -80,6 +80,8 @@ def find_seat_columns(proposal: Proposal) -> bool:
     table, hints = with_paths(proposal.table), proposal.hints
     if len(table.named(["player"])) == 1 and table.named(GAME_OF_ROW[0]):
         return False  # `home` and `away` are then about something else
+    if _members_of_row(proposal):
+        return False
     free = [column.word for column in proposal.free(Column(key, key) for key in table.keys)]
     free = [key for key in free if not isinstance(table.sample(key), Mapping)]
     present = {plain(key) for key in free}
@@ -125,6 +127,10 @@ def _are_clubs(keys: list[str], sides: dict[str, str], table: Table, proposal: P
 def _one_group(field: str, groups: list[list[str]], table: Table, proposal: Proposal) -> list[str]:
     """Of several groups, the one that holds names; or a question."""
     named = [keys for keys in groups if holds_names(proposal.values(keys))] or groups
+    if len(named) > 1:  # `team1, team2, team3, team4` beside the players has each label twice
+        named = [
+            keys for keys in named if len({str(table.sample(k)) for k in keys}) == len(keys)
+        ] or named
     cells = [[table.column(key).tolist() for key in keys] for keys in named if len(named) > 1]
     if any(own != cells[0] for own in cells):
         first, second = (", ".join(keys) for keys in named[:2])
@@ -194,6 +200,7 @@ def find_player_column(proposal: Proposal) -> bool:
     table, free = proposal.table, proposal.free_keys()
     hinted = as_list(proposal.hints.fields.get("player"))
     player = table.resolve(hinted[0]) if hinted else None
+    player = player or _members_of_row(proposal)
     for tier in USUAL["player"][: 1 if hinted else None] if not player else ():
         keys = [k for k in table.named(tier) if k in free and not is_collection(table.sample(k))]
         if keys and tier is USUAL["player"][-1]:  # `team` names the player only if nothing else may
@@ -215,6 +222,18 @@ def find_player_column(proposal: Proposal) -> bool:
     proposal.layout = Layout.SEAT_ROWS
     proposal.per_seat = [Column(key, key) for key in table.keys]
     return True
+
+
+def _members_of_row(proposal: Proposal) -> str | None:
+    """`player1 + player2`, in a table with a row for each side of a game."""
+    table = proposal.table
+    ids, sides = table.named(GAME_OF_ROW[0] | GAME_OF_ROW[1]), table.named({"team", "side"})
+    keys = [key for key in table.keys if re.fullmatch(r"(player|p|member)\d", plain(key))]
+    if proposal.hints.teams is False or not (ids and sides and len(keys) > 1):
+        return None
+    games = table.column(ids[0])
+    is_by_side = len(Cells.zipped([games, table.column(sides[0])]).values) >= 2 * len(games.values)
+    return AND.join(keys) if is_by_side else None
 
 
 def _with_partners(player: str, has_rivals: bool, proposal: Proposal) -> str:

@@ -11,6 +11,7 @@ from placings.readers.cells import Cells
 from placings.readers.fields import MARKS
 from placings.readers.file import Change, naming
 from placings.readers.headers import AND, as_list, placeholders_in, plain
+from placings.readers.inference.naming import is_of_members
 from placings.readers.inference.proposal import Column, Layout, Proposal, is_collection, parses
 from placings.readers.inference.records import seat_names
 from placings.readers.inference.results import flag_labels, has_result
@@ -18,7 +19,7 @@ from placings.readers.inference.trial import Trial
 from placings.readers.mapping.draft import IN_LINEUP, POSITION
 from placings.readers.mapping.rows import filled_down, is_as_above
 from placings.readers.mapping.sides import marked_winners
-from placings.readers.values import text
+from placings.readers.values import numbers, text
 from placings.readers.values.seats import side_key
 from placings.readers.vocabulary import FLAG_OF_SIDE, is_side, is_usual, mentions
 from placings.support.arrays import Bools, distinct_rows
@@ -107,10 +108,8 @@ def name_team(proposal: Proposal) -> None:
         _guess_team(proposal)
     elif "team" not in fields and "team" in (column.word for column in proposal.per_seat):
         proposal.map("team", "seats.{n}.team")
-    if not has_result(proposal):
-        for answer in side_results(proposal):
-            proposal.adopt(**answer)
-            break
+    if not has_result(proposal) or (proposal.is_guess("score") and is_of_members(fields["score"])):
+        proposal.adopt(**next(side_results(proposal), {}))
     _fill_down_sides(proposal)
 
 
@@ -318,7 +317,12 @@ def _is_a_side(trial: Trial) -> bool:
     mates, label = _mates(labels, trial), proposal.label("team")
     if not mates.met.any():
         is_wanted = "team" in (*settings.ratings_by, *settings.adjust_for)
-        return is_wanted or trial.file.batch is not None or proposal.winner_names_team
+        return (
+            is_wanted
+            or not labels.given().any()
+            or trial.file.batch is not None
+            or proposal.winner_names_team
+        )
     is_shown = mates.ahead.any() or bool(trial.file.batch and trial.file.batch.known_sides)
     if mates.apart.sum() > (mates.ahead & mates.is_stated).sum():
         _check_side_results(labels, mates, trial)
@@ -357,6 +361,11 @@ def _check_side_results(labels: Cells, mates: Mates, trial: Trial) -> None:
     proposal = trial.proposal
     unread = [c for c in trial.unread if mentions(c.word, "team|side") and _result_named(c.word)]
     answers = list(side_results(proposal))[:1]
+    sides = trial.draft.sides()
+    sums = np.bincount(sides, np.nan_to_num(trial.draft.numbers("score")))[sides]
+    stated = (trial.parsed(column, lambda cell: numbers.score(cell, ".")) for column in unread)
+    if proposal.hints.teams and any(np.array_equal(own, sums) for own in stated if own is not None):
+        return
     if answers or unread:
         (field, theirs), *_ = answers[0]["fields"].items() if answers else [("", unread[0].name)]
         own = {f: None for f in ("place", "won", "winner") if proposal.fields.get(f)}

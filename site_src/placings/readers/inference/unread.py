@@ -10,7 +10,7 @@ from placings.games.names import name_key
 from placings.readers.cells import Cells
 from placings.readers.file import Change, naming
 from placings.readers.headers import as_list, plain
-from placings.readers.inference.proposal import Column, Layout
+from placings.readers.inference.proposal import Column, Layout, is_collection
 from placings.readers.inference.results import is_pair
 from placings.readers.inference.trial import Trial
 from placings.readers.mapping.winners import SCORELINE, winning_seats
@@ -144,8 +144,10 @@ def _colours(column: Column, values: list[Any], trial: Trial) -> None:
     proposal = trial.proposal
     if not (is_pair(proposal) and _COLOUR.fullmatch(plain(column.word))):
         return
-    if isinstance(column.theirs, list) or not any(
-        map(SCORELINE.match, proposal.words(proposal.fields.get("winner")))
+    if (
+        isinstance(column.theirs, list)
+        or is_collection(values[0])
+        or not any(map(SCORELINE.match, proposal.words(proposal.fields.get("winner"))))
     ):
         return
     if plain(column.word) in ("white", "black") or {*map(plain, values)} & {"b", "black"}:
@@ -258,9 +260,11 @@ def _repeats(column: Column, values: list[Any], trial: Trial) -> None:
     is_numbering = len(amounts) > 2 and (np.diff(amounts) == 1).all()
     if not is_numbering and (amounts != trial.draft.sizes).any():
         # A game with an id of its own is one game, and a board game's weight is its complexity.
-        is_other = (
-            fields.get("id") if field == "count" else fields.get("tags.game") and amounts.min() >= 1
-        )
+        is_other = fields.get("id")
+        if field == "weight":
+            titles = trial.cells(Column("", fields.get("tags.game") or ""))
+            by_title = len(Cells.zipped([titles, trial.cells(column)]).values) == len(titles.values)
+            is_other = fields.get("tags.game") if by_title and amounts.min() >= 1 else None
         answers = [_ignoring(column)] if is_other else []
         games = np.abs(amounts - 1) > 0
         _ask(

@@ -12,7 +12,7 @@ from placings.games.table import GAME_FIELDS, NUMBER_FIELDS, SEAT_FIELDS, Column
 from placings.readers.cells import Cells, occurrences
 from placings.readers.fields import DECIDING, RESULTS, is_per_game
 from placings.readers.file import File
-from placings.readers.headers import as_list, paths_in, placeholders_in, plain
+from placings.readers.headers import OR, as_list, paths_in, placeholders_in, plain
 from placings.readers.mapping import pairs, rows, sides
 from placings.readers.mapping.columns import labelled, parse_columns
 from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
@@ -72,6 +72,7 @@ def apply(table: Table, file: File) -> Applied:
         and len(draft)
     ):
         sides.join_by_result(draft, file)
+    sides.drop_seats_of_partners(draft, file)
     file.faults.stop_if_any()
     return Applied(draft, seats, unread, missing)
 
@@ -132,7 +133,7 @@ def _set_by_layout(seats: Seats, draft: Draft, file: File) -> dict[str, Cells]:
         labels = position.map(seat_labels(columns).__getitem__)
         if placeholders_in(columns):
             seats.bound[IN_LINEUP] = Cells.filled(True, len(seats.rows))
-        if "seat" not in fields or IN_LINEUP in seats.bound:
+        if not file.settings.mirrored and ("seat" not in fields or IN_LINEUP in seats.bound):
             known["seat"] = labels
     return known
 
@@ -252,10 +253,11 @@ def _keep_what_parsing_loses(draft: Draft, written: Table, file: File) -> None:
             if field == "score" and (is_time := columns[field].where(numbers.is_time)).any():
                 columns["scores_are_times"] = Cells(draft.any_seat(is_time) * 1, [None, True])
     ignored = Cells.filled(tuple(settings.id_ignores), len(draft.row))
-    date = settings.fields.get("finished_at")
-    if date in settings.fill_down and (key := written.resolve(str(date))):
-        is_filled = written.column(key).where(rows.is_as_above)[draft.row]
-        ignored = Cells(is_filled * 1, [*ignored.values, (*settings.id_ignores, "finished_at")])
+    date = as_list(settings.fields.get("finished_at"))[:1]
+    if date and (OR in date[0] or date[0] in settings.fill_down):  # a date from elsewhere
+        key = written.resolve(date[0].partition(OR)[0]) or ""
+        is_borrowed = written.column(key).where(rows.is_as_above)[draft.row]
+        ignored = Cells(is_borrowed * 1, [*ignored.values, (*settings.id_ignores, "finished_at")])
     if any(ignored.values):
         columns[f"{{{ID_IGNORES}#}}"] = ignored
 

@@ -110,8 +110,6 @@ def without_mirror_rows(draft: Draft, file: File) -> Draft:
             is_filled, draft.offsets[twin][draft.game_of_seat], np.arange(len(is_second))
         )
         draft.columns["score"] = draft.columns["score"].take(source)
-    if not file.settings.fields.get("seat"):
-        draft.columns.pop("seat", None)
     if len(kept):
         games = counted(len(kept), "game")
         file.report.note(f"{file.faults.name}: {games} listed from both sides, counted once.")
@@ -154,7 +152,9 @@ def cross_table_as_pairs(table: Table, file: File) -> tuple[Table, File]:
     key = table.resolve("".join(as_list(fields.get("player")))) or table.keys[0]
     heads = {name_key(head): head for head in table.keys if head != key}
     names, column_of = table.column(key), {}
-    for row, name in enumerate(names.tolist()):
+    # Rows and columns may be matched by a number, with the names in a column of their own.
+    labels = table.column(table.resolve("".join(as_list(fields.get("seat")))) or key)
+    for row, name in enumerate(labels.tolist()):
         if head := heads.get(name_key(text.word_of(name))):
             column_of[row] = table.column(head)
         elif not text.is_nothing(name):
@@ -175,7 +175,7 @@ def cross_table_as_pairs(table: Table, file: File) -> tuple[Table, File]:
                 both = {"wins": 0, "losses": 0, "draws": 1}
             records.append({"row": a, "a": names[a], "b": names[b], **both})
     lines = table.lines[[record.pop("row") for record in records]]
-    read = {key, *(heads.get(name_key(text.word_of(name))) for name in names.values)}
+    read = {key, *(heads.get(name_key(text.word_of(name))) for name in labels.values)}
     file.report.unpublished.update({*table.keys} - read)
     mapping |= {"player": ["a", "b"], "seat": None}
     settings = msgspec.structs.replace(file.settings, fields=mapping)

@@ -16,7 +16,7 @@ from placings.readers.mapping.draft import POSITION, Draft
 from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.values.lists import splitter
-from placings.support.arrays import Bools, Ints, distinct_rows, factorize, offsets_of, spans
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, factorize, offsets_of, spans
 from placings.support.wording import counted, listed, quoted
 
 NUMBER_THE_GAMES = "Add a column that numbers the games, and name it as `id` under `fields`."
@@ -147,19 +147,22 @@ def _are_games(parts: list[Ints]) -> bool:
     return all(len(part) > 1 for part in parts)
 
 
-def _games_among(rows: Ints, players: Ints, places: Any) -> list[Ints]:
+def _games_among(rows: Ints, players: Ints, places: Floats) -> list[Ints]:
     """Rows part where the places start again, or else the players. [[]] if neither will do."""
     where_places_fall = np.flatnonzero(np.diff(places[rows]) < 0) + 1
     for cuts in (where_places_fall, _where_one_repeats(places[rows].tolist())):
         parts = np.split(rows, cuts)
-        has_first = all(np.fmin.reduce(places[part]) == 1 for part in parts)
-        is_once_each = all(len(set(players[part])) == len(part) for part in parts)
-        if len(parts) > 1 and _are_games(parts) and has_first and is_once_each:
-            if all(len(set(places[part])) > 1 for part in parts):
-                return parts
+        if len(parts) > 1 and all(_is_a_ranking(players[part], places[part]) for part in parts):
+            return parts
     parts = np.split(rows, _where_one_repeats(players[rows].tolist()))
     are_the_same = all({*players[a]} == {*players[b]} for a, b in pairwise(parts))
     return parts if are_the_same and (len(parts) == 1 or _are_games(parts)) else [rows[:0]]
+
+
+def _is_a_ranking(players: Ints, places: Floats) -> bool:
+    """Whether rows could be a whole game. A tie for first, listed apart, leaves a gap in each."""
+    best, worst = np.fmin.reduce(places), np.fmax.reduce(places)
+    return bool(best == 1 < worst <= len(places) == len(set(players)))
 
 
 def _where_one_repeats(values: list[Any]) -> Ints:

@@ -203,7 +203,8 @@ def _members(cell: Any) -> list[tuple[int, Any]]:
         return [(0, cell)]
     lists = (one if isinstance(cell, Joined) and text.is_list(one) else [one] for one in cell)
     entries = [(index, name) for index, names in enumerate(lists) for name in names]
-    named = [(n, name) for n, name in entries if not text.is_nothing(name) or name == "?"]
+    is_empty = text.is_nothing if isinstance(cell, Joined) else text.is_blank
+    named = [(n, name) for n, name in entries if not is_empty(name) or name == "?"]
     return named or [(0, None)]
 
 

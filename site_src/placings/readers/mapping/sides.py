@@ -6,7 +6,7 @@ from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
 from placings.readers.file import File
 from placings.readers.headers import AND, as_list
-from placings.readers.mapping.draft import IN_LINEUP, POSITION, Draft
+from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
 from placings.readers.values import text
 from placings.support.arrays import Floats, Ints, distinct_rows, places_within
 from placings.support.wording import listed, ordinal
@@ -125,3 +125,11 @@ def part_free_for_alls(draft: Draft) -> None:
     is_free = has_one_side & (draft.per_game(np.fmin, place) < draft.per_game(np.fmax, place))
     if is_free.any():
         draft.columns["team"] = draft.columns["team"].without(is_free[draft.game_of_seat])
+
+
+def drop_seats_of_partners(draft: Draft, file: File) -> None:
+    """The number of a partner's column does not say where anyone sat."""
+    if {"seat", "team", HEADER} <= draft.columns.keys() and not file.settings.fields.get("seat"):
+        sides = draft.sides()
+        has_partners = draft.in_game(np.bincount(sides)[sides] > 1)
+        draft.columns["seat"] = draft.columns["seat"].without(has_partners)

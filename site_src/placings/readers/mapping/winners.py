@@ -132,7 +132,7 @@ def _is_number(word: str) -> bool:
 
 def _side_word(word: str) -> str:
     if go := _GO.fullmatch(word.strip().lower()):
-        return {"b": "black", "w": "white"}[go[1]]
+        word = {"b": "black", "w": "white"}[go[1]]
     return side_key(word)
 
 
@@ -148,7 +148,8 @@ def _numbered_by(draft: Draft, file: File) -> Cells:
     options = [f"{{{found[1]}}}" for found in placeholders if found[2]]
     options += [field for field in ("team", "seat") if fields.get(field)]
     options += [f"{{{found[1]}}}" for found in placeholders[:1] if HEADER not in draft.columns]
-    return draft.column(next((f for f in [*options, "seat"] if f in draft.columns), "team"))
+    first = next((field for field in options if field in draft.columns), None)
+    return draft.column(first) if first else draft.column("seat").otherwise(draft.column("team"))
 
 
 def _by_name(labels: Cells, draft: Draft, file: File) -> tuple[Bools, Bools]:

@@ -1,0 +1,115 @@
+"""Saving how the games are read in the settings file, so that it is decided once."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from placings.arena import GAMES_FILE, SETTINGS_FILE, Arena
+from placings.board.board import Board
+from placings.cli import terminal
+from placings.cli.check_report import Check, checked, overview
+from placings.cli.questions import ask_until_read
+from placings.errors import PlacingsError, Problem
+from placings.publish.build import OUT
+from placings.publish.built_site import GAMES, BuiltSite
+from placings.publish.published_reading import agreeing_reading
+from placings.readers.file import Change, changed, merged
+from placings.readers.saving import mapping_to_save
+from placings.settings import Settings
+from placings.settings.editing import with_settings
+from placings.settings.types import MAPPING
+from placings.support.files import read_text
+from placings.support.report import Report
+from placings.support.urls import is_url
+
+
+class Saved(NamedTuple):
+    path: Path
+    settings: Change
+    board: Board
+
+    def __str__(self) -> str:
+        lines = (f"  {line}" for line in with_settings("", self.settings).splitlines())
+        return "\n".join([f"Added to {self.path}:", *lines, overview(self.board)])
+
+
+def save_reading(check: Check, number: int | None) -> Saved | None:
+    """With no number, the reading that agrees with the published games, or else the likeliest."""
+    assert check.arena
+    options = [suggestion.settings for suggestion in check.suggestions] or [{}] * (not check.error)
+    if number and check.suggestions:
+        if number > len(options):
+            fix = f"Give a number up to {len(options)}."
+            raise PlacingsError(
+                Problem(f"there is no suggestion {number}", field="--write", fix=fix)
+            )
+        return _save(check.arena, options[number - 1])
+    if published := _published_games(check.arena):
+        if (agreeing := agreeing_reading(check.arena, published, options)) is not None:
+            return _save(check.arena, agreeing)
+    return _save(check.arena, options[0]) if options else None
+
+
+def save_answers(check: Check) -> Saved | None:
+    assert check.arena
+    if not any(reading.stopped for reading in check.readings):
+        return None
+    answers = ask_until_read(check.arena)
+    if answers is None or not terminal.confirm(f"Save it in {check.arena.settings_path}?", True):
+        return None
+    return _save(check.arena, answers)
+
+
+def first_reading(folder: Path, games: str | None) -> Change:
+    """The settings for a new arena's games, as far as they can be told or asked for."""
+    games = games or str(folder / GAMES_FILE)
+    if is_url(games) or (folder / SETTINGS_FILE).exists():
+        return {}
+    arena = Arena(Path(), None, Settings(games=games), Path())
+    answers: Change | None = {}
+    if any(reading.stopped for reading in checked(arena, Report()).readings):
+        answers = ask_until_read(arena) if terminal.can_ask() else None
+    with suppress(PlacingsError):  # `init` goes on, and says that the games cannot be read yet
+        return _whole(arena, answers)[0] if answers is not None else {}
+    return {}
+
+
+def _published_games(arena: Arena) -> bytes | None:
+    """Those of the last build in the arena's folder, or else of the site at `url`."""
+    for address in filter(None, [str(arena.folder / OUT), arena.settings.url]):
+        with suppress(PlacingsError):
+            if games := BuiltSite.at(address).find(GAMES):
+                return games
+    return None
+
+
+def _whole(arena: Arena, change: Change) -> tuple[Change, Board]:
+    """The change, with the whole mapping that it leads to."""
+    check = checked(replace(arena, settings=changed(arena.settings, change)), Report())
+    if check.board is None:
+        raise check.error or AssertionError
+    others = {key: value for key, value in change.items() if key not in MAPPING}
+    others = {key: value for key, value in others.items() if value != getattr(arena.settings, key)}
+    mapping = (
+        change if change.get("guess") is False else mapping_to_save(check.readings, arena.settings)
+    )
+    return merged(mapping or change, others), check.board
+
+
+def _save(arena: Arena, change: Change) -> Saved | None:
+    settings, board = _whole(arena, change)
+    if not settings:
+        return None
+    # A URL may hold a secret, and a path starts from the current folder.
+    is_plain = not any(one == "-" or is_url(one) for one in arena.sources)
+    if not arena.settings_file and arena.settings.games and is_plain and arena.folder == Path():
+        settings = {
+            "games": arena.sources if len(arena.sources) > 1 else arena.sources[0]
+        } | settings
+    path = arena.settings_path
+    text = read_text(path) if path.exists() else ""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    text = with_settings(text.replace("\r\n", "\n"), settings)
+    path.write_text(text, encoding="utf-8", newline=ending)
+    return Saved(path, settings, board)
