@@ -65,9 +65,9 @@ class Arena:
         if self.in_memory is not None:
             parts = self.in_memory if isinstance(self.in_memory, list) else []
             return [IN_MEMORY, *(fspath(one) for one in parts if isinstance(one, str | PathLike))]
-        if isinstance(entries := self.settings.games, list) and entries:
-            return list(map(source_of, entries))
-        return entries or str(Path(self.settings.data, GAMES_FILE))
+        entries = self.settings.games
+        sources = list(map(source_of, entries)) if isinstance(entries, list) else entries
+        return sources or str(Path(self.settings.data, GAMES_FILE))
 
     @property
     def sources(self) -> list[str]:

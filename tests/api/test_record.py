@@ -148,7 +148,7 @@ def test_settings_describe_the_other_lines_and_leave_recorded_ones_alone(file):
         (None, "expected a game"),
         ("games.jsonl", "expected a game"),
         ({}, "players"),
-        ([], "expected a list of names"),
+        ([], "0 games"),
         ({"seats": [{"player": "a", "place": "soon"}, {"player": "b"}]}, "place"),
         ({"seats": [{"player": "a", "score": float("inf")}, {"player": "b"}]}, "score"),
         ({"seats": [{"player": "a", "dropped_turn": 3}, {"player": "b", "place": 1}]}, "turns"),

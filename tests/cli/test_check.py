@@ -76,10 +76,10 @@ def test_seat_effects(check, tmp_path):
 
 
 def test_a_file_that_cannot_be_read_gets_a_suggestion(check):
-    result = check("table,who,got\n7,ash,10\n7,elm,30\n")
+    result = check("match,who,frags\n7,ash,10\n7,elm,30\n")
     assert result.exit_code == 1
     assert "1. 1 game, 2 players; elm beat ash 30–10\n" in result.stderr
-    assert "fields: {player: who, id: table, score: got}" in result.stderr
+    assert "fields: {player: who, score: frags}" in result.stderr
 
 
 def test_an_empty_file(check):
@@ -102,16 +102,31 @@ def test_json_whether_or_not_the_file_can_be_read(check):
     assert json.loads(check(SEEDED, "--json").stdout)["problems"][0]["file"] == "placings.yml"
 
 
+SCORES = "player: [p1, p2]", "score: [score1, score2]"
+BLOCK = "fields:\n  {}\n  {}\n".format(*SCORES)
+IGNORED = "ignore: [rank1, rank2]"
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (None, "games: r.csv\nfields: {place: null}\n"),
-        ("# Ours\ntitle: Cup  # short", "# Ours\ntitle: Cup  # short\nfields: {place: null}"),
-        ("fields: {id: null}  # none\n", "fields: {id: null, place: null}  # none\n"),
-        ("fields:\ntitle: Cup\n", "fields: {place: null}\ntitle: Cup\n"),
+        (None, f"games: r.csv\nguess: false\n{BLOCK}{IGNORED}\n"),
+        (
+            "# Ours\ntitle: Cup  # short",
+            f"# Ours\ntitle: Cup  # short\nguess: false\n{BLOCK}{IGNORED}\n",
+        ),
+        (
+            "fields: {id: null}  # none\n",
+            f"fields: {{id: null, {', '.join(SCORES)}}}  # none\nguess: false\n{IGNORED}\n",
+        ),
+        (
+            "fields:\ntitle: Cup\n",
+            f"fields: {{{', '.join(SCORES)}}}\ntitle: Cup\nguess: false\n{IGNORED}\n",
+        ),
         (
             "fields:\r\n    id: null  # none\r\n\r\n# Next\r\ntitle: Cup\r\n",
-            "fields:\r\n    id: null  # none\r\n    place: null\r\n\r\n# Next\r\ntitle: Cup\r\n",
+            "fields:\r\n    id: null  # none\r\n    {}\r\n    {}\r\n\r\n".format(*SCORES)
+            + f"# Next\r\ntitle: Cup\r\nguess: false\r\n{IGNORED}\r\n",
         ),
     ],
 )
@@ -132,4 +147,4 @@ def test_write_takes_a_number_and_adds_to_a_list(tmp_path, monkeypatch, before):
     monkeypatch.chdir(fill(tmp_path, files))
     assert "no suggestion 3" in CliRunner().invoke(main, ["check", "r.csv", "--write", "3"]).stderr
     assert CliRunner().invoke(main, ["check", "r.csv", "--write", "2"]).exit_code == 0
-    assert yaml.safe_load(Path("placings.yml").read_text()) == {"ignore": ["x", "times"]}
+    assert yaml.safe_load(Path("placings.yml").read_text())["ignore"] == ["x", "times"]

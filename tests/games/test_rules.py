@@ -56,8 +56,8 @@ def test_since_needs_dates():
         placings.rate(orders("a b"), since="2026-01-01")
 
 
-def test_voiding_an_id_that_no_game_has_is_a_warning():
-    with pytest.warns(UserWarning, match="no game has the id 'g-71'"):
+def test_voiding_an_id_that_no_game_has_is_an_error():
+    with pytest.raises(placings.PlacingsError, match="no game has the id 'g-71'"):
         placings.rate([game({"place": 1}, {"place": 2}, id="g-17")], void={"g-71": "outage"})
 
 

@@ -80,13 +80,13 @@ def test_a_folder_of_games_does_not_take_in_the_site(tmp_path):
 
 
 def test_strict_turns_warnings_into_errors(arena):
-    fill(arena, {"placings.yml": f"{SETTINGS}void: {{g99: outage}}"})
-    assert refused(arena, "--strict").count("no game has the id 'g99'") == 1
-    with pytest.raises(placings.PlacingsError, match="g99"):
+    fill(arena, {"placings.yml": f"{SETTINGS}retired: [nobody]"})
+    assert refused(arena, "--strict").count("'nobody'") == 1
+    with pytest.raises(placings.PlacingsError, match="nobody"):
         placings.build(arena, strict=True)
     result = run(arena, "build")
     assert result.exit_code == 0
-    assert "Warning: void: no game has the id 'g99'" in result.stderr
+    assert "Warning: retired: " in result.stderr
 
 
 def test_the_markdown_summary_shows_rank_changes(tmp_path):

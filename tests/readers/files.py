@@ -47,11 +47,12 @@ def checked(source):
     return document
 
 
-def answered(source):
+def answered(source, told=None):
     """The board that a file gives as it is or else with our first suggestion, and its settings."""
     document = checked(source)
-    assert document["ok"] or document["suggestions"], document["problems"]
-    settings = {} if document["ok"] else document["suggestions"][0]["settings"]
+    assert document["ok"] or document["suggestions"] or told, document["problems"]
+    suggested = [suggestion["settings"] for suggestion in document["suggestions"]]
+    settings = {} if document["ok"] else [*suggested, told][0]
     return placings.rate(source, bootstrap=0, provisional_below=0, **settings), settings
 
 
@@ -71,12 +72,15 @@ def sides(games, lower_is_better=False):
     return found
 
 
-def read_or_advised(content):
-    """The games as the file is, or else with our first suggestion, and its settings."""
+def read_or_advised(content, told=None):
+    """The games as the file is, or else with our first suggestion, and its settings.
+
+    The settings that are `told` stand in only where there is no suggestion.
+    """
     try:
         return read(content), {}
     except placings.PlacingsError as error:
-        settings = advice(str(error))
+        settings = advice(str(error)) or told
         assert settings, str(error)
         return read(content, **settings), settings
 

@@ -36,6 +36,7 @@ class Writer:
 
     def __init__(self, seed):
         self.rng = rng = random.Random(seed)
+        self.told = None  # what its owner answers, if there is no suggestion
         self.players = rng.sample(NAMES, rng.randint(5, 10))
         self.is_unusual = rng.random() < 0.05  # in its words for players and scores
         self.dated = rng.choice([None, "date", "date", "played_at", "event_date"])
@@ -212,6 +213,7 @@ class Writer:
     def player_columns(self):
         head = self.pick("{}", "{} score")
         games = self.play([3, 4, 5])
+        self.told = {"fields": {"score": head.format("{player}")}, "ignore": self.game_extras}
         return [
             self.about(g) | {head.format(p): g.scores.get(p) for p in self.players} for g in games
         ]

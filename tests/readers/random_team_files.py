@@ -164,6 +164,8 @@ class TeamWriter(Writer):
     def hidden_roles(self):
         names = self.pick(["wolves", "village"], ["evil", "good"], ["Werewolves", "Villagers"])
         has_flag, has_seer = self.rng.random() < 0.3, self.rng.random() < 0.7
+        sides = {"werewolf": names[0], "villager": names[1], "seer": names[1]}
+        self.told = {"fields": {"team": "role"}, "labels": {"team": sides}}
         rows = []
         for game in self.meet((2, 4), (1, 4), (2, 5), ties=False):
             wolves, village = game.sides

@@ -6,6 +6,7 @@ import json
 import zlib
 
 import pytest
+import yaml
 
 from tests.readers.files import ROOT, advice, read_or_advised, refusal, sides
 
@@ -23,7 +24,32 @@ STOPS = {
     "scores-turn-by-turn.csv": "Keep only the rows of each game's end",
     "tie-break.csv": "would break a tie",
     "error-for-an-id.csv": "the cell holds the error #REF!",
+    "every-player-logs-doubles.csv": "has a row for the same game",
 }
+# What the owner answers, where the headers point to no suggestion.
+TOLD = yaml.safe_load("""
+a-role-that-names-one-side.jsonl:
+  {fields: {team: role}, labels: {team: {assassin: evil, merlin: good}}}
+a-score-for-each-partner.csv:
+  fields: {score: [red1_goals + red2_goals, blue1_goals + blue2_goals]}
+avalon-roles-only.csv:
+  fields: {team: role}
+  labels: {team: {Merlin: good, Percival: good, Servant: good, Assassin: evil, Morgana: evil}}
+bridge-rubbers.csv: {fields: {score: [NS, EW]}}
+buy-in-and-net.csv: {fields: {score: net}}
+each-names-a-partner.csv: {guess: false, fields: {id: game, player: player, won: won}, teams: true}
+goals-for-and-against.csv: {fields: {score: [GF, GA]}}
+pickleball-export.csv: {fields: {score: [teamAGame1, teamBGame1]}}
+repeated-partner-headers.csv:
+  fields: {player: [Player + Partner, "Player [2] + Partner [2]"], score: [Score, "Score [2]"]}
+roles-by-name.jsonl:
+  {fields: {team: roles}, labels: {team: {Mafia: Mafia, Doctor: Town, Citizen: Town}}}
+table-football-positions.csv: {fields: {score: [Red, Blue]}}
+two-players-then-a-score.csv:
+  fields:
+    player: ["Player + Player [2]", "Player [3] + Player [4]"]
+    score: [Score, "Score [2]"]
+""")
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 ENDINGS = ["\n", "\r\n", "\r"]
 
@@ -52,8 +78,8 @@ def test_the_files_take_every_way_of_saving_between_them():
 
 
 @pytest.mark.parametrize("name", sorted(EXPECTED.keys() - STOPS.keys()))
-def test_it_is_read_as_it_is_or_with_the_first_suggestion(name):
-    readings = list(map(read_or_advised, saved(name)))
+def test_it_is_read_as_it_is_or_with_the_first_suggestion_or_as_told(name):
+    readings = [read_or_advised(content, TOLD.get(name)) for content in saved(name)]
     games, settings = readings[0]
     assert all(([*other], its) == ([*games], settings) for other, its in readings)
     found = zip(games, sides(games, settings.get("lower_is_better", False)), strict=True)

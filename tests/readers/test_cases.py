@@ -49,7 +49,7 @@ def test_two_groups():
     ("name", "words"),
     [
         ("bad-winner.csv", ["line 4", "modle_b"]),
-        ("rank-is-turn-order.csv", ["rank: disagrees with `score` and `winner`", "{place: null}"]),
+        ("rank-is-turn-order.csv", ["rank: disagrees with `winner`", "{place: null}"]),
         ("typo.jsonl", ["line 1", "eliminated_trun", "Did you mean `eliminated_turn`"]),
         ("cut-off.jsonl", ["line 2: incomplete"]),
     ],

@@ -13,9 +13,10 @@ from tests.readers.files import ROOT, orders, read, sides
 
 READING = (ROOT / "docs/reading.md").read_text(encoding="utf-8")
 GAMES = (ROOT / "docs/games.md").read_text(encoding="utf-8")
-RECIPES = dict(
-    re.findall(r"(?s)### (.*?)\n(.*?)(?=\n##)", READING.partition("## `fields`")[0] + "##")
-)
+LAYOUTS = re.findall(r"(?m)^\| (.*?) \| (`.*`) \| `(.*fields: .*)` \|$", READING)
+# The manual of the last release had these. They go on working as they were printed.
+RELEASED = (ROOT / "tests/releases/v2/recipes.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"(?s)### (.*?)\n(.*?)(?=\n##)", RELEASED + "\n##"))
 EXPECTED = {
     "A row per seat": ["ash > elm > oak"],
     "A club sheet": ["ash > elm", "ash > oak", "oak > ash"],
@@ -59,6 +60,21 @@ def test_recipe(title):
     settings = yaml.safe_load(rest[0]) if rest else {}
     found = sides(read(file, **settings), settings.get("lower_is_better", False))
     assert found == EXPECTED[title]
+
+
+def test_every_layout_of_the_table_is_tried():
+    table = READING.partition("| Layout |")[2].partition("\n\n")[0]
+    assert len(LAYOUTS) == table.count("\n") - 1
+
+
+@pytest.mark.parametrize(("layout", "file", "settings"), LAYOUTS, ids=[row[0] for row in LAYOUTS])
+@pytest.mark.parametrize("guess", [False, True])
+def test_ash_wins_in_each_layout(layout, file, settings, guess):
+    settings = yaml.safe_load(settings)
+    games = read("\n".join(re.findall("`(.*?)`", file)), guess=guess, **settings)
+    winners, losers = sides(games, settings.get("lower_is_better", False))[0].split(" > ")
+    assert winners in ("ash", "ash & oak") and losers in ("elm", "elm & yew")
+    assert ("oak" in winners) == ("oak" in file and layout != "Columns for each player")
 
 
 def test_the_format_page():

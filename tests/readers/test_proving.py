@@ -58,7 +58,7 @@ def test_naming_a_field_leaves_the_other_checks_on():
 @pytest.mark.parametrize(
     ("text", "field"),
     [
-        ("home,away,score / a,b,2-1", "winner"),
+        ("home,away,result / a,b,2-1", "winner"),
         ("home,away,score / a,b,2-1", "score"),
         ("home,away,home_win / a,b,1", "winner"),
         ("game,player,winner / 1,a,yes / 1,b,no", "won"),
@@ -86,7 +86,7 @@ def test_columns_with_the_winner_first_give_no_seats():
             {"rows": {"k": "x"}},
             "2 rows that `rows` leaves",
         ),
-        ("winner,loser,status / a,b,final / b,a,Scheduled", {}, "1 row whose `status`"),
+        ("winner,loser,status / a,b,final / b,a,Scheduled", {}, "leaves out by `status`"),
         ("team,opponent,result / a,b,W / b,a,L", {}, "1 game listed from both sides"),
         ("winner,loser / a,b / # c, / winner,loser", {}, "2 comments or repeated headers"),
         ("p1,p2,wins1,wins2 / a,b,1,0 / a,c,0,0", {}, "1 pair with no games"),

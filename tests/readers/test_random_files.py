@@ -14,7 +14,7 @@ SEEDS = range(25)
 def is_read_unaided(layout, seed):
     writer = (TeamWriter if layout in TEAM_LAYOUTS else Writer)(f"{layout}{seed}")
     text = writer.written(layout, layout in TABLES + TEAM_TABLES)
-    games, settings = read_or_advised(text)
+    games, settings = read_or_advised(text, writer.told)
     outcomes = outcomes_of(games, Settings(lower_is_better=settings.get("lower_is_better", False)))
     seats = iter(zip(outcomes.place.tolist(), outcomes.side.tolist(), strict=True))
     found = []

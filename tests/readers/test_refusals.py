@@ -22,7 +22,7 @@ def line(seat='"place": 1', game=""):
         ('{"seats": [{"player": "a\n', "incomplete"),
         ("42\n", "expected a game, found 42"),
         ('{"id": 1}\n', "seats: expected a list of seats, found nothing"),
-        ('{"seats": ["ash"]}\n', "seats: expected an object for each seat"),
+        ('{"seats": ["ash"]}\n', "player: a seat has no player"),
         ('{"seats": [{"place": 1}]}\n', "player: a seat has no player"),
         ('{"seats": [{"player": "\\ud800"}]}\n', "player: '\\ud800' holds half of a Unicode"),
         ('{"seats": [{"player": ["a", ["b"]]}]}\n', "expected text"),
@@ -86,15 +86,15 @@ def test_an_empty_file_has_no_games(empty):
         ('game,player,place\n1,a,1\n1,"b,2\n1,c,3\n', "line 3: broken quoting"),
         ("game,player,place\n1,a,1\n1,b,2\n,c,1\n", "line 4: game: the row names no game"),
         ("game,player,seat,place\n1,a,1,1\n1,b,1,2\n", "line 3: seat: seat '1' is repeated"),
-        ("game,player,place\n1,a,1\n1,b,2\n1,b,1\n1,a,2\n", "line 4: player: 'b' has more than"),
+        ("game,player,place\n1,a,1\n1,b,2\n1,b,1\n1,a,2\n", "look like more than one game"),
         ("game,date,player,place\n1,2026-01-01,a,1\n1,2026-01-02,b,2\n", "differs from line 2"),
         ("id,player,place\n1,a,1\n2,b,2\n", "every game would have one seat"),
-        ("game,player,rank,position\n1,a,1,2\n1,b,2,1\n", "`position` and `rank` could each"),
-        ("game,player,score,score\n1,a,1,2\n1,b,2,1\n", "could each be it"),
-        ("left,right,model_a,model_b,winner\na,b,c,d,tie\n", "could each be it"),
+        ("game,player,rank,position\n1,a,1,2\n1,b,2,1\n", "both `position` and `rank`"),
+        ("game,player,score,score\n1,a,1,2\n1,b,2,1\n", "both `score` and `score [2]`"),
+        ("left,right,model_a,model_b,winner\na,b,c,d,tie\n", "both `left, right` and `model_a"),
         ("game,player,rank\n1,a,1\n1,b,1\n2,a,1\n2,b,1\n", "`rank` is always 1"),
         ("game,player,rank\n1,a,1\n1,b,2\n2,a,0\n2,b,1\n", "line 4: rank: a place of 0"),
-        ("game,team,player_tag,place\n1,x,a,1\n1,y,b,2\n", "could each be it"),
+        ("game,team,player_tag,place\n1,x,a,1\n1,y,b,2\n", "both `player_tag` and `team`"),
         ("p1,p2,result\nash,elm,1\nash,elm,0\n", "'1' is not a player, a side or a tie"),
         ("model_a,model_b,winner\nb,a,a\n", "could be a player or a side"),
         ("home,away,winner\nash,elm,oak\noak,elm,oak\n", "line 2: winner: 'oak'"),
@@ -177,15 +177,25 @@ def test_a_column_named_place_is_used_with_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("text", "fields"),
     [
-        ("Date,ash,elm,oak\n2026-01-01,1,20,\n", "elm > ash"),
-        ("table,who,got\n7,ash,10\n7,elm,30\n", "elm > ash"),
-        ("one,two,g1,g2\nash,elm,0,3\nelm,ash,5,0\n", "elm > ash"),
+        ("Date,ash,elm,oak\n2026-01-01,1,20,\n", {"score": "{player}"}),
+        ("table,who,got\n7,ash,10\n7,elm,30\n", {"id": "table", "player": "who", "score": "got"}),
+        ("one,two,g1,g2\nash,elm,0,3\n", {"player": ["one", "two"], "score": ["g1", "g2"]}),
         (
             '{"r": {"all": [{"by": {"tag": "ash"}, "n": 2}, {"by": {"tag": "elm"}, "n": 1}]}}',
-            "elm > ash",
+            {"player": "r.all.{n}.by.tag", "place": "r.all.{n}.n"},
         ),
+    ],
+)
+def test_headers_that_point_nowhere_get_no_suggestion_and_can_be_told(text, fields):
+    assert advice(refusal(text)) is None
+    assert orders(read(text, fields=fields)) == ["elm > ash"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
         ('{"chips": {"ash": 10, "elm": 30}}', "elm > ash"),
         ('{"who": ["ash", "elm"], "chips": [10, 30]}', "elm > ash"),
     ],

@@ -115,9 +115,9 @@ def test_roles_that_always_share_a_result_are_one_side(column):
         assert sides(games)[:2] == ["a & b & c > d & e = f", "e & f > a = b & c & d"]
 
 
-def codenames(names, person=str):
+def codenames(names):
     pairs = zip(SIDES, (names[:2], names[2:]), strict=True)
-    return {side: {"spymaster": person(a), "operatives": [person(b)]} for side, (a, b) in pairs}
+    return {side: {"spymaster": a, "operatives": [b]} for side, (a, b) in pairs}
 
 
 def scored(names, goals):
@@ -129,8 +129,7 @@ def scored(names, goals):
     [
         lambda n, g: {"teams": codenames(n), "winner": winner(g)},
         lambda n, g: (
-            {f"{side}_team": one for side, one in codenames(n, lambda p: {"model": p}).items()}
-            | {"winner": winner(g)}
+            {f"{side}_team": one for side, one in codenames(n).items()} | {"winner": winner(g)}
         ),
         lambda n, g: {
             "teams": [
@@ -144,13 +143,25 @@ def scored(names, goals):
                 {"team_score": g[k], "players": players(n, g)[2 * k : 2 * k + 2]} for k in (0, 1)
             ]
         },
-        lambda n, g: {"blue": scored(n[:2], g[0]), "orange": scored(n[2:], g[1])},
         lambda n, g: {"players": [*n], "teams": [[0, 1], [2, 3]], "winner": int(g[1] > g[0])},
         lambda n, g: {"players": [*n], "teams": [[*n[:2]], [*n[2:]]], "winner": int(g[1] > g[0])},
     ],
 )
 def test_sides_in_objects_and_lists(game):
     assert sides(read(log(*(game(names, goals) for names, *goals in GAMES)))) == EXPECTED
+
+
+def test_sides_under_keys_of_their_own_are_told():
+    text = log(*({"blue": scored(n[:2], a), "orange": scored(n[2:], b)} for n, a, b in GAMES))
+    fields = {"player": "{team}.players.{n}.name", "score": "{team}.goals"}
+    assert advice(refusal(text)) is None
+    assert sides(read(text, guess=False, fields=fields)) == EXPECTED
+
+
+def test_results_under_keys_that_no_side_has_are_refused():
+    text = log({"teams": [["a", "b"], ["c", "d"]], "goals": {"red": 2, "blue": 1}})
+    fields = {"player": "teams.{team}.{n}", "score": "goals.{team}"}
+    assert "line 1: goals: 'red', 'blue'" in refusal(text, guess=False, fields=fields)
 
 
 def test_no_suggestion_leaves_out_players():
@@ -161,6 +172,10 @@ def test_no_suggestion_leaves_out_players():
         lambda n, g: {
             "teams": {"red": captained(n), "blue": captained(n[2:])},
             "winner": winner(g),
+        },
+        lambda n, g: {
+            f"{side}_team": {"spymaster": {"model": a}, "operatives": [{"model": b}]}
+            for side, (a, b) in zip(SIDES, (n[:2], n[2:]), strict=True)
         },
         lambda n, g: {"us": scored(n[:2], g[0]), "them": scored(n[2:], g[1])},
     ):
@@ -175,13 +190,11 @@ def test_lists_as_other_programs_write_them(cell):
     assert sides(read(table(" / ".join(["team1,team2,score1,score2", *lines])))) == EXPECTED
 
 
-@pytest.mark.parametrize(
-    "header",
-    [
-        "player1a,player2a,player1b,player2b,score_a,score_b",
-        "player1a,player1b,player2a,player2b,score1,score2",
-    ],
-)
-def test_the_scores_show_which_mark_is_the_side(header):
-    lines = (",".join(map(str, [*names, *goals])) for names, *goals in GAMES)
+def test_the_scores_must_not_contradict_the_mark_that_is_taken_for_the_side():
+    lines = [",".join(map(str, [*names, *goals])) for names, *goals in GAMES]
+    lettered = table(" / ".join(["player1a,player2a,player1b,player2b,score_a,score_b", *lines]))
+    assert "names the players" in refusal(lettered, fields={"score": ["score_a", "score_b"]})
+    fields = {"player": ["player1a + player2a", "player1b + player2b"]}
+    assert sides(read(lettered, fields=fields)) == EXPECTED
+    header = "player1a,player1b,player2a,player2b,score1,score2"
     assert sides(read(table(" / ".join([header, *lines])))) == EXPECTED

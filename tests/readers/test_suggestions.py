@@ -27,57 +27,64 @@ def as_first_suggested(text):
     return orders(read(text, **settings), **rules), settings
 
 
-@pytest.mark.parametrize(
-    ("header", "cells", "seats"),
-    [
-        ("net", lambda place, skill: f"{70 + 2 * place}", 3),
-        ("net", lambda place, skill: f"{20 - 20 * place}", 3),
-        ("handicap,net", lambda place, skill: f"{skill},{place - 2}", 3),
-        (
-            "score,hcp,net",
-            lambda place, skill: f"{82 + place - 3 * skill},{12 - 3 * skill},{70 + place}",
-            3,
-        ),
-        ("handicap,net points", lambda place, skill: f"{skill},{36 - place}", 3),
-        ("loser", lambda place, skill: f"{place}", 2),
-        ("result", lambda place, skill: f"{1 - 2 * place}", 2),
-        ("winner", lambda place, skill: f"{1 - place}", 3),
-    ],
-    ids=["golf", "poker", "to par", "gross too", "stableford", "loser", "signed", "with 0"],
-)
-def test_the_first_suggestion_has_the_results_the_right_way_up(header, cells, seats):
+def with_a_row_per_seat(header, cells, seats):
     rows = [
         f"{number},{name},{cells(order.index(name), NAMES.index(name))}"
         for number, (seated, order) in enumerate(finishes(seats))
         for name in seated
     ]
-    found, _ = as_first_suggested("\n".join([f"game,player,{header}", *rows, ""]))
+    return "\n".join([f"game,player,{header}", *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "seats"),
+    [
+        ("handicap,net points", lambda place, skill: f"{skill},{36 - place}", 3),
+        ("result", lambda place, skill: f"{1 - 2 * place}", 2),
+        ("winner", lambda place, skill: f"{1 - place}", 3),
+    ],
+    ids=["stableford", "signed", "with 0"],
+)
+def test_the_first_suggestion_has_the_results_the_right_way_up(header, cells, seats):
+    found, _ = as_first_suggested(with_a_row_per_seat(header, cells, seats))
     assert found == [" > ".join(order) for _, order in finishes(seats)]
 
 
-def test_those_who_did_not_lose_are_no_team():
-    rows = [
-        f"{number},{name},{int(name == order[-1])}\n"
-        for number, (seated, order) in enumerate(finishes(3))
-        for name in seated
-    ]
-    first = advice(refusal("game,player,loser\n" + "".join(rows)))
-    assert first == {"fields": {"score": "loser"}, "lower_is_better": True, "teams": False}
+@pytest.mark.parametrize(
+    ("header", "cells", "lower_is_better"),
+    [
+        ("net", lambda place, skill: f"{70 + 2 * place}", True),
+        ("net", lambda place, skill: f"{20 - 20 * place}", False),
+        ("handicap,net", lambda place, skill: f"{skill},{place - 2}", True),
+        (
+            "score,hcp,net",
+            lambda place, skill: f"{82 + place - 3 * skill},{12 - 3 * skill},{70 + place}",
+            True,
+        ),
+        ("loser", lambda place, skill: f"{place}", True),
+    ],
+    ids=["golf", "poker", "to par", "gross too", "loser"],
+)
+def test_only_the_owner_knows_which_way_up_some_numbers_are(header, cells, lower_is_better):
+    seats = 2 if header == "loser" else 3
+    text = with_a_row_per_seat(header, cells, seats)
+    assert advice(refusal(text)) is None
+    games = read(text, fields={"score": header.split(",")[-1]}, lower_is_better=lower_is_better)
+    expected = [" > ".join(order) for _, order in finishes(seats)]
+    assert orders(games, lower_is_better=lower_is_better) == expected
 
 
 @pytest.mark.parametrize("holds_indices", [True, False])
-@pytest.mark.parametrize(("games", "luck", "has_scores"), [(40, 1.5, False), (6, 100, True)])
-def test_a_ranking_is_told_from_places_by_the_records_or_the_scores(
-    holds_indices, games, luck, has_scores
-):
+def test_only_the_owner_knows_if_a_ranking_holds_places_or_indices(holds_indices):
     lines = []
-    for seated, order in finishes(4, games, luck):
+    for seated, order in finishes(4):
         places = [order.index(name) for name in seated]
         ranking = [seated.index(name) for name in order] if holds_indices else places
-        scores = {"scores": [9 - place for place in places]} if has_scores else {}
-        lines.append(json.dumps({"players": seated, "ranking": ranking, **scores}))
-    found, _ = as_first_suggested("\n".join(lines))
-    assert found == [" > ".join(order) for _, order in finishes(4, games, luck)]
+        lines.append(json.dumps({"players": seated, "ranking": ranking}))
+    assert advice(refusal("\n".join(lines))) is None
+    fields = {"player": "players", "order" if holds_indices else "place": "ranking"}
+    expected = [" > ".join(order) for _, order in finishes(4)]
+    assert orders(read("\n".join(lines), fields=fields)) == expected
 
 
 @pytest.mark.parametrize(
@@ -110,14 +117,11 @@ def test_a_suggestion_settles_every_file(tmp_path):
         assert len(placings.load(tmp_path, **suggestion["settings"]))
 
 
-def test_what_another_file_cannot_take_is_not_suggested_and_the_error_says_so(tmp_path):
-    files = {"a.csv": "game,player,frags\n1,ash,7\n1,elm,3\n", "b.csv": "winner,loser\nash,\n"}
-    fill(tmp_path, files)
-    document = checked(tmp_path)
-    assert document["suggestions"] == []
-    first, tried, other = document["problems"]
-    assert first["file"].endswith("a.csv") and other["file"].endswith("b.csv")
-    assert "{score: frags}" in tried["message"]
+def test_what_another_file_cannot_take_is_not_suggested(tmp_path):
+    fill(tmp_path, {"a.csv": "game,player,frags\n1,ash,7\n1,elm,3\n"})
+    assert checked(tmp_path)["suggestions"]
+    fill(tmp_path, {"b.csv": "winner,loser\nash,\n"})
+    assert checked(tmp_path)["suggestions"] == []
 
 
 def test_the_first_error_stands_when_a_later_file_is_missing(tmp_path):

@@ -56,7 +56,7 @@ def test_it_can_be_said_by_hand(text, fields):
     [
         (SIDES.replace("side", "mystery"), ["a & b > c", "a & c > b"]),
         ("winner,loser / a,b / a+b,c / c,b", ["a > b", "a & b > c", "c > b"]),
-        ("team1_p1,team1_p2,team2_p1,team2_p2,s1,s2 / a,b,c,d,1,0", ["a & b > c & d"]),
+        ("team1_p1,team1_p2,team2_p1,team2_p2,frags1,frags2 / a,b,c,d,1,0", ["a & b > c & d"]),
         ("p1,p2,p3,p4,score1,score2 / a,b,c,d,1,0", ["a & b > c & d"]),
         (OWN_SCORES, ["a & b > c & d"]),
     ],
@@ -238,10 +238,10 @@ def test_a_stat_that_the_ratings_need_is_asked_for(text, columns):
 
 
 def test_a_tag_that_the_ratings_need_is_asked_for():
-    text = table("play,game,player,place / 1,Fen,a,1 / 1,Fen,b,2 / 2,Golf,a,2 / 2,Golf,b,1")
-    settings = {"ratings_by": ["tags.game"]}
+    text = table("match,mode,player,place / 1,Fen,a,1 / 1,Fen,b,2 / 2,Golf,a,2 / 2,Golf,b,1")
+    settings = {"ratings_by": ["tags.mode"]}
     games = read(text, **settings, **advice(refusal(text, **settings)))
-    assert [game.tags for game in games] == [{"game": "Fen"}, {"game": "Golf"}]
+    assert [game.tags for game in games] == [{"mode": "Fen"}, {"mode": "Golf"}]
 
 
 def test_a_negative_weight_is_an_error():

@@ -89,7 +89,7 @@ def test_a_rare_second_row_is_doubted_and_a_stray_one_refused():
     text = "game,player,score\n0,a,3\n" + "".join(f"{n},a,1\n{n},b,2\n" for n in range(20))
     assert orders(read(text, report := Report()))[0] == "a > b > a"
     assert "line 3: 'a' has more than one row in game '0'" in report.warnings[0]
-    assert "has more than one row" in refusal(text + "1,a,5\n1,b,7\n")
+    assert "more than one game" in refusal(text + "1,a,5\n1,b,7\n")
     read(text, report := Report(), fields={"id": "game"})
     assert report == Report()
 
@@ -108,7 +108,7 @@ def test_a_rare_second_row_is_doubted_and_a_stray_one_refused():
         (table("game,player,name,score / 1,1,a,3 / 1,2,b,5"), ["b > a"]),
         (table("game,agent,model,score / 1,Player 1,a,3 / 1,Player 2,b,5"), ["b > a"]),
         (table("game,player,position,profit / 1,a,1,-30 / 1,b,2,30"), ["b > a"]),
-        (table("HomeTeam,AwayTeam,FTHG,FTAG,HTHG,HTAG / a,b,0,2,0,0"), ["b > a"]),
+        (table("HomeTeam,AwayTeam,FTHG,FTAG,FTR,HTR / elm,oak,0,2,A,D"), ["oak > elm"]),
         (table("Date,ash,elm,oak / 2026-01-01,2,1,3"), ["elm > ash > oak"]),
         (table("ash,elm,oak,Winner / 10,8,30,oak"), ["oak > ash > elm"]),
         (table("event,golfer,strokes / Open,a,75 / Open,b,70"), ["b > a"]),

@@ -125,8 +125,7 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
 
     If they cannot be read, it suggests settings that it has tried, and in a terminal it asks. If
     players move between sides such as wolves and village, it suggests adjusting for those. GAMES
-    are files, globs, folders or
-    URLs, and replace the `games` setting.
+    are files, globs, folders or URLs, and replace the `games` setting.
 
     \b
     Examples:

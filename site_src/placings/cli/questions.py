@@ -167,6 +167,6 @@ def _meanings(field: str, words: list[str]) -> Change:
         options = {"Did not finish, and so came last": "DNF", "Did not play": "absent"}
     meanings = [*options.values()]
     labels = {w: meanings[_choose(f"What does {quoted(w)} mean?", [*options])] for w in words}
-    return {"labels": {field: labels}} | (
-        {"absent": ["absent"]} if "absent" in labels.values() else {}
-    )
+    if "absent" in labels.values():
+        return {"labels": {field: labels}, "absent": ["absent"]}
+    return {"labels": {field: labels}}

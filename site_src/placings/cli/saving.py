@@ -27,27 +27,30 @@ from placings.support.urls import is_url
 class Saved(NamedTuple):
     path: Path
     settings: Change
-    board: Board
+    board: Board | None  # to show, unless the questions have just shown it
 
     def __str__(self) -> str:
         lines = (f"  {line}" for line in with_settings("", self.settings).splitlines())
-        return "\n".join([f"Added to {self.path}:", *lines, overview(self.board)])
+        shown = [overview(self.board)] if self.board else []
+        return "\n".join([f"Added to {self.path}:", *lines, *shown])
 
 
 def save_reading(check: Check, number: int | None) -> Saved | None:
     """With no number, the reading that agrees with the published games, or else the likeliest."""
     assert check.arena
-    options = [suggestion.settings for suggestion in check.suggestions] or [{}] * (not check.error)
-    if number and check.suggestions:
+    options = [suggestion.settings for suggestion in check.suggestions]
+    if number and options:
         if number > len(options):
             fix = f"Give a number up to {len(options)}."
-            raise PlacingsError(
-                Problem(f"there is no suggestion {number}", field="--write", fix=fix)
-            )
+            problem = Problem(f"there is no suggestion {number}", field="--write", fix=fix)
+            raise PlacingsError(problem)
         return _save(check.arena, options[number - 1])
-    if published := _published_games(check.arena):
-        if (agreeing := agreeing_reading(check.arena, published, options)) is not None:
-            return _save(check.arena, agreeing)
+    if not (options or check.error):
+        options = [{}]
+    published = _published_games(check.arena)
+    agreeing = agreeing_reading(check.arena, published, options) if published else None
+    if agreeing is not None:
+        return _save(check.arena, agreeing)
     return _save(check.arena, options[0]) if options else None
 
 
@@ -58,7 +61,8 @@ def save_answers(check: Check) -> Saved | None:
     answers = ask_until_read(check.arena)
     if answers is None or not terminal.confirm(f"Save it in {check.arena.settings_path}?", True):
         return None
-    return _save(check.arena, answers)
+    saved = _save(check.arena, answers)
+    return saved and saved._replace(board=None)
 
 
 def first_reading(folder: Path, games: str | None) -> Change:
@@ -89,11 +93,14 @@ def _whole(arena: Arena, change: Change) -> tuple[Change, Board]:
     check = checked(replace(arena, settings=changed(arena.settings, change)), Report())
     if check.board is None:
         raise check.error or AssertionError
-    others = {key: value for key, value in change.items() if key not in MAPPING}
-    others = {key: value for key, value in others.items() if value != getattr(arena.settings, key)}
-    mapping = (
-        change if change.get("guess") is False else mapping_to_save(check.readings, arena.settings)
-    )
+    if change.get("guess") is False:  # it is whole already
+        return change, check.board
+    others = {
+        key: value
+        for key, value in change.items()
+        if key not in MAPPING and value != getattr(arena.settings, key)
+    }
+    mapping = mapping_to_save(check.readings, arena.settings)
     return merged(mapping or change, others), check.board
 
 
@@ -104,9 +111,8 @@ def _save(arena: Arena, change: Change) -> Saved | None:
     # A URL may hold a secret, and a path starts from the current folder.
     is_plain = not any(one == "-" or is_url(one) for one in arena.sources)
     if not arena.settings_file and arena.settings.games and is_plain and arena.folder == Path():
-        settings = {
-            "games": arena.sources if len(arena.sources) > 1 else arena.sources[0]
-        } | settings
+        games = arena.sources if len(arena.sources) > 1 else arena.sources[0]
+        settings = {"games": games} | settings
     path = arena.settings_path
     text = read_text(path) if path.exists() else ""
     ending = "\r\n" if "\r\n" in text else "\n"

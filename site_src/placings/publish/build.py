@@ -186,13 +186,11 @@ def _without_losses(
 
 def _read_differently(last: _LastBuild, mapping: dict[str, Any]) -> PlacingsError:
     message = (
-        f"New rows have changed how the games are guessed to be read, so those of {last.site.name()}"
-        " would now be read differently. None is missing."
+        "New rows have changed how the games are guessed to be read, so those of"
+        f" {last.site.name()} would now be read differently. None is missing."
     )
-    lines = "".join(f"\n    {key}: {as_yaml(value)}" for key, value in mapping.items())
-    fix = (
-        f"Run `placings check --write`, or add the earlier reading to the settings yourself:{lines}"
-    )
+    fix = "Run `placings check --write`, or add the earlier reading to the settings yourself:"
+    fix += "".join(f"\n    {key}: {as_yaml(value)}" for key, value in mapping.items())
     return PlacingsError(Problem(message, fix=fix))
 
 

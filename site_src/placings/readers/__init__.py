@@ -1,9 +1,8 @@
 """From a source to `Games`.
 
-`sources` finds the files, and `formats` makes a table of each. Every one of `layouts` that fits the
-table proposes readings of it, which `values` parses and `checks` may rule out. `judge` uses a
-reading only if no other survives with different games. Failing that, `suggest` looks for settings
-under which one does.
+`sources` finds the files, and `formats` makes a table of each. `mapping.apply` turns a table into
+games by a mapping, and `validate` checks that each is whole. Where the settings hold no whole
+mapping, `inference` proposes one first, or stops with a question.
 """
 
 from placings.readers.paths import local_files

@@ -64,7 +64,7 @@ class Cells:
         rows, codes = distinct_rows(np.column_stack([cells.codes for cells in columns]))
         return cls(codes, list(zip(*(cells.take(rows).tolist() for cells in columns), strict=True)))
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index: int | np.integer[Any]) -> Any:
         return self.values[self.codes[index]]
 
     def merged(self) -> "Cells":

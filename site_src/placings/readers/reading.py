@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from placings.errors import PlacingsError
 from placings.games.table import Games, concatenate
-from placings.readers.fields import OWN_PLAYER, PER_GAME, PER_SEAT
+from placings.readers.fields import DECIDING, OWN_PLAYER, PER_GAME, PER_SEAT
 from placings.readers.file import Change, File, Suggestion
-from placings.readers.headers import plain
+from placings.readers.headers import Theirs, placeholders_in, plain
 from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
@@ -21,6 +21,8 @@ from placings.settings.sources import without_layout
 from placings.settings.types import MAPPING
 from placings.support.report import Report
 from placings.support.wording import as_yaml, listed
+
+Fields = dict[str, Theirs | None]
 
 
 @dataclass(eq=False)
@@ -108,22 +110,21 @@ def _guessed(reading: Reading, file: File) -> Games:
     reading.layout = "the placings format" if proposal.is_own else proposal.layout
     if trial is None:
         return concatenate([])
-    trial.file.settings = proposal.settings
-    if len(trial.draft) and not proposal.is_published:
-        validate(trial.draft, trial.file)
+    file.settings = proposal.settings
     file.report.include(trial.file.report)
+    if len(trial.draft) and not proposal.is_published:
+        validate(trial.draft, file)
     for remark in dict.fromkeys(proposal.remarks):
         file.report.note(f"{file.faults.name}: {remark}.")
-    reading.missing = trial.applied.missing
-    file.settings = proposal.settings
     if unread := _unread(trial.applied, file):
         file.report.note(f"Not read, and not published: {listed(unread, 60)}.")
+
     ignored = list(dict.fromkeys([*proposal.settings.ignore, *unread]))
     reading.mapping = replace(proposal.settings, guess=False, ignore=ignored)
-    added = differences(reading, reading.file.settings).keys() - {"guess"}
-    reading.is_guessed = not proposal.is_own or bool(added - {"ignore"} or proposal.set_aside)
-    trial.file.report = file.report
-    return games_of(trial.draft, trial.file)
+    reading.missing = trial.applied.missing
+    added = differences(reading, reading.file.settings).keys() - {"guess", "ignore"}
+    reading.is_guessed = not proposal.is_own or bool(added or proposal.set_aside)
+    return games_of(trial.draft, file)
 
 
 def _unread(applied: Applied, file: File) -> list[str]:
@@ -135,23 +136,28 @@ def _unread(applied: Applied, file: File) -> list[str]:
 
 def differences(reading: Reading, settings: Settings) -> Change:
     """What the settings must gain, to read the table this way with no guess."""
-    mapping = reading.mapping
-    assert mapping
-    change = {key: getattr(mapping, key) for key in MAPPING}
-    fields = dict(mapping.fields)
-    if fields.get("player") == OWN_PLAYER:  # whose own names need no mapping
-        fields = {f: t for f, t in fields.items() if t not in (f, f"seats.{{n}}.{f}")}
-    # Hints that the mapping has spelled out in another way.
-    change["fields"] = dict.fromkeys(settings.fields.keys() - mapping.fields.keys()) | fields
-    change["fields"] = {
-        f: t for f, t in change["fields"].items() if settings.fields.get(f, "") != t
-    }
-    for key, value in change.items():
-        if isinstance(value, list):
-            change[key] = [item for item in value if item not in getattr(settings, key)]
-    return {
-        key: value for key, value in change.items() if value not in (getattr(settings, key), [], {})
-    }
+    assert reading.mapping
+    change = {}
+    for key in MAPPING:
+        value, given = getattr(reading.mapping, key), getattr(settings, key)
+        if key == "fields":
+            value = _new_fields(value, given)
+        elif isinstance(value, list):
+            value = [item for item in value if item not in given]
+        if value not in (given, [], {}):
+            change[key] = value
+    return change
+
+
+def _new_fields(mapped: Fields, hints: Fields) -> Fields:
+    if mapped.get("player") == OWN_PLAYER:  # whose own names need no mapping
+        fields = {f: t for f, t in mapped.items() if t not in (f, f"seats.{{n}}.{f}")}
+    else:  # with no guess, a player or a result that is left out is not read
+        unsaid = {"player", *DECIDING} - hints.keys() - {*placeholders_in(mapped.get("player"))}
+        fields = {f: t for f, t in mapped.items() if t or f not in unsaid}
+    # A hint that the mapping has spelled out in another way becomes null.
+    fields = {field: None for field in hints if field not in mapped} | fields
+    return {f: t for f, t in fields.items() if f not in hints or hints[f] != t}
 
 
 def check_missing(readings: list[Reading], report: Report) -> None:

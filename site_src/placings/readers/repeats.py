@@ -35,9 +35,8 @@ def without_repeats(games: Games, report: Report) -> Games:
 def _repeats(games: Games) -> tuple[Ints, Ints, Bools] | None:
     """The games whose id an earlier one has, those earlier ones, and whether the two differ."""
     ids = games.columns["id"].tolist() if "id" in games.columns else []
-    if len(distinct := set(ids)) == len(ids) or len(distinct - {None}) + ids.count(None) == len(
-        ids
-    ):
+    distinct = set(ids)
+    if len(distinct) == len(ids) or len(distinct - {None}) + ids.count(None) == len(ids):
         return None
     first: dict[str | None, int] = {}
     original = np.fromiter(map(first.setdefault, ids, range(len(ids))), np.int64, len(ids))

@@ -20,9 +20,10 @@ def mapping_to_save(readings: list[Reading], settings: Settings) -> Change:
     """One mapping for the arena if that reads every file alike, or else one for each source."""
     readings = [reading for reading in readings if reading.mapping and not reading.is_fixed]
     entries = settings.games if isinstance(settings.games, list) else [settings.games or ""]
-    if all(isinstance(entry, str) for entry in entries):
-        if (shared := _shared_mapping(readings, settings)) is not None:
-            return shared
+    has_own_mappings = any(isinstance(entry, dict) for entry in entries)
+    shared = None if has_own_mappings else _shared_mapping(readings, settings)
+    if shared is not None:
+        return shared
     saved: list[str | dict[str, Any]] = []
     for entry in entries:
         source = source_of(entry)

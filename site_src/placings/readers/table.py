@@ -127,9 +127,9 @@ class Table:
             if None not in members:
                 return AND.join(filter(None, members))
         outer, dot, step = name.rpartition(".")
-        if outer and AND not in name and (key := self.resolve(outer)):
-            if self.sample(key + dot + step) is not None:
-                return key + dot + step
+        key = self.resolve(outer) if outer and AND not in name else None
+        if key and self.sample(key + dot + step) is not None:
+            return key + dot + step
         keys = self.named([plain(name)])
         return keys[0] if len(keys) == 1 else None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.file import File
-from placings.readers.mapping.draft import Draft
+from placings.readers.mapping.draft import POSITION, Draft
 from placings.readers.mapping.sides import marked_winners, standing
 from placings.readers.values.text import ERRORS
 from placings.support.arrays import Bools, Floats
@@ -63,7 +63,8 @@ def _check_gaps(draft: Draft, file: File) -> None:
         problem = "some seats have none, and none is first", "Give every seat its place."
     else:
         is_the_result = not (file.is_own or fields.get("winner") or fields.get("won"))
-        faulty = gapped & (draft.sizes == 2) & is_the_result
+        has_two_sides = draft.per_game(np.maximum, draft.columns[POSITION].array(np.int64)) == 1
+        faulty = gapped & has_two_sides & is_the_result
         fix = "Fill it in, or write DNF for a player who lost without one."
         problem = "one of the two scores is empty", fix
     file.faults.add_where(faulty, draft.lines, label, lambda _: problem)

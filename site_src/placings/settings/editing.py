@@ -7,6 +7,8 @@ import yaml
 
 from placings.support.wording import as_yaml
 
+_IN_BLOCKS = ("games", "fields", "labels")  # which would be too long for one line
+
 
 def with_settings(text: str, settings: Mapping[str, Any]) -> str:
     """Entries are added to a mapping and items to a list. Any other value is replaced.
@@ -14,26 +16,29 @@ def with_settings(text: str, settings: Mapping[str, Any]) -> str:
     So is `games`, whose entries may have gained mappings.
     """
     for key, value in settings.items():
-        root = yaml.compose(text, yaml.BaseLoader)
-        is_new = not root or (not root.flow_style and key not in (k.value for k, _ in root.value))
-        if is_new and (
-            key in ("fields", "labels") or key == "games" and not isinstance(value, str)
-        ):
-            text += "\n" * (text[-1:] not in "\n") + f"{key}:{_block(value, 1)}\n"
-            continue
-        if key == "games" and not is_new:
-            name, node = next((k, v) for k, v in root.value if k.value == key)
-            written = f" {as_yaml(value)}" if root.flow_style else _block(value, 1)
+        root: Any = yaml.compose(text, yaml.BaseLoader)
+        entries = {name.value: (name, node) for name, node in root.value} if root else {}
+        is_flow = bool(root and root.flow_style)
+        if key == "games" and key in entries:
+            name, node = entries[key]
+            written = f" {as_yaml(value)}" if is_flow else _block(value, 1)
             text = f"{text[: name.end_mark.index]}:{written}{text[_end(node) :]}"
-            continue
-        parts = [{k: v} for k, v in value.items()] if isinstance(value, dict) else [value]
-        for part in parts:
-            root = yaml.compose(text, yaml.BaseLoader)
-            if isinstance(root, yaml.MappingNode):
+        elif key in _IN_BLOCKS and key not in entries and not is_flow:
+            text = _with_line(text, f"{key}:{_block(value, 1)}")
+        elif not root:
+            text = _with_line(text, f"{key}: {as_yaml(value)}")
+        else:
+            parts = [{k: v} for k, v in value.items()] if isinstance(value, dict) else [value]
+            for part in parts:
+                root = yaml.compose(text, yaml.BaseLoader)
                 text = _with_entry(text, root, key, part, is_merged=True)
-            else:
-                text += "\n" * (text[-1:] not in "\n") + f"{key}: {as_yaml(part)}\n"
     return text
+
+
+def _with_line(text: str, line: str) -> str:
+    if text and not text.endswith("\n"):
+        text += "\n"
+    return f"{text}{line}\n"
 
 
 def _block(value: Any, depth: int) -> str:

@@ -121,7 +121,7 @@ def _checked(
             path = (key, *(name or int(index) for name, index in steps))
             shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
             complain(path, message + shown, _FIXES.get(key) or _choices(key))
-    entries = converted.get("games")
+    entries: Any = converted.get("games")
     for index, entry in enumerate(entries if isinstance(entries, list) else ()):
         if isinstance(entry, dict):
             inner = {path[2:]: line for path, line in lines.items() if path[:2] == ("games", index)}

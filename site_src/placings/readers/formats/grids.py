@@ -39,7 +39,10 @@ def find_header(top: Sequence[Row], file: File) -> tuple[int, tuple[int, int]]:
     """The header's index, and how sure that is: its known names, then its width."""
 
     def known(row: Row) -> int:
-        return len({str(c) for c in row if is_heading(c) or plain(str(c)) in file.spoken_for})
+        names = {str(cell) for cell in row if plain(str(cell)) in file.spoken_for}
+        if file.settings.guess:
+            names.update(str(cell) for cell in row if is_heading(cell))
+        return len(names)
 
     top = top[:HEADER_WITHIN]
     widths = list(map(_filled, top))
@@ -47,9 +50,11 @@ def find_header(top: Sequence[Row], file: File) -> tuple[int, tuple[int, int]]:
     wide = [n for n, width in enumerate(widths) if width > 1 and 2 * width > max(widths)]
     named = [n for n, row in enumerate(top) if n <= (wide or [n])[0] + 3 and known(row) > 1]
     named = [n for n in named if n in wide] or named
-    # A row of data may hold such words too, but then has numbers where the row above has none.
-    if named and wide and widths[wide[0]] >= widths[named[0]] and _has_number(top[named[0]]):
-        named = named if _has_number(top[wide[0]]) else wide
+    # A row of data may hold such words too, below a row that is as wide and could be the header.
+    if named and wide and widths[wide[0]] >= widths[named[0]]:
+        above, below = top[wide[0]], top[named[0]]
+        if not _has_number(above) and (_has_number(below) or known(above)):
+            named = wide
     index = (named or wide or [n for n, width in enumerate(widths) if width] or [0])[0]
     return index, ((known(top[index]), widths[index]) if top else (0, 0))
 

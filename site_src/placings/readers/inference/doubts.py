@@ -27,7 +27,7 @@ from placings.readers.vocabulary import (
     may_be_turn_order,
     mentions,
 )
-from placings.support.arrays import Bools, distinct_rows
+from placings.support.arrays import Bools, Ints, distinct_rows
 from placings.support.wording import listed, quoted
 
 _WITH_FIGURE = r"(.+?) ?[(\[][-+]?[\d.,]+[)\]]"
@@ -90,11 +90,8 @@ def _check_footers(names: list[str], trial: Trial) -> bool:
             proposal.adopt(absent=[name])
             return True
         last = seats[draft.offsets[1:] - 1]
-        if (
-            proposal.is_guess("player")
-            and last.sum() == seats.sum()
-            and draft.sizes[last].min() > 2
-        ):
+        is_always_last = last.sum() == seats.sum() and draft.sizes[last].min() > 2
+        if is_always_last and proposal.is_guess("player"):
             answers = {"absent": [name]}, naming("player", proposal.fields["player"])
             message = f"{quoted(name)} is always a game's last row, so it may be no player"
             trial.ask(last, proposal.label("player"), message, "Say which.", *answers)
@@ -125,11 +122,8 @@ def check_results(trial: Trial) -> bool:
     if proposal.is_guess("place") and "place" in draft.columns:
         _check_zero_places(trial)
     for top, other, games in disagreements(draft, trial.file):
-        if (
-            other == "score"
-            and "score" in trial.file.settings.id_ignores
-            and proposal.is_guess(other)
-        ):
+        is_only_shown = "score" in trial.file.settings.id_ignores and proposal.is_guess("score")
+        if other == "score" and is_only_shown:
             proposal.map("tags.score", proposal.fields.pop("score"))  # the winner's comes first
             proposal.adopt(id_ignores=["tags.score"])
             return True
@@ -180,18 +174,23 @@ def _question_disagreement(top: str, other: str, games: Bools, trial: Trial) -> 
             answers.insert(0, naming(other, None))
         elif field in ("place", "order"):
             answers.reverse()
-    sign = -1 if proposal.hints.lower_is_better else 1
-    merit = (
-        sign * draft.numbers("score") if other == "score" else draft.column("won").where(bool) * 1.0
-    )
-    if (games & ~contradictions(draft, -trial.standing, merit)).sum() > max(
-        1, 0.8 * trial.is_decided.sum()
-    ):
+    if _is_upside_down(other, games, trial):
         if not is_ranking:
             answers.insert(0, naming("score", _name(field, trial)))
         elif other == "score":
             answers.insert(0, {"lower_is_better": not proposal.hints.lower_is_better})
     trial.ask(games, label, message, "Correct the file, or say which decides.", *answers)
+
+
+def _is_upside_down(other: str, games: Bools, trial: Trial) -> bool:
+    """Whether nearly all the games would agree with `other`, if their order were reversed."""
+    draft = trial.draft
+    if other == "score":
+        merit = draft.numbers("score") * (-1 if trial.proposal.hints.lower_is_better else 1)
+    else:
+        merit = draft.column("won").where(bool).astype(float)
+    mended = games & ~contradictions(draft, -trial.standing, merit)
+    return bool(mended.sum() > max(1, 0.8 * trial.is_decided.sum()))
 
 
 def _check_level_scores(trial: Trial) -> None:
@@ -248,68 +247,89 @@ def _check_seeding(trial: Trial) -> None:
 
 
 def check_grouping(trial: Trial) -> bool:
-    """In a row per seat: signs that the rows with one id are not one game."""
+    """In a row per seat: signs that the rows with one id are not one game.
+
+    True if the mapping had to change.
+    """
     proposal, draft = trial.proposal, trial.draft
-    game, players, label = draft.game_of_seat, draft.contestants(), proposal.label("id")
-    again = repeats(game, players) & ~draft.column("seat").given()
+    again = repeats(draft.game_of_seat, draft.contestants()) & ~draft.column("seat").given()
     if AND in str(proposal.fields["player"]) and again.any():
         fix = "Give each side one row, or name only one of its players' columns as `player`."
         trial.ask(draft.any_seat(again), proposal.label("player"), "lists a side twice", fix)
     for column in trial.unread:
-        if plain(column.word) in MOMENTS and 3 * again.sum() > len(game):
-            visit = distinct_rows(np.column_stack([game, trial.cells(column).codes]))[1]
-            if 3 * (again & ~repeats(visit, players) & (np.bincount(visit)[visit] > 1)).sum() > len(
-                game
-            ):
-                fix = "Keep only the rows of each game's end, in the file or with `rows`."
-                trial.ask(
-                    draft.any_seat(again), str(column), "lists a game at several moments", fix
-                )
+        if plain(column.word) in MOMENTS:
+            _check_moments(column, again, trial)
         if proposal.is_guess("id") and not (is_side(column.word) or mentions(column.word, "team")):
             _check_split(column, trial)
-    if proposal.is_guess("id") and len(game) > 1 and 2 * (draft.sizes == 1).sum() > len(game):
-        message = f"{(draft.sizes == 1).sum():,} of {len(game):,} rows would be games with one seat"
+    label, rows, is_alone = proposal.label("id"), len(draft.row), draft.sizes == 1
+    if proposal.is_guess("id") and rows > 1 and 2 * is_alone.sum() > rows:
+        message = f"{is_alone.sum():,} of {rows:,} rows would be games with one seat"
         proposal.file.faults.lacking = "id"
-        trial.ask(draft.sizes == 1, label, message, "Name the columns that a game's rows share.")
+        trial.ask(is_alone, label, message, "Name the columns that a game's rows share.")
     if proposal.settings.rematches is not None:
         return False
-    place = draft.numbers("place")
-    restarts = (draft.count(place == 1) > 1) & (draft.count(place == 2) > 1)
-    restarts &= "team" not in draft.columns
-    repeaters = draft.count(again & (occurrences(game * (players.max() + 1) + players) == 1))
-    is_later = draft.columns[POSITION].array(np.int64) > 0
-    is_marked = draft.any_seat(marked_starts(proposal.written, trial.file)[draft.row] & is_later)
-    is_marked &= np.diff(proposal.table.lines).min(initial=2) == 1
-    if proposal.id_is_a_label:
-        falls = draft.any_seat(np.append(False, np.diff(place) < 0) & is_later)
-        several = (repeaters > 0) | is_marked | (restarts & falls)
-        several |= len(game) < len(trial.applied.seats.rows) and not proposal.settings.absent
-    else:
-        among_kept = np.cumsum(np.bincount(draft.row) > 0)[draft.row]
-        jumps = draft.any_seat(np.append(False, np.diff(among_kept) > 1) & is_later)
-        jumps &= 2 * jumps.sum() < len(draft)
-        in_rounds = (2 * repeaters == draft.sizes) & (repeaters > 1) & np.isnan(place).all()
-        in_rounds &= 2 * in_rounds.sum() > (repeaters > 0).sum()
-        several = (restarts & (repeaters > 1)) | (jumps & (restarts | (repeaters > 0))) | in_rounds
-        several |= is_marked & bool(trial.file.settings.fill_down)
+    visits = occurrences(draft.game_of_seat * rows + draft.contestants())
+    repeaters = draft.count(again & (visits == 1))  # each game's players with a second row
+    several = _may_be_rematches(repeaters, trial)
     if several.any():
         name = quoted(draft.columns["id"][several.argmax()])
         fix = f"If they are, set `rematches: true`. If not, set it to false. {NUMBER_THE_GAMES}"
         message = f"the rows of {name} look like more than one game"
         trial.ask(several, label, message, fix, {"rematches": True}, {"rematches": False})
-    doubtful = (repeaters > 0) & (
-        ((repeaters > 0).mean() < 0.1) | ((repeaters > 1) & (draft.sizes > draft.sizes.min()))
-    )
-    if doubtful.any() and "id" not in proposal.named:
-        name = quoted(draft.columns["player"][np.argmax(again & doubtful[game])])
-        trial.warn(
-            doubtful,
-            f"{name} has more than one row in game {quoted(draft.columns['id'][doubtful.argmax()])}."
-            " Remove the extra row, or if a player can hold several seats, set `rematches: false`.",
-        )
+    if "id" not in proposal.named:
+        _warn_of_second_rows(again, repeaters, trial)
     if proposal.id_is_a_label:  # a title may yet be played twice in one night
         proposal.adopt(rematches=True)
     return proposal.id_is_a_label
+
+
+def _check_moments(column: Column, again: Bools, trial: Trial) -> None:
+    """A log may list all of a game's players once for each turn."""
+    draft = trial.draft
+    moment = distinct_rows(np.column_stack([draft.game_of_seat, trial.cells(column).codes]))[1]
+    is_in_company = np.bincount(moment)[moment] > 1
+    is_listed_anew = again & ~repeats(moment, draft.contestants()) & is_in_company
+    if 3 * is_listed_anew.sum() > len(draft.row):
+        fix = "Keep only the rows of each game's end, in the file or with `rows`."
+        trial.ask(draft.any_seat(again), str(column), "lists a game at several moments", fix)
+
+
+def _may_be_rematches(repeaters: Ints, trial: Trial) -> Bools:
+    """The games whose places or players start again, or whose rows stand apart."""
+    proposal, draft = trial.proposal, trial.draft
+    place, has_repeats = draft.numbers("place"), repeaters > 0
+    restarts = (draft.count(place == 1) > 1) & (draft.count(place == 2) > 1)
+    restarts &= "team" not in draft.columns
+    is_later = draft.columns[POSITION].array(np.int64) > 0
+    is_marked = draft.any_seat(marked_starts(proposal.written, trial.file)[draft.row] & is_later)
+    is_marked &= np.diff(proposal.table.lines).min(initial=2) == 1  # not every row is set off
+    if proposal.id_is_a_label:
+        falls = draft.any_seat(np.append(False, np.diff(place) < 0) & is_later)
+        has_copies = len(draft.row) < len(trial.applied.seats.rows) and not proposal.settings.absent
+        return np.logical_or(has_repeats | is_marked | (restarts & falls), has_copies)
+    among_kept = np.cumsum(np.bincount(draft.row) > 0)[draft.row]
+    jumps = draft.any_seat(np.append(False, np.diff(among_kept) > 1) & is_later)
+    jumps &= 2 * jumps.sum() < len(draft)  # a file that is sorted by player jumps everywhere
+    in_rounds = (2 * repeaters == draft.sizes) & (repeaters > 1) & np.isnan(place).all()
+    in_rounds &= 2 * in_rounds.sum() > has_repeats.sum()
+    several = (restarts & (repeaters > 1)) | (jumps & (restarts | has_repeats)) | in_rounds
+    return np.logical_or(several, is_marked & bool(trial.file.settings.fill_down))
+
+
+def _warn_of_second_rows(again: Bools, repeaters: Ints, trial: Trial) -> None:
+    """A player may hold two seats, but where that is rare it is more likely a slip."""
+    draft, has_repeats = trial.draft, repeaters > 0
+    is_swollen = (repeaters > 1) & (draft.sizes > draft.sizes.min())
+    doubtful = again & (is_swollen | (has_repeats.mean() < 0.1))[draft.game_of_seat]
+    if not doubtful.any():
+        return
+    seat = doubtful.argmax()
+    where = trial.file.faults.where(trial.proposal.table.lines[draft.row[seat]])
+    name, game = draft.columns["player"][seat], draft.columns["id"][draft.game_of_seat[seat]]
+    trial.file.report.warn(
+        f"{where}: {quoted(name)} has more than one row in game {quoted(game)}. Remove the extra"
+        " row, or if a player can hold several seats, set `rematches: false`."
+    )
 
 
 def _check_split(column: Column, trial: Trial) -> None:
@@ -324,10 +344,8 @@ def _check_split(column: Column, trial: Trial) -> None:
         part = distinct_rows(np.column_stack([game, cells.codes])[given])[1]
     else:  # it must cut between rows, and not just part winners from losers
         given = np.arange(len(game))
-        part = (
-            np.cumsum((np.diff(game, prepend=-1) != 0) | (np.diff(cells.codes, prepend=-1) != 0))
-            - 1
-        )
+        starts = (np.diff(game, prepend=-1) != 0) | (np.diff(cells.codes, prepend=-1) != 0)
+        part = np.cumsum(starts) - 1
     whole = np.zeros(part.max(initial=-1) + 1, np.int64)
     whole[part] = game[given]
     is_cut = np.bincount(whole)[whole] > 1
@@ -359,14 +377,13 @@ def check_ids(trial: Trial) -> None:
     if not later.any():
         return
     keys, table = as_list(proposal.fields["id"]), proposal.table
-    first = np.unique(ids.codes, return_index=True)[1][
-        np.searchsorted(np.unique(ids.codes), ids.codes)
-    ]
-    pairs_of_rows = list(
-        zip(rows[later][:50].tolist(), rows[first[later]][:50].tolist(), strict=True)
-    )
+    _, firsts, inverse = np.unique(ids.codes, return_index=True, return_inverse=True)
+    first = firsts[inverse]  # the first game with each game's id
+    sample = np.flatnonzero(later)[:50]
     differs = any(
-        table.column(k)[a] != table.column(k)[b] for k in table.keys for a, b in pairs_of_rows
+        table.column(key)[rows[game]] != table.column(key)[rows[first[game]]]
+        for key in table.keys
+        for game in sample
     )
     if not differs and plain(keys[0]).endswith("id"):
         return
@@ -394,23 +411,18 @@ def check_mirrors(trial: Trial) -> bool:
     players = draft.contestants()
     left, right = (np.bincount(players[position == n], minlength=players.max() + 1) for n in (0, 1))
     # Games that only have a winner often mirror each other by chance, but not to the last one.
-    is_telling = opposed or (
-        "score" in draft.columns and not draft.columns.keys().isdisjoint(["finished_at", "id"])
-    )
-    if not (
-        opposed
-        or (is_telling and 4 * np.abs(left - right).sum() < len(players))
-        or np.array_equal(left, right)
-    ):
+    is_identified = "finished_at" in draft.columns or "id" in draft.columns
+    is_telling = opposed or ("score" in draft.columns and is_identified)
+    is_nearly_even = 4 * np.abs(left - right).sum() < len(players)
+    if not (opposed or (is_telling and is_nearly_even) or np.array_equal(left, right)):
         return False
     kept, dropped = pairs.mirror_images(draft, by_result=not is_one_sided)
     is_whole = 2 * len(kept) == len(draft)
     if is_whole and is_telling:
         proposal.adopt(mirrored=True)
         return True
-    if len(kept) and (
-        opposed or (len(kept) > 1 and (4 * len(kept) > len(draft) if is_telling else is_whole))
-    ):
+    are_many = 4 * len(kept) > len(draft) if is_telling else is_whole
+    if (opposed and len(kept)) or (are_many and len(kept) > 1):
         message = (
             f"{2 * len(kept):,} of {len(draft):,} rows mirror another, as this one does line"
             f" {draft.lines[kept[0]]}, so games may be listed from both sides"
@@ -445,9 +457,8 @@ def hide_false_seats(trial: Trial) -> None:
     words = set(map(plain, labels))
     winners = trial.is_first & trial.is_decided[draft.game_of_seat] & seats.given()
     wins = np.bincount(seats.codes[winners], minlength=1).max()
-    one_wins = wins == trial.is_decided.sum() >= _BEYOND_CHANCE and np.ptp(
-        draft.contestants()[winners]
-    )
+    one_wins = wins >= _BEYOND_CHANCE and wins == trial.is_decided.sum()
+    one_wins = one_wins and len(np.unique(draft.contestants()[winners])) > 1
     if words & {"winner", "winning"} or (one_wins and words.isdisjoint(FIXED_SEATS)):
         proposal.adopt(labels={"seat": dict.fromkeys(labels)})
         proposal.remarks.append("the winner is always listed first, so there are no seats")

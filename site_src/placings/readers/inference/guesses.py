@@ -128,7 +128,8 @@ def _collections(keys: list[str], table: Table) -> Iterator[Change]:
         elif mostly(is_name, values) and mentions(key, f"({_WHO})s?|seats?"):
             yield naming("player", key)
         elif isinstance(sample, Mapping) and mostly(is_number, values):
-            if mostly(is_name, items.keys.values) and not any(map(is_seat_label, sample)):
+            are_names = mostly(is_name, items.keys.values) and not any(map(is_seat_label, sample))
+            if are_names:
                 yield from measure(Column(key, key))
 
 
@@ -156,9 +157,8 @@ def _without_echoes(group: list[str], table: Table) -> list[str]:
     seats = [*group]
     for key in sorted(group, key=lambda key: (not mentions(key, "winner"), -group.index(key))):
         echoes = np.any([cells[key] == cells[other] for other in seats if other != key], axis=0)
-        if len(seats) > 1 and np.mean(echoes & (cells[key] != "")) > (
-            0.5 if len(seats) > 2 else 0.9
-        ):
+        share = np.mean(echoes & (cells[key] != ""))
+        if len(seats) > 1 and share > (0.5 if len(seats) > 2 else 0.9):
             seats.remove(key)
     return seats
 
@@ -203,11 +203,10 @@ def _player_columns(keys: list[str], table: Table) -> Iterator[Change]:
     winners = {
         text.word_of(name) for key in table.named({"winner"}) for name in table.first_values(key)
     }
+    are_winners = winners and winners <= {*map(text.word_of, heads), *text.TIES}
     if len(places) > 2 and "1" in set().union(*(words[key] for key in places)):
         yield naming("place", "{player}") | _ignoring(free, places)
-    elif len(heads) > 2 and winners and winners <= {*map(text.word_of, heads), *text.TIES}:
-        yield naming("score", "{player}") | _ignoring(free, heads)
-    elif len(has_gaps) > 2 and len(has_gaps) == len(heads):
+    elif len(heads) > 2 and (are_winners or has_gaps == heads):
         yield naming("score", "{player}") | _ignoring(free, heads)
 
 

@@ -17,23 +17,29 @@ _TITLE = re.compile(r"(\d+ )?([^\W\d_][a-zà-ÿ']+|[A-Z]{2,})([ :].*)?")
 
 
 def find_title(proposal: Proposal) -> str | None:
-    """`Game` may be `Catan`, and not the number of a game. A title is kept as a tag."""
+    """`Game` may be `Catan`, and not the number of a game."""
     for key in proposal.table.named({"game", "gametitle", "gamename", "boardgame"}):
         titles = proposal.table.first_values(key)
         if 2 * sum(isinstance(t, str) and bool(_TITLE.fullmatch(t)) for t in titles) > len(titles):
-            tags = [theirs for field, theirs in proposal.hints.fields.items() if "." in field]
-            is_ignored = plain(key) in map(plain, proposal.hints.ignore)
-            is_free = key in proposal.free_keys() or key in as_list(proposal.fields.get("id"))
-            if is_free and not (key in tags or is_ignored or proposal.is_own):
-                if "tags.game" not in proposal.hints.fields:
-                    proposal.map("tags.game", key)
-                    proposal.adopt(id_ignores=["tags.game"])
             return key
     return None
 
 
+def _keep_as_tag(title: str, proposal: Proposal) -> None:
+    """Unless the hints have another use for the column, or for the tag."""
+    hints = proposal.hints
+    extras = [theirs for field, theirs in hints.fields.items() if "." in field]
+    if title in extras or "tags.game" in hints.fields or plain(title) in map(plain, hints.ignore):
+        return
+    if title in proposal.free_keys() or title in as_list(proposal.fields.get("id")):
+        proposal.map("tags.game", title)
+        proposal.adopt(id_ignores=["tags.game"])
+
+
 def find_id(proposal: Proposal) -> None:
     table, title = proposal.table, find_title(proposal)
+    if title and not proposal.is_own:
+        _keep_as_tag(title, proposal)
     if proposal.layout is Layout.SEAT_ROWS:
         _find_id_of_rows(title, proposal)
     elif "id" not in proposal.fields:

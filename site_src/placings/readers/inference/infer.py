@@ -25,6 +25,7 @@ from placings.readers.values import text
 from placings.readers.vocabulary import (
     EVENT,
     STATUS,
+    SUMS,
     UNPLAYED,
     USUAL,
     is_final_event,
@@ -111,27 +112,31 @@ def _find_layout(proposal: Proposal) -> None:
     hints = proposal.hints.fields
     records.find_lists_in_cells(proposal)
     if not (_follow_hinted_layout(proposal) or records.find_players_inside(proposal)):
-        is_hinted = hints.get("player") and proposal.table.resolve(as_list(hints["player"])[0])
-        if is_hinted or not (
-            tables.find_player_headers(proposal) or tables.find_seat_columns(proposal)
-        ):
-            if is_hinted or not tables.opposing_rows(proposal.table):
-                tables.find_player_column(proposal)
+        _find_players_in_columns(proposal)
     table = tables.with_paths(proposal.table)
     proposal.per_game = [Column(key, key) for key in table.keys if key not in RECOMPUTED]
     if proposal.layout in (Layout.NESTED, Layout.LISTS, Layout.ORDER):
         records.list_columns_inside(proposal)
         proposal.per_seat = [c for c in proposal.per_seat if c.word not in RECOMPUTED]
-    has_players = proposal.fields.get("player") or proposal.fields.get("order")
-    if proposal.layout and (
-        has_players or "{player}" in str([proposal.fields, proposal.seat_objects])
-    ):
+    paths = [*proposal.fields.values(), *proposal.seat_objects]
+    is_keyed = any("player" in placeholders_in(theirs) for theirs in paths)
+    if proposal.layout and (proposal.seating or is_keyed):
         return
     for field in ("seats", "player", "order", "place", "score"):
         if hints.get(field) and not proposal.matches(hints[field]) and not proposal.per_seat:
             refuse_missing(field, Paths(proposal.table, proposal.file), proposal.file)
     guesses.refuse_other_tables(proposal)
     guesses.ask_for_players(proposal)
+
+
+def _find_players_in_columns(proposal: Proposal) -> None:
+    hinted = as_list(proposal.hints.fields.get("player"))
+    if hinted and proposal.table.resolve(hinted[0]):
+        tables.find_player_column(proposal)
+        return
+    is_found = tables.find_player_headers(proposal) or tables.find_seat_columns(proposal)
+    if not is_found and not tables.opposing_rows(proposal.table):
+        tables.find_player_column(proposal)
 
 
 def _follow_hinted_layout(proposal: Proposal) -> bool:
@@ -143,7 +148,7 @@ def _follow_hinted_layout(proposal: Proposal) -> bool:
             proposal.fields.update({"player": key, field: "{player}"})
             if named := [own for own in table.named(USUAL["player"][1] | {"player"}) if own != key]:
                 proposal.fields.update({"player": named[0], "seat": key})
-            sums = [cell for cell in table.first_values(key) if plain(cell) in tables.SUMS]
+            sums = [cell for cell in table.first_values(key) if plain(cell) in SUMS]
             if sums:
                 proposal.leave_out(key, sums)
             return True
@@ -153,10 +158,9 @@ def _follow_hinted_layout(proposal: Proposal) -> bool:
             proposal.map(field, theirs)
             proposal.layout = Layout.LISTS
             return True
-        if len(keys := as_list(theirs)) > 1 and None not in (
-            found := list(map(table.resolve, keys))
-        ):
-            return tables.as_seat_columns(field, list(filter(None, found)), proposal)
+        keys = list(filter(None, map(table.resolve, as_list(theirs))))
+        if len(keys) > 1 and len(keys) == len(as_list(theirs)):
+            return tables.as_seat_columns(field, keys, proposal)
     templates = {f: t for f, t in hints.items() if isinstance(t, str) and t.count("{player}") == 1}
     templates = {field: own for field, own in templates.items() if proposal.matches(own)}
     if not templates or hints.get("player") or "seats" in table.keys:
@@ -213,15 +217,14 @@ def _refuse_misspellings(proposal: Proposal) -> None:
 
 def _find_rows_of_totals(proposal: Proposal) -> None:
     """Among the rows of a side's players, one with no player may hold the side's totals."""
-    player = str(proposal.fields.get("player"))
-    if (
-        proposal.layout is Layout.SEAT_ROWS
-        and proposal.fields.get("team")
-        and not proposal.hints.absent
-    ):
-        if (blank := proposal.table.column(player).where(text.is_blank)).any():
-            line, fix = proposal.table.lines[blank.argmax()], "Give every seat its player's name."
-            proposal.ask(line, player, "a seat has no player", fix, {"absent": [""]})
+    has_sides = proposal.layout is Layout.SEAT_ROWS and proposal.fields.get("team")
+    if not has_sides or proposal.hints.absent:
+        return
+    player = str(proposal.fields["player"])
+    blank = proposal.table.column(player).where(text.is_blank)
+    if blank.any():
+        line, fix = proposal.table.lines[blank.argmax()], "Give every seat its player's name."
+        proposal.ask(line, player, "a seat has no player", fix, {"absent": [""]})
 
 
 def _version_columns(proposal: Proposal) -> list[Column]:
@@ -241,7 +244,7 @@ def _version_columns(proposal: Proposal) -> list[Column]:
 
 def _find_versions(proposal: Proposal) -> None:
     """A `version` is as likely to be the game's, so it is read only where it is a seat's own."""
-    seats = as_list(proposal.fields.get("player") or proposal.fields.get("order"))
+    seats = as_list(proposal.seating)
     for column in _version_columns(proposal):
         if proposal.layout is Layout.SEAT_ROWS:
             is_of_seats = _tells_sides_apart(column, proposal)

@@ -23,10 +23,15 @@ from placings.support.wording import as_yaml, listed, quoted
 
 # These have rules of their own.
 _ELSEWHERE = ("id", "team", "version", "winner", "won")
+_DECIMALS = (*RESULTS, "weight", "cost", "reported_cost", "turns")
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def follow_hints(proposal: Proposal) -> None:
     """Spell out the entries of `fields`. One that fits nothing leaves our own name to be read."""
+    needed = ["player", "order", "winner", "place", "score"]
+    if proposal.layout is Layout.SEAT_ROWS:
+        needed.append("id")
     for field, theirs in proposal.hints.fields.items():
         if theirs is None or field == "seats" or (field == "team" and _describes_teams(theirs)):
             continue
@@ -40,9 +45,7 @@ def follow_hints(proposal: Proposal) -> None:
             proposal.map(field, own[0].theirs)
         elif proposal.is_own:
             continue
-        elif field in ("player", "order", "winner", "place", "score") or (
-            field == "id" and proposal.layout is Layout.SEAT_ROWS
-        ):
+        elif field in needed:
             refuse_missing(field, Paths(proposal.table, proposal.file), proposal.file)
         else:
             proposal.map(field, theirs)
@@ -55,9 +58,8 @@ def _describes_teams(theirs: Theirs) -> bool:
 
 def _spelled_out(field: str, theirs: Theirs, proposal: Proposal) -> Theirs | None:
     def is_there(path: Theirs) -> bool:
-        return (
-            Paths(proposal.table, proposal.file.on_trial(proposal.hints)).matches(path) is not None
-        )
+        paths = Paths(proposal.table, proposal.file.on_trial(proposal.hints))
+        return paths.matches(path) is not None
 
     if isinstance(theirs, list) and len(theirs) == 1:
         theirs = theirs[0]
@@ -75,7 +77,7 @@ def _spelled_out(field: str, theirs: Theirs, proposal: Proposal) -> Theirs | Non
         return None
     if isinstance(theirs, list) and not placeholders_in(theirs):
         theirs = [proposal.table.resolve(path) or path for path in theirs]
-        seats = proposal.fields.get("player") or proposal.fields.get("order")
+        seats = proposal.seating
         if isinstance(seats, list) and not is_per_game(field) and len(theirs) != len(seats):
             message = f"needs a column for each of {as_yaml(seats)}"
             proposal.ask(None, f"fields.{field}", message, "List them in the same order.")
@@ -101,21 +103,23 @@ def _by_seat(name: str, field: str, proposal: Proposal) -> str | None:
 def usual_column(
     field: str, columns: list[Column], proposal: Proposal, tiers: list[frozenset[str]] | None = None
 ) -> Column | None:
-    """The free column with the most usual name for a field."""
+    """The free column with the most usual name for a field. `tiers` are such names, best first."""
+
+    def fits(column: Column) -> bool:
+        if field not in _FITS or (proposal.is_own and column.word == field):
+            return True
+        return _FITS[field](proposal.values(column.theirs))
+
     if field in proposal.fields or field in proposal.hints.fields:
         return None
+    if tiers is None:
+        tiers = USUAL[field][:-1] if proposal.is_own and field == "score" else USUAL[field]
     free = proposal.free(columns, field)
-    fits = _FITS.get(field, lambda values: True)
-    for tier in tiers or USUAL[field][: -1 if proposal.is_own and field == "score" else None]:
+    for tier in tiers:
         # A side's own field comes before its players' fields of the same name.
         found = {plain(c.word): c for c in reversed(free) if plain(c.word) in tier}
         found |= {str(c): c for c in free if str(c).endswith("]") and plain(c.word) in tier}
-        named = sorted(found.values(), key=str)
-        named = [
-            c
-            for c in named
-            if proposal.is_own and c.word == field or fits(proposal.values(c.theirs))
-        ]
+        named = list(filter(fits, sorted(found.values(), key=str)))
         if len(named) > 1 and field in DECIDING:
             named = _one_result(field, named, proposal)
         if named:
@@ -180,9 +184,9 @@ def name_usual_fields(proposal: Proposal) -> None:
             proposal.map(field, _with_later_names(field, column, proposal))
     for prefix, columns in (("tags.", proposal.per_game), ("stats.", proposal.per_seat)):
         for column in proposal.free(columns):
-            if column.word.startswith(prefix) and column.word not in proposal.fields:
-                if prefix == "stats." or column.word in proposal.table.keys:
-                    proposal.map(column.word, column.theirs)
+            is_header = prefix == "stats." or column.word in proposal.table.keys
+            if is_header and column.word.startswith(prefix) and column.word not in proposal.fields:
+                proposal.map(column.word, column.theirs)
     _infer_date(proposal)
 
 
@@ -205,12 +209,9 @@ def _with_later_names(field: str, column: Column, proposal: Proposal) -> Theirs:
         is_sibling = other.theirs == theirs.removesuffix(column.word) + other.word
         if is_sibling and other != column and is_usual(field, other.word):
             one, two = proposal.matches(theirs), proposal.matches(other.theirs)
-            if (
-                one
-                and two
-                and two.cells.given().any()
-                and not (one.cells.given() & two.cells.given()).any()
-            ):
+            if not (one and two and two.cells.given().any()):
+                continue
+            if not (one.cells.given() & two.cells.given()).any():
                 return theirs + OR + other.word
     return theirs
 
@@ -221,14 +222,13 @@ def _may_count(proposal: Proposal) -> bool:
 
 
 def _check_length(field: str, column: Column, proposal: Proposal) -> None:
-    seats = proposal.fields.get("player") or proposal.fields.get("order")
-    if isinstance(seats, list) and isinstance(column.theirs, list):
-        if len(column.theirs) < len(seats):
-            message = f"{as_yaml(column.theirs)} lacks a column for some of {as_yaml(seats)}"
-            is_even = len(column.theirs) == 2 and len(seats) % 2 == 0  # `p1, p2, p3, p4, s1, s2`
-            answers = as_two_sides(seats) if is_even else []
-            fix = "List one for each seat under `fields`, or join each side's players as `a + b`."
-            proposal.ask(None, field, message, fix, *answers)
+    seats, columns = proposal.seating, column.theirs
+    if isinstance(seats, list) and isinstance(columns, list) and len(columns) < len(seats):
+        message = f"{as_yaml(columns)} lacks a column for some of {as_yaml(seats)}"
+        is_even = len(columns) == 2 and len(seats) % 2 == 0  # `p1, p2, p3, p4, s1, s2`
+        answers = as_two_sides(seats) if is_even else []
+        fix = "List one for each seat under `fields`, or join each side's players as `a + b`."
+        proposal.ask(None, field, message, fix, *answers)
 
 
 def as_two_sides(seats: list[str]) -> list[Change]:
@@ -279,8 +279,8 @@ def find_date_order(proposal: Proposal) -> None:
     cells = proposal.table.column(theirs[0])
     if dates.plain_days(cells):
         return
-    found = {cell: days for cell in cells.values if (days := dates.days_by_order(cell))}
-    found = {cell: days for cell, days in found.items() if any(days.values())}
+    by_order = {cell: dates.days_by_order(cell) for cell in cells.values if isinstance(cell, str)}
+    found = {cell: own for cell, own in by_order.items() if own and any(own.values())}
     if not found:
         return
     days = {order: [own[order] for own in found.values()] for order in ("dmy", "mdy", "ymd")}
@@ -307,17 +307,24 @@ def find_decimal_mark(proposal: Proposal) -> None:
     """`9,75` proves the comma. Between semicolons, `1.234` alone may be a thousand."""
     if proposal.hints.decimal or proposal.is_own:
         return
-    table, cells = proposal.table, []
-    for field, theirs in proposal.fields.items():
-        if field in (*RESULTS, "weight", "cost", "reported_cost", "turns") or "stats." in field:
-            is_plain = not placeholders_in(theirs)
-            values = (table.column(k).values for k in paths_in(theirs)) if is_plain else ()
-            cells += [cell for own in values or [proposal.values(theirs)] for cell in own]
-    written = [cell for cell in cells if isinstance(cell, str)]
+    found = {
+        field: proposal.matches(theirs if placeholders_in(theirs) else paths_in(theirs))
+        for field, theirs in proposal.fields.items()
+        if theirs and (field in _DECIMALS or field.startswith("stats."))
+    }
+    numeric = {field: matches for field, matches in found.items() if matches}
+    written = [c for matches in numeric.values() for c in matches.cells.values if type(c) is str]
     if not proposal.file.prefers_comma and "," not in "".join(written):
         return
-    if len(marks := numbers.decimal_marks(written)) == 1:
+    marks = numbers.decimal_marks(written)
+    if len(marks) == 1:
         proposal.adopt(decimal=marks.pop())
-    elif example := next(filter(re.compile(r"-?[1-9]\d{0,2}\.\d{3}").fullmatch, written), None):
-        message = f"{quoted(example)} could be {float(example):g} or {example.replace('.', '')}"
-        proposal.ask(None, "decimal", message, "Set `decimal`.", {"decimal": ","}, {"decimal": "."})
+        return
+    for field, matches in numeric.items():
+        unclear = matches.cells.where(lambda c: type(c) is str and _MAY_BE_THOUSANDS.fullmatch(c))
+        if unclear.any():
+            first = unclear.argmax()
+            cell, line = matches.cells[first], proposal.table.lines[matches.rows[first]]
+            message = f"{quoted(cell)} could be {float(cell):g} or {cell.replace('.', '')}"
+            answers = {"decimal": ","}, {"decimal": "."}
+            proposal.ask(line, proposal.label(field), message, "Set `decimal`.", *answers)

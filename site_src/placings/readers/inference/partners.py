@@ -41,6 +41,8 @@ def columns_of_sides(keys: list[str], table: Table) -> dict[str, str]:
     winds = [table.named({wind}) for wind in ("north", "south", "east", "west")]
     if all(winds) and any(mentions(key, "ns") for key in table.keys):  # as at bridge
         return {"ns": AND.join(winds[0] + winds[1]), "ew": AND.join(winds[2] + winds[3])}
+    if {"player1a", "scorea"} <= table.by_plain_name.keys():  # the letter or the number is the side
+        return {}
     for form in _FORMS:
         by_side: dict[str, dict[str, str]] = {}
         for key in keys:
@@ -96,7 +98,7 @@ def share_names(one: Cells, other: Cells) -> bool:
 def find_joined_names(proposal: Proposal) -> None:
     """`ash & elm` is two players if they also play apart, or with others."""
     fields, table = proposal.fields, proposal.table
-    columns = as_list(fields.get("player") or fields.get("order"))
+    columns = as_list(proposal.seating)
     template = proposal.hints.fields.get("team")
     marks = template.split("{player}")[1:-1] if isinstance(template, str) else []
     is_text = all(key in table.keys and not text.is_list(table.sample(key)) for key in columns)

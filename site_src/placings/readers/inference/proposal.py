@@ -67,7 +67,6 @@ class Proposal:
     no_players: list[str] = field(default_factory=list)  # columns that `{player}` must not match
     remarks: list[str] = field(default_factory=list)  # for notes
     id_is_a_label: bool = False  # such as a title or a date, which is not made to tell games apart
-    winner_names_team: bool = False
     table: Table = field(init=False)  # with the cells split and filled down
 
     def __post_init__(self) -> None:
@@ -89,6 +88,11 @@ class Proposal:
     def settings(self) -> Settings:
         hints = {key: getattr(self.hints, key) for key in self.mapping if key != "fields"}
         return replace(self.hints, **merged(hints, self.mapping))
+
+    @property
+    def seating(self) -> Theirs | None:
+        """The path or the columns that name the players."""
+        return self.fields.get("player") or self.fields.get("order")
 
     @property
     def is_own(self) -> bool:
@@ -120,6 +124,16 @@ class Proposal:
 
     def map(self, field: str, theirs: Theirs | None) -> None:
         self.fields[field] = theirs
+
+    def key_items_by(self, items: str, key: str) -> None:
+        """Turn `players.{n}` into `players.{n=id}`, in every path that leads through it."""
+        keyed = f"{items.removesuffix('}')}={key}}}"
+
+        def rekeyed(theirs: Theirs) -> Theirs:
+            return theirs.replace(items, keyed) if isinstance(theirs, str) else theirs
+
+        self.fields.update({name: own and rekeyed(own) for name, own in self.fields.items()})
+        self.per_seat = [Column(word, rekeyed(theirs)) for word, theirs in self.per_seat]
 
     def is_guess(self, field: str) -> bool:
         """Whether it is read from a column that neither the hints nor our format name."""

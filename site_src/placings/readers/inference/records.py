@@ -243,20 +243,26 @@ def list_columns_inside(proposal: Proposal) -> None:
         proposal.seat_objects.insert(0, path[:start])
         names = (name for name in level.keys if name != ITSELF)
         proposal.per_seat += [Column(name, f"{path[:start]}.{name}") for name in names]
-    outer = placeholders_in(path)[:1]
-    names = set(map(text.word_of, seat_names(proposal)))
     for key in proposal.free_keys():
-        sample = table.sample(key)
-        if isinstance(sample, Mapping) and not _holds_objects(sample):
-            keys = set(map(text.word_of, chain.from_iterable(_objects(table.first_values(key)))))
-            by = ["player"] if keys & names else [] if outer in (["n"], ["player"]) else outer
-            if by != ["player"] and path and outer:
-                own = table.items(path.partition(".{")[0]).keys.values
-                by = by if keys & set(map(text.word_of, own)) else []
-            proposal.per_seat += [Column(key, f"{key}.{{{one}}}") for one in by]
-        elif text.is_list(sample) and outer and not _holds_objects(sample):
-            by = outer if outer in (["team"], ["n"]) else ["n"]
-            proposal.per_seat.append(Column(key, f"{key}.{{{by[0]}}}"))
+        if placeholder_of_key := _placeholder_beside(key, path, proposal):
+            proposal.per_seat.append(Column(key, f"{key}.{{{placeholder_of_key}}}"))
+
+
+def _placeholder_beside(key: str, path: str, proposal: Proposal) -> str | None:
+    """By which of the placeholders in the players' `path` a list or an object beside them goes."""
+    table, sample = proposal.table, proposal.table.sample(key)
+    outer = next(iter(placeholders_in(path)), None)
+    if not is_collection(sample) or _holds_objects(sample):
+        return None
+    if text.is_list(sample):
+        return outer and ("team" if outer == "team" else "n")
+    keys = set(map(text.word_of, chain.from_iterable(_objects(table.first_values(key)))))
+    if not keys.isdisjoint(map(text.word_of, seat_names(proposal))):
+        return "player"
+    if outer in (None, "n", "player"):
+        return None
+    seat_keys = table.items(path.partition(".{")[0]).keys.values
+    return None if keys.isdisjoint(map(text.word_of, seat_keys)) else outer
 
 
 def _objects(values: list[Any]) -> list[Mapping[Any, Any]]:
@@ -266,7 +272,7 @@ def _objects(values: list[Any]) -> list[Mapping[Any, Any]]:
 def seat_names(proposal: Proposal) -> list[Any]:
     """Some of the players' names, as they are written."""
     fields, table = proposal.fields, proposal.table
-    values = proposal.values(fields.get("player") or fields.get("order"))
+    values = proposal.values(proposal.seating)
     for path in (*fields.values(), *proposal.seat_objects):
         if not values and isinstance(path, str) and ".{player}" in path:
             key = table.resolve(path.partition(".{player}")[0])

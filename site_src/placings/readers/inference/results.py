@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from placings.games.flags import YES
 from placings.readers.cells import Cells
-from placings.readers.fields import DECIDING, RESULTS
+from placings.readers.fields import DECIDING
 from placings.readers.file import Change, naming
 from placings.readers.headers import as_list, paths_in, placeholders_in, plain
 from placings.readers.inference.naming import as_two_sides, usual_column
@@ -33,18 +31,17 @@ _MORE_IS_BETTER += "|gain|total|votes|utility|utilities|legs"
 _LESS_IS_BETTER = "time|strokes|conceded"
 _PARTIAL = r"bonus|half|ht|extra|penalty|start.*|initial|before|running|cumulative|\d+|played|avg"
 _FLAG_PAIRS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f"))
+_SETS = re.compile(r"\d-\d+\W+\d+-\d")
 _SEAT_KEYS = ("id", "playerid", "agentid", "seatid", "slot", "index", "color", "colour")
 
 
 def has_result(proposal: Proposal) -> bool:
-    return any(proposal.fields.get(field) for field in DECIDING) or "place" in placeholders_in(
-        proposal.fields.get("player")
-    )
+    is_in_order = "place" in placeholders_in(proposal.fields.get("player"))
+    return is_in_order or any(proposal.fields.get(field) for field in DECIDING)
 
 
 def is_pair(proposal: Proposal) -> bool:
-    fields = proposal.fields
-    return len(as_list(fields.get("player") or fields.get("order"))) == 2
+    return len(as_list(proposal.seating)) == 2
 
 
 def name_results(proposal: Proposal) -> None:
@@ -64,11 +61,15 @@ def name_results(proposal: Proposal) -> None:
             proposal.map("winner", column.theirs)
     if is_pair(proposal):
         _name_result_of_pair(proposal)
-    if any(fields.get(field) for field in ("place", "score")):
-        statuses = [frozenset(STATUS | {"statuses"})]
-        if column := usual_column("status", proposal.per_seat, proposal, statuses):
-            if proposal.layout is not Layout.SEAT_ROWS or _varies_in_games(column, proposal):
-                proposal.map("status", column.theirs)
+    if fields.get("place") or fields.get("score"):
+        _name_status(proposal)
+
+
+def _name_status(proposal: Proposal) -> None:
+    """A status that a game's rows all share is the game's, and not a seat's."""
+    column = usual_column("status", proposal.per_seat, proposal, [frozenset(STATUS | {"statuses"})])
+    if column and (proposal.layout is not Layout.SEAT_ROWS or _varies_in_games(column, proposal)):
+        proposal.map("status", column.theirs)
 
 
 def _name_order(proposal: Proposal) -> None:
@@ -77,13 +78,13 @@ def _name_order(proposal: Proposal) -> None:
     if proposal.layout not in (Layout.LISTS, Layout.NESTED) or not fields.get("player"):
         return
     place = fields.get("place") if proposal.is_guess("place") else None
-    if place and mostly(is_name, proposal.values(place)) and str(place).endswith(".{n}"):
+    values = proposal.values(place) if str(place).endswith(".{n}") else []
+    if mostly(is_name, values):
         del fields["place"]
-    elif place and plain(proposal.label("place")).startswith("ranking"):
-        if str(place).endswith(".{n}") and "0" in proposal.words(place):
-            message = "could be each player's place, or the players' indices from best to worst"
-            fix = "For places, name it as `place`. For indices, name it as `order` beside `player`."
-            proposal.ask(None, proposal.label("place"), message, fix)
+    elif plain(proposal.label("place")).startswith("ranking") and "0" in map(text.word_of, values):
+        message = "could be each player's place, or the players' indices from best to worst"
+        fix = "For places, name it as `place`. For indices, name it as `order` beside `player`."
+        proposal.ask(None, proposal.label("place"), message, fix)
     if not fields.get("place") and (column := usual_column("order", proposal.per_game, proposal)):
         sample = table.sample(str(column.theirs))
         if text.is_list(sample) and mostly(is_name, proposal.values(f"{column.theirs}.{{n}}")):
@@ -102,27 +103,33 @@ def _name_won(proposal: Proposal) -> None:
     if {"1", "-1"} <= words <= {"1", "0", "-1"} and not has_result(proposal):
         message = "holds 1 and -1, which are no flags"
         proposal.ask(None, str(column), message, "Name it.", naming("score", column.name))
-    if proposal.layout is Layout.SEAT_ROWS and is_shared_name:
+    if not is_shared_name or _holds_flags(column, proposal):
+        proposal.map("won", column.theirs)
+
+
+def _holds_flags(column: Column, proposal: Proposal) -> bool:
+    """Whether a column such as `winner` or `result` says of each seat if it won."""
+    path, words = str(column.theirs), proposal.words(column.theirs)
+    if proposal.layout is Layout.SEAT_ROWS:
         names = set(map(text.word_of, seat_names(proposal)))
+        if words <= names or not _varies_in_games(column, proposal):
+            return False
         are_flags = 2 * sum(parses(text.outcome, [word]) for word in words) > len(words)
-        if words <= names or not (are_flags and _varies_in_games(column, proposal)):
-            if not (_varies_in_games(column, proposal) and words.isdisjoint(names)) or not words:
-                return
-    elif is_shared_name and (str(column.theirs).endswith("}") or has_result(proposal)):
-        if not parses(text.outcome, values) or str(column.theirs).endswith(".{n}"):
-            return
-    proposal.map("won", column.theirs)
+        return are_flags or words.isdisjoint(names)
+    if path.endswith(".{n}"):  # a list of the winners
+        return False
+    if path.endswith("}") or has_result(proposal):
+        return parses(text.outcome, proposal.values(column.theirs))
+    return True
 
 
 def _varies_in_games(column: Column, proposal: Proposal) -> bool:
-    table = proposal.table
-    ids = [table.column(key) for key in as_list(proposal.fields.get("id"))]
-    cells = table.column(str(column.theirs))
-    if (given := ~cells.where(text.is_nothing)).any() and len(
-        set(proposal.words(column.theirs))
-    ) == 1:
+    """Whether the rows of some game differ in a column."""
+    cells = proposal.table.column(str(column.theirs))
+    given = ~cells.where(text.is_nothing)
+    if len(proposal.words(column.theirs)) == 1:
         return parses(text.outcome, cells.values) and not given.all()  # a mark on the winner alone
-    ids = [own.take(given) for own in ids]
+    ids = [proposal.table.column(key).take(given) for key in as_list(proposal.fields.get("id"))]
     return len(Cells.zipped([*ids, cells.take(given)]).values) > len(Cells.zipped(ids).values)
 
 
@@ -142,9 +149,11 @@ def _name_result_of_pair(proposal: Proposal) -> None:
         stems += [""] if has_opponent(proposal) else []
         for column in proposal.free(proposal.per_game):
             flag = re.fullmatch("(.*?)(won|wins?)", plain(column.word))
-            if flag and side_key(flag[1]) in map(side_key, stems):
-                if map_flag(column, "1", "2", proposal):
-                    return
+            is_of_first = flag and side_key(flag[1]) in map(side_key, stems)
+            if is_of_first and parses(text.flag, proposal.values(column.theirs)):
+                labels = flag_labels(proposal.words(column.theirs), "1", "2")
+                proposal.adopt(fields={"winner": column.theirs}, labels={"winner": labels})
+                return
     hinted = fields.get("score") if "score" in proposal.named else None
     column = usual_column("score", proposal.per_game, proposal)
     if isinstance(hinted, str) and not placeholders_in(hinted):
@@ -168,19 +177,9 @@ def keep_score(column: Column, proposal: Proposal) -> None:
     if isinstance(column.theirs, str) and any(map(SCORELINE.fullmatch, words)):
         proposal.map("score", column.theirs)
         proposal.adopt(id_ignores=["score"])
-    elif any(re.search(r"\d-\d+\W+\d+-\d", word) for word in words):  # a score for each set
-        if "tags.score" not in proposal.hints.fields:
-            proposal.map("tags.score", column.theirs)
-            proposal.adopt(id_ignores=["tags.score"])
-
-
-def map_flag(column: Column, if_so: str, if_not: str, proposal: Proposal) -> bool:
-    """Read a flag such as `good_wins` as the winner."""
-    if not parses(text.flag, proposal.values(column.theirs)):
-        return False
-    proposal.map("winner", column.theirs)
-    proposal.adopt(labels={"winner": flag_labels(proposal.words(column.theirs), if_so, if_not)})
-    return True
+    elif any(map(_SETS.search, words)) and "tags.score" not in proposal.hints.fields:
+        proposal.map("tags.score", column.theirs)
+        proposal.adopt(id_ignores=["tags.score"])
 
 
 def flag_labels(seen: set[str], if_so: str, if_not: str) -> dict[str, str]:
@@ -196,16 +195,12 @@ def label_winners(proposal: Proposal) -> None:
         return
     words = proposal.words(theirs) - text.TIES
     names = set(map(text.word_of, seat_names(proposal)))
-    labels = (
-        seat_labels(as_list(fields["player"])) if isinstance(fields.get("player"), list) else []
-    )
+    columns = fields.get("player")
+    labels = seat_labels(columns) if isinstance(columns, list) else []
     _check_for_two_sides(words, proposal)
     meanings: dict[str, str | None] = {}
-    if (
-        is_pair(proposal)
-        and words <= {"1", "0", "0.5"}
-        and ("0.5" in words or has_opponent(proposal))
-    ):
+    are_points = words <= {"1", "0", "0.5"} and ("0.5" in words or has_opponent(proposal))
+    if is_pair(proposal) and are_points:
         meanings = {"1": "1", "0": "2", "0.5": "draw"}  # the first player's points
     elif "x" in words and words <= {"1", "x", "2"} and "home" in labels:  # as in the pools
         meanings = {"1": "1", "2": "2"}
@@ -219,10 +214,8 @@ def label_winners(proposal: Proposal) -> None:
     if proposal.layout is Layout.NESTED and not words <= names:
         _key_seats_by(words, proposal)
     numbers = sorted(word for word in words - names if word.isdecimal())
-    counts_items = proposal.layout in (Layout.LISTS, Layout.NESTED) and "=" not in str(
-        fields.get("player")
-    )
-    counts_items = counts_items and not (fields.get("team") or fields.get("seat"))
+    has_own_numbers = "=" in str(fields.get("player")) or fields.get("team") or fields.get("seat")
+    counts_items = proposal.layout in (Layout.LISTS, Layout.NESTED) and not has_own_numbers
     may_be_score = plain(proposal.label("winner")) in ("result", "outcome", "score")
     if numbers and (may_be_score or (counts_items and "0" not in numbers)):
         proposal.file.faults.unknown_words["winner"] = numbers
@@ -235,12 +228,8 @@ def label_winners(proposal: Proposal) -> None:
 def _check_for_two_sides(words: set[str], proposal: Proposal) -> None:
     """Four players whose winner is only ever `1` or `2`, or is called a team, may be two pairs."""
     seats = as_list(proposal.fields.get("player"))
-    if (
-        len(seats) < 4
-        or len(seats) % 2
-        or proposal.hints.teams is False
-        or proposal.fields.get("team")
-    ):
+    is_settled = proposal.hints.teams is False or proposal.fields.get("team")
+    if is_settled or len(seats) < 4 or len(seats) % 2:
         return
     is_said = any(
         re.search("team|side", word) for word in [*words, proposal.label("winner").lower()]
@@ -273,18 +262,15 @@ def _names_or_seats(
 
 def _key_seats_by(words: set[str], proposal: Proposal) -> None:
     """The winner may be a seat's own `id` or `color`, and `1-0` starts with White."""
-    seat = next((path for path in proposal.seat_objects[:1] if path.endswith(".{n}")), None)
-    for column in proposal.per_seat if seat and not proposal.fields.get("team") else ():
-        own = proposal.words(column.theirs) if plain(column.word) in _SEAT_KEYS else set()
-        if own & words or ("white" in own and any(map(SCORELINE.fullmatch, words))):
-            keyed = f"{seat[:-1]}={column.word}}}"
-            for field, theirs in proposal.fields.items():
-                if isinstance(theirs, str):
-                    proposal.map(field, theirs.replace(seat or "", keyed))
-            proposal.per_seat = [
-                own._replace(theirs=str(own.theirs).replace(seat or "", keyed))
-                for own in proposal.per_seat
-            ]
+    seats = proposal.seat_objects[0] if proposal.seat_objects else ""
+    if not seats.endswith(".{n}") or proposal.fields.get("team"):
+        return
+    for column in proposal.per_seat:
+        if plain(column.word) not in _SEAT_KEYS:
+            continue
+        keys = proposal.words(column.theirs)
+        if keys & words or ("white" in keys and any(map(SCORELINE.fullmatch, words))):
+            proposal.key_items_by(seats, column.word)
             return
 
 
@@ -293,12 +279,13 @@ def _check_column_order(words: set[str], labels: list[str], proposal: Proposal) 
     keys, header = as_list(proposal.fields.get("player")), list(proposal.table.keys)
     if len(keys) != 2 or not proposal.is_guess("player") or "white" in labels:
         return
-    if {*keys} <= {*header} and any(re.match(r"[\d½]+ ?[-–:] ?\d", word) for word in words):
-        if (in_file := sorted(keys, key=header.index)) != keys:
-            message = f"could start with the score of `{in_file[0]}` or of `{keys[0]}`"
-            fix = "List the players' columns under `fields`, in the order of their scores."
-            answers = naming("player", in_file), naming("player", keys)
-            proposal.ask(None, proposal.label("winner"), message, fix, *answers)
+    has_scores = any(re.match(r"[\d½]+ ?[-–:] ?\d", word) for word in words)
+    in_file = [key for key in header if key in keys]
+    if has_scores and in_file == keys[::-1]:
+        message = f"could start with the score of `{in_file[0]}` or of `{keys[0]}`"
+        fix = "List the players' columns under `fields`, in the order of their scores."
+        answers = naming("player", in_file), naming("player", keys)
+        proposal.ask(None, proposal.label("winner"), message, fix, *answers)
 
 
 def require_result(proposal: Proposal) -> None:
@@ -311,9 +298,8 @@ def require_result(proposal: Proposal) -> None:
     unread = proposal.free([*proposal.per_seat, *proposal.per_game])
     if proposal.is_own and not unread:
         return
-    if fields.get("void") and not placeholders_in(fields["void"]):
-        if proposal.table.column(str(fields["void"])).where(text.void).all():
-            return
+    if fields.get("void") and proposal.table.column(str(fields["void"])).where(text.void).all():
+        return
     message = "; ".join([*proposal.remarks, "cannot tell which field holds the result"])
     fix = "Give each game a place, a score or a winner, and name that column under `fields`."
     proposal.lacks("result", message, fix, _guesses(proposal))
@@ -348,9 +334,8 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
         if is_usual("order", column.word) and mentions(column.word, "order"):
             yield {"fields": {"player": proposal.label("player"), "order": column.name}}
     for column in seats if not verdicts else ():
-        if mostly(is_number, proposal.values(column.theirs)) and not mentions(
-            column.word, _PARTIAL
-        ):
+        is_partial = mentions(column.word, _PARTIAL)
+        if mostly(is_number, proposal.values(column.theirs)) and not is_partial:
             yield from measure(column)
 
 
@@ -368,37 +353,30 @@ def measure(column: Column) -> Iterator[Change]:
 
 def drop_constant_results(proposal: Proposal) -> None:
     """A guessed place or score that never varies is no result."""
-    if len(proposal.words(proposal.fields.get("id"))) == 1:
+    if len(proposal.table) <= 2 or len(proposal.words(proposal.fields.get("id"))) == 1:
         return
     for field in ("place", "score"):
         theirs = proposal.fields.get(field)
-        if (
-            proposal.is_guess(field)
-            and len(proposal.table) > 2
-            and field not in proposal.settings.id_ignores
-        ):
-            words = proposal.words(theirs)
-            if len(words) == 1 and not placeholders_in(theirs):
-                cells = (proposal.table.column(key) for key in paths_in(theirs))
-                if not any(np.any(own.where(text.is_nothing)) for own in cells):
-                    remark = (
-                        f"`{proposal.label(field)}` is always {words.pop()}, which is no result"
-                    )
-                    proposal.remarks.append(remark)
-                    proposal.set_aside += paths_in(proposal.fields.pop(field))
+        if not proposal.is_guess(field) or field in proposal.settings.id_ignores:
+            continue
+        words = proposal.words(theirs)
+        if len(words) != 1 or placeholders_in(theirs):
+            continue
+        columns = map(proposal.table.column, paths_in(theirs))
+        if not any(cells.where(text.is_nothing).any() for cells in columns):
+            label = proposal.label(field)
+            proposal.remarks.append(f"`{label}` is always {words.pop()}, which is no result")
+            proposal.set_aside += paths_in(proposal.fields.pop(field))
 
 
 def read_never_as_empty(proposal: Proposal) -> None:
     """Where every seat has a turn on which it left, 0 is how the engine writes "never"."""
-    for field in RESULTS[-2:]:
-        found = proposal.matches(proposal.fields.get(field))
-        if (
-            found
-            and "0" in proposal.words(proposal.fields[field])
-            and field not in proposal.hints.labels
-        ):
-            if not found.cells.where(text.is_nothing).any():
-                proposal.adopt(labels={field: {"0": None}})
-                proposal.remarks.append(
-                    f"a `{proposal.label(field)}` of 0 means that it did not happen"
-                )
+    for field in ("eliminated_turn", "dropped_turn"):
+        theirs = proposal.fields.get(field)
+        if field in proposal.hints.labels or "0" not in proposal.words(theirs):
+            continue
+        found = proposal.matches(theirs)
+        if found and not found.cells.where(text.is_nothing).any():
+            proposal.adopt(labels={field: {"0": None}})
+            label = proposal.label(field)
+            proposal.remarks.append(f"a `{label}` of 0 means that it did not happen")

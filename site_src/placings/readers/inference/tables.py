@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from placings.readers.inference.proposal import (
     is_collection,
 )
 from placings.readers.inference.records import one_name_column
+from placings.readers.mapping.draft import HEADER
 from placings.readers.mapping.paths import Paths
 from placings.readers.table import Table
 from placings.readers.values import text
@@ -99,10 +101,9 @@ def find_seat_columns(proposal: Proposal) -> bool:
         # `player1, player2` is only the tail of `player0, player1, player2`.
         found = [keys for keys in found if not any(set(keys) < set(other) for other in found)]
         if found and field not in hints.fields:
-            last = [key for key in table.named({"last", "lastplace"}) if key in free]
-            keys = _one_group(field, found, table, proposal) + (
-                last[:1] if field == "order" else []
-            )
+            keys = _one_group(field, found, table, proposal)
+            if field == "order":
+                keys += [key for key in table.named({"last", "lastplace"}) if key in free][:1]
             return as_seat_columns(field, keys, proposal)
     if sides:
         return as_seat_columns("order" if is_order else "player", [*sides.values()], proposal)
@@ -162,9 +163,9 @@ def as_seat_columns(field: str, keys: list[str], proposal: Proposal) -> bool:
             groups["wins"] = tally
     proposal.per_seat = [Column(word, group) for word, group in groups.items() if len(group) > 1]
     for key in free:
-        if key not in table.inner and text.is_list(sample := table.sample(key)):
-            if len(sample) == len(keys) and not is_usual("winner", key):
-                proposal.per_seat.append(Column(key, key + ".{n}"))
+        sample: Any = None if key in table.inner else table.sample(key)
+        if text.is_list(sample) and len(sample) == len(keys) and not is_usual("winner", key):
+            proposal.per_seat.append(Column(key, key + ".{n}"))
     return True
 
 
@@ -289,13 +290,9 @@ def as_player_columns(templates: dict[str, str], proposal: Proposal) -> bool:
     proposal.layout = Layout.PLAYER_COLUMNS
     proposal.fields.update(templates)
     for template in templates.values():
-        found = Paths(table, proposal.file).matches(template)
-        pairs = (
-            Cells.zipped([found.bound["{player}"], found.bound["{#header}"]]).values
-            if found
-            else []
-        )
-        for name, key in pairs:
+        if (found := Paths(table, proposal.file).matches(template)) is None:
+            continue
+        for name, key in Cells.zipped([found.bound["{player}"], found.bound[HEADER]]).values:
             if plain(name) in SUMS or plain(key) in KNOWN or re.fullmatch(r"column \d+", key):
                 proposal.no_players.append(key)
     sums = [cell for cell in table.column(table.keys[0]).values if plain(str(cell)) in SUMS]

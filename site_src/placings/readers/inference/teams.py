@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -18,11 +19,12 @@ from placings.readers.inference.results import flag_labels, has_result
 from placings.readers.inference.trial import Trial
 from placings.readers.mapping.draft import IN_LINEUP, POSITION
 from placings.readers.mapping.rows import filled_down, is_as_above
+from placings.readers.mapping.seats import seating_field
 from placings.readers.mapping.sides import marked_winners
 from placings.readers.values import numbers, text
 from placings.readers.values.seats import side_key
 from placings.readers.vocabulary import FLAG_OF_SIDE, is_side, is_usual, mentions
-from placings.support.arrays import Bools, distinct_rows
+from placings.support.arrays import Bools, Floats, distinct_rows
 from placings.support.wording import listed, quoted
 
 TOGETHER: Change = {"teams": True}
@@ -31,6 +33,7 @@ _SET_TEAMS = "Set `teams` to true if they play together, or to false if each pla
 _OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village", "mafia": "town", "home": "away"}
 _OPPOSITES |= {"spy": "resistance", "impostor": "crew", "radiant": "dire"}
 _OPPOSITES |= {"red": "blue", "blue": "red"}
+_NAMES_OF_TEAMS = ("name", "side", "color", "colour", "teamname", "id")
 _WINNING_SIDE = re.compile(
     "winn(ing|er)(team|side|faction|role|camp|pair)(id)?|(team|side|faction|camp)(won|winner)"
 )
@@ -95,48 +98,60 @@ def name_team(proposal: Proposal) -> None:
         proposal.named.add("team")
     elif theirs := fields.get("team"):
         _map_team(Column(proposal.label("team"), theirs), proposal)
-    if "team" in placeholders_in(fields.get("player")):
-        names = [c for c in proposal.free(proposal.per_seat) if str(c.theirs).count("{") == 1]
-        names = [
-            c
-            for c in names
-            if plain(c.word) in ("name", "side", "color", "colour", "teamname", "id")
-        ]
-        if names and "team" not in fields:
-            proposal.map("team", names[0].theirs)
-    elif "team" not in fields and not proposal.is_published:
-        _guess_team(proposal)
-    elif "team" not in fields and "team" in (column.word for column in proposal.per_seat):
-        proposal.map("team", "seats.{n}.team")
+    if "team" not in fields:
+        if "team" in placeholders_in(fields.get("player")):
+            _name_listed_teams(proposal)
+        elif not proposal.is_published:
+            _guess_team(proposal)
+        elif any(column.word == "team" for column in proposal.per_seat):
+            proposal.map("team", "seats.{n}.team")
     if not has_result(proposal) or (proposal.is_guess("score") and is_of_members(fields["score"])):
         proposal.adopt(**next(side_results(proposal), {}))
     _fill_down_sides(proposal)
 
 
+def _name_listed_teams(proposal: Proposal) -> None:
+    """Each item of a list of teams may have a name, by which an object beside it goes."""
+    names = [
+        column
+        for column in proposal.free(proposal.per_seat)
+        if placeholders_in(column.theirs) == ["team"] and plain(column.word) in _NAMES_OF_TEAMS
+    ]
+    if not names:
+        return
+    proposal.map("team", names[0].theirs)
+    teams, _, key = str(names[0].theirs).rpartition(".")
+    for answer in islice(side_results(proposal), 1):
+        if str(*answer["fields"].values()).endswith(".{team}"):
+            proposal.key_items_by(teams, key)
+
+
 def _guess_team(proposal: Proposal) -> None:
+    """The column whose labels the winner uses, or else one whose name says that it holds sides."""
     if not has_result(proposal):
         for column in proposal.free(proposal.per_game):
             if _WINNING_SIDE.fullmatch(plain(column.word)) and "winner" not in proposal.fields:
                 proposal.map("winner", column.theirs)
     _sides_from_lists(proposal)
-    columns, words = side_columns(proposal), set(map(side_key, _winner_words(proposal)))
     if "team" in proposal.fields or len(as_list(proposal.fields.get("player"))) == 2:
         return
-    for column in columns if words else ():
+    columns, winners = side_columns(proposal), set(map(side_key, _winner_words(proposal)))
+    for column in columns if winners else ():
         labels = set(map(side_key, proposal.values(column.theirs)))
         is_flag = FLAG_OF_SIDE.fullmatch(plain(column.word))
         # A role that never wins may be on the side of another that does.
-        may_be_finer = mentions(column.word, "roles?") and len(labels) > 2 and labels - words
-        if (is_flag or words & labels) and not may_be_finer:
-            proposal.winner_names_team = True
-            return _map_team(column, proposal)
-    if words and proposal.fields.get("role") and not all(map(str.isdecimal, words)):
-        if proposal.hints.teams is not False and not any(re.match(r"\d", word) for word in words):
-            _ask_for_sides_of_roles(proposal)
-    if proposal.hints.teams is not False:
-        for column in [c for c in columns if _is_said(c) or not has_result(proposal)][:1]:
+        may_be_finer = mentions(column.word, "roles?") and len(labels) > 2 and labels - winners
+        if (is_flag or winners & labels) and not may_be_finer:
             _map_team(column, proposal)
-    return None
+            return
+    if proposal.hints.teams is False:
+        return
+    if winners and proposal.fields.get("role") and not any(w[:1].isdigit() for w in winners):
+        _ask_for_sides_of_roles(proposal)
+    for column in columns:
+        if _is_said(column) or not has_result(proposal):
+            _map_team(column, proposal)
+            return
 
 
 def _sides_from_lists(proposal: Proposal) -> None:
@@ -163,7 +178,8 @@ def _ask_for_sides_of_roles(proposal: Proposal) -> NoReturn:
     proposal.file.faults.lacking = "team"
     example = quoted(min(_winner_words(proposal)))
     message = f"names a side, such as {example}, but no column says who was on it"
-    fix = f'Give each of {listed(roles)} its side: fields: {{team: ["SIDE = ROLE, ROLE", ...]}}.'
+    fix = f"Name `{proposal.label('role')}` as `team` under `fields`, and give each of"
+    fix += f" {listed(roles)} its side: labels: {{team: {{ROLE: SIDE}}}}."
     proposal.ask(None, proposal.label("winner"), message, fix)
 
 
@@ -315,14 +331,13 @@ def _is_a_side(trial: Trial) -> bool:
     proposal, draft, settings = trial.proposal, trial.draft, trial.file.settings
     labels = _merged(draft.column("team"))
     mates, label = _mates(labels, trial), proposal.label("team")
+    winners = set(map(side_key, _winner_words(proposal)))
+    is_needed = seating_field(trial.file) == "team"
+    is_needed = is_needed or not winners.isdisjoint(map(side_key, filter(None, labels.values)))
     if not mates.met.any():
         is_wanted = "team" in (*settings.ratings_by, *settings.adjust_for)
-        return (
-            is_wanted
-            or not labels.given().any()
-            or trial.file.batch is not None
-            or proposal.winner_names_team
-        )
+        may_come = not labels.given().any() or trial.file.batch is not None
+        return is_wanted or may_come or is_needed
     is_shown = mates.ahead.any() or bool(trial.file.batch and trial.file.batch.known_sides)
     if mates.apart.sum() > (mates.ahead & mates.is_stated).sum():
         _check_side_results(labels, mates, trial)
@@ -330,13 +345,8 @@ def _is_a_side(trial: Trial) -> bool:
         return True
     if not mates.apart.any():
         # Where only a winner is named, any two of the others share a result.
-        if (
-            proposal.is_own
-            or is_shown
-            or 2 * (mates.met & trial.is_decided).sum() > trial.is_decided.sum()
-        ):
-            return True
-        if proposal.winner_names_team:
+        is_usual_there = 2 * (mates.met & trial.is_decided).sum() > trial.is_decided.sum()
+        if proposal.is_own or is_needed or is_shown or is_usual_there:
             return True
         if draft.sizes.max() > 2 and not trial.is_per_game(labels):
             _ask(labels, mates.met, "may be sides", trial, ALONE, TOGETHER)
@@ -405,24 +415,20 @@ def _is_a_side_by_another_name(column: Column, trial: Trial) -> bool:
     labels = _merged(written)
     mates = _mates(labels, trial)
     is_split = trial.varies(labels.codes, trial.is_first) & trial.is_decided
-    batch = trial.file.batch
-    if (
-        batch
-        and not proposal.is_own
-        and {None} < {*labels.values, None} <= {None, *batch.known_sides}
-    ):
+    names, batch = set(filter(None, labels.values)), trial.file.batch
+    if batch and names and names <= batch.known_sides and not proposal.is_own:
         _map_team(column, proposal)
         return True
-    if mates.ahead.any() and not mates.apart.any() and is_split.any():
-        if camps := _camps(written.merged(), trial):
-            sides = {side: [r for r in camps if camps[r] == side] for side in camps.values()}
-            if not proposal.hints.teams:
-                entries = [f"{side} = {', '.join(roles)}" for side, roles in sides.items()]
-                answer = {"fields": {"team": entries, "role": column.name}}
-                _ask(labels, mates.ahead, "win together with other roles", trial, answer, ALONE)
-            proposal.map("team", column.theirs)
-            proposal.adopt(labels={"team": camps})
-            return True
+    may_be_roles = mates.ahead.any() and not mates.apart.any() and is_split.any()
+    camps = _camps(written.merged(), trial) if may_be_roles else {}
+    if camps:
+        if not proposal.hints.teams:
+            answer: Change = {"fields": {"team": column.name, "role": column.name}}
+            answer["labels"] = {"team": camps}
+            _ask(labels, mates.ahead, "win together with other roles", trial, answer, ALONE)
+        proposal.map("team", column.theirs)
+        proposal.adopt(labels={"team": camps})
+        return True
     if mates.ahead.sum() <= (mates.apart | is_split).sum():
         return False
     winning = np.unique(labels.codes[trial.is_first & trial.is_decided[trial.draft.game_of_seat]])
@@ -439,7 +445,8 @@ def _camps(roles: Cells, trial: Trial) -> dict[str, str]:
     """For each role, the commonest one whose result it always shares. Empty if they mix."""
     game = trial.draft.game_of_seat
     seats = roles.given() & trial.is_decided[game]
-    counts, heads, camps = np.bincount(roles.codes[seats]), {}, {}
+    counts, camps = np.bincount(roles.codes[seats]), {}
+    heads: dict[str, Floats] = {}  # the commonest role of each camp, and its result in each game
     for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
         role, own = roles.values[code], seats & (roles.codes == code)
         camps[role] = role
@@ -480,10 +487,8 @@ def _settle_shared_results(trial: Trial) -> bool:
     is_marked = not any(proposal.fields.get(field) for field in ("place", "order", "score"))
     is_beyond_chance = shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
     is_beyond_chance = is_beyond_chance or 1 < camps.sum() == larger.sum()
-    if (
-        is_beyond_chance
-        and shared.sum() > (0.2 if is_marked and shared.sum() > 3 else 0.5) * larger.sum()
-    ):
+    least_share = 0.2 if is_marked and shared.sum() > 3 else 0.5
+    if is_beyond_chance and shared.sum() > least_share * larger.sum():
         message = f"several players win together in {trial.share(shared)}"
         trial.ask(shared, "teams", message, _SET_TEAMS, TOGETHER, ALONE)
     return False

@@ -116,9 +116,9 @@ def _more_players(column: Column, values: list[Any], trial: Trial) -> None:
     outside = (named >= 0) & ~np.isin(start + named, start + players.codes)
     if 2 * outside.sum() > (named >= 0).sum():
         field, answers = "player" if proposal.fields.get("player") else "order", []
-        if proposal.layout is Layout.SEAT_COLUMNS and "team" not in draft.columns:
-            if isinstance(column.theirs, str) and proposal.is_guess(field):
-                answers = [naming(field, [*as_list(proposal.fields[field]), column.word])]
+        has_columns = proposal.layout is Layout.SEAT_COLUMNS and "team" not in draft.columns
+        if has_columns and isinstance(column.theirs, str) and proposal.is_guess(field):
+            answers = [naming(field, [*as_list(proposal.fields[field]), column.word])]
         if 3 < len({*named[named >= 0]}) == draft.any_seat(named >= 0).sum():
             answers = [_ignoring(column)]  # everyone once, as in standings beside the games
         message = "is not read, but names players who are not in the game"
@@ -144,11 +144,8 @@ def _colours(column: Column, values: list[Any], trial: Trial) -> None:
     proposal = trial.proposal
     if not (is_pair(proposal) and _COLOUR.fullmatch(plain(column.word))):
         return
-    if (
-        isinstance(column.theirs, list)
-        or is_collection(values[0])
-        or not any(map(SCORELINE.match, proposal.words(proposal.fields.get("winner"))))
-    ):
+    has_scores = any(map(SCORELINE.match, proposal.words(proposal.fields.get("winner"))))
+    if isinstance(column.theirs, list) or is_collection(values[0]) or not has_scores:
         return
     if plain(column.word) in ("white", "black") or {*map(plain, values)} & {"b", "black"}:
         message = "may give White to the second player, and a score starts with White's"
@@ -164,10 +161,8 @@ def _other_result(column: Column, values: list[Any], trial: Trial) -> None:
         return
     deciders = [other for other in _DECIDERS[field] if proposal.fields.get(other)]
     settled = {field, *deciders, *(("won", "winner") if field in ("won", "winner") else ())}
-    if (
-        settled & proposal.named
-        or not (wrong := contradictions(draft, trial.standing, merit)).any()
-    ):
+    wrong = contradictions(draft, trial.standing, merit)
+    if settled & proposal.named or not wrong.any():
         return
     if own := proposal.fields.get(field):
         rivals = [Column("", own), column]
@@ -236,11 +231,13 @@ def _as_result(column: Column, values: list[Any], trial: Trial) -> tuple[str, Fl
 
 
 def _tie_breaks(column: Column, values: list[Any], trial: Trial) -> None:
-    if plain(column.word).startswith("tiebreak") and not trial.proposal.fields.get("place"):
-        if (games := trial.varies(trial.cells(column).codes, trial.is_first)).any():
-            message = f"is not read, but would break a tie for first in {trial.share(games)}"
-            fix = "Add a column of places, or list it under `ignore` to keep the ties."
-            trial.ask(games, str(column), message, fix)
+    if not plain(column.word).startswith("tiebreak") or trial.proposal.fields.get("place"):
+        return
+    games = trial.varies(trial.cells(column).codes, trial.is_first)
+    if games.any():
+        message = f"is not read, but would break a tie for first in {trial.share(games)}"
+        fix = "Add a column of places, or list it under `ignore` to keep the ties."
+        trial.ask(games, str(column), message, fix)
 
 
 def _repeats(column: Column, values: list[Any], trial: Trial) -> None:
@@ -265,34 +262,28 @@ def _repeats(column: Column, values: list[Any], trial: Trial) -> None:
             titles = trial.cells(Column("", fields.get("tags.game") or ""))
             by_title = len(Cells.zipped([titles, trial.cells(column)]).values) == len(titles.values)
             is_other = fields.get("tags.game") if by_title and amounts.min() >= 1 else None
-        answers = [_ignoring(column)] if is_other else []
-        games = np.abs(amounts - 1) > 0
-        _ask(
-            column,
-            games,
-            f"may be each game's {field}",
-            trial,
-            *answers,
-            naming(field, column.name),
-        )
+        answers = [naming(field, column.name)]
+        if is_other:
+            answers.insert(0, _ignoring(column))
+        _ask(column, np.abs(amounts - 1) > 0, f"may be each game's {field}", trial, *answers)
 
 
 def _dates(column: Column, values: list[Any], trial: Trial) -> None:
     if "finished_at" in trial.proposal.fields or isinstance(column.theirs, list) or len(values) < 2:
         return
     is_numeric = mentions(column.word, "date|timestamp|ts")
-    if all(looks_like_date(cell, is_numeric) for cell in values[:5]):
-        if trial.is_per_game(trial.cells(column)) and not mentions(column.word, _NOT_OF_PLAY):
-            answer = naming("finished_at", column.name)
-            _ask(column, trial.is_played, "may be when the games were played", trial, answer)
+    are_dates = all(looks_like_date(cell, is_numeric) for cell in values[:5])
+    if not are_dates or mentions(column.word, _NOT_OF_PLAY):
+        return
+    if trial.is_per_game(trial.cells(column)):
+        answer = naming("finished_at", column.name)
+        _ask(column, trial.is_played, "may be when the games were played", trial, answer)
 
 
 def _events(column: Column, values: list[Any], trial: Trial) -> None:
-    finals = (
-        [v for v in values if isinstance(v, str) and is_final_event(v)]
-        if plain(column.word) in EVENT
-        else []
-    )
+    if plain(column.word) not in EVENT:
+        return
+    finals = [kind for kind in values if isinstance(kind, str) and is_final_event(kind)]
     if finals:
         others = trial.draft.any_seat(~trial.cells(column).where(finals.__contains__))
         message = f"only some of the records are {listed(finals)}"

@@ -65,12 +65,8 @@ def apply(table: Table, file: File) -> Applied:
         draft = pairs.without_mirror_rows(draft, file)
     if "wins" in draft.columns and len(draft):
         draft = pairs.from_totals(draft, file)
-    if (
-        file.settings.teams
-        and "team" not in file.settings.fields
-        and not file.is_own
-        and len(draft)
-    ):
+    has_sides = "team" in file.settings.fields or file.is_own
+    if file.settings.teams and not has_sides and len(draft):
         sides.join_by_result(draft, file)
     sides.drop_seats_of_partners(draft, file)
     file.faults.stop_if_any()
@@ -120,8 +116,7 @@ def _set_by_layout(seats: Seats, draft: Draft, file: File) -> dict[str, Cells]:
     fields, known = file.settings.fields, {}
     for field in SEAT_FIELDS:
         if (cells := seats.bound.get(f"{{{field}}}")) and fields.get(field, "") is not None:
-            form = "team{}" if field == "team" else "{}"
-            known[field] = cells.map(lambda k, f=form: f.format(k + 1) if type(k) is int else k)  # type: ignore[misc]
+            known[field] = cells.map(partial(_counted_from_one, "team" if field == "team" else ""))
             if field != "seat":
                 known[field] = labelled(field, known[field], file)
     position = seats.bound[POSITION]
@@ -136,6 +131,11 @@ def _set_by_layout(seats: Seats, draft: Draft, file: File) -> dict[str, Cells]:
         if not file.settings.mirrored and ("seat" not in fields or IN_LINEUP in seats.bound):
             known["seat"] = labels
     return known
+
+
+def _counted_from_one(prefix: str, key: object) -> object:
+    """An index of a list becomes `1` or `team1`. An object's key stays as it is."""
+    return f"{prefix}{key + 1}" if type(key) is int else key
 
 
 def _of_games(field: str, paths: Paths, file: File) -> Cells | None:

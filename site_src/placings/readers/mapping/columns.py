@@ -118,9 +118,9 @@ def _parsed_at_once(field: str, cells: Cells, file: File) -> Cells | None:
         is_signed = field == "score" or field.startswith("stats.")
         if _are_clean_numbers(cells.values, -numbers.LARGEST if is_signed else 0):
             return cells
-        if field not in TOKENS and file.settings.decimal != ",":
-            if _are_plain_digits(cells.values, is_signed):
-                return cells.map(lambda cell: float(cell) if cell else None)
+        has_point = field not in TOKENS and file.settings.decimal != ","
+        if has_point and _are_plain_digits(cells.values, is_signed):
+            return cells.map(lambda cell: float(cell) if cell else None)
     return None
 
 

@@ -166,7 +166,8 @@ def _is_a_ranking(players: Ints, places: Floats) -> bool:
 
 
 def _where_one_repeats(values: list[Any]) -> Ints:
-    cuts, seen = [], set()
+    cuts = []
+    seen: set[Any] = set()
     for index, value in enumerate(values):
         if value in seen:
             cuts.append(index)

@@ -89,11 +89,17 @@ class Seats:
     def _check_items(
         self, found: Matches, wanted: Ints, given: Ints, by_name: bool, label: str, file: File
     ) -> None:
-        """A list has a value for each seat, and an object has none for anyone else."""
+        """A list has a value for each seat. An object has one for some seat, and names nobody else.
+
+        `wanted` has a code for each seat, and `given` has the same code for each item that is its.
+        """
         lines, fix = self.paths.table.lines, "Give one value for each of the game's players."
-        (first_key, *_) = found.bound.values()
-        is_index = first_key.where(lambda key: isinstance(key, int))
-        is_stray = ~np.isin(given, wanted) & (is_index | (by_name & found.cells.given()))
+        keys = next(iter(found.bound.values()))
+        is_index = keys.where(lambda key: isinstance(key, int))
+        is_used = np.isin(given, wanted)
+        is_in_use = np.isin(found.rows, found.rows[is_used])
+        must_be_used = is_index | (found.cells.given() & (by_name | ~is_in_use))
+        is_stray = must_be_used & ~is_used
         is_short = ~np.isin(wanted, given) & np.isin(self.rows, found.rows[is_index])
         faulty = np.isin(np.arange(len(lines)), [*found.rows[is_stray], *self.rows[is_short]])
 
@@ -102,11 +108,11 @@ class Seats:
             if is_index[values].any():
                 count = len(np.unique(wanted[seats]))
                 return f"expected {count} values, found {values.sum()}", fix
-            strays = listed(first_key.take(values & is_stray).tolist())
-            return (
-                f"{strays} is not among the players {listed(self.players.take(seats).array())}",
-                fix,
-            )
+            strays = listed(keys.take(values & is_stray).tolist())
+            if not by_name:
+                return f"{strays} is not one of the game's seats or sides", fix
+            players = listed(self.players.take(seats).array())
+            return f"{strays} is not among the players {players}", fix
 
         file.faults.add_where(faulty, lines, label, describe)
         if by_name:

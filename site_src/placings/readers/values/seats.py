@@ -40,9 +40,9 @@ def seat_labels(columns: Sequence[str]) -> list[str]:
     names = [plain("".join(own)) for own in words]
     for usual in SEAT_NAMES:
         pairs = list(zip(usual, names, strict=False))
-        if len(pairs) == len(names) and all(label in name for label, name in pairs):
-            if len({_without(label, name) for label, name in pairs}) == 1:
-                return list(usual[: len(names)])
+        has_labels = len(pairs) == len(names) and all(label in name for label, name in pairs)
+        if has_labels and len({_without(label, name) for label, name in pairs}) == 1:
+            return list(usual[: len(names)])
     shared = set.intersection(*({word.lower() for word in own} for own in words))
     labels = [" ".join(word for word in own if word.lower() not in shared) for own in words]
     if all(labels) and len(set(labels)) == len(labels):
