@@ -256,10 +256,10 @@ class Writer:
             rows.append({kind: end, "game_id": game.number, "scores": game.scores})
         return rows
 
-    def written(self, layout, is_table):
+    def written(self, layout, is_table, in_order=False):
         """The file's text, with its own spelling of headers and order of rows and columns."""
         rng, rows = self.rng, getattr(self, layout)()
-        if rng.random() < 0.3:
+        if rng.random() < 0.3 and not in_order:
             rng.choice([rng.shuffle, list.reverse])(rows)
         if not is_table:
             return "".join(json.dumps(row) + "\n" for row in rows)

@@ -35,6 +35,11 @@ def placeholders_in(theirs: Theirs | None) -> list[str]:
     return [found[1] for entry in as_list(theirs) for found in PLACEHOLDER.finditer(entry)]
 
 
+def is_of_members(theirs: Theirs | None) -> bool:
+    """Whether a path leads through a side to one of its players."""
+    return "team" in placeholders_in(theirs) and len(placeholders_in(theirs)) > 1
+
+
 def short_name(theirs: Theirs) -> str:
     """For messages: `rank` for `players.{n}.rank`, and `laps` for `laps.{player}`."""
     parts = (re.split(r"\.\{[^{}]*\}\.?", entry) for entry in as_list(theirs))

@@ -306,14 +306,15 @@ def _may_be_rematches(repeaters: Ints, trial: Trial) -> Bools:
     if proposal.id_is_a_label:
         falls = draft.any_seat(np.append(False, np.diff(place) < 0) & is_later)
         has_copies = len(draft.row) < len(trial.applied.seats.rows) and not proposal.settings.absent
-        return np.logical_or(has_repeats | is_marked | (restarts & falls), has_copies)
+        return np.asarray(has_repeats | is_marked | (restarts & falls) | has_copies)
     among_kept = np.cumsum(np.bincount(draft.row) > 0)[draft.row]
     jumps = draft.any_seat(np.append(False, np.diff(among_kept) > 1) & is_later)
     jumps &= 2 * jumps.sum() < len(draft)  # a file that is sorted by player jumps everywhere
     in_rounds = (2 * repeaters == draft.sizes) & (repeaters > 1) & np.isnan(place).all()
     in_rounds &= 2 * in_rounds.sum() > has_repeats.sum()
     several = (restarts & (repeaters > 1)) | (jumps & (restarts | has_repeats)) | in_rounds
-    return np.logical_or(several, is_marked & bool(trial.file.settings.fill_down))
+    has_gaps_in_ids = bool(trial.file.settings.fill_down)
+    return np.asarray(several | (is_marked & has_gaps_in_ids))
 
 
 def _warn_of_second_rows(again: Bools, repeaters: Ints, trial: Trial) -> None:

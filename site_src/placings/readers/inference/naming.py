@@ -6,7 +6,16 @@ from typing import Any
 
 from placings.readers.fields import DECIDING, PER_GAME, PER_SEAT, RESULTS, is_per_game
 from placings.readers.file import Change, naming
-from placings.readers.headers import AND, OR, Theirs, as_list, paths_in, placeholders_in, plain
+from placings.readers.headers import (
+    AND,
+    OR,
+    Theirs,
+    as_list,
+    is_of_members,
+    paths_in,
+    placeholders_in,
+    plain,
+)
 from placings.readers.inference.proposal import (
     Column,
     Layout,
@@ -188,11 +197,6 @@ def name_usual_fields(proposal: Proposal) -> None:
             if is_header and column.word.startswith(prefix) and column.word not in proposal.fields:
                 proposal.map(column.word, column.theirs)
     _infer_date(proposal)
-
-
-def is_of_members(theirs: Theirs | None) -> bool:
-    """Whether a path leads through a side to one of its players."""
-    return "team" in placeholders_in(theirs) and len(placeholders_in(theirs)) > 1
 
 
 def _sides_have_results(proposal: Proposal) -> bool:

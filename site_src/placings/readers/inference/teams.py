@@ -11,8 +11,7 @@ from placings.games.names import name_key
 from placings.readers.cells import Cells
 from placings.readers.fields import MARKS
 from placings.readers.file import Change, naming
-from placings.readers.headers import AND, as_list, placeholders_in, plain
-from placings.readers.inference.naming import is_of_members
+from placings.readers.headers import AND, as_list, is_of_members, placeholders_in, plain, short_name
 from placings.readers.inference.proposal import Column, Layout, Proposal, is_collection, parses
 from placings.readers.inference.records import seat_names
 from placings.readers.inference.results import flag_labels, has_result
@@ -105,8 +104,15 @@ def name_team(proposal: Proposal) -> None:
             _guess_team(proposal)
         elif any(column.word == "team" for column in proposal.per_seat):
             proposal.map("team", "seats.{n}.team")
-    if not has_result(proposal) or (proposal.is_guess("score") and is_of_members(fields["score"])):
+    # Any result of a whole side comes before the sum of its players' scores.
+    is_summed = proposal.is_guess("score") and is_of_members(fields["score"])
+    own_scores = fields.pop("score") if is_summed else None
+    if not has_result(proposal):
         proposal.adopt(**next(side_results(proposal), {}))
+    if own_scores and has_result(proposal):
+        proposal.set_aside.append(short_name(own_scores))
+    elif own_scores:
+        proposal.map("score", own_scores)
     _fill_down_sides(proposal)
 
 

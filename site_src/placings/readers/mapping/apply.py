@@ -12,7 +12,7 @@ from placings.games.table import GAME_FIELDS, NUMBER_FIELDS, SEAT_FIELDS, Column
 from placings.readers.cells import Cells, occurrences
 from placings.readers.fields import DECIDING, RESULTS, is_per_game
 from placings.readers.file import File
-from placings.readers.headers import OR, as_list, paths_in, placeholders_in, plain
+from placings.readers.headers import OR, as_list, is_of_members, paths_in, placeholders_in, plain
 from placings.readers.mapping import pairs, rows, sides
 from placings.readers.mapping.columns import labelled, parse_columns
 from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
@@ -93,7 +93,10 @@ def _looked_up(seats: Seats, file: File) -> tuple[Draft, list[str]]:
             cells = _of_games(field, seats.paths, file)
         else:
             cells = seats.look_up(theirs, file)
-            cells = seats.shared_out(cells) if cells and field != "score" else cells
+            if cells and field != "score":
+                cells = seats.shared_out(cells)
+            elif cells and is_of_members(theirs):
+                cells = seats.joined_by_side(cells)
         if cells is None:
             missing.append(field if field in fields else "order")
         else:

@@ -127,6 +127,14 @@ class Seats:
         pairs = Cells.zipped([cells, Cells.counting(self.member)])
         return pairs.map(lambda pair: _nth(*pair))
 
+    def joined_by_side(self, cells: Cells) -> Cells:
+        """For each seat, the cells of all its side's players, as `a + b` would give them."""
+        side = distinct_rows(np.column_stack([self.rows, self.bound[POSITION].codes]))[1]
+        of_sides: list[list[Any]] = [[] for _ in range(side.max(initial=-1) + 1)]
+        for code, cell in zip(side.tolist(), cells.tolist(), strict=True):
+            of_sides[code].append(cell)
+        return Cells(side, list(map(Joined, of_sides)))
+
 
 def _nth(cell: Any, index: int) -> Any:
     if not isinstance(cell, Joined):

@@ -3,7 +3,7 @@ title: @TITLE@
 # description: One sentence on who plays what
 # noun: commander               # what pages call a player
 
-# A file, glob, folder or URL, or a list of them. `placings check` shows how they are read.
+# A file, glob, folder or URL, or a list of them. `placings check --write` saves how they are read.
 games: @GAMES@
 # headers: {Authorization: "Bearer ${GAMES_TOKEN}"}   # sent with URLs; ${...} is an environment variable
 # fields: {player: agent, place: final_rank}          # ours: theirs, for unusual column names

@@ -1,0 +1,149 @@
+"""`check --write` and `init` save the whole mapping, and in a terminal they ask for it."""
+
+import json
+import os
+import subprocess
+
+import pytest
+import yaml
+
+import placings
+from tests.arenas import PLACINGS, refused, run
+from tests.folders import fill
+from tests.platforms import posix
+from tests.readers.files import sides
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+FORM = """Timestamp,Which game?,Who came 1st?,Who came 2nd?,Who came 3rd?
+1/15/2026 20:01:02,Fen,ash,elm,oak
+1/16/2026 21:01:02,Fen,elm,ash,
+"""
+CLUB = """Date,Game,Player 1,Player 2,Score
+2026-01-01,Table tennis,ash,elm,10-6
+,Darts,elm,oak,2-3
+"""
+
+
+def settings(folder):
+    return yaml.safe_load((folder / "placings.yml").read_text())
+
+
+def published(folder):
+    assert run(folder, "build").exit_code == 0
+    return list(map(json.loads, (folder / "_site/api/games.jsonl").read_text().splitlines()))
+
+
+def results(folder, source="r.csv"):
+    saved = settings(folder)
+    mapping = {key: saved[key] for key in saved.keys() - {"games", "title", "drift"}}
+    return sides(placings.load(folder / source, **mapping), saved.get("lower_is_better", False))
+
+
+def in_a_terminal(folder, arguments, answers):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, "".join(f"{answer}\n" for answer in answers.split("/")).encode())
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+    try:
+        return subprocess.run([*PLACINGS, *arguments], cwd=folder, timeout=20, **streams).returncode
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_a_file_that_needs_no_question_is_saved_too_and_the_build_says_so_until_then(tmp_path):
+    fill(tmp_path, {"r.csv": CLUB, "placings.yml": "games: r.csv\n"})
+    assert "check --write" in run(tmp_path, "build").stderr
+    before = published(tmp_path)
+    assert run(tmp_path, "check", "--write").exit_code == 0
+    assert settings(tmp_path)["guess"] is False
+    assert "check --write" not in run(tmp_path, "build").stderr
+    assert published(tmp_path) == before
+
+
+def test_our_own_format_has_nothing_to_save(tmp_path):
+    game = {"seats": [{"player": "ash", "place": 1}, {"player": "elm", "place": 2}]}
+    fill(tmp_path, {"games.jsonl": json.dumps(game)})
+    assert run(tmp_path, "check", "--write").exit_code == 0
+    assert not (tmp_path / "placings.yml").exists()
+
+
+def test_init_saves_it(tmp_path):
+    fill(tmp_path, {"r.csv": CLUB})
+    assert run(tmp_path, "init", "--games", "r.csv").exit_code == 0
+    assert settings(tmp_path)["guess"] is False
+    assert results(tmp_path) == ["ash > elm", "oak > elm"]
+
+
+def test_sources_of_two_layouts_get_a_mapping_each(tmp_path):
+    files = {"a.csv": "winner,loser\nash,elm\n", "b.csv": "game,player,pts\n1,elm,2\n1,oak,5\n"}
+    fill(tmp_path, files | {"placings.yml": "games: [a.csv, b.csv]\n"})
+    before = published(tmp_path)
+    assert run(tmp_path, "check", "--write").exit_code == 0
+    entries = settings(tmp_path)["games"]
+    assert [(one["source"], one["guess"]) for one in entries] == [(name, False) for name in files]
+    assert published(tmp_path) == before
+
+
+def test_a_changed_guess_stops_the_build_and_write_keeps_the_published_reading(tmp_path):
+    first = "winner,loser\ngpt + search,elm\ngpt + tools,elm\nelm,oak\n"
+    fill(tmp_path, {"r.csv": first, "placings.yml": "games: r.csv\n"})
+    before = published(tmp_path)
+    fill(tmp_path, {"r.csv": first + "gpt,search\nsearch,tools\n"})
+    assert "read differently" in refused(tmp_path)
+    assert run(tmp_path, "check", "--write").exit_code == 0
+    after = published(tmp_path)
+    assert len(after) == 5
+    assert [(game["id"], game["seats"]) for game in after[:3]] == [
+        (game["id"], game["seats"]) for game in before
+    ]
+
+
+def test_a_clubs_sheet_comes_out_as_typed(tmp_path):
+    races = "Date,Game,Player,Place\n2026-01-01,Karts,ash,1\n2026-01-01,Karts,elm,DNF\n"
+    fill(tmp_path, {"r.csv": CLUB, "s.csv": races, "placings.yml": "games: [r.csv, s.csv]\n"})
+    tennis, darts, karts = published(tmp_path)
+    assert [game["tags"]["game"] for game in (tennis, darts, karts)] == [
+        "Table tennis",
+        "Darts",
+        "Karts",
+    ]
+    assert darts["finished_at"] == tennis["finished_at"]
+    assert [seat["score"] for seat in tennis["seats"]] == [10, 6]
+    assert [seat.get("dnf") for seat in karts["seats"]] == [None, True]
+    pages = "".join(page.read_text() for page in tmp_path.glob("_site/games/*/index.html"))
+    assert "Table tennis" in pages and "DNF" in pages
+
+
+def test_a_column_that_is_a_stat_keeps_its_own_meaning(tmp_path):
+    fill(tmp_path, {"r.csv": "game,turns,player,place\n1,30,ash,1\n1,30,elm,2\n"})
+    (game,) = placings.load(tmp_path / "r.csv", fields={"stats.turns": "turns"})
+    assert (game.turns, game.seats[0].stats) == (30, {"turns": 30})
+
+
+@posix
+@pytest.mark.parametrize(
+    ("text", "answers", "expected"),
+    [
+        (FORM, "2/3 4 5/2/y/y", ["ash > elm > oak", "elm > ash"]),
+        ("table,who,got\n7,ash,10\n7,elm,30\n", "2/1/1/3/2/y/y", ["ash > elm"]),
+        ("p1,p2,result\nash,elm,fouled\nash,oak,level\n", "2/3/y/y", ["elm > ash", "ash = oak"]),
+        (
+            "game,player,role,winner\n1,ash,seer,town\n1,elm,wolf,town\n1,oak,cop,town\n",
+            "town/town/wolves/y/y",
+            ["ash & oak > elm"],
+        ),
+    ],
+    ids=["a form", "unusual headers", "own words", "hidden roles"],
+)
+def test_the_answers_in_a_terminal_are_saved(tmp_path, text, answers, expected):
+    fill(tmp_path, {"r.csv": text})
+    assert in_a_terminal(tmp_path, ["check", "r.csv"], answers) == 0
+    assert settings(tmp_path)["guess"] is False
+    assert results(tmp_path) == expected
+
+
+@posix
+def test_nothing_is_saved_if_the_totals_are_not_right(tmp_path):
+    fill(tmp_path, {"r.csv": FORM})
+    assert in_a_terminal(tmp_path, ["check", "r.csv"], "1/n/n") == 1
+    assert not (tmp_path / "placings.yml").exists()
