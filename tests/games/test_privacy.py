@@ -268,6 +268,10 @@ LOCAL = [
 ]
 
 
+DISGUISED = ["::ffff:10.9.9.9", "addr:fd00::99", "http://127.1:8016/", "http://192.168.001.077/x"]
+LOCAL += [*DISGUISED, "https://example.org/?u=http%3A%2F%2F10.3.3.3%2F"]
+
+
 def test_local_addresses_are_held_back_wherever_they_stand(tmp_path):
     records = games(len(LOCAL))
     for game, address in zip(records, LOCAL, strict=True):
@@ -328,3 +332,23 @@ def test_init_keeps_such_a_file_out_of_git_and_a_harvest_stores_none(tmp_path):
     yard.matches(match("m1", "ash@xyzzy.org", "elm"))
     assert run(yard.arena, "harvest", yard.engine).exit_code == 1
     assert not has_secret(yard.arena)
+
+
+def test_the_settings_let_out_no_address_that_the_games_have_lost(tmp_path):
+    fill(tmp_path, {"form.csv": SIGN_UPS})
+    named = "games: form.csv\naliases: {Ash: [ash@xyzzy.org]}\n"
+    fill(tmp_path, {"placings.yml": f"{named}anchor: ash@xyzzy.org\nretired: [ash@xyzzy.org]"})
+    assert run(tmp_path, "build").exit_code == 0
+    assert not has_secret(tmp_path / "_site")
+    assert run(tmp_path, "verify", "_site").exit_code == 0
+    fill(tmp_path, {"placings.yml": f"{named}retired: [elm@xyzzy.org]"})
+    assert "retired" in refused(tmp_path)
+
+
+def test_a_local_address_is_published_neither_as_a_name_nor_as_a_key_of_usage(tmp_path):
+    records = games(2)
+    records[0]["seats"][0]["usage"] = {"prompt_tokens": 5, "hosts": {"10.8.8.10": {"tokens": 5}}}
+    assert "10.8.8.10" not in str(published(placings.build(tmp_path, games=records).out))
+    records[0]["seats"][0]["player"] = "http://10.0.0.8:8000/agent"
+    with pytest.raises(placings.PlacingsError, match="player"):
+        placings.build(tmp_path, games=records)

@@ -211,6 +211,11 @@ UNKNOWN_COUNTS = {
     "details.advisor_input_tokens": SDK_USAGE["Pydantic AI, advised"]["usage"],
 }
 UNREADABLE = {
+    "more reasoning than the total holds": (
+        {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12, "reasoning_tokens": 90},
+        "contradict",
+    ),
+    "a bare total": ({"input_tokens": 10, "output_tokens": 2, "total": 50}, "contradict"),
     "a cache count with no known name": ({**IN_OUT, "cached": 800}, "does not know"),
     "more thinking than output": ({**IN_OUT, "thinking_tokens": 9000}, "contradict"),
     "ours or Pydantic AI's": ({**READS, "input_tokens": 10_000, "requests": 4}, "whether"),
@@ -443,7 +448,7 @@ def test_a_table_s_columns_are_our_counts(tmp_path):
     rows = [f"game,player,place,{','.join(HOUR)}", "1,ann,1,1000,500,8000,1000,400", "1,bob,2,,,,,"]
     fill(tmp_path, {"games.csv": "\n".join([*rows, "2,ann,1,1,1,0,0,400", "2,bob,2,,,,,"])})
     first, second = loaded(tmp_path / "games.csv")
-    assert (first, second["unread"]) == (HOUR, "contradictory")
+    assert (first, second["unread"]) == (HOUR, "contradict")
 
 
 def test_no_tokens_are_no_usage_and_the_charge_is_kept_apart():

@@ -265,3 +265,19 @@ def test_a_virtual_table_is_read_only_when_it_is_named(tmp_path):
     assert "near" in report.unpublished
     with pytest.raises(placings.PlacingsError, match="vectors"):
         placings.load(f"{file}#near")
+
+
+def test_what_a_writer_has_not_committed_is_never_read(tmp_path):
+    with closing(sqlite3.connect(file := tmp_path / "arena.db")) as writer:
+        writer.executescript(GAMES + "INSERT INTO games SELECT * FROM games;" * 14)
+        # With so small a cache, the changed pages reach the file before the commit.
+        writer.executescript("PRAGMA cache_size = 5; BEGIN; UPDATE games SET winner = 'oak';")
+        assert b"oak" in file.read_bytes()
+        with pytest.raises(placings.PlacingsError, match="locked"):
+            placings.load(file)
+
+
+def test_a_pgn_game_with_no_end_time_keeps_its_date_beside_one_that_has():
+    game = '[Date "2026.03.04"]\n{}[White "ash"]\n[Black "elm"]\n[Result "1-0"]\n\n1. e4 1-0\n\n'
+    games = read(game.format("") + game.format('[EndTime "2026.03.09 10:00:00 GMT+0000"]\n'))
+    assert [one.finished_at.day for one in games] == [4, 9]

@@ -294,6 +294,9 @@ def test_a_game_that_has_a_list_named_content_is_one_game():
         ({"next": {"page": 2, "limit": 9}}, "next"),
         ({"meta": {"bookmark": TOKEN, "total": 9}}, "meta.bookmark"),
         ({"warning": "some shards failed"}, "warning"),
+        ({"done": False}, "done"),
+        ({"links": {"last": "/games?page=2"}}, "links.last"),
+        ({"next": None, "errors": ["a shard timed out"]}, "errors"),
     ],
 )
 def test_a_field_that_cannot_be_accounted_for_stops_until_it_is_ignored(host, fields, named):
@@ -411,3 +414,18 @@ def test_pages_that_always_overlap(host):
     linked(host, ORDERS[:5], ORDERS[4:], X_Total_Count=9)
     host.script.append(host.script[0])
     assert pulled(host) == loaded(ORDERS)
+
+
+def test_an_empty_page_that_is_no_longer_ok_stops(host):
+    first = {"ok": True, "games": GAMES, "next": "?page=2"}
+    host.script += [answer(200, first), answer(200, {"ok": False, "games": []})]
+    assert "'ok'" in str(failure(host.url))
+
+
+def test_an_empty_page_may_lead_on_and_a_later_one_may_link_back(host):
+    for number, part in enumerate([GAMES[:5], [], GAMES[5:]]):
+        links = {"prev": {"href": f"?page={number - 1}"}} if number else {}
+        links |= {"next": {"href": f"?page={number + 1}"}} if number < 2 else {}
+        page = {"_embedded": {"games": part}, "_links": links, "page": {"number": number}}
+        host.script.append(answer(200, page))
+    assert pulled(host) == loaded(GAMES)

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from placings.games.names import name_key
+from placings.errors import PlacingsError, Problem
+from placings.games.names import alias_targets, name_key
 from placings.games.table import Column, Games
 from placings.settings import Settings
 from placings.settings.types import Scoring
@@ -197,15 +198,25 @@ def refuse_addresses_as_names(games: Games, settings: Settings) -> None:
     """A name cannot be held back, so only the operator can say what to show for an address."""
     if "player" in settings.publish:
         return
-    is_address = np.array([bool(EMAIL.search(name)) for name in games.names], bool)
+    is_address = np.array(list(map(_is_address, games.names)), bool)
     if is_address.any():
         games.refuse(
             games.per_game(np.logical_or, is_address[games.player]),
             "player",
-            "holds an e-mail address, which would be published",
+            "holds an e-mail address or a local link, which would be published",
             "Keep only a part of each with `player_pattern: '(.+)@.*'`, give each a name under"
             " `aliases`, or show them as they are with `publish: [player]`.",
         )
+    targets = alias_targets(settings.aliases)
+    for setting in ("retired", "without"):  # which the site repeats
+        if any(_is_address(targets.get(name_key(n), n)) for n in getattr(settings, setting)):
+            fix = "Write the player's name as the site shows it."
+            message = "holds an address, which would be published"
+            raise PlacingsError(Problem(message, field=setting, fix=fix))
+
+
+def _is_address(name: str) -> bool:
+    return bool(EMAIL.search(name)) or ("://" in name and has_local_address(name))
 
 
 def with_numbered_groups(games: Games, settings: Settings) -> Games:

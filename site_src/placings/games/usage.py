@@ -27,7 +27,8 @@ _ABOUT_TOKENS = re.compile(
 _OTHER_MEASURE = re.compile(
     r"\b(cost|price|usd|time|duration|latency|seconds?|ms|per|rate|ratio|max|limit|budget|id)\b"
 )
-_SAFE_TO_KEEP = re.compile(r"[\w.]{1,99}")  # other keys may be private, such as an address
+# Other keys may be private, such as an e-mail address, or the dotted numbers of a machine's.
+_SAFE_TO_KEEP = re.compile(r"(?!.*\d\.\d+\.\d)[\w.]{1,99}")
 _NAMED = (
     *("input", "output", "reasoning", "tool_use", "total"),
     *("cache_read", "cache_write", "split_writes", "cache_write_1h", "cache_write_12h"),
@@ -177,7 +178,8 @@ def _reconciled(shape: Shape, found: Mapping[str, int]) -> tuple[int, int]:
         return min(inputs.values()), output + reasoning * (not shape.output_includes_reasoning)
 
     readings = [(fresh, total - fresh - read - written) for fresh in inputs.values()]
-    fitting = [reading for reading in readings if reading[1] - output in (0, reasoning)]
+    outputs = [output + reasoning] if reasoning > output else [output, output + reasoning]
+    fitting = [reading for reading in readings if reading[1] in outputs]
     if len(set(fitting)) == 1:
         return fitting[0]
     if fitting:

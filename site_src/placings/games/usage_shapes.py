@@ -71,7 +71,7 @@ class Shape(NamedTuple):
         " output_reasoning_tokens reasoning_tokens thinking_tokens"
     )
     tool_use: str = "prompt_tokens_details.tool_use_tokens"  # may be in the total but not the input
-    total: str = "total_tokens"
+    total: str = "total_tokens total"
     # Counts that change no cost: most are parts of those above. One that is named nowhere might.
     unbilled: str = (
         _each("*_tokens_details. *_tokens_details.cached_tokens_details.", _MEDIA, "_tokens")

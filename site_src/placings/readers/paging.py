@@ -21,14 +21,15 @@ _TARGET = re.compile(r"href|url|uri|link|path|cursor|token|after|offset|page|sta
 _CURSOR = re.compile(r"next|cursor|endcursor|after|offset|pagetoken")
 _MORE = re.compile(r"has(more|next)(pages?|results|items|data)?|more(results|available)?")
 _CUT_SHORT = re.compile(r"(is)?truncated")  # when false, it says nothing of other pages
-_OTHER_PAGE = re.compile(r"(self|first|last|prev|previous)(page)?(url|link)?")
+_FAILURE = re.compile(r"errors?")
+_OTHER_PAGE = re.compile(r"(self|first|prev|previous)(page)?(url|link)?")
 _LAST = re.compile(r"islast(page)?|last(page)?")
 _TOTAL = re.compile(
     r"(odata)?count|total(count|size|items|results|records|rows|elements|entries|hits|games|matches)?"
     r"|numrowstotal"
 )
 _PAGES = re.compile(r"(total|num|nb)pages|pagecount|lastpage")
-_POSITION = re.compile(r"(current)?page(number)?|offset|skip|startat")
+_POSITION = re.compile(r"(current)?page(number)?|number|offset|skip|startat")
 _SIZE = re.compile(r"limit|perpage|(page)?size|maxresults")
 
 _ADDRESS = re.compile(r"(?i)(https?://|\.{0,2}/|[\w./-]*\?[^=]+=).*|[\w./-]+\.(jsonl?|csv)")
@@ -111,7 +112,9 @@ def _is_link_field(name: str) -> bool:
 
 
 def _is_harmless(name: str, value: Any) -> bool:
-    """Whether it gives this page's place or size, or links to one that is not the next."""
+    """Whether it gives this page's place or size, or links to this page or an earlier one."""
+    if _CUT_SHORT.fullmatch(name):
+        return not value
     if _POSITION.fullmatch(name) or _SIZE.fullmatch(name):
         return _number(value) is not None
     return bool(_OTHER_PAGE.fullmatch(name) and _ADDRESS.fullmatch(str(value)))
@@ -125,7 +128,7 @@ def _unknown(
         path = f"{prefix}{key}"
         if isinstance(value, dict) and (_GROUP.fullmatch(_plain(key)) or items in value.values()):
             yield from _unknown(value, known, items, f"{path}.")
-        elif value and path not in known and value != items:
+        elif (value or value is False) and path not in known and value != items:
             yield path, value
 
 
@@ -162,9 +165,13 @@ def unaccounted(pages: Sequence[Paging], ignore: Iterable[str]) -> list[str]:
         doubtful = [
             path for path, value in last.unknown.items() if value != first.unknown.get(path)
         ]
-    ignored = set(map(_plain, ignore))
+    failures = [p for p, value in last.unknown.items() if value and _FAILURE.fullmatch(_plain(p))]
+    passed = set(map(_plain, ignore))
     return [
-        path for path in doubtful if ignored.isdisjoint(map(_plain, [path, path.partition(".")[0]]))
+        path
+        for path in dict.fromkeys([*doubtful, *failures])
+        if passed.isdisjoint(map(_plain, [path, path.partition(".")[0]]))
+        and not (last.link and path == last.more)
     ]
 
 
@@ -195,6 +202,8 @@ def _fields(group: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, s
             yield path, name, value
         elif _GROUP.fullmatch(name):
             yield from _fields(value, f"{path}.")
+        elif _OTHER_PAGE.fullmatch(name):
+            yield path, name, value.get("href")
         elif _is_link_field(name):
             targets = [value[inner] for inner in value if _TARGET.fullmatch(_plain(inner))]
             # A bare `next` with fields of its own is a fixture, whose `url` is no page.

@@ -81,7 +81,7 @@ class _Source:
         message = f"may have given only a part of the games: it also sent {listed(fields, 20)}"
         fix = (
             "If one of those leads to the next page, set `next_page`, as docs/pulling.md shows."
-            f" If none does, or reports a failure, set `ignore: {as_yaml(fields)}`."
+            f" If none leads there and none reports a failure, set `ignore: {as_yaml(fields)}`."
         )
         return self.error(message, fix)
 
@@ -107,11 +107,9 @@ class _Source:
             first = first or (page if page.kind else None)
             idle = idle + 1 if pages and page.items in ([], pages[-1].items) else 0
             pages.append(page)
-            if (
-                pages[1:]
-                and page.paging.link
-                and (unknown := unaccounted([pages[0].paging, page.paging], self.settings.ignore))
-            ):
+            is_in_the_middle = len(pages) > 1 and page.paging.link
+            unknown = unaccounted([pages[0].paging, page.paging], self.settings.ignore)
+            if is_in_the_middle and unknown:
                 raise self.doubt(unknown)
             if page.paging.link is None or len(pages) == most:
                 return pages

@@ -207,7 +207,7 @@ class Reader:
 
     def _file(self, path: Path, sheet: str | None, is_dated: bool = True) -> Games:
         data = paths.read_bytes(path)
-        data = sqlite.with_log(path, data) if data.startswith(sqlite.MAGIC) else data
+        data = sqlite.committed(path, data) if data.startswith(sqlite.MAGIC) else data
         games = self.from_bytes(data, str(path), sheet)
         return self._dated_by_name(games) if is_dated else games
 

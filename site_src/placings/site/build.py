@@ -9,6 +9,7 @@ import msgspec
 
 from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
+from placings.games.names import alias_targets, name_key
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
 from placings.site.avatars import People, read_people
 from placings.site.card_budget import most_cards
@@ -64,6 +65,9 @@ def _files(
         if board is boards[0]:
             yield "404.html", _not_found(pages)
     shown = {key: getattr(settings, key) for key in SiteDocument.SETTINGS}
+    if settings.anchor:  # by its public name
+        targets = alias_targets(settings.aliases)
+        shown["anchor"] = targets.get(name_key(settings.anchor), settings.anchor)
     layout = SiteDocument(
         shown,
         theme.digest("templates"),

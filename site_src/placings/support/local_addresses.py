@@ -2,11 +2,11 @@
 
 import re
 from ipaddress import ip_address
+from urllib.parse import unquote
 
 # Whatever could be an IP address. `ipaddress` decides.
-_NUMERIC = re.compile(
-    r"(?i)(?<![a-z\d.])\d+(?:\.\d+){3}(?!\.?[a-z\d])|(?<![\w:])[\da-f]*(?::[\da-f]*){2,}(?![\w:])"
-)
+_IPV4 = re.compile(r"(?i)(?<![a-z\d.])\d+(?:\.\d+){3}(?!\.?[a-z\d])")
+_IPV6 = re.compile(r"(?i)(?<!\w)[\da-f]*(?::[\da-f]*){2,}(?![\w:]|\.\d)")
 # The host of a URL, or one with a port.
 _HOST = re.compile(r"://(?:[^/?#@\s]*@)?([\w.-]+)(?![^/?#\s]*@)|(?<![\w.-])([\w.-]+):\d{2,5}\b")
 _LOCAL_DOMAIN = re.compile(r"(?i)localhost|.*\.(localhost|local|internal|lan|home\.arpa)")
@@ -14,15 +14,23 @@ _WEB = re.compile(r"(?i)\b(https?|wss?)$")
 
 
 def has_local_address(text: str) -> bool:
-    if any(map(_is_local_ip, _NUMERIC.findall(text))):
+    text = unquote(text)
+    if any(map(_is_local_ip, _IPV4.findall(text) + _IPV6.findall(text))):
         return True
     for found in _HOST.finditer(text):
         host = (found[1] or found[2]).rstrip(".")
-        # On the web, a name with no dot is that of a machine nearby.
-        is_nearby = found[1] and "." not in host and _WEB.search(text, 0, found.start())
-        if is_nearby or _LOCAL_DOMAIN.fullmatch(host):
+        is_on_web = found[1] and _WEB.search(text, 0, found.start())
+        if _LOCAL_DOMAIN.fullmatch(host) or (is_on_web and not _may_be_public(host)):
             return True
     return False
+
+
+def _may_be_public(host: str) -> bool:
+    """A name with no dot is that of a machine nearby, and `127.1` is short for a local address."""
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.replace(".", "").isdecimal()
 
 
 def _is_local_ip(text: str) -> bool:

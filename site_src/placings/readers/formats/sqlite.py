@@ -13,19 +13,24 @@ from placings.support.wording import listed
 MAGIC = b"SQLite format 3\0"
 
 
-def with_log(path: Path, data: bytes) -> bytes:
-    """The database with the commits that are still in its write-ahead log, beside it."""
+def committed(path: Path, data: bytes) -> bytes:
+    """The database as of its last commit, which the file's `data` alone may be ahead of or behind.
+
+    One that keeps a write-ahead log and has none is whole, and to open it would start a log.
+    """
     import sqlite3
 
-    if not Path(f"{path}-wal").exists():
+    keeps_log = data[18:19] == b"\2"
+    if keeps_log and not Path(f"{path}-wal").exists():
         return data
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             # A query says why it fails, which `serialize` does not.
-            database.execute("PRAGMA schema_version")
+            database.execute("SELECT count(*) FROM sqlite_master")
             return database.serialize()
     except sqlite3.Error as error:
-        fix = "If another program holds it, close that, or have it write a copy with VACUUM INTO."
+        fix = "Get the whole file. If another program holds it, close that, or have it write a"
+        fix += " copy with VACUUM INTO."
         raise PlacingsError(Problem(f"cannot be read ({error})", str(path), fix=fix)) from None
 
 

@@ -270,7 +270,7 @@ def _infer_date(proposal: Proposal) -> None:
             continue
         if not usual:
             proposal.adopt(id_ignores=["finished_at"])
-        if not usual or plain(key) == "utcdate":
+        if not usual or plain(key) in ("utcdate", "date"):
             proposal.map("finished_at", f"{usual}{OR}{key}" if usual else key)
             return
 
