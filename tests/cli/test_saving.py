@@ -132,8 +132,15 @@ def test_a_column_that_is_a_stat_keeps_its_own_meaning(tmp_path):
             "town/town/wolves/y/y",
             ["ash & oak > elm"],
         ),
+        ("Player,Opponent,how\nash,elm,W\nash,oak,L\n", "3/4/3/5/y/y", ["ash > elm", "oak > ash"]),
+        ("p1,p2,score1,score2\nash,elm,W,DQ\n", "3/2/y/y", ["ash > elm"]),
+        (
+            'Who played?,Who won?\n"ash, elm",elm\n"elm, oak, ash","elm, oak"\n',
+            "1/2/,/1/y/y",
+            ["elm > ash", "elm = oak > ash"],
+        ),
     ],
-    ids=["a form", "unusual headers", "own words", "hidden roles"],
+    ids=["a form", "unusual headers", "own words", "roles", "one flag", "walkover", "tick boxes"],
 )
 def test_the_answers_in_a_terminal_are_saved(tmp_path, text, answers, expected):
     fill(tmp_path, {"r.csv": text})
@@ -147,3 +154,22 @@ def test_nothing_is_saved_if_the_totals_are_not_right(tmp_path):
     fill(tmp_path, {"r.csv": FORM})
     assert in_a_terminal(tmp_path, ["check", "r.csv"], "1/n/n") == 1
     assert not (tmp_path / "placings.yml").exists()
+
+
+@posix
+def test_the_answers_about_one_source_leave_another_alone(tmp_path):
+    files = {"a.csv": "winner,loser\nash,elm\n", "b.csv": "us,them,end\nelm,oak,0-1\n"}
+    fill(tmp_path, files | {"placings.yml": "games: [a.csv, b.csv]\n"})
+    assert in_a_terminal(tmp_path, ["check"], "1 2/1/3/5/y/y") == 0
+    assert [entry["guess"] for entry in settings(tmp_path)["games"]] == [False, False]
+    winners = [min(game["seats"], key=lambda seat: seat["place"]) for game in published(tmp_path)]
+    assert [seat["player"] for seat in winners] == ["ash", "oak"]
+
+
+def test_in_a_new_arena_a_forgotten_game_takes_no_other_games_id(tmp_path):
+    header, first = "Datum,home,away,score\n", "2026-03-18,ash,elm,6:1\n"
+    fill(tmp_path, {"r.csv": header + first})
+    assert run(tmp_path, "init", "--games", "r.csv").exit_code == 0
+    (before,) = published(tmp_path)
+    fill(tmp_path, {"r.csv": header + "2026-03-13,ash,elm,6:2\n" + first})
+    assert published(tmp_path)[1]["id"] == before["id"]

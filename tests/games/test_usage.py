@@ -448,7 +448,7 @@ def test_a_table_s_columns_are_our_counts(tmp_path):
     rows = [f"game,player,place,{','.join(HOUR)}", "1,ann,1,1000,500,8000,1000,400", "1,bob,2,,,,,"]
     fill(tmp_path, {"games.csv": "\n".join([*rows, "2,ann,1,1,1,0,0,400", "2,bob,2,,,,,"])})
     first, second = loaded(tmp_path / "games.csv")
-    assert (first, second["unread"]) == (HOUR, "contradict")
+    assert (first, second["unread"]) == (HOUR, "contradictory")
 
 
 def test_no_tokens_are_no_usage_and_the_charge_is_kept_apart():

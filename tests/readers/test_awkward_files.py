@@ -39,6 +39,7 @@ bridge-rubbers.csv: {fields: {score: [NS, EW]}}
 buy-in-and-net.csv: {fields: {score: net}}
 each-names-a-partner.csv: {guess: false, fields: {id: game, player: player, won: won}, teams: true}
 goals-for-and-against.csv: {fields: {score: [GF, GA]}}
+parts-before-the-total.csv: {fields: {score: Total}}
 pickleball-export.csv: {fields: {score: [teamAGame1, teamBGame1]}}
 repeated-partner-headers.csv:
   fields: {player: [Player + Partner, "Player [2] + Partner [2]"], score: [Score, "Score [2]"]}

@@ -137,3 +137,29 @@ def test_only_the_wrong_row_stops_it_and_a_new_column_is_a_warning(tmp_path):
     with pytest.raises(placings.PlacingsError) as error:
         published(path, settings)
     assert [problem.line for problem in error.value.problems] == [3]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (("p1,pts1,p2,pts2", "a,5,b,3"), ("p1,pts1,p2,pts2,p3,pts3", "a,5,b,3,,", "a,5,b,3,c,9")),
+        (("1st,2nd", "a,b"), ("1st,2nd,3rd", "a,b,", "a,b,c")),
+    ],
+)
+def test_a_player_in_a_new_column_is_never_left_out(tmp_path, before, after):
+    (path := tmp_path / "results").write_text(rows(*before))
+    settings = saved_mapping(path)
+    path.write_text(rows(*after))
+    with pytest.raises(placings.PlacingsError) as error:
+        published(path, settings)
+    assert [problem.line for problem in error.value.problems] == [3]
+
+
+def test_a_game_with_a_new_role_waits_for_its_side(tmp_path):
+    first = wolves("wolf", a="wolf", b="villager", c="villager")
+    (path := tmp_path / "results").write_text(first)
+    settings = saved_mapping(path, fields={"team": "role"})
+    path.write_text(first + wolves("villager", a="wolf", b="seer", c="villager"))
+    games = read_games(path, settings, Path(), report := Report())
+    assert [bool(game.void) for game in games] == [False, True]
+    assert "line 2" in report.warnings[0] and "'seer'" in report.warnings[0]

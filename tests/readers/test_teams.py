@@ -69,7 +69,10 @@ def test_where_the_file_leaves_a_doubt_it_asks(text, expected):
 def test_own_scores_are_a_question_with_both_answers(tmp_path):
     (path := tmp_path / "games.csv").write_text(table(OWN_SCORES))
     found = [(one["settings"], one["example"]) for one in checked(path)["suggestions"]]
-    assert found == [({"teams": True}, "a & b beat c & d 6–4"), ({"teams": False}, "b beat d 5–0")]
+    assert found == [
+        ({"teams": True}, "a & b beat c & d 6–4"),
+        ({"teams": False}, "b beat d 5–0 in a game of 4"),
+    ]
 
 
 def test_a_side_with_mixed_results_is_named_and_not_rated_as_solo_players():

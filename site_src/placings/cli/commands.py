@@ -158,7 +158,7 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
         if found.error and not written:
             raise found.error
         if write and not written:
-            report.note("The reading needs no more settings, so there is nothing to write.")
+            report.note("Nothing is guessed, so there is nothing to write.")
         elif report.is_guessed and not (written or as_json):
             report.note(NOT_SAVED)
 

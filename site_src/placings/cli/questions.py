@@ -12,37 +12,76 @@ from placings.readers.file import Change, changed, merged, naming
 from placings.readers.headers import AND, Theirs
 from placings.readers.outline import outline
 from placings.readers.reading import Reading
+from placings.readers.saving import for_one_source
 from placings.readers.vocabulary import is_heading
 from placings.support.report import Report
-from placings.support.wording import listed, ordinal, quoted
+from placings.support.wording import listed, quoted
 
 _MOST_COLUMNS = 60
 _MOST_WORDS = 12  # past this, a column is not one of results
+_TYPED = "a number that the person types"
+_OF_A_SEAT: dict[str, str | None] = {
+    "Did not finish, and so came last": "DNF",
+    "Did not play": "absent",
+    "It stands for a number": _TYPED,
+}
+_MEANINGS: dict[str, dict[str, str | None]] = {
+    "winner": {
+        "The first player or side won": "1",
+        "The second player or side won": "2",
+        "A draw": "draw",
+        "No result": None,
+        "A later player or side won": _TYPED,
+    },
+    "won": {"A win": "win", "A loss": "loss", "A draw": "draw"},
+    "place": _OF_A_SEAT,
+    "score": _OF_A_SEAT,
+}
 
 
 def ask_until_read(arena: Arena) -> Change | None:
     """The settings that the answers come to. None if they do not read the games."""
     change: Change = {}
     while True:
-        answered = replace(arena, settings=changed(arena.settings, change))
-        check = check_report.checked(answered, Report())
+        settings = changed(arena.settings, change)
+        check = check_report.checked(replace(arena, settings=settings), Report())
+        stopped = next((reading for reading in check.readings if reading.stopped), None)
         if check.board:
             terminal.say(f"\n{check_report.overview(check.board)}")
-            if terminal.confirm("Is that right?", default=True):
+            if check.board.players and terminal.confirm("Is that right?", default=True):
                 return change
             if not (check.readings and terminal.confirm("Start again from the columns?")):
                 return None
-            change = _players(check.readings[0])
-            change = merged(change, _result(check.readings[0]) if _needs_result(change) else {})
-            continue
-        stopped = next((reading for reading in check.readings if reading.stopped), None)
-        if stopped is None or not check.error:
+            reading, change, settings = _file_to_redo(check.readings), {}, arena.settings
+            answer: Change | None = _players_and_result(reading)
+        elif stopped and check.error:
+            terminal.say(f"\n{check.error.problems[0]._replace(fix=None)}")
+            reading, answer = stopped, _answer(stopped)
+        else:
             return None
-        terminal.say(f"\n{check.error.problems[0]._replace(fix=None)}")
-        answer = _answer(stopped)
+        if answer and _has_own_layout(reading, check.readings):
+            answer = for_one_source(answer, reading.source or "", settings)
         if answer is None or merged(change, answer) == change:
             return None
         change = merged(change, answer)
+
+
+def _has_own_layout(reading: Reading, readings: list[Reading]) -> bool:
+    """Whether another source has other columns, which the answers would not fit."""
+    others = (other for other in readings if other.source != reading.source)
+    return any(other.table.keys != reading.table.keys for other in others)
+
+
+def _file_to_redo(readings: list[Reading]) -> Reading:
+    files = list({reading.source: reading for reading in readings}.values())
+    if len(files) == 1:
+        return files[0]
+    return files[_choose("Which one is wrong?", [reading.file.faults.name for reading in files])]
+
+
+def _players_and_result(reading: Reading) -> Change:
+    players = _players(reading)
+    return merged(players, _result(reading)) if players["fields"].get("player") else players
 
 
 def _answer(reading: Reading) -> Change | None:
@@ -54,7 +93,7 @@ def _answer(reading: Reading) -> Change | None:
             return reading.suggestions[number].settings
     for field, words in faults.unknown_words.items():
         if 0 < len(words) <= _MOST_WORDS:
-            return _meanings(field, words)
+            return _sides_of_roles(words) if field == "team" else _meanings(field, words)
     if faults.lacking == "id":
         return naming("id", _columns("Which columns do the rows of one game share?", reading))
     if faults.lacking == "result" or faults.unknown_words:
@@ -79,7 +118,10 @@ def _columns(question: str, reading: Reading) -> list[str]:
             raise click.BadParameter(f"Give numbers from 1 to {len(paths)}, as in: 2 3")
         return list(dict.fromkeys(paths[int(n) - 1][0] for n in numbers))
 
-    lines = (f"  {n}. {path}: {listed(values[:3])}" for n, (path, values) in enumerate(paths, 1))
+    lines = [
+        f"  {number}. {path}: {listed(map(str, values[:3]))}"
+        for number, (path, values) in enumerate(paths, 1)
+    ]
     terminal.say("\n".join([question, *lines]))
     columns: list[str] = click.prompt("Numbers", value_proc=chosen, err=True)
     return columns
@@ -89,8 +131,12 @@ def _players(reading: Reading) -> Change:
     columns = _columns("Which columns name the players?", reading)
     ways: dict[str, Callable[[], Change]]
     if "{player}" in columns[0]:
-        return _kind_of_result(columns[0])
-    if len(columns) == 1 and "{" in columns[0]:
+        by_seat = columns[0].replace("{player}", "{seat}")
+        ways = {
+            "The players' names, under the keys of their seats": lambda: _seats("player", by_seat),
+            "Results, and the keys are the players' names": lambda: _kind_of_result(columns[0]),
+        }
+    elif len(columns) == 1 and "{" in columns[0]:
         in_order = columns[0].replace("{n}", "{place}")
         ways = {
             "The players, in no order of merit": lambda: _seats("player", columns[0]),
@@ -118,10 +164,6 @@ def _seats(field: str, theirs: Theirs) -> Change:
     return {"fields": {"player": None, "order": None, field: theirs}}
 
 
-def _needs_result(change: Change) -> bool:
-    return bool(change["fields"].get("player"))
-
-
 def _in_one_cell(column: str) -> Change:
     mark = click.prompt("What stands between the names", default=",", err=True)
     return _seats("player", column + ".{n}") | {"split": {column: mark}}
@@ -143,8 +185,8 @@ def _kind_of_result(theirs: Theirs) -> Change:
         "A score, and the highest wins": ("score", {"lower_is_better": False}),
         "A score or a time, and the lowest wins": ("score", {"lower_is_better": True}),
         "A place: 1 is the best": ("place", {}),
-        "Whether that player won": ("won", {}),
-        "Who won: a name, a side or a word of your own": ("winner", {}),
+        "Whether that player won, in a cell for each player": ("won", {}),
+        "Who won: a name, a side, the first player's W or L, or your own word": ("winner", {}),
         "How many games that player won": ("wins", {}),
     }
     field, settings = [*kinds.values()][_choose("What is it?", [*kinds])]
@@ -153,20 +195,19 @@ def _kind_of_result(theirs: Theirs) -> Change:
 
 
 def _meanings(field: str, words: list[str]) -> Change:
-    if field == "team":
-        sides = {role: click.prompt(f"Which side is {quoted(role)} on", err=True) for role in words}
-        return naming("team", [f"{side} = {role}" for role, side in sides.items()])
-    options: dict[str, str | None]
-    if field == "winner":
-        options = {f"The {ordinal(n)} player or side won": str(n) for n in (1, 2)}
-        options |= {"A draw": "draw", "No result": None}
-        options |= {f"The {ordinal(n)} player or side won": str(n) for n in (3, 4)}
-    elif field == "won":
-        options = {"A win": "win", "A loss": "loss", "A draw": "draw"}
-    else:
-        options = {"Did not finish, and so came last": "DNF", "Did not play": "absent"}
-    meanings = [*options.values()]
-    labels = {w: meanings[_choose(f"What does {quoted(w)} mean?", [*options])] for w in words}
+    labels = {word: _meaning(field, word) for word in words}
     if "absent" in labels.values():
         return {"labels": {field: labels}, "absent": ["absent"]}
     return {"labels": {field: labels}}
+
+
+def _meaning(field: str, word: str) -> str | None:
+    options = _MEANINGS[field]
+    meaning = [*options.values()][_choose(f"What does {quoted(word)} mean?", [*options])]
+    return str(click.prompt("Which number", type=int, err=True)) if meaning == _TYPED else meaning
+
+
+def _sides_of_roles(roles: list[str]) -> Change:
+    question = "Which side is {} on? Name it as the winner's column does"
+    sides = {role: click.prompt(question.format(quoted(role)), err=True) for role in roles}
+    return naming("team", [f"{side} = {role}" for role, side in sides.items()])

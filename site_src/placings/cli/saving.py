@@ -74,9 +74,14 @@ def first_reading(folder: Path, games: str | None) -> Change:
     answers: Change | None = {}
     if any(reading.stopped for reading in checked(arena, Report()).readings):
         answers = ask_until_read(arena) if terminal.can_ask() else None
-    with suppress(PlacingsError):  # `init` goes on, and says that the games cannot be read yet
-        return _whole(arena, answers)[0] if answers is not None else {}
-    return {}
+    if answers is None:
+        return {}
+    try:
+        settings = _whole(arena, answers)[0]
+    except PlacingsError:  # `init` goes on, and says that the games cannot be read yet
+        return {}
+    settings.pop("id_ignores", None)  # a new arena has no earlier addresses to keep
+    return settings
 
 
 def _published_games(arena: Arena) -> bytes | None:
@@ -98,7 +103,7 @@ def _whole(arena: Arena, change: Change) -> tuple[Change, Board]:
     others = {
         key: value
         for key, value in change.items()
-        if key not in MAPPING and value != getattr(arena.settings, key)
+        if key not in (*MAPPING, "games") and value != getattr(arena.settings, key)
     }
     mapping = mapping_to_save(check.readings, arena.settings)
     return merged(mapping or change, others), check.board

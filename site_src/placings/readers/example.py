@@ -50,9 +50,9 @@ def sides_in_order(games: Games, outcomes: Outcomes, index: int, settings: Setti
 
 def result_in_words(games: Games, outcomes: Outcomes, index: int) -> str:
     """Such as `ash & elm beat oak & yew 10–4`."""
-    first, *_, last = sides_in_order(games, outcomes, index, Settings())
+    first, *between, last = sides_in_order(games, outcomes, index, Settings())
     words = f"{first} {'drew with' if outcomes.draw[index] else 'beat'} {last}"
     ours, theirs = first.result.score, last.result.score
-    if ours is None or theirs is None:
-        return words
-    return f"{words} {ours:,.10g}{'–' if min(ours, theirs) >= 0 else ' to '}{theirs:,.10g}"
+    if ours is not None and theirs is not None:
+        words += f" {ours:,.10g}{'–' if min(ours, theirs) >= 0 else ' to '}{theirs:,.10g}"
+    return f"{words} in a game of {len(between) + 2}" if between else words

@@ -140,14 +140,14 @@ def naming(field: str, theirs: Theirs | None) -> Change:
 
 
 def merged(settings: Change, change: Change) -> Change:
-    """Entries are added to a mapping and items to a list. Any other value is replaced."""
+    """Entries are added to a mapping and items to a list. `games` and the rest are replaced."""
     both = dict(settings)
     for key, value in change.items():
         if key == "labels":
             value = merged(both.get(key, {}), value)
         elif isinstance(value, dict):
             value = {**both.get(key, {}), **value}
-        elif isinstance(value, list):
+        elif isinstance(value, list) and key != "games":
             value = list(dict.fromkeys([*both.get(key, []), *value]))
         both[key] = value
     return both

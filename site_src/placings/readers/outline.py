@@ -34,7 +34,7 @@ def _inside(table: Table, key: str, path: str, depth: int) -> Iterator[tuple[str
     first = (items.first_values(ITSELF) or [None])[0]
     if is_list(first) or (items.has_fields and any(is_list(items.sample(k)) for k in items.keys)):
         placeholder = "k" if "{team}" in path else "team"
-    elif is_list(values[0]):
+    elif is_list(values[0]) or all(str(name).isdecimal() for name in values[0]):
         placeholder = "k" if "{n}" in path else "n"
     else:
         placeholder = "seat" if isinstance(first, str) else "player"

@@ -1,5 +1,6 @@
 """One table to its games: by the saved mapping, or else by the one that inference proposes."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,13 +10,14 @@ from placings.errors import PlacingsError
 from placings.games.table import Games, concatenate
 from placings.readers.fields import DECIDING, OWN_PLAYER, PER_GAME, PER_SEAT
 from placings.readers.file import Change, File, Suggestion
-from placings.readers.headers import Theirs, placeholders_in, plain
+from placings.readers.headers import Theirs, paths_in, placeholders_in, plain
 from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
 from placings.readers.mapping.seats import refuse_missing, seating_field
 from placings.readers.table import Table, has_our_marks
 from placings.readers.validate import validate, warn_of_disagreements
+from placings.readers.values.text import is_nothing
 from placings.settings import Settings
 from placings.settings.sources import without_layout
 from placings.settings.types import MAPPING
@@ -23,6 +25,7 @@ from placings.support.report import Report
 from placings.support.wording import as_yaml, listed
 
 Fields = dict[str, Theirs | None]
+_NUMBER = re.compile(r"\d+(st|nd|rd|th)?")
 
 
 @dataclass(eq=False)
@@ -67,11 +70,25 @@ def _as_saved(reading: Reading, file: File) -> Games:
         validate(applied.draft, file)
         warn_of_disagreements(applied.draft, file)
     if unread := _unread(applied, file):
+        _refuse_further_seats(unread, table, file)
         file.report.warn(
             f"{file.faults.name}: {listed(unread, 20)} is in neither `fields` nor `ignore`, and is"
             " not read."
         )
     return games_of(applied.draft, file)
+
+
+def _refuse_further_seats(unread: list[str], table: Table, file: File) -> None:
+    """To pass over `Player 5`, where `Player 4` is a seat, would give a game the wrong result."""
+    field = seating_field(file) or "player"
+    forms = {_NUMBER.sub("#", path) for path in paths_in(file.settings.fields[field])}
+    fix = f"Add it to `{field}` under `fields`, with its seat's other columns, or to `ignore`."
+    problem = "may name a further player, and is not read", fix
+    for key in unread:
+        if _NUMBER.search(key) and _NUMBER.sub("#", key) in forms:
+            filled = ~table.column(key).where(is_nothing)
+            file.faults.add_where(filled, table.lines, key, lambda _: problem)
+    file.faults.stop_if_any()
 
 
 def is_published(table: Table, file: File) -> bool:

@@ -14,17 +14,20 @@ from placings.readers.file import Change, changed, merged
 from placings.readers.reading import Reading, differences, read_table
 from placings.settings import Settings
 from placings.settings.sources import settings_of, source_of
+from placings.settings.types import MAPPING
+
+Entry = str | dict[str, Any]  # of `games`
 
 
 def mapping_to_save(readings: list[Reading], settings: Settings) -> Change:
     """One mapping for the arena if that reads every file alike, or else one for each source."""
     readings = [reading for reading in readings if reading.mapping and not reading.is_fixed]
-    entries = settings.games if isinstance(settings.games, list) else [settings.games or ""]
+    entries = _entries(settings)
     has_own_mappings = any(isinstance(entry, dict) for entry in entries)
     shared = None if has_own_mappings else _shared_mapping(readings, settings)
     if shared is not None:
         return shared
-    saved: list[str | dict[str, Any]] = []
+    saved = []
     for entry in entries:
         source = source_of(entry)
         own = [reading for reading in readings if reading.source == source]
@@ -33,9 +36,29 @@ def mapping_to_save(readings: list[Reading], settings: Settings) -> Change:
             raise PlacingsError(Problem("no one mapping reads all its files", source, fix=fix))
         # An entry's keys stand in place of the arena's, so each must be whole.
         whole = changed(settings_of(source, settings), mapping)
-        written = entry if isinstance(entry, dict) else {"source": source}
-        saved.append(written | {key: getattr(whole, key) for key in mapping} if mapping else entry)
+        saved.append(_with_keys(entry, {key: getattr(whole, key) for key in mapping}))
     return {"games": saved} if saved != entries else {}
+
+
+def for_one_source(change: Change, source: str, settings: Settings) -> Change:
+    """The change with its mapping moved into that source's entry of `games`."""
+    whole = changed(settings_of(source, settings), change)
+    own = {key: getattr(whole, key) for key in change if key in MAPPING}
+    entries = [
+        _with_keys(entry, own) if source_of(entry) == source else entry
+        for entry in _entries(settings)
+    ]
+    return {key: value for key, value in change.items() if key not in own} | {"games": entries}
+
+
+def _entries(settings: Settings) -> list[Entry]:
+    return settings.games if isinstance(settings.games, list) else [settings.games or ""]
+
+
+def _with_keys(entry: Entry, keys: Change) -> Entry:
+    if not keys:
+        return entry
+    return (entry if isinstance(entry, dict) else {"source": entry}) | keys
 
 
 def _shared_mapping(readings: list[Reading], settings: Settings) -> Change | None:

@@ -178,7 +178,8 @@ def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
             unread.update(map(str, value.keys() - {key}))
             return list(lists[0])
     games = value.values()
-    if len(value) > 1 and not any(map(is_heading, value)) and all(map(_is_game, games)):
+    is_keyed = len(value) > 1 and not any(map(is_heading, value)) and all(map(_is_game, games))
+    if is_keyed and set.intersection(*map(set, games)):  # games have fields in common
         return [{"id": key, **game} for key, game in value.items()]
     return None
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from placings.readers.cells import Cells
 from placings.readers.file import Change, naming
 from placings.readers.headers import AND, plain, words_in
 from placings.readers.inference.proposal import (
@@ -41,6 +42,7 @@ from placings.readers.vocabulary import (
 _WHO = "|".join([*PLAYER_WORDS, "who", "club", "person", "athlete", "member", "llm", "lineup"])
 _WHO += "|golfer|runner|rider|racer"
 _FIRST = "gold|winn.*|won|victor.*|champion|first|1|chosen"
+_SPLIT_NAMES = splitter([",", "&", "+", "/", " and "])
 _LAST = "los.*|defeated|beaten|rejected"
 
 
@@ -81,7 +83,7 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
         yield answer
         return
     groups = _seat_columns(names, table)
-    yield from (_as_seats(group, table) for group in groups)
+    yield from (_as_seats(group, table) for group in groups if _are_opponents(group, table))
     if groups:
         return
     yield from _collections(free, table)
@@ -134,20 +136,37 @@ def _collections(keys: list[str], table: Table) -> Iterator[Change]:
 
 
 def _seat_columns(names: list[str], table: Table) -> list[list[str]]:
-    """Columns that draw on the same names are the seats of one game."""
-
-    def pool(key: str) -> set[str]:
-        cells = map(splitter([",", "&", "+", "/", " and "]), table.first_values(key))
-        return {str(name) for cell in cells for name in (cell if text.is_list(cell) else [cell])}
+    """Columns that draw on the same names are the seats of one game. The likeliest such group."""
 
     def overlap(a: str, b: str) -> bool:
         return 3 * len(pools[a] & pools[b]) >= min(len(pools[a]), len(pools[b]))
 
-    pools = {key: pool(key) for key in names}
+    def doubt(group: list[str]) -> tuple[bool, int, int]:
+        return not mentions(group[0], _WHO), -len(group), -len(pools[group[0]])
+
+    pools = {key: set().union(*map(_names_in, table.first_values(key))) for key in names}
     groups = dict.fromkeys(tuple(key for key in names if overlap(key, one)) for one in names)
     several = [_without_echoes(list(group), table) for group in groups if len(group) > 1]
-    several = [group for group in several if len(group) > 1]
-    return sorted(several, key=lambda g: (not mentions(g[0], _WHO), -len(g), -len(pools[g[0]])))[:1]
+    return sorted((group for group in several if len(group) > 1), key=doubt)[:1]
+
+
+def _names_in(cell: object) -> set[str]:
+    names = _SPLIT_NAMES(cell)
+    return set(map(str, names)) if text.is_list(names) else {str(cell)}
+
+
+def _are_opponents(columns: list[str], table: Table) -> bool:
+    """Columns of several names are plainly sides only if there are two, with no name in both."""
+
+    def holds_lineups(key: str) -> bool:
+        return mostly(lambda cell: len(_names_in(cell)) > 1, table.first_values(key))
+
+    if not any(map(holds_lineups, columns)):
+        return True
+    if len(columns) > 2:
+        return False
+    rows = Cells.zipped(list(map(table.column, columns))).values[:200]
+    return all(_names_in(one).isdisjoint(_names_in(other)) for one, other in rows if one)
 
 
 def _without_echoes(group: list[str], table: Table) -> list[str]:

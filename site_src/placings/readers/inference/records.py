@@ -31,6 +31,7 @@ from placings.readers.vocabulary import (
     is_usual,
     mentions,
 )
+from placings.support.wording import listed
 
 _LISTING = "teams?|side|winn(ers?|ing)|los(ers?|ing)|players|members"
 
@@ -170,7 +171,7 @@ def _as_seats(key: str, proposal: Proposal, is_named: bool = False) -> bool:
         if members and any(isinstance(one, str) for one in members.first_values(ITSELF)):
             own_name = None  # some are bare names, and the others have a `name`
         proposal.map("player", f"{path}.{own_name}" if own_name else path)
-    elif is_keyed and not is_named and _are_players(items.keys.values, name, proposal):
+    elif is_keyed and not is_named and _are_players(key, name, proposal):
         proposal.seat_objects = [key + ".{player}"]
     elif name:
         proposal.map("player", f"{key}.{{{'seat' if is_keyed else 'n'}}}.{name}")
@@ -179,12 +180,23 @@ def _as_seats(key: str, proposal: Proposal, is_named: bool = False) -> bool:
     return True
 
 
-def _are_players(keys: list[Any], name: str | None, proposal: Proposal) -> bool:
+def _are_players(key: str, name: str | None, proposal: Proposal) -> bool:
     """An object's keys are the players, unless they are seats or each holds a name of its own."""
-    if name is None:
-        return not proposal.hints.fields.get("player") and not all(map(is_seat_label, keys))
-    is_weak = plain(name) in USUAL["player"][-1] and not proposal.hints.fields.get("player")
-    return is_weak and not all(map(is_seat_label, keys))
+    items, hints = proposal.table.items(key), proposal.hints.fields
+    keys = items.keys.merged().values
+    if hints.get("player") or all(map(is_seat_label, keys)):
+        return False
+    if name is None or "player" in hints:
+        return True
+    if plain(name) not in USUAL["player"][-1]:
+        return False
+    # Seats have the same keys in every game, and more names pass through them.
+    is_always_there = len(items.rows) == len(keys) * len(proposal.table)
+    if is_always_there and len(items.table.first_values(name)) > len(keys):
+        message = f"both its keys, {listed(keys, 4)}, and `{name}` look like the players"
+        answers = naming("player", name), naming("player", None)
+        proposal.ask(None, key, message, "Say which.", *answers)
+    return True
 
 
 def name_column(seats: Table, proposal: Proposal) -> str | None:

@@ -27,8 +27,9 @@ from placings.readers.vocabulary import NOT_THE_OUTCOME, STATUS, USUAL, is_usual
 from placings.support.wording import listed, quoted
 
 _MORE_IS_BETTER = "scores?|scr|points|pts|goals|runs|frags|kills|chips|coins|pnl|profit|winnings"
-_MORE_IS_BETTER += "|gain|total|votes|utility|utilities|legs"
+_MORE_IS_BETTER += "|gain|votes|utility|utilities|legs"
 _LESS_IS_BETTER = "time|strokes|conceded"
+_VERDICT = "won|win|winn.*|victor|results?|outcome|verdict|decision|wl|ftr"
 _PARTIAL = r"bonus|half|ht|extra|penalty|start.*|initial|before|running|cumulative|\d+|played|avg"
 _FLAG_PAIRS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f"))
 _SETS = re.compile(r"\d-\d+\W+\d+-\d")
@@ -59,10 +60,21 @@ def name_results(proposal: Proposal) -> None:
         is_by_row = proposal.layout is Layout.SEAT_ROWS and "won" in fields
         if column and not (is_by_row and _varies_in_games(column, proposal)):
             proposal.map("winner", column.theirs)
+    _split_winners(proposal)
     if is_pair(proposal):
         _name_result_of_pair(proposal)
     if fields.get("place") or fields.get("score"):
         _name_status(proposal)
+
+
+def _split_winners(proposal: Proposal) -> None:
+    """Where one cell lists all the players, a shared win is listed in the same way."""
+    settings, winner = proposal.settings, proposal.fields.get("winner")
+    marks = settings.split.get(str(proposal.fields.get("player")).partition(".{")[0])
+    if not marks or not isinstance(winner, str) or winner in settings.split:
+        return
+    if not proposal.words(winner).isdisjoint(map(text.word_of, seat_names(proposal))):
+        proposal.adopt(split={winner: marks})
 
 
 def _name_status(proposal: Proposal) -> None:
@@ -175,8 +187,10 @@ def keep_score(column: Column, proposal: Proposal) -> None:
     """`10-6` says who won, and is also the score to show. In chess, `1-0` is only the result."""
     words = proposal.words(column.theirs) - text.CHESS_DRAWS - {"1-0", "0-1", "0-0"}
     if isinstance(column.theirs, str) and any(map(SCORELINE.fullmatch, words)):
+        is_only_shown = has_result(proposal)
         proposal.map("score", column.theirs)
-        proposal.adopt(id_ignores=["score"])
+        if is_only_shown:
+            proposal.adopt(id_ignores=["score"])
     elif any(map(_SETS.search, words)) and "tags.score" not in proposal.hints.fields:
         proposal.map("tags.score", column.theirs)
         proposal.adopt(id_ignores=["tags.score"])
@@ -314,11 +328,7 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
     sets = [c.word for c in games if re.fullmatch(r"set\d", plain(c.word))]
     if len(sets) > 1 and mostly(SCORELINE.match, list(proposal.words(sets))):
         yield naming("winner", sets)
-    verdicts = [
-        c
-        for c in [*games, *seats]
-        if mentions(c.word, "won|win|winn.*|victor|results?|outcome|wl|ftr")
-    ]
+    verdicts = [c for c in [*games, *seats] if mentions(c.word, _VERDICT)]
     verdicts = [column for column in verdicts if not mentions(column.word, NOT_THE_OUTCOME)]
     winners = [c.word for c in verdicts if re.fullmatch(r"winner\d", plain(c.word))]
     if len(winners) > 1:

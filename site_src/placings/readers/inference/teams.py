@@ -93,7 +93,9 @@ def name_team(proposal: Proposal) -> None:
     if stated := [entry.split(" = ", 1) for entry in hinted if " = " in entry]:
         sides = {role.strip(): side.strip() for side, roles in stated for role in roles.split(",")}
         proposal.map("team", fields.get("role") or fields.get("faction"))
-        proposal.adopt(labels={"team": sides})
+        roles = map(str, proposal.values(fields["team"]))
+        alone = {role: role for role in roles if text.word_of(role) not in map(text.word_of, sides)}
+        proposal.adopt(labels={"team": sides | alone})
         proposal.named.add("team")
     elif theirs := fields.get("team"):
         _map_team(Column(proposal.label("team"), theirs), proposal)

@@ -117,7 +117,9 @@ def _more_players(column: Column, values: list[Any], trial: Trial) -> None:
     if 2 * outside.sum() > (named >= 0).sum():
         field, answers = "player" if proposal.fields.get("player") else "order", []
         has_columns = proposal.layout is Layout.SEAT_COLUMNS and "team" not in draft.columns
-        if has_columns and isinstance(column.theirs, str) and proposal.is_guess(field):
+        is_one_name = 2 * sum(name_key(str(cell)) in code_of for cell in sample) > len(sample)
+        is_a_seat = has_columns and is_one_name and isinstance(column.theirs, str)
+        if is_a_seat and proposal.is_guess(field):
             answers = [naming(field, [*as_list(proposal.fields[field]), column.word])]
         if 3 < len({*named[named >= 0]}) == draft.any_seat(named >= 0).sum():
             answers = [_ignoring(column)]  # everyone once, as in standings beside the games

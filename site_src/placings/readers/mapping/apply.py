@@ -181,6 +181,11 @@ def _without_empty_seats(draft: Draft, file: File) -> Draft:
             pairs.share_colours(draft, file.label("seat"))
         if _is_one_cell("score", draft, file):
             pairs.share_scores(draft, file)
+        for result in ("place", "won"):
+            if _is_one_cell(result, draft, file):
+                file.faults.lacking = "result"
+                fix = "List a column for each seat. One cell that says who won is the `winner`."
+                file.faults.stop(None, f"fields.{result}", "is one cell for all the seats", fix)
     _mark_crashes(draft)
     field = seating_field(file) or "player"
     theirs = fields[field]

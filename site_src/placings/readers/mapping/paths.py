@@ -124,6 +124,8 @@ class Paths:
             if found:
                 self._use(table, key, scope)
                 parts.append((found, {**bound, HEADER: key}))
+        if "{player}" not in pattern:
+            parts.sort(key=lambda part: _numbers_among(part[1]))
         return _together(parts)
 
     def _is_claimed(self, key: str, pattern: str) -> bool:
@@ -149,6 +151,12 @@ class Paths:
                 objects = (one for one in table.column(path).values if isinstance(one, Mapping))
                 names = dict.fromkeys(chain.from_iterable(objects))
                 self._seen |= {f"{scope}.{path}.{name}": f"{path}.{name}" for name in names}
+
+
+def _numbers_among(bound: dict[str, object]) -> list[int]:
+    """`bot1` comes before `bot2`, wherever their columns stand."""
+    values = [str(value) for name, value in bound.items() if name != HEADER]
+    return list(map(int, values)) if all(map(str.isdecimal, values)) else []
 
 
 def _together(parts: list[tuple[Matches | None, dict[str, object]]]) -> Matches | None:

@@ -1,5 +1,6 @@
 """A table's rows: those that are read, and how several of them make one game."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
@@ -209,13 +210,19 @@ def _refuse_repeated_seats(rows: Draft, game: Ints, kept: Ints, file: File) -> N
     )
 
 
+def _spelling_aside(field: str, cell: Any) -> Any:
+    """Equal for two cells that differ only in how their names or labels are typed."""
+    if cell and field == "winner":
+        return tuple(map(name_key, cell))
+    if field == "tags":
+        return tuple((name, name_key(str(tag))) for name, tag in (cell or {}).items())
+    return cell
+
+
 def _shared(field: str, rows: Draft, game: Ints, file: File) -> Cells:
     """A game's value: the one that its rows give, on any or all of them."""
     cells = rows.columns[field]
-    if field == "winner":
-        same = cells.map(lambda cell: cell and tuple(map(name_key, cell))).merged().codes
-    else:
-        same = (cells.map(repr) if field == "tags" else cells).merged().codes
+    same = cells.map(partial(_spelling_aside, field)).merged().codes
     given = cells.where(bool) if field in ("draw", "scores_are_times") else cells.given()
     chosen = np.empty(game.max() + 1, np.int64)
     chosen[game] = np.arange(len(game))

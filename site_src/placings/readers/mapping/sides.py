@@ -9,7 +9,7 @@ from placings.readers.headers import AND, as_list
 from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
 from placings.readers.values import text
 from placings.support.arrays import Floats, Ints, distinct_rows, places_within
-from placings.support.wording import listed, ordinal
+from placings.support.wording import counted, listed, ordinal
 
 _SPENT = ("usage", "cost", "rates", "reported_cost")
 
@@ -17,7 +17,7 @@ _SPENT = ("usage", "cost", "rates", "reported_cost")
 def label_sides(draft: Draft, file: File) -> None:
     """Names in one cell or under one entry of a list are a side. In an order, they may tie."""
     settings, columns = file.settings, draft.columns
-    _warn_of_unlisted(draft, file)
+    _void_games_of_unlisted(draft, file)
     if IN_LINEUP in columns:
         in_lineups = draft.in_game(columns[IN_LINEUP].array(np.bool_))
         position = columns[POSITION].array(np.int64)
@@ -71,16 +71,22 @@ def _drop_costs_of_sides(draft: Draft, file: File) -> None:
         )
 
 
-def _warn_of_unlisted(draft: Draft, file: File) -> None:
-    """Only the game's rules say whom a new role wins with."""
+def _void_games_of_unlisted(draft: Draft, file: File) -> None:
+    """Only the game's rules say whom a new role wins with, so its games wait for `labels`."""
     sides = {name_key(side) for side in file.settings.labels.get("team", {}).values() if side}
-    if sides and "team" in draft.columns:
-        teams = draft.columns["team"].compact().values
-        if others := [team for team in teams if team and name_key(team) not in sides]:
-            file.report.warn(
-                f"{file.faults.name}: `labels.team` does not list {listed(dict.fromkeys(others))},"
-                " so each is a side of its own. Add it there, with the side that it wins with."
-            )
+    if not sides:
+        return
+    is_unlisted = draft.column("team").where(lambda team: team and name_key(team) not in sides)
+    if not is_unlisted.any():
+        return
+    games = draft.any_seat(is_unlisted)
+    reasons = Cells(games * 1, [None, "a role has no side"])
+    draft.columns["void"] = draft.column("void").otherwise(reasons)
+    roles = listed(dict.fromkeys(draft.columns["team"].take(is_unlisted).tolist()))
+    file.report.warn(
+        f"{file.faults.where(draft.lines[games.argmax()])}: `labels.team` does not list {roles}, so"
+        f" {counted(int(games.sum()), 'game')} cannot be rated. Add the side that each wins with."
+    )
 
 
 def by_place(places: Ints, draft: Draft) -> Cells:

@@ -11,7 +11,7 @@ from placings.readers.cells import Cells
 from placings.readers.fields import RESULTS
 from placings.readers.file import File
 from placings.readers.headers import PLACEHOLDER, as_list
-from placings.readers.mapping.columns import Nth
+from placings.readers.mapping.columns import Nth, labelled
 from placings.readers.mapping.draft import HEADER, POSITION, Draft
 from placings.readers.values import text
 from placings.readers.values.names import gives_versions, name_splitter
@@ -90,6 +90,9 @@ def _ways(labels: Cells, kind: Ints, draft: Draft, file: File) -> Iterator[tuple
         if field in draft.columns:
             sides = draft.columns[field].map(lambda s: side_key(s) if isinstance(s, str) else None)
             yield _matching(words, sides, draft)
+    if "seat" in file.settings.labels:
+        seat_names = labelled("seat", draft.column("seat"), file)
+        yield _matching(words, seat_names.map(side_key), draft)
     initials = draft.column("seat").otherwise(draft.column("team")).map(_initial)
     seats, fits = _matching(words, initials, draft)
     at = position.array(np.int64)
