@@ -56,3 +56,8 @@ def test_a_title_may_be_typed_with_another_kind_of_space():
     text = "Date,Game,Player,Score\n2026-01-13,Tin Mines,x,9\n2026-01-13,Tin\u00a0Mines,y,7\n"
     fields = {"id": "Game", "player": "Player", "score": "Score", "tags.game": "Game"}
     assert sides(read(text, guess=False, fields=fields, ignore="Date")) == ["x > y"]
+
+
+def test_many_games_among_many_players_need_no_table_of_both():
+    rows = (f"{n},p{n},1\n{n},q{n},2\n" for n in range(100_000))
+    assert len(read("game,player,place\n" + "".join(rows))) == 100_000

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from placings.games.names import name_key
-from placings.readers.cells import Cells, occurrences
+from placings.readers.cells import Cells
 from placings.readers.file import Change, naming
 from placings.readers.headers import AND, as_list, paths_in, plain
 from placings.readers.inference.proposal import Column, Layout
@@ -268,8 +268,9 @@ def check_grouping(trial: Trial) -> bool:
         trial.ask(is_alone, label, message, "Name the columns that a game's rows share.")
     if proposal.settings.rematches is not None:
         return False
-    visits = occurrences(draft.game_of_seat * rows + draft.contestants())
-    repeaters = draft.count(again & (visits == 1))  # each game's players with a second row
+    game = draft.game_of_seat[again]
+    is_second_row = ~repeats(game, draft.contestants()[again])
+    repeaters = np.bincount(game[is_second_row], minlength=len(draft))  # players, in each game
     several = _may_be_rematches(repeaters, trial)
     if several.any():
         name = quoted(draft.columns["id"][several.argmax()])
