@@ -111,7 +111,7 @@ def test_an_empty_file_has_no_games(empty):
         ("<!DOCTYPE html><title>Oops</title>", "is a web page"),
         ("Service unavailable", "holds no games"),
         ('[White "a"]\n[Black "b"]\n', "Result: the game has no such tag"),
-        (gzip.compress(line().encode())[:-6], "cut off"),
+        (gzip.compress(line().encode(), mtime=0)[:-6], "cut off"),
         (b"PK\x03\x04 not a workbook", "not a spreadsheet"),
     ],
 )

@@ -19,7 +19,7 @@ from placings.support.wording import listed
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
-_FORMULA = re.compile(rb"[<:]f[ />]")
+_FORMULA = re.compile(rb"f(?<=[<:]f)[ />]")  # a literal comes first, which is far quicker to find
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, ValueError)

@@ -103,9 +103,13 @@ def _is_within(inner: str, outer: str, proposal: Proposal) -> bool:
 
 def _cuts(date: str, number: str, proposal: Proposal) -> bool:
     """Whether games are numbered afresh each day: one number has whole games on several dates."""
-    if date not in proposal.table.keys or _is_within(number, date, proposal):
+    if date not in proposal.table.keys:
         return False
-    parts = Cells.zipped([filled_down(proposal.table.column(key)) for key in (date, number)])
+    dates, numbers = map(proposal.table.column, (date, number))
+    has_one_date_each = len(Cells.zipped([dates, numbers]).values) == len(numbers.values)
+    if has_one_date_each or _is_within(number, date, proposal):
+        return False
+    parts = Cells.zipped([filled_down(dates), filled_down(numbers)])
     return bool(np.bincount(parts.codes).min() > 1)
 
 
