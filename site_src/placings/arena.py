@@ -9,7 +9,7 @@ from typing import Any
 
 from placings.board.board import Board
 from placings.board.build import make_board, make_boards
-from placings.board.stats import check_columns
+from placings.board.cards import check_columns
 from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games

@@ -14,9 +14,8 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 
 from placings.errors import PlacingsError, Problem
-from placings.games.names import alias_targets, name_key, tidy
-from placings.games.slugs import name_slug
-from placings.readers.headers import plain
+from placings.games.names import alias_targets, name_key, name_slug, tidy
+from placings.readers.fields import plain
 from placings.readers.players import FACTS, fact_rows
 from placings.settings import Settings
 from placings.settings.types import PrivatePart

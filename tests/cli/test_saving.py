@@ -11,7 +11,7 @@ import placings
 from tests.arenas import PLACINGS, refused, run
 from tests.folders import fill
 from tests.platforms import posix
-from tests.readers.files import sides
+from tests.readers.files import checked, sides
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FORM = """Timestamp,Which game?,Who came 1st?,Who came 2nd?,Who came 3rd?
@@ -139,8 +139,21 @@ def test_a_column_that_is_a_stat_keeps_its_own_meaning(tmp_path):
             "1/2/,/1/y/y",
             ["elm > ash", "elm = oak > ash"],
         ),
+        (
+            "ash,elm,oak\n9,40,\n,7,30\n12,,50\n",
+            "1/n/y/y/y",
+            ["ash > elm", "elm > oak", "ash > oak"],
+        ),
+        (
+            'Fecha,Ganador,Jugadores\n03/01/25,elm,"ash, elm"\n10/01/25,empate,"elm, oak"\n',
+            "3/2/,/2/5/1/3/y/y",
+            ["elm > ash", "elm = oak"],
+        ),
     ],
-    ids=["a form", "unusual headers", "own words", "roles", "one flag", "walkover", "tick boxes"],
+    ids=[
+        *("a form", "unusual headers", "own words", "roles", "one flag", "walkover", "tick boxes"),
+        *("lowest wins", "two questions"),
+    ],
 )
 def test_the_answers_in_a_terminal_are_saved(tmp_path, text, answers, expected):
     fill(tmp_path, {"r.csv": text})
@@ -173,3 +186,52 @@ def test_in_a_new_arena_a_forgotten_game_takes_no_other_games_id(tmp_path):
     (before,) = published(tmp_path)
     fill(tmp_path, {"r.csv": header + "2026-03-13,ash,elm,6:2\n" + first})
     assert published(tmp_path)[1]["id"] == before["id"]
+
+
+def test_a_rematch_on_the_day_that_names_a_game_is_another_game(tmp_path):
+    rows = "Datum,who,pos\n21.03.2025,ash,1\n21.03.2025,elm,2\n"
+    given = "games: r.csv\nfields: {id: Datum, player: who, place: pos}\n"
+    fill(tmp_path, {"r.csv": rows, "placings.yml": given})
+    assert run(tmp_path, "check", "--write").exit_code == 0
+    fill(tmp_path, {"r.csv": rows + "21.03.2025,elm,1\n21.03.2025,ash,2\n"})
+    assert results(tmp_path) == ["ash > elm", "elm > ash"]
+
+
+@pytest.mark.parametrize(
+    ("score", "gap", "games", "warnings"), [(9, "", 1, 1), (9, ",,,,\n", 2, 0), (8, "", 1, 0)]
+)
+def test_two_tables_of_one_title_are_parted_by_a_blank_row(tmp_path, score, gap, games, warnings):
+    night = "2025-02-07,Azul"
+    rows = f"Date,Game,Player,Score,Won\n{night},ash,8,Y\n{night},elm,5,\n"
+    fill(tmp_path, {"r.csv": f"{rows}{gap}{night},oak,{score},Y\n{night},yew,4,\n"})
+    fill(tmp_path, {"placings.yml": "games: r.csv\nrematches: true\n"})
+    document = json.loads(run(tmp_path, "check", "--json").stdout)
+    assert (document["games"], len(document["warnings"])) == (games, warnings)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.csv", "Helm,R1,R2,R3\nash,1,2,3\nelm,2,3,1\noak,3,1,2\n"),
+        (
+            "r.json",
+            '[{"results": [{"name": "ash", "m": {"x": 9}}, {"name": "elm", "m": {"x": 1}}]}]',
+        ),
+    ],
+    ids=["races as columns", "seats with numbers that are not read"],
+)
+def test_nothing_is_suggested_where_the_headers_point_to_nothing(tmp_path, name, text):
+    fill(tmp_path, {name: text})
+    document = checked(tmp_path / name)
+    assert (document["ok"], document["suggestions"]) == (False, [])
+
+
+def test_a_label_applies_in_a_column_that_is_split(tmp_path):
+    fill(tmp_path, {"r.csv": "who,winner\nash & elm,by dagger\nash & oak,ash & oak\n"})
+    games = placings.load(
+        tmp_path / "r.csv",
+        fields={"player": "who.{n}", "winner": "winner"},
+        split={"who": "&", "winner": "&"},
+        labels={"winner": {"by dagger": 2}},
+    )
+    assert sides(games) == ["elm > ash", "ash = oak"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import placings
-from placings.games.slugs import slug
+from placings.games.names import slug
 
 
 def names(board):

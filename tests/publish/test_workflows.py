@@ -233,7 +233,7 @@ def test_the_action_takes_its_inputs(runner_of, pages_host):
     assert runner.start(), runner.log
     assert "| 2 → 1 ▲ | <code>b</code> |" in runner.summary()
     assert live_games(pages_host) == 14
-    push(runner, {"placings.yml": "void: {x: typo}"})
+    push(runner, {"placings.yml": "retired: [typo]"})
     step["with"] = {"strict": True, **SHRINK}
     assert not runner.start()
     assert "--strict stops" in runner.log

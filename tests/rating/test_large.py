@@ -8,7 +8,7 @@ from benchmarks import shapes
 from benchmarks import simulation as sim
 from placings.rating import uncertainty
 from placings.rating.likelihood import ties
-from placings.rating.solvers import batch, linalg
+from placings.rating.solvers import batch, hessian, iterative
 from tests.rating import plain
 from tests.rating.strategies import orders, ratings
 
@@ -44,9 +44,10 @@ def test_past_ten_thousand_games_the_dispersion_gives_the_bootstraps_ranges(weig
 def test_a_ladder_too_large_to_hold_densely(monkeypatch):
     games, settings = shapes.ladder(np.random.default_rng(1), 700, 7000)
     exact = placings.rate(games, bootstrap=0, **settings)
-    monkeypatch.setattr(linalg, "MOST_DENSE", 650)
-    monkeypatch.setattr(linalg, "MOST_ITERATIONS", 10)
-    monkeypatch.setattr(linalg, "Dense", lambda hessian: pytest.fail("factorised densely"))
+    monkeypatch.setattr(hessian, "MOST_DENSE", 650)
+    monkeypatch.setattr(iterative, "MOST_DENSE", 650)
+    monkeypatch.setattr(iterative, "MOST_ITERATIONS", 10)
+    monkeypatch.setattr(hessian, "Cholesky", lambda _: pytest.fail("factorised densely"))
     found = placings.rate(games, bootstrap=0, **settings)
     assert ratings(found) == pytest.approx(ratings(exact), abs=0.11)
     assert np.median(np.abs(widths(found)[1:] / widths(exact)[1:] - 1)) < 0.01
@@ -60,7 +61,7 @@ def test_rank_ranges_of_a_huge_field_are_near_those_from_every_pair(monkeypatch)
         return np.array([(row.rank_low, row.rank_high) for row in rows])
 
     exact = ranks()
-    monkeypatch.setattr(uncertainty, "_MOST_COMPARED", 100)
+    monkeypatch.setattr(uncertainty, "MOST_COMPARED", 100)
     assert 0 < np.abs(ranks() - exact).max() <= 4
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from placings.rating.solvers import batch, linalg, newton
+from placings.rating.solvers import batch, hessian, iterative, linalg, newton
 from tests.rating.strategies import ratings
 
 PLAYERS = 160
@@ -35,12 +35,13 @@ def go_iterative(monkeypatch):
 
     def switch(may_factorise=False):
         monkeypatch.setattr(linalg, "ITERATE_SOLVES_FROM", 0)
-        monkeypatch.setattr(linalg, "ITERATE_VARIANCES_FROM", 0)
-        monkeypatch.setattr(linalg, "ITERATIVE_COST", 0)
+        monkeypatch.setattr(hessian, "ITERATE_SOLVES_FROM", 0)
+        monkeypatch.setattr(hessian, "ITERATE_VARIANCES_FROM", 0)
+        monkeypatch.setattr(hessian, "ITERATIVE_COST", 0)
         # As in a large field, most directions are left to the perturbations.
-        monkeypatch.setattr(linalg, "LOOSE_DIRECTIONS", 24)
+        monkeypatch.setattr(iterative, "LOOSE_DIRECTIONS", 24)
         if not may_factorise:
-            monkeypatch.setattr(linalg, "Dense", lambda hessian: pytest.fail("factorised"))
+            monkeypatch.setattr(hessian, "Cholesky", lambda _: pytest.fail("factorised"))
 
     return switch
 
@@ -91,7 +92,7 @@ def test_conjugate_gradients_that_do_not_converge_give_way_to_a_factorisation(
     games, _ = arena("plain")
     exact = placings.rate(games, bootstrap=20).players
     go_iterative(may_factorise=True)
-    monkeypatch.setattr(linalg, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(iterative, "MOST_ITERATIONS", 2)
     assert placings.rate(games, bootstrap=20).players == exact
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import placings
 from benchmarks import simulation as sim
-from placings.rating.data import tally_of
 from placings.rating.resampling import Resampler
+from placings.rating.results import tally_of
 from placings.rating.solvers import batch
 from tests.rating import plain
 from tests.rating.strategies import arenas, assert_ranges, orders, ratings

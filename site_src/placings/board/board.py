@@ -9,16 +9,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from placings.board.calibration import forecast_scores
-from placings.board.careers import Careers
-from placings.board.covariates import covariates
 from placings.board.effects import Finding, adjusted_balance, unadjusted_balance
+from placings.board.fitted import FittedBoard
+from placings.board.forecasts import Predictor, Upcoming, forecast_scores
 from placings.board.frames import frame, html_table
-from placings.board.history import histories
+from placings.board.history import histories, lineages
 from placings.board.movement import movements
-from placings.board.paths import fitted_paths, lineages
-from placings.board.prediction import Predictor, Upcoming
-from placings.board.rated import EloStamps, Rated
 from placings.board.schedule import plain_tables
 from placings.board.schema import (
     Card,
@@ -26,48 +22,32 @@ from placings.board.schema import (
     HistoryPoint,
     Movement,
     Previous,
-    RatingsDocument,
     Standing,
     Version,
 )
-from placings.games.rules import Outcomes, forfeits, stated_places
+from placings.games.rules import forfeits, stated_places
 from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.games.types import Game
-from placings.rating import Category, Fit
 from placings.rating.forecast import Beliefs
 from placings.settings import Settings
-from placings.support.arrays import Bools, Floats, Ints
+from placings.support.arrays import Bools, Floats
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Board:
-    name: str | None  # None for the main board
-    settings: Settings  # as given; `document.run.settings` has the anchor and prior in effect
-    document: RatingsDocument
-    entries: Games  # every game, in time order, with final names, scores and costs
-    outcomes: Outcomes
-    rated: Rated
-    fit: Fit | None  # None when no game is rated
-    elo: EloStamps
-    careers: Careers
-    position: Ints  # per game: its index in the files' order
+class Board(FittedBoard):
     previous: Previous = Previous()  # noqa: RUF009
     most_cards: int | None = None  # where its site has no room for everyone's
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
 
-    @property
-    def players(self) -> list[Standing]:
-        return self.document.players
-
     @cached_property
     def with_card(self) -> dict[str, Standing]:
-        """The players who have one: the first on the board."""
+        """The players who have a card: the first on the board."""
         return {standing.player: standing for standing in self.players[: self.most_cards]}
 
     def to_dict(self) -> dict[str, Any]:
@@ -100,7 +80,7 @@ class Board:
         return self._predictor(game)
 
     def forecast_between(self, one: Standing, other: Standing) -> float:
-        """That the one finishes above the other, today and with no effects."""
+        """The chance that the one finishes above the other, today and with no effects."""
         assert self.fit
         pair = np.array([self.rated.index_of[row.player] for row in (one, other)])
         return float(
@@ -108,7 +88,7 @@ class Board:
         )
 
     def as_published(self, settings: Settings, cards: Mapping[str, Card]) -> "Board":
-        """With a site's own histories, which another processor may have rounded differently."""
+        """A copy with a built site's histories, which another processor may round otherwise."""
         board = copy(self)
         vars(board).update(
             settings=settings,
@@ -117,10 +97,6 @@ class Board:
             movements=self.movements | {name: card.movement for name, card in cards.items()},
         )
         return board
-
-    @cached_property
-    def standing_of(self) -> dict[str, Standing]:
-        return {standing.player: standing for standing in self.players}
 
     @cached_property
     def games(self) -> Games:
@@ -156,37 +132,28 @@ class Board:
 
     @cached_property
     def games_to_separate(self) -> int | None:
-        """The games each that put players 150 points apart in order nine times in ten."""
+        """How many games each put players 150 points apart in order, nine times in ten."""
         return self.fit.games_to_separate() if self.fit else None
 
     @cached_property
     def history(self) -> dict[str, list[HistoryPoint]]:
-        if self.fit and self.fit.walk:
-            return fitted_paths(self.entries, self.rated, self.fit, self.fit.walk)
         return histories(self.entries, self.rated, self.fit) if self.fit else {}
 
     @cached_property
     def versions(self) -> dict[str, list[Version]]:
         """For each player that has any, oldest first. Empty if none has two."""
-        if not (self.fit and self.fit.walk and len(self.fit.walk.rebuilt)):
+        if not (self.fit and self.fit.has_versions):
             return {}
-        return lineages(self.entries, self.rated, self.fit, self.fit.walk, self.careers)
+        return lineages(self.entries, self.rated, self.fit, self.careers)
 
     @cached_property
     def movements(self) -> dict[str, Movement]:
+        """Why each player's rating moved."""
         if self.fit is None:
             return {}
         ids = self.entries.column("id")[self.rated.games]
         elo = self.elo if self.settings.rating == "elo" else None
         return movements(self.with_card.values(), ids, self.rated, self.fit, elo, self.previous)
-
-    @cached_property
-    def standing_sides(self) -> Category:
-        """The labels of `team` that are sides of the game itself, as wolves and village are."""
-        is_named = "team" in self.settings.adjust_for
-        found = covariates(self.entries, self.rated, ["team"], is_named) if self.fit else []
-        none = Category("team", [], np.zeros(len(self.rated.seats), np.int64))
-        return next((own for own in found if isinstance(own, Category)), none)
 
     @cached_property
     def forecasts(self) -> Beliefs:
@@ -195,7 +162,7 @@ class Board:
 
     @cached_property
     def seat_chances(self) -> Floats:
-        """Of first place for each seat's side, without that game; NaN if it is not rated."""
+        """Each seat's side's chance of first place, without that game; NaN if it is not rated."""
         results = self.rated.results
         chances: Floats = np.zeros(0)
         if self.fit:
@@ -215,7 +182,7 @@ class Board:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        return Predictor(self.fit, self.settings, self.players)
+        return Predictor(self.fit, self.rated, self.careers, self.settings)
 
     def _on_all_seats(self, per_rated_seat: Floats) -> Floats:
         column = np.full(len(self.entries.player), np.nan)

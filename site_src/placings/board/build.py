@@ -8,20 +8,17 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from placings.board.board import Board
-from placings.board.calibration import calibration_table
-from placings.board.careers import Careers, careers
-from placings.board.clusters import clusters
-from placings.board.covariates import covariates
+from placings.board.careers import Careers, careers_of
+from placings.board.covariates import clusters, covariates
 from placings.board.effects import adjusted_effects, report_unadjusted
-from placings.board.links import loosely_tied
+from placings.board.forecasts import calibration_table
 from placings.board.rated import Rated, input_hash, rated_games
 from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument, Run, RunSettings
 from placings.board.standings import standings
-from placings.board.strengths import strengths
 from placings.errors import PlacingsError, Problem
 from placings.games.chronology import in_time_order, refuse_future
 from placings.games.ids import with_ids
-from placings.games.names import alias_targets, final_key, name_key, with_final_names
+from placings.games.names import alias_targets, final_key, name_key, name_slug, with_final_names
 from placings.games.pricing import Pricing, priced, with_labels
 from placings.games.privacy import (
     labels_only,
@@ -32,7 +29,6 @@ from placings.games.privacy import (
 from placings.games.rules import check_team_scores, outcomes_of, with_voids
 from placings.games.scoring import with_scores
 from placings.games.selection import explicit, select
-from placings.games.slugs import name_slug
 from placings.games.table import Games
 from placings.rating import Fit, Model, NotConverged, Unbounded
 from placings.settings import BoardSettings, Settings
@@ -61,27 +57,27 @@ def make_boards(
     report_held_back(held_back, report)
     anchor = _anchor(games, settings)
     main = _board(None, games, settings, anchor, report)
-    return [main, *(_sub_board(own, games, settings, anchor, report) for own in settings.boards)]
+    return [main, *(_sub_board(b, games, settings, anchor, report) for b in settings.boards)]
 
 
 def _sub_board(
     board: BoardSettings, games: Games, settings: Settings, anchor: str | None, report: Report
 ) -> Board:
-    """What would be a warning on the main board is a note here: one category may lack a faction."""
-    label, own_report = f"Board {quoted(board.name)}", Report()
+    """One of the `boards` setting. Its warnings become notes: a season may well lack a faction."""
+    label, board_report = f"Board {quoted(board.name)}", Report()
     try:
         chosen = select(games, board, settings, report)
-        own_settings = replace(
+        board_settings = replace(
             settings, since=board.since or settings.since, where=explicit(settings.where)
         )
         if board.until:  # a closed season keeps its champion
-            own_settings = replace(own_settings, retired=[])
-        return _board(board.name, chosen, own_settings, anchor, own_report)
+            board_settings = replace(board_settings, retired=[])
+        return _board(board.name, chosen, board_settings, anchor, board_report)
     except PlacingsError as error:
         problems = (p._replace(message=f"{p.message} ({label})") for p in error.problems)
         raise PlacingsError(*problems) from None
     finally:
-        for text in own_report.notes + own_report.warnings:
+        for text in board_report.notes + board_report.warnings:
             report.note(f"{label}: {text}")
 
 
@@ -102,6 +98,7 @@ def prepared(games: Games, settings: Settings, report: Report, pricing: Pricing 
 def _board(
     name: str | None, games: Games, settings: Settings, anchor: str | None, report: Report
 ) -> Board:
+    """Put the games in order, decide their outcomes, fit them, and make the rows."""
     games, position = in_time_order(games, report)
     outcomes = outcomes_of(games, settings, report)
     refuse_future(games, outcomes.rated)
@@ -114,12 +111,13 @@ def _board(
         message = "counted results have no order of play, so Elo cannot rank them"
         raise PlacingsError(Problem(message, field="rating", fix="Remove the setting."))
     elo = rated.elo(settings.elo, position)
-    fit, players, lives = None, [], careers(games, rated, settings, report)
+    careers = careers_of(games, rated, settings, report)
+    fit, players = None, []
     with _explaining_no_fit(rated.names):
         if len(rated.games):
-            model = _model(games, rated, lives, settings, anchor, report)
+            model = _model(games, rated, careers, settings, anchor, report)
             if model.anchor is not None:
-                lives.inactive[model.anchor] = False
+                careers.inactive[model.anchor] = False
             report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
             if not settings.drift and fit.shows_change():
@@ -127,25 +125,23 @@ def _board(
                     "The results change with time. If the players can get better or worse, set"
                     " `drift: auto` to rate them as they are now."
                 )
-            by = strengths(games, rated, fit, settings.ratings_by, report)
-            loose = loosely_tied(fit, settings.provisional_below, report)
-            players = standings(games, outcomes, rated, fit, elo.final, by, lives, loose, settings)
+            players = standings(games, outcomes, rated, fit, elo.final, careers, settings, report)
         calibration = calibration_table(fit)
     document = RatingsDocument(
         schema=SCHEMA,
-        run=_run(rated, fit, settings, anchor),
+        run=_run(rated, fit, careers, settings, anchor),
         excluded=outcomes.excluded_counts(),
         players=players,
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
     )
-    return Board(name, settings, document, games, outcomes, rated, fit, elo, lives, position)
+    return Board(name, settings, document, games, outcomes, rated, fit, elo, careers, position)
 
 
 def _model(
     games: Games,
     rated: Rated,
-    lives: Careers,
+    careers: Careers,
     settings: Settings,
     anchor: str | None,
     report: Report,
@@ -156,13 +152,14 @@ def _model(
         covariates(games, rated, [*settings.adjust_for, "size"], required=True),
         None if anchor is None else rated.index_of[anchor],
         settings.anchor_rating,
-        lives.timeline,
+        careers.timeline,
         clusters(games, rated, settings.resample_by, report),
     )
 
 
 @contextmanager
 def _explaining_no_fit(names: list[str]) -> Iterator[None]:
+    """Turn a fit's failure into an error that says what to change."""
     try:
         yield
     except Unbounded as error:
@@ -177,7 +174,10 @@ def _explaining_no_fit(names: list[str]) -> Iterator[None]:
         raise PlacingsError(Problem("the ratings did not converge", fix=fix)) from None
 
 
-def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) -> Run:
+def _run(
+    rated: Rated, fit: Fit | None, careers: Careers, settings: Settings, anchor: str | None
+) -> Run:
+    """The record of this refit, with the settings as they took effect."""
     targets = alias_targets(settings.aliases)
     unfitted_prior = 1.0 if settings.prior == "auto" else settings.prior
     in_effect = RunSettings(
@@ -201,14 +201,14 @@ def _run(rated: Rated, fit: Fit | None, settings: Settings, anchor: str | None) 
         team_score=settings.team_score,
         resample_by=settings.resample_by,
     )
-    games, why = len(rated.games), _drift_reason(fit, settings)
+    games, why = len(rated.games), _drift_reason(fit, careers, settings)
     return Run(METHOD, _now(), games, input_hash(rated, fit), __version__, in_effect, why)
 
 
-def _drift_reason(fit: Fit | None, settings: Settings) -> DriftReason:
-    if fit is None or fit.model.timeline.day is None:
+def _drift_reason(fit: Fit | None, careers: Careers, settings: Settings) -> DriftReason:
+    if fit is None or careers.timeline.day is None:
         return "undated"
-    if not fit.model.can_drift:
+    if not fit.can_drift:
         return "nothing_to_drift"
     return "evidence" if settings.drift == "auto" else "set"
 
@@ -237,6 +237,7 @@ def _check_board_names(settings: Settings) -> None:
 
 
 def _now() -> datetime:
+    """The build's time, which `SOURCE_DATE_EPOCH` fixes for a reproducible site."""
     if not (epoch := os.environ.get("SOURCE_DATE_EPOCH")):
         return datetime.now(UTC).replace(microsecond=0)
     try:

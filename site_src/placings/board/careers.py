@@ -31,7 +31,7 @@ class Careers(NamedTuple):
     inactive: Bools
 
 
-def careers(games: Games, rated: Rated, settings: Settings, report: Report) -> Careers:
+def careers_of(games: Games, rated: Rated, settings: Settings, report: Report) -> Careers:
     results, dates = rated.results, _dates(games, rated, settings, report)
     version, versions = _lineages(games, rated, report)
     last_played = np.full(results.players, np.datetime64("NaT", "us"))
@@ -46,7 +46,7 @@ def careers(games: Games, rated: Rated, settings: Settings, report: Report) -> C
 
 
 def _dates(games: Games, rated: Rated, settings: Settings, report: Report) -> Column:
-    """Of the rated games. A drift needs them all, but `auto` has nothing to estimate with none."""
+    """The rated games' dates. A drift needs them all, unless it is `auto` and there are none."""
     dates = games.column("finished_at")[rated.games]
     if settings.drift == "auto" and len(dates) and np.isnat(dates).all():
         report.note("No rated game has a date, so `drift: auto` does nothing.")
@@ -68,15 +68,16 @@ def _lineages(
     codes, labels = coded_labels(games.column("version")[rated.seats])
     build = distinct_rows(np.column_stack([results.player, codes]))[1]
     first_seat = np.unique(build, return_index=True)[1]
-    if (versions := int(np.count_nonzero(codes[first_seat]))) > limits.VERSIONS:
+    versions = int(np.count_nonzero(codes[first_seat]))
+    if versions > limits.VERSIONS:
         message = f"{versions:,} versions is past the limit of {limits.VERSIONS:,} in all"
         raise PlacingsError(
             Problem(message, field="version", fix="Check that it is the right field.")
         )
     debuts = defaultdict(list)
     columns = (results.player[first_seat], results.game[first_seat], codes[first_seat])
-    for own, (player, game, code) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
-        debuts[player].append(_Debut(game, labels[code - 1] if code else "", own))
+    for number, (player, game, code) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
+        debuts[player].append(_Debut(game, labels[code - 1] if code else "", number))
 
     rank = np.zeros(len(first_seat), np.int64)
     for player, found in debuts.items():
@@ -118,7 +119,10 @@ def _in_order(debuts: list[_Debut]) -> list[_Debut]:
 
 
 def _commit_hashes(labels: list[str]) -> set[str]:
-    """Their digits are no numbers. One with no letter is known by being as long as another."""
+    """The labels that are commit hashes, whose digits do not give an order.
+
+    One that has no letter is known by being as long as another that has.
+    """
     hexadecimal = list(filter(_HEXADECIMAL.fullmatch, labels))
     lengths = {len(label) for label in hexadecimal if not label.isdecimal()}
     return {label for label in hexadecimal if len(label) in lengths}

@@ -1,4 +1,4 @@
-"""What else than its players may decide a game: seat, faction, side, size, role and numbers."""
+"""What may decide a game besides its players, such as a seat, a faction or a shared prompt."""
 
 from collections.abc import Collection
 
@@ -9,9 +9,10 @@ from placings.board.rated import Rated
 from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels
 from placings.games.table import GAME_FIELDS, Column, Games
-from placings.rating import Category, Covariate, Number, Results
+from placings.rating import Category, Clusters, Covariate, Number, Results
 from placings.support import limits
 from placings.support.arrays import Bools, Ints, distinct_rows
+from placings.support.report import Report
 from placings.support.sparse import incidence
 
 # In the order in which they are judged: of two that coincide, the first serves for both.
@@ -33,21 +34,25 @@ def seat_labels(name: str, games: Games, rated: Rated) -> Column:
 
 
 def _text(value: object) -> str | None:
+    """A tag's value as a label, so that `3.0` and `3` are one."""
     if isinstance(value, bool):
         return str(value).lower()
-    return None if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return None if value is None else str(value)
 
 
 def covariates(
     games: Games, rated: Rated, names: Collection[str], required: bool
 ) -> list[Covariate]:
-    """Those of them that vary in the rated games.
+    """The covariates with those `names` that vary in the rated games.
 
     Unless they are `required`, `team` is taken only where its labels are standing sides.
     """
     found: list[Covariate] = []
     for name in (name for name in CATEGORIES if name in names):
-        if (values := _values(name, games, rated)) is None:
+        values = _values(name, games, rated)
+        if values is None:
             continue
         if name == "team" and not required:
             values[~_are_standing_sides(rated.results, coded_labels(values)[0])] = None
@@ -80,6 +85,7 @@ def _values(name: str, games: Games, rated: Rated) -> Column | None:
 
 
 def _uneven_sizes(results: Results) -> Column:
+    """For each seat, the size of its side; None in a game whose sides are all one size."""
     size = np.diff(results.side_offsets)[results.side]
     uneven = np.maximum.reduceat(size, results.offsets[:-1]) * results.sides.sizes > results.sizes
     labels = np.array([None, *map(str, range(1, size.max() + 1))], object)
@@ -123,8 +129,8 @@ def _players_move(results: Results, codes: Ints, family: Ints) -> Bools:
 
     def games_of(holder: Ints) -> Ints:
         """For each seat."""
-        visits = distinct_rows(np.column_stack([holder, results.game]))[0]
-        return np.bincount(holder[visits])[holder]
+        appearances = distinct_rows(np.column_stack([holder, results.game]))[0]
+        return np.bincount(holder[appearances])[holder]
 
     played, families = games_of(member), family.max() + 1
     regulars, movers = (
@@ -134,3 +140,18 @@ def _players_move(results: Results, codes: Ints, family: Ints) -> Bools:
         for seats in (played > 1, games_of(role) < played)
     )
     return 3 * movers > regulars
+
+
+def clusters(games: Games, rated: Rated, field: str | None, report: Report) -> Clusters | None:
+    """The games that share a value of `field`, or by default a seed. None if no value repeats."""
+    if not (field or games.has("seed")):
+        return None
+    codes, labels = coded_labels(
+        seat_labels(field or "seed", games, rated)[rated.results.offsets[:-1]]
+    )
+    if field and len(labels) < 2:
+        report.warn(
+            f"resample_by does nothing: the rated games have fewer than two values of {field}."
+        )
+    repeats = (codes > 0).sum() > len(labels) > 1
+    return Clusters(codes, are_folded=bool(field)) if repeats else None

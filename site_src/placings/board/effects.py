@@ -8,9 +8,9 @@ from placings.board.confounding import Confounding, comparable, confounding
 from placings.board.covariates import CATEGORIES, STATS, covariates
 from placings.board.rated import Rated
 from placings.board.schema import Balance, Effect
-from placings.board.standings import tenths
 from placings.games.table import Games
 from placings.rating import Fit, Model
+from placings.rating.forecast import tenths
 from placings.support.report import Report
 from placings.support.wording import counted, in_words, listed
 
@@ -28,40 +28,38 @@ class Finding(Balance, frozen=True):
 
 
 def adjusted_effects(fit: Fit) -> dict[str, dict[str, Effect]]:
-    return {name: effects for name in fit.model.effects if (effects := _effects(name, fit))}
+    return {name: effects for name in fit.effects if (effects := _effects(name, fit))}
 
 
 def adjusted_balance(fit: Fit) -> list[Finding]:
     """What `adjust_for` names, and the effect of size where it is fitted."""
-    findings = _findings(list(fit.model.effects), fit, adjusted=True)
+    findings = _findings(list(fit.effects), fit, adjusted=True)
     return [own for own in findings if own.effects or own.attribute != "size"]
 
 
 def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Finding]:
     """The other attributes that the games have, from a side fit with no bootstrap."""
-    names = [name for name in CATEGORIES if name not in fit.model.effects]
+    names = [name for name in CATEGORIES if name not in fit.effects]
     if not (others := covariates(games, rated, names, required=False)):
         return []
-    fit = fit.with_effects_of(fit.model.with_covariates([*fit.model.covariates, *others]))
-    return [*_findings([name for name in names if name in fit.model.effects], fit, adjusted=False)]
+    fit = fit.with_more_effects(others)
+    return [*_findings([name for name in names if name in fit.effects], fit, adjusted=False)]
 
 
 def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
-    causes = {name: confounding(fit.model, name) for name in names}
+    causes = {name: confounding(fit._model, name) for name in names}
     mirrors = {
         name: cause.effects
         for name, cause in causes.items()
-        if list(cause.values) == ["effects"] and not fit.model.effects[name].block
+        if list(cause.values) == ["effects"] and not fit.effects[name].block
     }
     for name, cause in causes.items():
-        effects, found = _effects(name, fit), fit.model.effects[name]
+        effects, found = _effects(name, fit), fit.effects[name]
         off_zero = [value for value, own in effects.items() if not own.low <= 0 <= own.high]
         groups = [
-            sorted(own, key=lambda v: -effects[v].effect) for own in comparable(fit.model, name)
+            sorted(own, key=lambda v: -effects[v].effect) for own in comparable(fit._model, name)
         ]
-        extremes = (
-            _extremes(groups, effects, off_zero) if fit.model.effects[name].seats[1:] else None
-        )
+        extremes = _extremes(groups, effects, off_zero) if fit.effects[name].seats[1:] else None
         sides = [{(name, value): 1.0} for value in extremes or ()]
         yield Finding(
             name,
@@ -96,9 +94,9 @@ def _extremes(
 
 
 def _effects(name: str, fit: Fit) -> dict[str, Effect]:
-    if (found := fit.model.effects.get(name)) is None or found.block is None:
+    if (found := fit.effects.get(name)) is None or found.block is None:
         return {}
-    figures = np.array(fit.effects(name))
+    figures = np.array(fit.effect_ranges(name))
     # A unit may be one token or a million, so its effect is rounded by the width of its range.
     decimals = 2 - int(np.floor(np.log10(np.ptp(figures)))) if name.startswith(STATS) else 1
     figures = np.round(figures, decimals) + 0.0 if decimals > 1 else tenths(figures)

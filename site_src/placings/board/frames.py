@@ -32,7 +32,11 @@ def frame(players: list[Standing]) -> "DataFrame":
         for name, dtype in dtypes.items()
     }
     split = [
-        {(name, value): own for name, by in (row.by or {}).items() for value, own in by.items()}
+        {
+            (name, value): strength
+            for name, by in (row.by or {}).items()
+            for value, strength in by.items()
+        }
         for row in players
     ]
     for key in sorted(set().union(*split)):
@@ -74,7 +78,7 @@ def html_table(document: RatingsDocument) -> str:
     )
     if len(document.players) > len(shown):
         note += f" These are the first {len(shown)}; <code>to_frame()</code> has them all."
-    return f"<div>{table * bool(shown)}<p>{note}</p></div>"
+    return f"<div>{table if shown else ''}<p>{note}</p></div>"
 
 
 def _as_text(text: str) -> str:

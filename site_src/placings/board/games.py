@@ -12,9 +12,8 @@ import numpy as np
 from placings.board.board import Board
 from placings.board.schema import SCHEMA, Finish, GameView, Lineup, Side, Surprise
 from placings.board.side_names import side_name
-from placings.board.standings import tenths
-from placings.games.names import coded_labels
-from placings.games.slugs import slug
+from placings.games.names import coded_labels, slug
+from placings.rating.forecast import tenths
 from placings.support.arrays import (
     Floats,
     Ints,

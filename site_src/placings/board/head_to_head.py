@@ -18,7 +18,7 @@ class _Pairs:
     ) -> None:
         """Each of `sums` has a value for each two `seats`: the first's, and the second's."""
         results, self.names = board.rated.results, board.rated.names
-        one, other = (results.player[own] for own in seats)
+        one, other = (results.player[seat] for seat in seats)
         swap = one > other
         keys = np.minimum(one, other) * results.players + np.maximum(one, other)
         keys, pair = np.unique(keys, return_inverse=True)

@@ -13,11 +13,10 @@ from placings.board.board import Board
 from placings.board.games import game_views
 from placings.board.schema import Change, Side, Standing, Version
 from placings.board.side_names import joined, roster
-from placings.board.standings import tenths
 from placings.games.names import name_key
 from placings.games.rules import forfeits
 from placings.games.types import Game
-from placings.rating.forecast import win_chance
+from placings.rating.forecast import tenths, win_chance
 from placings.support.arrays import Floats, distinct_ragged_rows, offsets_of
 
 _ONE_SIDED = 0.85  # the mean chance of the higher-rated in a pair
@@ -107,7 +106,7 @@ class Facts:
     @cached_property
     def changes(self) -> bool:
         """Whether strengths change, by a drift or by versions."""
-        return bool(self.board.fit and self.board.fit.walk)
+        return bool(self.board.fit and self.board.fit.changes)
 
     @cached_property
     def drift(self) -> float:
@@ -116,8 +115,8 @@ class Facts:
 
     @cached_property
     def drifting(self) -> set[str]:
-        walk = self.board.fit and self.board.fit.walk
-        return set(compress(self.board.rated.names, walk.drifts)) if walk and walk.drift else set()
+        fit = self.board.fit
+        return set(compress(self.board.rated.names, fit.drifting)) if fit else set()
 
     @cached_property
     def lineages(self) -> dict[str, list[Version]]:
@@ -135,8 +134,8 @@ class Facts:
         """By seat of a rated game: its player's rating at the time, with no effects."""
         fit, rated = self.board.fit, self.board.rated
         ratings = np.full(len(self.board.games.player), np.nan)
-        if fit and fit.walk:
-            ratings[rated.seats] = tenths(fit.paths.ratings.value)[fit.walk.node]
+        if fit and fit.changes:
+            ratings[rated.seats] = tenths(fit.paths.seat_ratings)
         elif fit:
             ratings[rated.seats] = tenths(fit.ratings.value)[rated.results.player]
         return ratings
@@ -215,7 +214,7 @@ class Facts:
     @cached_property
     def covered_effects(self) -> list[str]:
         """Of side and size, those that vary but have no effect, because another one serves."""
-        effects = self.board.fit.model.effects if self.board.fit else {}
+        effects = self.board.fit.effects if self.board.fit else {}
         return [name for name in ("team", "size") if name in effects and not effects[name].block]
 
     @cached_property

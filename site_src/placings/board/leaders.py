@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.elo_history import elo_runs
+from placings.board.history import elo_runs
 from placings.board.schema import HistoryPoint, Standing
 from placings.games.table import Column
 from placings.settings.types import Period
@@ -75,7 +75,7 @@ def leaders_over_time(board: Board) -> Leaders | None:
     if by_elo:
         if len({*past, *today[:1]}) < 2:
             return None
-    elif not board.fit.walk and all(board.standing_of[n].rank_low in (1, None) for n in past):
+    elif not board.fit.changes and all(board.standing_of[n].rank_low in (1, None) for n in past):
         return None
     names = list(dict.fromkeys(today[:_TODAYS] + past))[:_MOST]
     names = list(dict.fromkeys(names + today))[: max(len(names), _FEWEST)]
@@ -85,7 +85,7 @@ def leaders_over_time(board: Board) -> Leaders | None:
 
 
 def _rating_careers(board: Board) -> dict[str, Career]:
-    is_fitted = bool(board.fit and board.fit.walk)
+    is_fitted = bool(board.fit and board.fit.changes)
     enough = max(board.settings.provisional_below, 0 if is_fitted else board.games_to_separate or 0)
     rows = [s for s in board.players if not s.group and s.games >= enough]
     histories = {
@@ -96,7 +96,7 @@ def _rating_careers(board: Board) -> dict[str, Career]:
 
 def _elo_careers(board: Board) -> dict[str, Career]:
     """Empty unless Elo took the games in order of date. An Elo holds until the next game."""
-    runs, careers = elo_runs(board), {}
+    runs, careers = elo_runs(board.entries, board.rated, board.elo), {}
     if any((np.diff(run.dates) < np.timedelta64(0)).any() for run in runs.values()):
         return {}
     now = max(run.dates[-1] for run in runs.values())

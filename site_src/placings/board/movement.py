@@ -11,10 +11,10 @@ import numpy as np
 
 from placings.board.rated import EloStamps, Rated
 from placings.board.schema import Change, Expectation, Movement, Previous, Row, Standing, Swing
-from placings.board.standings import headline, tenths
+from placings.board.standings import headline
 from placings.games.table import Column
 from placings.rating import Fit, Results
-from placings.rating.forecast import win_chance
+from placings.rating.forecast import tenths, win_chance
 from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of, pairs_within
 
 LATEST_GAMES = 5  # the period, with no previous site
@@ -54,12 +54,12 @@ class _Steps(NamedTuple):
 class _RefitLedger:
     """One run of refits, which serves all the players."""
 
-    def __init__(self, fit: Fit, order: Ints, wanted: Ints) -> None:
+    def __init__(self, fit: Fit, results: Results, order: Ints, wanted: Ints) -> None:
         stages = fit.stages(order, wanted)
         self._cuts = np.array([stage.games for stage in stages])
         self._ratings = tenths(np.column_stack([stage.ratings for stage in stages]))
         self._on_scale = np.column_stack([stage.on_scale for stage in stages])
-        self.seat_ratings = np.zeros(len(fit.model.results.player))
+        self.seat_ratings = np.zeros(len(results.player))
         for stage in stages:
             self.seat_ratings[stage.seats] = stage.seat_ratings
 
@@ -128,16 +128,17 @@ def movements(
         return found
     numbers = np.concatenate([played[p].since(start).numbers for p, start in starts.items()])
     wanted = np.concatenate([list(starts.values()), numbers, numbers + 1])
-    ledger = _EloLedger(elo, results) if elo else _RefitLedger(fit, order, wanted)
+    ledger = _EloLedger(elo, results) if elo else _RefitLedger(fit, results, order, wanted)
     expected = _expected_places(results, ledger.seat_ratings)
 
     for standing in standings:
-        if (player := rated.index_of[standing.player]) not in starts:
+        player = rated.index_of[standing.player]
+        if player not in starts:
             continue
         start, opening, on_scale = ledger.opening(player, starts[player], played[player])
-        own = played[player].since(start)
-        games = ids[order[own.numbers]]
-        rows, swings = _rows(ledger.steps(player, own), games, expected[own.seats])
+        in_period = played[player].since(start)
+        games = ids[order[in_period.numbers]]
+        rows, swings = _rows(ledger.steps(player, in_period), games, expected[in_period.seats])
         is_since_previous = bool(shown) and start == starts[player]
         before = shown.get(standing.player, opening) if is_since_previous else opening
         total = _tenth(headline(standing, by_elo=elo is not None) - before)
@@ -177,13 +178,13 @@ def _rows(steps: _Steps, games: Column, expected: Floats) -> tuple[list[Row], li
 
     rows, swings = [], []
     for part in parts:
-        own, first, end = firsts[part], int(firsts[part[0]]), int(ends[part[-1]])
+        its_firsts, first, end = firsts[part], int(firsts[part[0]]), int(ends[part[-1]])
         named = slice(max(first, first_named), end)
         row = Row(
-            points=_tenth(steps.points[own].sum()),
+            points=_tenth(steps.points[its_firsts].sum()),
             own_games=end - first,
-            other_games=int(steps.length[own].sum()) - (end - first),
-            joins=bool(steps.joins[own].any()),
+            other_games=int(steps.length[its_firsts].sum()) - (end - first),
+            joins=bool(steps.joins[its_firsts].any()),
             results=list(map(Expectation, games[named], expected[named].tolist())),
         )
         rows.append(row)

@@ -91,15 +91,7 @@ def input_hash(rated: Rated, fit: Fit | None) -> str:
     """SHA-256 of the canonical form that docs/method.md sets out."""
     form: list[object] = [rated.names]
     if fit:
-        games, count = fit.distinct_games()
-        per_game = [games.sizes, count, np.rint(games.share_played * 1e6)]
-        per_seat = [games.place, games.forfeited, games.player, *games.levels.T]
-        weights = [np.rint(games.weight * 1e6)] * bool((games.weight != 1).any())
-        sides = [np.diff(games.side_offsets)] * games.has_teams
-        walk = [fit.walk.owner, fit.walk.version, fit.walk.day] if fit.walk else []
-        form.append({name: own.levels for name, own in fit.model.effects.items() if own.block})
-        form += [
-            msgspec.Raw(msgspec.json.encode(column.astype(np.int64).tolist()))
-            for column in (*per_game, *per_seat, *sides, *weights, *walk)
-        ]
+        form.append({name: found.levels for name, found in fit.effects.items() if found.labels})
+        # Encoding each column at once keeps only one of them in memory as a list.
+        form += [msgspec.Raw(msgspec.json.encode(c.tolist())) for c in fit.canonical_columns()]
     return sha256(msgspec.json.encode(form)).hexdigest()[:16]

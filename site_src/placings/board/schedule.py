@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, compress, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, to_builtins
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from placings.board.sides import Splitter, usual_shape
+from placings.board.fitted import FittedBoard
+from placings.board.lineups import Splitter, usual_shape
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, coded_labels, name_key, tidy
 from placings.rating import Matchmaker
@@ -20,9 +21,6 @@ from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 from placings.support.progress import track
 from placings.support.wording import counted, listed, nearest, quoted
-
-if TYPE_CHECKING:
-    from placings.board.board import Board
 
 ANCHOR_EVERY = 10
 MIXING_EVERY = 4
@@ -50,7 +48,7 @@ class Schedule(Struct, frozen=True):
 
 
 def plain_tables(
-    board: "Board", n: Any, seats: Any, sides: Any, only: Any, without: Any, add: Any
+    board: FittedBoard, n: Any, seats: Any, sides: Any, only: Any, without: Any, add: Any
 ) -> list[dict[str, Any]]:
     """`schedule` for Python's arguments, with the tables as `next --json` prints them."""
     n = arguments.whole_number("n", n, 1, limits.TABLES)
@@ -72,7 +70,7 @@ def plain_tables(
 
 @single_threaded_blas()
 def schedule(
-    board: "Board",
+    board: FittedBoard,
     tables: int,
     seats: int | None = None,
     only: Sequence[str] = (),
@@ -86,7 +84,8 @@ def schedule(
         fix = "Give the table size with --seats, or the sides with --sides."
         raise PlacingsError(Problem("no game is rated yet", fix=fix))
     shape = usual_shape(board, int(available.sum()), seats, list(sides))
-    if available.sum() < (seats := sum(slot.players for slot in shape)):
+    seats = sum(slot.players for slot in shape)
+    if available.sum() < seats:
         message = f"{counted(int(available.sum()), 'player')} cannot fill {seats} seats"
         raise PlacingsError(
             Problem(message, fix="Name more players, inactive ones too, with --add.")
@@ -111,7 +110,7 @@ def schedule(
         else:
             players = [names[player] for player in seating.arrange(table)]
             lineups, labels = None, seating.labels
-        costs = {p: row.cost_per_game for p in players if (row := board.standing_of.get(p))}
+        costs = {p: board.standing_of[p].cost_per_game for p in players if p in board.standing_of}
         known = [cost for cost in costs.values() if cost is not None]
         unpriced = [player for player in dict.fromkeys(players) if costs.get(player) is None]
         return Table(
@@ -121,7 +120,7 @@ def schedule(
     return Schedule([next_table() for _ in track(range(tables), "Choosing tables", tables)])
 
 
-def _candidates(board: "Board", available: Bools) -> Ints:
+def _candidates(board: FittedBoard, available: Bools) -> Ints:
     """Everyone, or in a large field some of the available, in their own order.
 
     Those are the anchor, and then in turns the neediest, the leaders and the least certain.
@@ -136,10 +135,10 @@ def _candidates(board: "Board", available: Bools) -> Ints:
     newcomers = len(index_of) + np.flatnonzero(available[len(index_of) :])
     uncertain = sorted(linked, key=lambda row: row.low - row.high)
     neediest, leaders, loosest = (
-        [index_of[row.player] for row in own] for own in (needy, linked, uncertain)
+        [index_of[row.player] for row in group] for group in (needy, linked, uncertain)
     )
     turns = zip_longest([*newcomers.tolist(), *neediest], leaders, loosest)
-    anchor = board.fit.model.anchor if board.fit else None
+    anchor = board.fit.anchor if board.fit else None
     queue = dict.fromkeys(chain([anchor], *turns))
     return np.sort([p for p in queue if p is not None and available[p]][:MOST_CANDIDATES])
 
@@ -152,7 +151,7 @@ class _Planner:
 
     def __init__(
         self,
-        board: "Board",
+        board: FittedBoard,
         field: Ints,
         names: list[str],
         available: Bools,
@@ -170,8 +169,9 @@ class _Planner:
             results = board.rated.results
             known = field[field < results.players]
             self.group[: len(known)] = fit.group[known]
-            if len(anchor := np.flatnonzero(available & (field == fit.model.anchor))):
-                last_game = results.game[results.player == fit.model.anchor][-1]
+            anchor = np.flatnonzero(available & (field == fit.anchor))
+            if len(anchor):
+                last_game = results.game[results.player == fit.anchor][-1]
                 self.anchor, self.anchor_idle = int(anchor[0]), len(results) - 1 - int(last_game)
         self._fitted_group = self.group.copy()
 
@@ -186,12 +186,14 @@ class _Planner:
             seated.append(self.anchor)
             reasons.append(f"keeps the anchor {self.names[self.anchor]} playing")
         linked = self.available & (self.group == self.group[self.available].min())
-        if (needy := self._neediest(linked)) is not None and needy not in seated:
+        needy = self._neediest(linked)
+        if needy is not None and needy not in seated:
             seated.append(needy)
             reasons.insert(0, self._need(needy, bool(linked[needy])))
         self.games += 1
         partners = None if needy is None else linked
-        if is_mixing := self.games % MIXING_EVERY == 0:
+        is_mixing = self.games % MIXING_EVERY == 0
+        if is_mixing:
             table = self.matchmaker.mixing_table(seated, partners)
             reasons.append("mixes those who have met least, to keep the scale true")
         else:
@@ -235,7 +237,7 @@ class _Planner:
 class _Seating:
     """Puts each player in the seat that it has had least."""
 
-    def __init__(self, board: "Board", field: Ints, seats: int) -> None:
+    def __init__(self, board: FittedBoard, field: Ints, seats: int) -> None:
         results, players = board.rated.results, int(field.max()) + 1
         held, names = coded_labels(board.entries.column("seat")[board.rated.seats])
         same_size = Counter(filter(None, held[results.sizes[results.game] == seats].tolist()))
@@ -260,12 +262,12 @@ class _Seating:
         return list(table[np.argsort(seat)].tolist())
 
 
-def _inactive(board: "Board") -> set[str]:
+def _inactive(board: FittedBoard) -> set[str]:
     return set(compress(board.rated.names, board.careers.inactive.tolist()))
 
 
 def _field(
-    board: "Board", only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
+    board: FittedBoard, only: Sequence[str], without: Sequence[str], newcomers: Sequence[str]
 ) -> tuple[list[str], Bools]:
     """The rated players and then the newcomers, and which of them can play."""
     targets = alias_targets(board.settings.aliases)

@@ -1,20 +1,26 @@
-"""Each player's row: rating, range, status, rank, record and costs."""
+"""Each player's row: rating, range, status, rank, record, costs and ratings by attribute."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import UTC
 from typing import Any, get_args
 
 import numpy as np
 
 from placings.board.careers import Careers
+from placings.board.covariates import seat_labels
 from placings.board.rated import Rated
-from placings.board.schema import By, Standing, Status
+from placings.board.schema import By, Standing, Status, Strength
+from placings.errors import PlacingsError, Problem
+from placings.games.names import coded_labels, name_slug
 from placings.games.rules import Outcomes
-from placings.games.slugs import name_slug
 from placings.games.table import Games
-from placings.rating import Fit
+from placings.rating import Category, Fit
+from placings.rating.forecast import tenths
 from placings.settings import Settings
+from placings.support import limits
 from placings.support.arrays import Bools, Floats, Ints, distinct_rows
+from placings.support.report import Report
+from placings.support.wording import counted, quoted
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -25,19 +31,17 @@ def standings(
     rated: Rated,
     fit: Fit,
     elo: Floats,
-    by: Mapping[str, By],
     careers: Careers,
-    loosely_tied: Bools,
     settings: Settings,
+    report: Report,
 ) -> list[Standing]:
     """Ranked, provisional and inactive players, then each unlinked group; best first in each."""
+    by = _ratings_by(games, rated, fit, settings.ratings_by, report)
+    is_provisional = fit.played < settings.provisional_below
+    is_provisional |= _loosely_tied(fit, rated.names, settings.provisional_below, report)
     rating, low, high = map(tenths, fit.ratings)
-    reasons = [
-        fit.group > 0,
-        careers.inactive,
-        (fit.played < settings.provisional_below) | loosely_tied,
-    ]
-    status = np.select(reasons, [3, 2, 1], 0)
+    # As an index into `_STATUSES`.
+    status = np.select([fit.group > 0, careers.inactive, is_provisional], [3, 2, 1], 0)
     ranked, last_played = np.flatnonzero(status == 0), careers.last_played.tolist()
     figure = elo if settings.rating == "elo" else rating
     ranks = _ranks(figure, ranked, fit if settings.rating == "plackett-luce" else None)
@@ -72,18 +76,14 @@ def standings(
 
 
 def headline(standing: Standing, by_elo: bool) -> float:
-    """The figure that ranks it."""
+    """The figure that ranks a player."""
     return standing.elo if by_elo and standing.elo is not None else standing.rating
-
-
-def tenths(points: Floats) -> Floats:
-    """To one decimal, with equal ratings kept equal and no negative zero."""
-    return np.round(np.round(points, 6), 1) + 0.0
 
 
 def _ranks(
     figure: Floats, ranked: Ints, fit: Fit | None
 ) -> dict[int, tuple[int | None, int | None, int | None]]:
+    """Each ranked player's rank, and with a `fit` the best and worst that it could hold."""
     rank = 1 + np.searchsorted(np.sort(-figure[ranked]), -figure[ranked])
     best = worst = [None] * len(ranked)
     if fit:
@@ -91,16 +91,14 @@ def _ranks(
     return dict(zip(ranked.tolist(), zip(rank.tolist(), best, worst, strict=True), strict=True))
 
 
-def _costs(games: Games, rated: Rated, winner: Any) -> Iterator[dict[str, Any]]:
+def _costs(games: Games, rated: Rated, winner: Bools) -> Iterator[dict[str, Any]]:
     """Totals over each player's priced games: those in which all its seats have a cost."""
     results = rated.results
     totals = np.zeros((3, results.players))
     if "cost" in games.columns:
-        example, visit = distinct_rows(np.column_stack([results.game, results.player]))
-        cost, won = (
-            np.bincount(visit, games.column("cost")[rated.seats]),
-            np.bincount(visit, winner),
-        )
+        example, appearance = distinct_rows(np.column_stack([results.game, results.player]))
+        cost = np.bincount(appearance, games.column("cost")[rated.seats])
+        won = np.bincount(appearance, winner)
         priced = ~np.isnan(cost)
         player = results.player[example][priced]
         for total, values in zip(totals, (None, cost[priced], won[priced]), strict=True):
@@ -117,3 +115,58 @@ def _costs(games: Games, rated: Rated, winner: Any) -> Iterator[dict[str, Any]]:
 def _dollars(amount: float) -> float:
     """To a millionth, or to four significant figures where that is finer."""
     return round(amount, 6) if amount >= 0.001 else float(f"{amount:.4g}")
+
+
+def _loosely_tied(fit: Fit, names: list[str], enough: int, report: Report) -> Bools:
+    """By player: whether it is tied to the main group by fewer than `enough` games.
+
+    The main group is the anchor's, unless the anchor has too few games for one.
+    """
+    group, anchor = fit.tied_groups(max(enough, 1)), fit.anchor
+    # A player with too few games is tied to nobody.
+    group = np.where(fit.played < enough, group.max() + 1 + np.arange(len(group)), group)
+    sizes, games = np.bincount(group), np.bincount(group, fit.played)
+    # A group of several comes before a lone player who has only met newcomers.
+    by_rank = np.lexsort((fit.values, sizes[group], games[group], sizes[group] > 1))
+    main = group[by_rank[fit.group[by_rank] == 0][-1]]
+    if anchor is not None and sizes[group[anchor]] > 1:
+        main = group[anchor]
+    busiest = group[by_rank[-1]]
+    if anchor is not None and sizes[busiest] > 2 and games[busiest] > 2 * games[group[anchor]]:
+        is_linked = fit.group[by_rank[-1]] == 0
+        tie = f"fewer than {counted(enough, 'game')}" if is_linked else "no game"
+        harm = (
+            "all their ratings hang on those" if main == busiest else "none of them can be ranked"
+        )
+        report.warn(
+            f"The anchor {quoted(names[anchor])} is tied by {tie} to a group of "
+            f"{counted(int(sizes[busiest]), 'player')}, so {harm}. "
+            "Play it against them, or choose another anchor."
+        )
+    outside: Bools = group != main
+    return outside
+
+
+def _ratings_by(
+    games: Games, rated: Rated, fit: Fit, names: Iterable[str], report: Report
+) -> dict[str, By]:
+    """For `ratings_by`: each player's rating at each value of each attribute in `names`."""
+    found: dict[str, By] = {}
+    for name in dict.fromkeys(names):
+        codes, labels = coded_labels(seat_labels(name, games, rated))
+        if len(labels) > limits.RATINGS_BY_VALUES:
+            message = f"{name} has {len(labels):,} values, past the limit of"
+            fix = "Choose an attribute that takes a few values."
+            raise PlacingsError(
+                Problem(f"{message} {limits.RATINGS_BY_VALUES}", field="ratings_by", fix=fix)
+            )
+        if len(labels) < 2:
+            report.warn(f"No ratings by {name}: the rated games have fewer than two values of it.")
+            continue
+        cells = fit.ratings_by(Category(name, labels, codes))
+        columns = (cells.player, cells.code, *tenths(np.array(cells.ratings)), cells.games)
+        for player, code, *figures in zip(*(column.tolist() for column in columns), strict=True):
+            if code:
+                by_value = found.setdefault(rated.names[player], {}).setdefault(name, {})
+                by_value[labels[code - 1]] = Strength(*figures)
+    return found

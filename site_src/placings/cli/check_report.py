@@ -15,9 +15,9 @@ from placings.board.effects import Finding
 from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.publish.summary import board_lines
-from placings.readers.example import Side, result_in_words, sides_in_order
+from placings.readers.fields import short_name
 from placings.readers.file import Change, Suggestion
-from placings.readers.headers import short_name
+from placings.readers.preview import Side, result_in_words, sides_in_order
 from placings.readers.reading import Reading
 from placings.settings import Settings
 from placings.site.formats import day

@@ -8,14 +8,15 @@ import click
 
 from placings.arena import Arena
 from placings.cli import check_report, terminal
+from placings.readers.fields import AND, Theirs
 from placings.readers.file import Change, changed, merged, naming
-from placings.readers.headers import AND, Theirs
-from placings.readers.outline import outline
+from placings.readers.preview import outline
 from placings.readers.reading import Reading
 from placings.readers.saving import for_one_source
 from placings.readers.vocabulary import is_heading
+from placings.settings import Settings
 from placings.support.report import Report
-from placings.support.wording import listed, quoted
+from placings.support.wording import as_yaml, listed, quoted
 
 _MOST_COLUMNS = 60
 _MOST_WORDS = 12  # past this, a column is not one of results
@@ -50,6 +51,9 @@ def ask_until_read(arena: Arena) -> Change | None:
             terminal.say(f"\n{check_report.overview(check.board)}")
             if check.board.players and terminal.confirm("Is that right?", default=True):
                 return change
+            if check.board.entries.has("score") and terminal.confirm(_turned_round(settings)):
+                change = merged(change, {"lower_is_better": not settings.lower_is_better})
+                continue
             if not (check.readings and terminal.confirm("Start again from the columns?")):
                 return None
             reading, change, settings = _file_to_redo(check.readings), {}, arena.settings
@@ -64,6 +68,10 @@ def ask_until_read(arena: Arena) -> Change | None:
         if answer is None or merged(change, answer) == change:
             return None
         change = merged(change, answer)
+
+
+def _turned_round(settings: Settings) -> str:
+    return f"Does the {'highest' if settings.lower_is_better else 'lowest'} score win?"
 
 
 def _has_own_layout(reading: Reading, readings: list[Reading]) -> bool:
@@ -100,6 +108,9 @@ def _answer(reading: Reading) -> Change | None:
         return _result(reading)
     if faults.lacking or reading.suggestions:
         return _players(reading)
+    if faults.remedies:  # none reads the file by itself, because another question follows
+        options = [as_yaml(remedy) for remedy in faults.remedies]
+        return faults.remedies[_choose("Which is right?", options)]
     return None
 
 

@@ -33,7 +33,7 @@ def in_time_order(games: Games, report: Report) -> tuple[Games, Ints]:
 
 
 def refuse_future(games: Games, rated: Bools) -> None:
-    """One mistyped year would make everyone else inactive. A day is allowed for time zones."""
+    """Stop at a result dated after tomorrow: one mistyped year would make all others inactive."""
     latest = np.datetime64("now") + np.timedelta64(1, "D")
     is_future = (games.column("finished_at") > latest) & rated
     fix = "Correct the date. If its day and month are swapped, set `date_order`."

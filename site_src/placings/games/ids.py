@@ -37,6 +37,7 @@ def with_ids(games: Games) -> Games:
 
 
 def _as_hashed(games: Games) -> Games:
+    """The games without the fields that an id does not depend on."""
     columns = {f: column for f, column in games.columns.items() if f not in _UNHASHED}
     codes, kinds = factorize(columns[ID_IGNORES].tolist() if ID_IGNORES in columns else [])
     for code, fields in enumerate(kinds):
@@ -46,10 +47,11 @@ def _as_hashed(games: Games) -> Games:
                 chosen = (codes[games.offsets[:-1]] if name in GAME_FIELDS else codes) == code
                 columns[name] = columns[name].copy()
                 columns[name][chosen] = _without(key, columns[name][chosen]) if key else None
-    if (written := columns.get(SEAT_AS_WRITTEN)) is not None:
+    written = columns.get(SEAT_AS_WRITTEN)
+    if written is not None:
         columns["seat"] = np.where(written.astype(bool), written, games.column("seat"))
     return replace(games, columns=columns)
 
 
 def _without(key: str, objects: Column) -> list[dict[str, Any] | None]:
-    return [{k: v for k, v in (own or {}).items() if k != key} or None for own in objects]
+    return [{k: v for k, v in (given or {}).items() if k != key} or None for given in objects]

@@ -1,12 +1,14 @@
-"""One name for each player, however the input spells it."""
+"""One name for each player, however the input spells it, and the address made from a name."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
+from anyascii import anyascii
 
 from placings.errors import PlacingsError, Problem
 from placings.games.table import Column, Games
@@ -18,8 +20,14 @@ from placings.support.wording import listed, quoted
 # Zero-width space, direction marks, word joiner, byte-order mark and soft hyphen.
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xAD])
 
+_LONGEST_SLUG = 60
+_PLAIN_SLUG = re.compile(r"[a-z0-9]+([-_. ][a-z0-9]+)*")
+# Windows device names, and names that the site's own files and folders use.
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|index|page)(\.|$)")
+
 
 def tidy(name: str) -> str:
+    """The name with single spaces and no invisible marks."""
     return " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
 
 
@@ -35,7 +43,8 @@ def alias_targets(aliases: Mapping[str, list[str]]) -> dict[str, str]:
     targets: dict[str, str] = {}
     for target, others in aliases.items():
         for name in (target, *others):
-            if (first := targets.setdefault(name_key(name), tidy(target))) != tidy(target):
+            first = targets.setdefault(name_key(name), tidy(target))
+            if first != tidy(target):
                 message = f"{quoted(name)} stands for both {quoted(first)} and {quoted(target)}"
                 fix = "List each spelling once, under the name that the board should show."
                 raise PlacingsError(Problem(message, field="aliases", fix=fix))
@@ -51,7 +60,8 @@ def by_pattern(name: str, pattern: re.Pattern[str]) -> tuple[str, str | None]:
     """The player and the version that `player_pattern` finds in a name, or else the name."""
     version = pattern.groupindex.get("version") if pattern.groups == 2 else None
     found = pattern.fullmatch(name.strip())
-    if not (found and (player := found[2 if version == 1 else 1])):
+    player = found[2 if version == 1 else 1] if found else None
+    if not (found and player):
         return name, None
     return player, found[version] if version else None
 
@@ -89,7 +99,10 @@ def with_final_names(games: Games, aliases: Mapping[str, list[str]], report: Rep
 
 
 def coded_labels(column: Column) -> tuple[Ints, list[str]]:
-    """0 for no label, else 1 + its index among the sorted ones. Spellings merge as names do."""
+    """A code for each value, and the sorted labels. Spellings merge as names do.
+
+    The code is 0 for no label, and otherwise 1 + the label's index.
+    """
     codes, spellings = factorize(column.tolist())
     label_of: dict[str, str] = {}
     for spelling in sorted(filter(None, spellings), key=lambda s: (s.isupper(), s.islower(), s)):
@@ -103,3 +116,19 @@ def coded_labels(column: Column) -> tuple[Ints, list[str]]:
 def _usual(spellings: Counter[str]) -> str:
     """The most common spelling; among equals, mixed case first. Never decided by line order."""
     return tidy(min(spellings, key=lambda s: (-spellings[s], s.isupper(), s.islower(), tidy(s))))
+
+
+def slug(text: str) -> str:
+    """An address for a name or an id: safe on any file system, whoever else plays.
+
+    Plain text maps one to one. The rest gets a hash after `--`, which plain text cannot hold.
+    """
+    if len(text) <= _LONGEST_SLUG and _PLAIN_SLUG.fullmatch(text) and not _RESERVED.match(text):
+        return text.replace("_", "__").replace(" ", "_")
+    readable = re.sub(r"[^a-z0-9]+", "-", anyascii(text).lower())[:40].strip("-")
+    return f"{readable or 'x'}--{sha256(text.encode()).hexdigest()[:12]}"
+
+
+def name_slug(name: str) -> str:
+    """The slug of a player or a board, the same however its name is capitalised or spaced."""
+    return slug(name_key(name))

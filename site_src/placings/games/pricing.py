@@ -115,11 +115,11 @@ def models_of(usage: Usage, model: str | None) -> list[str | None]:
 
 def rates_for(usage: Usage, model: str | None, pricing: Pricing) -> Rates | None:
     """None unless the usage was read, and every model in it has a price."""
-    own = None if usage.unread or model is None else pricing.get(model)
-    if own is None or not usage.other_models:
-        return own
-    others = {name: rates for name in usage.other_models if (rates := pricing.get(name))}
-    return replace(own, other_models=others) if len(others) == len(usage.other_models) else None
+    rates = None if usage.unread or model is None else pricing.get(model)
+    if rates is None or not usage.other_models:
+        return rates
+    others = {name: found for name in usage.other_models if (found := pricing.get(name))}
+    return replace(rates, other_models=others) if len(others) == len(usage.other_models) else None
 
 
 def cost_of(usage: Usage, rates: Rates) -> float:

@@ -83,13 +83,16 @@ def public_version(version: str) -> str:
     The code depends on nothing else, since a harvest sees versions a few at a time. It has no
     digits, which would be taken for the version's number.
     """
-    if (kept := label(version)) == version:
+    kept = label(version)
+    if kept == version:
         return version
 
     def coded(shown: str) -> str:
         return f"{shown or 'Unnamed'} ({_code(version.removesuffix(shown), 7)})"
 
-    return named if kept and label(named := coded(kept)) == named else coded("")
+    if kept and label(coded(kept)) == coded(kept):
+        return coded(kept)
+    return coded("")
 
 
 def _code(text: str, letters: int) -> str:
@@ -112,11 +115,11 @@ def named_fields(settings: Settings) -> set[str]:
 def labels_only(games: Games, settings: Settings) -> tuple[Games, Counter[str]]:
     """The games as they may be published, and how many values each field lost."""
     named, held = named_fields(settings), Counter[str]()
-    own_reasons = set(settings.void.values())
+    operators_reasons = set(settings.void.values())
 
     def void(reason: Any) -> Any:
-        is_own = reason is True or reason in own_reasons
-        return reason if is_own or label(reason) == reason else True
+        is_safe = reason is True or reason in operators_reasons
+        return reason if is_safe or label(reason) == reason else True
 
     def grouped(field: str, value: Any, kept: Any) -> Any:
         """What the ranges are resampled by must still tell its values apart."""
@@ -183,19 +186,22 @@ def _field_name(field: str, name: str) -> str:
 
 
 def _private_stats(games: Games, named: set[str]) -> set[str]:
-    """Each goes from every seat, since the mean of its small values alone would mislead."""
+    """The stats to hold back. Each goes from every seat: a mean of only some would mislead."""
     seats = list(filter(None, games.columns.get("stats", ())))
     names = {name for name in set().union(*seats) if f"stats.{name}" not in named}
     return {
         name
         for name in names
         if label(name, LONGEST_TAG) != name
-        or (_is_sensitive(name) and any(abs(own.get(name) or 0) >= _LARGEST_COUNT for own in seats))
+        or (
+            _is_sensitive(name)
+            and any(abs(stats.get(name) or 0) >= _LARGEST_COUNT for stats in seats)
+        )
     }
 
 
 def refuse_addresses_as_names(games: Games, settings: Settings) -> None:
-    """A name cannot be held back, so only the operator can say what to show for an address."""
+    """Stop at a player whose name is an address: only the operator can say what to show."""
     if "player" in settings.publish:
         return
     is_address = np.array(list(map(_is_address, games.names)), bool)
@@ -220,7 +226,11 @@ def _is_address(name: str) -> bool:
 
 
 def with_numbered_groups(games: Games, settings: Settings) -> Games:
-    """A harvest needs codes that hold from run to run. A site's numbers confirm no guess."""
+    """Replace the codes of held-back `resample_by` values with numbers.
+
+    A harvest needs codes that stay the same from run to run. But a reader could test a guess
+    against a code, and cannot against a number.
+    """
     field, _, tag = (settings.resample_by or "seed").partition(".")
     if field not in games.columns:
         return games
@@ -235,10 +245,10 @@ def with_numbered_groups(games: Games, settings: Settings) -> Games:
 
 
 def _safe_teams(games: Games, is_safe: Callable[[str], bool]) -> Callable[[str], str]:
-    """A team's label also says who played together, so one that is held back gets a stand-in.
+    """A function from a team's label to the one to publish.
 
-    They are numbered in order of label, so that neither the order of the games nor their coming
-    in batches changes which is which.
+    A label also says who played together, so one that is held back gets a stand-in. They are
+    numbered in order of label, so that the order of the games does not change which is which.
     """
     teams = sorted(filter(None, set(games.columns.get("team", ()))))
     public = {team: team for team in teams if is_safe(team)}
@@ -262,10 +272,11 @@ def report_held_back(held: Counter[str], report: Report) -> None:
 
 
 def without_secrets(games: Games, secrets: Secrets, report: Report) -> Games:
-    """No setting lets out a secret that the pull used."""
+    """The games with every secret that the pull used taken out, whatever the settings say."""
 
     def link(url: str) -> str | None:
-        return None if secrets.are_in(url := without_credentials(url, secrets)) else url
+        cleaned = without_credentials(url, secrets)
+        return None if secrets.are_in(cleaned) else cleaned
 
     def hidden(value: Any) -> Any:
         if isinstance(value, dict):
@@ -280,7 +291,10 @@ def without_secrets(games: Games, secrets: Secrets, report: Report) -> Games:
         if column.dtype == object and secrets.are_in(_all_text(column))
     }
     names = list(map(secrets.hidden, games.names))
-    if fields := sorted(columns) + ["player"] * (names != games.names):
+    fields = sorted(columns)
+    if names != games.names:
+        fields.append("player")
+    if fields:
         report.note(
             f"Removed a secret of the pull from the games' {listed(fields)}. "
             "See docs/privacy.md for what counts as one."

@@ -8,12 +8,11 @@ import msgspec
 import numpy as np
 
 from placings.games.chronology import dates_of
-from placings.games.flags import NO, NOTHING, YES
 from placings.games.names import coded_labels
 from placings.games.selection import filtered_out
 from placings.games.sides import Sides
 from placings.games.table import Column, Games
-from placings.games.types import Exclusion
+from placings.games.types import NO, NOTHING, YES, Exclusion
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats, Ints, places_within, spans
 from placings.support.report import Report
@@ -46,8 +45,9 @@ class Outcomes:
 
 
 def outcomes_of(games: Games, settings: Settings, report: Report | None = None) -> Outcomes:
-    builds = _by_version(games)
-    sides, quitters = Sides.of(builds), forfeits(games)
+    """Decide each game's order and winner, and whether it is rated."""
+    versions = _by_version(games)
+    sides, quitters = Sides.of(versions), forfeits(games)
     table = sides.table(quitters, settings)
     forfeited = forfeits(table)
     place = full_order(table, forfeited, settings.lower_is_better)
@@ -60,7 +60,7 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
     )
     filtered = filtered_out(games, settings, report)
     before = _before(games, settings, ~void & ~filtered)
-    reasons = [void, before, filtered, _unopposed(builds), _unopposed(table), no_result]
+    reasons = [void, before, filtered, _unopposed(versions), _unopposed(table), no_result]
     exclusion = np.select(reasons, range(1, len(EXCLUSIONS) + 1), 0)
     rated = exclusion == 0
     sides.refuse_mixed_results(quitters, rated)
@@ -74,11 +74,15 @@ def outcomes_of(games: Games, settings: Settings, report: Report | None = None) 
 
 
 def check_team_scores(games: Games, outcomes: Outcomes, settings: Settings, report: Report) -> None:
-    """Where some team-mates have scores of their own, equal scores elsewhere may be so too."""
+    """Stop if a result depends on whether team-mates' equal scores are the side's or each one's.
+
+    That is in doubt only where team-mates' scores differ in some other game.
+    """
     sides = Sides(games, outcomes.side)
     if sides.are_solo or settings.team_score == "sum":
         return
-    if not len(individual := np.flatnonzero(sides.have_own_scores & outcomes.rated)):
+    individual = np.flatnonzero(sides.have_individual_scores & outcomes.rated)
+    if len(individual) == 0:
         return
     example = games.problem(individual[0], None, "", "").place
     if settings.team_score == "shared":
@@ -129,7 +133,7 @@ def _before(games: Games, settings: Settings, needed: Bools) -> Bools:
 
 
 def _by_version(games: Games) -> Games:
-    """With each version as a player, since one player's versions can be opponents."""
+    """The games with each version as a player, since one player's versions can be opponents."""
     if "version" not in games.columns:
         return games
     codes, labels = coded_labels(games.column("version"))
@@ -137,6 +141,7 @@ def _by_version(games: Games) -> Games:
 
 
 def _unopposed(games: Games) -> Column:
+    """The games in which every seat has the same player."""
     return np.equal(*(games.per_game(end, games.player) for end in (np.minimum, np.maximum)))
 
 

@@ -23,6 +23,7 @@ _FIELDS = ("map", "victory", "seed", "turn_cap", "seats")
 def select(
     games: Games, board: BoardSettings, settings: Settings, report: Report | None = None
 ) -> Games:
+    """The games of one of the `boards` setting."""
     kept = _meeting(games, board.where, "boards.where", f"Board {quoted(board.name)}", report)
     needed, zone = kept & ~games.column("void").astype(bool), settings.timezone
     if board.since:
@@ -45,23 +46,27 @@ def filtered_out(games: Games, settings: Settings, report: Report | None = None)
         unwanted = {final_key(name, targets): name for name in settings.without}
         seats = np.array([key in unwanted for key in keys], bool)[games.player]
         out |= games.per_game(np.logical_or, seats)
-        if report and (unseen := [name for key, name in unwanted.items() if key not in keys]):
+        unseen = [name for key, name in unwanted.items() if key not in keys]
+        if report and unseen:
             report.note(f"without: no game has {listed(unseen)}.")
     return out
 
 
 def check_where(games: Games, settings: Settings) -> None:
-    """Of all an arena's games. A season or category is free to have none with a tag."""
+    """Stop if `where` needs a tag that no game in the whole arena has."""
     for field, wanted in explicit(settings.where).items():
         is_needed = field not in _FIELDS and len(games) and not matching([None], wanted)[0][0]
-        if is_needed and (tag := field.removeprefix("tags.")) not in (known := _tags(games)):
+        if not is_needed:
+            continue
+        tag, known = field.removeprefix("tags."), _tags(games)
+        if tag not in known:
             message = f"no game has the tag {quoted(tag)}, so none would be rated"
             fix = f"Use one of {listed([*_FIELDS, *known], 12)}, or remove the rule for now."
             raise PlacingsError(Problem(message, field="where", fix=fix))
 
 
 def explicit(rules: Mapping[str, Wanted]) -> dict[str, Wanted]:
-    """With each tag as `tags.NAME`, which a part of the games may lack."""
+    """The rules with each tag written as `tags.NAME`, which some of the games may lack."""
     return {
         field if field in _FIELDS else f"tags.{field.removeprefix('tags.')}": wanted
         for field, wanted in rules.items()
@@ -101,9 +106,9 @@ def _values(games: Games, field: str, setting: str) -> list[Any]:
     if field in _FIELDS:
         return list(games.column(field).tolist())
     tag = field.removeprefix("tags.")
-    if tag == field and len(games) and tag not in (known := _tags(games)):
+    if tag == field and len(games) and tag not in _tags(games):
         message = f"{quoted(field)} is neither a game field nor a tag that any game has"
-        fix = f"Use one of {listed([*_FIELDS, *known], 12)}, or tags.{tag} for a new tag."
+        fix = f"Use one of {listed([*_FIELDS, *_tags(games)], 12)}, or tags.{tag} for a new tag."
         fix += f" {_as_tag(f'tags.{tag}', tag)}"
         raise PlacingsError(Problem(message, field=setting, fix=fix))
     return [game.get(tag) if game else None for game in games.column("tags").tolist()]

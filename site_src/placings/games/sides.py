@@ -43,7 +43,7 @@ class Sides:
         return len(self.of_seat) == int(self.of_seat.max(initial=-1)) + 1
 
     @cached_property
-    def have_own_scores(self) -> Bools:
+    def have_individual_scores(self) -> Bools:
         """By game: whether some side's seats differ in score, so that they cannot be its own."""
         differ = self._differ(self.games.column("score"))[self.of_seat]
         return self.games.per_game(np.logical_or, differ)
@@ -58,7 +58,7 @@ class Sides:
         columns["place"] = self._each(np.fmin, np.where(stayed, games.column("place"), np.nan))
         columns["won"] = self._each(np.logical_or, games.column("won").astype(bool))
         columns |= {f: self._each(np.fmax, games.column(f)) for f in ("score", "round_wins")}
-        is_summed = self.have_own_scores | (settings.team_score == "sum")
+        is_summed = self.have_individual_scores | (settings.team_score == "sum")
         if is_summed.any():
             totals = self._totals(forfeited, settings.lower_is_better)
             of_sides = self._each(np.logical_or, is_summed[games.game_of_seat])

@@ -85,7 +85,8 @@ class Games:
 
     def has(self, field: str) -> bool:
         """Whether any game or seat has a value for it."""
-        if (column := self.columns.get(field)) is None:
+        column = self.columns.get(field)
+        if column is None:
             return False
         if column.dtype == object:
             return any(value is not None for value in column)
@@ -127,7 +128,8 @@ class Games:
 
     def refuse(self, faulty: Bools, field: str | None, message: str, fix: str) -> None:
         """Stop, naming their lines, if any games are `faulty`."""
-        if len(games := np.flatnonzero(faulty)):
+        games = np.flatnonzero(faulty)
+        if len(games):
             first = games[:MOST_PROBLEMS].tolist()
             problems = [self.problem(game, field, message, fix) for game in first]
             raise PlacingsError(*problems, total=len(games))

@@ -9,6 +9,11 @@ Exclusion = Literal["void", "before_since", "filtered", "one_player", "one_side"
 Unread = Literal["ambiguous", "contradictory", "unknown"]
 Scalar = str | int | float | bool
 
+# The words that people write for nothing, yes and no.
+NOTHING = frozenset({"", "\\n", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "–", "—", "?"})
+YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "✔", "✅", "wahr", "vrai"})
+NO = frozenset({"false", "f", "no", "n", "0", "✗", "❌", "falsch", "faux"})
+
 
 class Wording(NamedTuple):
     label: str

@@ -128,9 +128,10 @@ def _all_calls(raw: Mapping[str, Any]) -> Usage:
 
 
 def _one_call(raw: Mapping[str, Any], place: str = "") -> tuple[Usage, Shape | None]:
-    """`place` is the path to `raw` in the whole object, for naming an unknown count."""
+    """One call's counts, and their shape. `place` is the path to `raw`, for messages."""
     flat = _flattened(raw)
-    if (keys := _keys(tuple(flat))) is None:
+    keys = _keys(tuple(flat))
+    if keys is None:
         if flat.keys() - {"cost"}:
             raise _UnreadError("unknown")
         return Usage(), None
@@ -168,14 +169,17 @@ def _reconciled(shape: Shape, found: Mapping[str, int]) -> tuple[int, int]:
     if shape.input_includes_cache is not None:
         inputs = {shape.input_includes_cache: inputs[shape.input_includes_cache]}
 
-    if not (total := found.get("total")):
+    total = found.get("total")
+    if not total:
         # By the keys, even if their counts are 0: pricing only the games that happened to use no
         # cache would bias a player's cost per game.
         if len(inputs) > 1 and found.keys() & {"cache_read", "cache_write"}:
             raise _UnreadError("ambiguous")
         if shape.output_includes_reasoning and reasoning > output:
             raise _UnreadError("contradictory")
-        return min(inputs.values()), output + reasoning * (not shape.output_includes_reasoning)
+        if not shape.output_includes_reasoning:
+            output += reasoning
+        return min(inputs.values()), output
 
     readings = [(fresh, total - fresh - read - written) for fresh in inputs.values()]
     outputs = [output + reasoning] if reasoning > output else [output, output + reasoning]
@@ -185,7 +189,8 @@ def _reconciled(shape: Shape, found: Mapping[str, int]) -> tuple[int, int]:
     if fitting:
         raise _UnreadError("ambiguous")
     may_be_reasoning = shape.total_shows_reasoning and "reasoning" not in found
-    if may_be_reasoning and "output" in found and (surplus := total - given - output) > 0:
+    surplus = total - given - output
+    if may_be_reasoning and "output" in found and surplus > 0:
         # A gateway that leaves cached or tool-use tokens out of the input gives such a surplus too.
         if surplus in (read, written, read + written, found.get("tool_use")):
             raise _UnreadError("ambiguous")
@@ -220,7 +225,8 @@ def _flattened(raw: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in raw.items():
         if value is None:
             continue
-        flat[path := f"{prefix}{key}"] = value
+        path = f"{prefix}{key}"
+        flat[path] = value
         if type(value) in _PLAIN:
             continue
         if isinstance(value, _LISTS):
@@ -292,9 +298,11 @@ def _object(value: object) -> Mapping[str, Any]:
 
 
 def _count(raw: Mapping[str, Any], key: str) -> int:
-    if type(given := raw[key]) is int and 0 <= given <= MOST_TOKENS:
+    given = raw[key]
+    if type(given) is int and 0 <= given <= MOST_TOKENS:
         return given
-    if (value := _amount(raw, key) or 0) % 1:
+    value = _amount(raw, key) or 0
+    if value % 1:
         raise ValueError(f"expected a whole number for `{key}`, got {quoted(value)}")
     return int(value)
 

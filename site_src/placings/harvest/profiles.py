@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from placings.errors import PlacingsError, Problem
-from placings.games.slugs import name_slug
+from placings.games.names import name_slug
 from placings.harvest.atomic_writes import Saver
 from placings.harvest.engine import Engine
 from placings.profiles import FOLDER, PARTS, Evolution, Harvested, Skill, split_front_matter

@@ -1,17 +1,17 @@
-"""The statistics. `Results` go into a `Model`, and a frozen `Fit` comes out."""
+"""The statistics. `Results` go into a `Model`, and a `Fit` comes out."""
 
-from placings.rating.calibration import GAP_EDGES, Reliability
-from placings.rating.data import Results
 from placings.rating.design import PER_UNIT, PLAYERS
 from placings.rating.effects import Category, Covariate, Number
 from placings.rating.history import Snapshot, Stage
+from placings.rating.hyperparameters import PRIORS
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
-from placings.rating.prior import PRIORS
 from placings.rating.resampling import Clusters
+from placings.rating.results import Results
 from placings.rating.solvers.linalg import NotConverged
 from placings.rating.solvers.newton import Unbounded
-from placings.rating.walk import YEAR, Timeline, Walk
+from placings.rating.validation import GAP_EDGES, Reliability
+from placings.rating.walk import YEAR, Timeline
 
 __all__ = [
     "GAP_EDGES",
@@ -33,5 +33,4 @@ __all__ = [
     "Stage",
     "Timeline",
     "Unbounded",
-    "Walk",
 ]

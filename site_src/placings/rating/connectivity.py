@@ -12,12 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from placings.rating.solvers.linalg import (
-    ITERATE_VARIANCES_FROM,
-    LOOSE_TOLERANCE,
-    Dense,
-    Hessian,
-)
+from placings.rating.solvers.cholesky import Cholesky
+from placings.rating.solvers.hessian import ITERATE_VARIANCES_FROM, Hessian
+from placings.rating.solvers.linalg import LOOSE_TOLERANCE
 from placings.support.arrays import Floats, Ints, scrambled
 from placings.support.sparse import Sparse, incidence
 
@@ -33,15 +30,17 @@ def components(pairs: Ints, nodes: int) -> Ints:
 
 def excess_resistance(pairs: Ints, shared: Floats, names: Sequence[str]) -> Floats:
     """R − L for each of the pairs of players, who shared that many games; 0 if they shared none."""
-    excess, met = np.zeros(len(pairs)), (shared > 0) & (pairs[:, 0] != pairs[:, 1])
+    excess = np.zeros(len(pairs))
+    met = (shared > 0) & (pairs[:, 0] != pairs[:, 1])
     if not met.any():
         return excess
-    (a, b), games, players = pairs[met].T, shared[met], len(names)
+    a, b = pairs[met].T
+    games, players = shared[met], len(names)
     between = incidence(np.append(a, b), np.append(b, a), (players, players), np.tile(games, 2))
     meetings = between.sum(axis=1)
     group = connected_components(between, directed=False)[1]
     if players < ITERATE_VARIANCES_FROM:
-        inverse = Dense(Hessian(np.diag(meetings) - between.toarray(), group)).whole
+        inverse = Cholesky(Hessian(np.diag(meetings) - between.toarray(), group)).whole
         resistance = inverse[a, a] + inverse[b, b] - 2 * inverse[a, b]
     else:
         resistance = _estimated_resistances(between, group, names)[a, b]
@@ -68,8 +67,8 @@ def _estimated_resistances(between: Sparse, group: Ints, names: Sequence[str]) -
 
     currents = np.empty((len(names), _RANDOM_SOLVES))
     for solve, column in enumerate(currents.T):
-        own = flows(solve)
-        column[:] = np.bincount(a, own, len(names)) - np.bincount(b, own, len(names))
+        flow = flows(solve)
+        column[:] = np.bincount(a, flow, len(names)) - np.bincount(b, flow, len(names))
     laplacian = Hessian(sparse.diags_array(meetings, format="csr") - between, group)
     voltages = laplacian.solve(currents, LOOSE_TOLERANCE)
 
@@ -90,7 +89,8 @@ def merged_groups(group: Ints, attendance: Sparse, counts: Floats, enough: int) 
 
     `attendance` is (players, games), with 1 for a seat, and each game occurs `counts` times.
     """
-    while (groups := int(group.max()) + 1) > 1:
+    while group.any():
+        groups = int(group.max()) + 1
         members = incidence(group, np.arange(len(group)), (groups, len(group)))
         present = (members @ attendance > 0).astype(float)
         shared = (present * counts) @ present.T

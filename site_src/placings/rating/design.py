@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from placings.rating.data import Contestants
+from placings.rating.results import Contestants
 from placings.support.arrays import Floats, Ints, offsets_of
 from placings.support.sparse import Sparse, dense, diagonal, gram, incidence, means
 
@@ -21,6 +21,8 @@ _DENSE_BELOW = 200_000  # cells: in a smaller product, sparse bookkeeping costs 
 
 
 class Block(NamedTuple):
+    """The parameters of the players, or of one effect."""
+
     name: str
     labels: Sequence[str]  # of the figures that it publishes
     loadings: Sparse  # (levels, parameters): the block's columns of X
@@ -63,7 +65,7 @@ def deviation_block(name: str, cells: int) -> Block:
 
 
 class Design:
-    """The players' block comes first."""
+    """X and Λ for some blocks, of which the players' comes first."""
 
     def __init__(self, blocks: Sequence[Block], contestants: Contestants) -> None:
         self.blocks, self.contestants = blocks, contestants
@@ -77,10 +79,11 @@ class Design:
 
     @property
     def is_plain(self) -> bool:
+        """Whether X is the identity and Λ is zero, as with solo players and no effects."""
         return self._is_identity and self.blocks[0].penalty_root.shape[0] == 0
 
     def with_penalties(self, blocks: Sequence[Block]) -> "Design":
-        """For blocks that differ from these in nothing else."""
+        """A copy for `blocks` that differ from these only in their penalties."""
         other = copy(self)
         other.blocks, other._penalties = blocks, {}
         return other
@@ -95,7 +98,7 @@ class Design:
 
     def penalty_root(self, prior: float) -> Sparse:
         roots = [b.penalty_root * prior**0.5 if b.scales else b.penalty_root for b in self.blocks]
-        return sparse.block_diag(roots, format="csr") if roots[1:] else roots[0]
+        return sparse.block_diag(roots, format="csr") if len(roots) > 1 else roots[0]
 
     def penalty(self, prior: float) -> Sparse | Floats:
         """Λ."""
@@ -107,21 +110,21 @@ class Design:
 
     @cached_property
     def readouts(self) -> dict[str, Sparse]:
-        """By block, (labels, parameters): its published figures from all of β."""
-        return {
-            name: sparse.csr_array(
-                (own.data, own.indices + self.span[name].start, own.indptr),
-                (own.shape[0], self.parameters),
-            )
-            for name, _, _, own, *_ in self.blocks
-        }
+        """Each block's readout, widened to take all of β: (labels, parameters)."""
+        widened = {}
+        for block in self.blocks:
+            readout = block.readout
+            columns = readout.indices + self.span[block.name].start
+            shape = (readout.shape[0], self.parameters)
+            widened[block.name] = sparse.csr_array((readout.data, columns, readout.indptr), shape)
+        return widened
 
     def strengths(self, parameters: Floats) -> Floats:
         """Xβ, for one column of parameters or many."""
         return parameters if self._is_identity else self.matrix @ parameters
 
     def variances(self, of_parameters: Floats) -> Floats:
-        """Of the contestants, were the parameters independent."""
+        """The contestants' variances, if the parameters were independent."""
         return of_parameters if self._is_identity else self.matrix.power(2) @ of_parameters
 
     def transposed(self, per_contestant: Sparse) -> Sparse:
@@ -132,7 +135,7 @@ class Design:
         return 0 if self.is_plain else float(parameters @ (self.penalty(prior) @ parameters)) / 2
 
     def gradient(self, of_strengths: Floats, parameters: Floats, prior: float) -> Floats:
-        """Of the penalised log-likelihood, from the gradient by the contestants' log-strengths."""
+        """The penalised gradient by the parameters, from that by the contestants' strengths."""
         if self.is_plain:
             return of_strengths
         gradient: Floats = self.transposed(of_strengths) - self.penalty(prior) @ parameters

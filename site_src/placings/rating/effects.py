@@ -9,9 +9,9 @@ from scipy.linalg import eigh
 from scipy.sparse import diags_array, hstack
 from scipy.sparse.csgraph import connected_components
 
-from placings.rating.data import Results
 from placings.rating.design import PER_UNIT, Block, category_block, number_block
-from placings.rating.solvers.linalg import Hessian
+from placings.rating.results import Results
+from placings.rating.solvers.hessian import Hessian
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, incidence, means
 
@@ -42,6 +42,11 @@ class Effects(NamedTuple):
     levels: Sequence[str | float] = ()  # what each level from 1 stands for
     redundant: bool = False  # no block, as earlier effects cover it or it never differs in a game
     incomplete: int = 0  # games in which only some seats have the number
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """Those that have an effect."""
+        return self.block.labels if self.block else ()
 
 
 def with_effects(
@@ -99,7 +104,8 @@ def _number_effects(
     deviations = of_sides - (means(sides.offsets) @ of_sides)[sides.game]
     given = np.bincount(results.game, ~np.isnan(number.values))
     incomplete = int(((given > 0) & (given < results.sizes)).sum())
-    if len(deviations := deviations[np.abs(deviations) > 1e-12 * values[-1]]):
+    deviations = deviations[np.abs(deviations) > 1e-12 * values[-1]]
+    if len(deviations):
         block = number_block(number.name, values, float(np.sqrt(np.mean(deviations**2))))
         free = _free_directions(results, [*earlier, block.loadings[levels]], always=False)
         if not np.round(free[-1], 5).any():
@@ -127,11 +133,13 @@ def _free_directions(results: Results, columns: list[Sparse], always: bool) -> F
     unexplained = gram[players:, players:].toarray()
     if players:
         _, group = connected_components((average.T @ average)[:players, :players], directed=False)
-        own, mixed = gram[:players, :players], gram[:players, players:].toarray()
-        # Partners who never part make `own` singular. In this form the ridge's error is squared.
-        fitted = Hessian(own + diags_array(_RIDGE * (1 + own.diagonal())), group).solve(mixed)
+        of_players, mixed = gram[:players, :players], gram[:players, players:].toarray()
+        # Partners who never part make it singular. In this form the ridge's error is squared.
+        fitted = Hessian(
+            of_players + diags_array(_RIDGE * (1 + of_players.diagonal())), group
+        ).solve(mixed)
         cross = mixed.T @ fitted
-        unexplained += fitted.T @ (own @ fitted) - cross - cross.T
+        unexplained += fitted.T @ (of_players @ fitted) - cross - cross.T
     size, direction = eigh(unexplained)
     free: Floats = direction[:, size < 1e-6]
     return free

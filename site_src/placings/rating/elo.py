@@ -8,7 +8,7 @@ from math import fsum
 
 import numpy as np
 
-from placings.rating.data import Results
+from placings.rating.results import Results
 from placings.support.arrays import Floats, Ints, pairs_within
 
 _PAIRS_AT_ONCE = 400_000
@@ -18,6 +18,8 @@ _ROUNDER = 1.5 * 2**52
 
 @dataclass(frozen=True, eq=False)
 class Elo:
+    """Each seat's Elo after its game, and each player's after them all."""
+
     start: float
     player: Ints  # (seats,)
     game: Ints  # (seats,)
@@ -38,6 +40,7 @@ class Elo:
 
 
 def sequential_elo(games: Results, start: float, k: float) -> Elo:
+    """Play through the games in their order. Ratings are rounded to a tenth after each."""
     rating, after = [float(start)] * games.players, np.empty(len(games.player))
     # After the players come places for the sides of the game in hand.
     rating += [0.0] * int(games.sides.sizes.max(initial=0))
@@ -54,9 +57,10 @@ def _play(rating: list[float], games: Results, k: float) -> Floats:
     The one loop that cannot be vectorised, so it is flat: a pair of sides at a time, where a
     game's last pair says where its seats stop.
     """
-    sides, (first, second) = games.sides, pairs_within(games.sides.offsets)
+    sides, has_teams = games.sides, games.has_teams
+    first, second = pairs_within(sides.offsets)
     game, rated_as = sides.game[first], sides.player
-    if has_teams := games.has_teams:
+    if has_teams:
         rated_as = games.players + np.arange(len(sides.player)) - sides.offsets[sides.game]
     results = (1 + np.sign(sides.place[second] - sides.place[first])) / 2
     closing = np.where(np.diff(game, append=-1) != 0, games.offsets[game + 1], 0)
@@ -80,13 +84,15 @@ def _play(rating: list[float], games: Results, k: float) -> Floats:
             if has_teams:
                 next(lineups)
             while done < stop:
-                exact = rating[a := seats[done]] + change[a]
-                tenths = (scaled := exact * 10.0) + _ROUNDER - _ROUNDER
+                player = seats[done]
+                exact = rating[player] + change[player]
+                scaled = exact * 10.0
+                tenths = scaled + _ROUNDER - _ROUNDER
                 # Near a half, the product's own rounding could tip it the wrong way.
-                rating[a] = seats[done] = (
+                rating[player] = seats[done] = (
                     tenths / 10.0 if -0.499 < scaled - tenths < 0.499 else round(exact, 1)
                 )
-                change[a] = 0.0
+                change[player] = 0.0
                 done += 1
             if has_teams:
                 next(lineups, None)

@@ -11,8 +11,13 @@ POINTS = 400 / log(10)  # rating points in one unit of log-strength
 Z95 = 1.96  # standard errors on each side of a 95% range
 
 
+def tenths(points: Floats) -> Floats:
+    """Round to one decimal, as ratings are published. Equals stay equal, and none is -0."""
+    return np.round(np.round(points, 6), 1) + 0.0
+
+
 def win_chance(gap: Floats | float) -> Floats:
-    """That a seat finishes above one that is rated `gap` points lower."""
+    """The chance that a seat finishes above one that is rated `gap` points lower."""
     chance: Floats = 1 / (1 + np.exp(np.minimum(-gap / POINTS, 600)))
     return chance
 
@@ -33,12 +38,12 @@ class Beliefs(NamedTuple):
         return Beliefs(self.mean[sides], self.variance[sides])
 
     def log_odds(self, first: Ints, second: Ints) -> Floats:
-        """That each first side finishes above the second."""
+        """The log-odds that each first side finishes above the second."""
         gap: Floats = self.mean[first] - self.mean[second]
         return gap * damping(self.variance[first] + self.variance[second])
 
     def first_place_chances(self, offsets: Ints) -> Floats:
-        """For each side. Game `g` has the sides `offsets[g]:offsets[g + 1]`."""
+        """Each side's chance. Game `g` has the sides `offsets[g]:offsets[g + 1]`."""
         (first, second), game = pairs_within(offsets), row_of_entry(offsets)
         odds = np.exp(np.clip(self.log_odds(first, second), -600, 600))
         against = np.bincount(first, 1 / odds, len(game)) + np.bincount(second, odds, len(game))

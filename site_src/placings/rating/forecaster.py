@@ -16,16 +16,16 @@ from placings.rating.posterior import Posterior
 from placings.rating.shrinkage import Penalty, Quadratic, Shrunk, shrunk
 from placings.rating.solvers.batch import refits
 from placings.rating.solvers.linalg import SumOfSquares
-from placings.rating.solvers.newton import Estimate, Objective, estimate
+from placings.rating.solvers.newton import FOR_VALUES, Estimate, Objective, estimate
 from placings.rating.walk import YEAR, Walk
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, diagonal, incidence
 
-# Points: between the players of an arena, and between a player and its usual opponents.
-_FROM_FIELD, _FROM_OPPONENTS = (140, 1.5), (120, 2)
+# A usual spread in points, and its weight: see `Penalty`.
+_FROM_FIELD = (140, 1.5)  # between the players of an arena
+_FROM_OPPONENTS = (120, 2)  # between a player and its usual opponents
 _MOST_ROUNDS, _SETTLED = 3, 60 / POINTS
 _FOLD_POINTS = 0.4
-_LAST_STEP = 2 / POINTS  # Newton's is taken, and leaves about its square
 
 Side = Mapping[tuple[str, str], float]  # how much it has of each block's label
 
@@ -37,38 +37,36 @@ class Forecaster:
     """
 
     def __init__(self, full: Estimate) -> None:
-        self._played, choice = full.scale.played, _Choice(full)
+        self._played, pulls = full.scale.played, _Pulls(full)
         self.estimate, found = full, None
         for _ in range(_MOST_ROUNDS):
-            rest, before = choice.near(self.estimate)
-            found = shrunk(rest, choice.penalties, found)
-            start = self.estimate.optimum.parameters + choice.spread(found.mode - before)
-            self.estimate = choice.fitted(found, start)
+            rest, before = pulls.near(self.estimate)
+            found = shrunk(rest, pulls.penalties, found)
+            start = self.estimate.optimum.parameters + pulls.spread(found.mode - before)
+            self.estimate = pulls.fitted(found, start)
             if np.abs(found.mode - before)[: len(self._played)].max() < _SETTLED:
                 break
         assert found
-        self._damping, self._of_newcomer = (
-            found.damping,
-            found.prior_variances[0] / len(self._played),
-        )
+        self._damping = found.damping
+        self._newcomer_variance = found.prior_variances[0] / len(self._played)
         # With the others held still, a player seems better known than it is. So all are scaled to
         # give the gaps between opponents their true variance, on average.
-        held = choice.penalties[1].squares.matrix.diagonal() @ (1 / found.precisions)
+        held = pulls.penalties[1].squares.matrix.diagonal() @ (1 / found.precisions)
         self._inflation = max(found.variances[1] / held, 1) if held > 1e-9 else 1
         self._variances = self._inflation * self.estimate.optimum.hessian.conditional_variances()
 
     @cached_property
     def players(self) -> Beliefs:
-        """Today, with no effects."""
+        """Each player's strength today, with no effects."""
         return self._beliefs(self.estimate.posterior.design.readouts[PLAYERS])
 
     def fitted(self) -> Beliefs:
-        """For each side of the games."""
+        """The strength of each side of the games, from all of them."""
         posterior = self.estimate.posterior
         return self._beliefs(posterior.design.matrix).take(posterior.tally.input_contestant)
 
     def held_out(self, seen: Floats, column: Ints) -> Beliefs:
-        """For each side of the games, from the counts in its game's `column` of `seen` alone."""
+        """The strength of each side, from only the counts in its game's `column` of `seen`."""
         posterior, tally = self.estimate.posterior, self.estimate.posterior.tally
         parameters, variances = refits(self.estimate, seen, _FOLD_POINTS)
         if variances is not None:
@@ -77,7 +75,9 @@ class Forecaster:
             # A player's precision falls with its games, down to that of a newcomer.
             share = np.ones_like(parameters)
             share[: len(self._played)] = posterior.attendance @ seen / self._played[:, None]
-            variances = 1 / (share / self._variances[:, None] + (1 - share) / self._of_newcomer)
+            variances = 1 / (
+                share / self._variances[:, None] + (1 - share) / self._newcomer_variance
+            )
         # To the nearest point, so that rounding alone makes nobody the favourite.
         mean = np.round(posterior.design.strengths(parameters) * POINTS) / POINTS
         beliefs = Beliefs(
@@ -86,14 +86,16 @@ class Forecaster:
         return beliefs.take((tally.input_contestant, column[tally.input.sides.game]))
 
     def first_place_chances(self, sides: Sequence[Side], day: float | None = None) -> Floats:
-        """An unknown player is a newcomer from the field. Another unknown label has no effect.
+        """Each side's chance of first place in one game.
 
+        An unknown player is a newcomer from the field. Another unknown label has no effect.
         `day` counts from that of the first game, and is by default that of the last.
         """
         keys = list(dict.fromkeys(key for side in sides for key in side))
         amounts = np.array([[side.get(key, 0.0) for key in keys] for side in sides])
         amounts -= amounts.min(axis=0)  # what every side has adds no doubt
-        (row_of, labels), walk = self._labels, self.estimate.posterior.walk
+        row_of, labels = self._labels
+        walk = self.estimate.posterior.walk
         rows = np.array([row_of.get(key, -1) for key in keys])
         is_player = np.array([block == PLAYERS for block, _ in keys])
         mean, variance = labels.take(rows)
@@ -105,11 +107,11 @@ class Forecaster:
         return beliefs.first_place_chances(np.array([0, len(sides)]))
 
     def _on_day(self, walk: Walk, player: int, day: float) -> tuple[float, float]:
-        """Along its fitted path, with the drift beyond either end."""
+        """A player's mean and variance on its fitted path, with the drift beyond either end."""
         nodes = slice(*walk.offsets[player : player + 2])
         mean, variance = (
-            float(np.interp(day, walk.day[nodes], own[nodes])) / self._damping
-            for own in (self.estimate.optimum.parameters, self._variances)
+            float(np.interp(day, walk.day[nodes], values[nodes])) / self._damping
+            for values in (self.estimate.optimum.parameters, self._variances)
         )
         years = max(walk.day[nodes][0] - day, day - walk.day[nodes][-1], 0) / YEAR
         return mean, variance + years * (walk.drift / POINTS) ** 2
@@ -120,7 +122,7 @@ class Forecaster:
         design = self.estimate.posterior.design
         labels = [(block.name, label) for block in design.blocks for label in block.labels]
         known = self._beliefs(sparse.vstack(list(design.readouts.values()), format="csr"))
-        newcomer = self.players.mean.mean(), self._of_newcomer / self._damping
+        newcomer = self.players.mean.mean(), self._newcomer_variance / self._damping
         rows = {label: row for row, label in enumerate(labels)}
         return rows, Beliefs(*map(np.append, known, newcomer))
 
@@ -129,8 +131,8 @@ class Forecaster:
         return Beliefs(mean / self._damping, variance / self._damping)
 
 
-class _Choice:
-    """The weights of the two pulls are chosen with one strength for each player: a walk's mean."""
+class _Pulls:
+    """The two pulls as penalties on one strength for each player: with a walk, its mean."""
 
     def __init__(self, full: Estimate) -> None:
         self._full, posterior = full, full.posterior
@@ -165,11 +167,9 @@ class _Choice:
         self._bare = Objective.of(bare, posterior.by_game @ full.counts, 1, full.scale)
 
     def near(self, fit: Estimate) -> tuple[Quadratic, Floats]:
-        """The games and the effects' priors around a fit, and where that fit is."""
-        parameters, (matrix, gradient, information) = (
-            fit.optimum.parameters,
-            self._bare.expansion(fit.optimum),
-        )
+        """The log posterior without the pulls, as a quadratic around a fit; and where it is."""
+        parameters = fit.optimum.parameters
+        matrix, gradient, information = self._bare.expansion(fit.optimum)
         if self._collapse is not None:
             matrix, gradient = self._collapse.T @ matrix @ self._collapse, gradient @ self._collapse
             parameters = self._means @ parameters
@@ -177,15 +177,18 @@ class _Choice:
         return Quadratic(matrix, pull, self._bare.group, information), parameters
 
     def spread(self, moves: Floats) -> Floats:
+        """Moves of those single strengths, as moves of all the parameters."""
         return moves if self._collapse is None else self._collapse @ moves
 
     def fitted(self, found: Shrunk, start: Floats) -> Estimate:
-        own, (field, draws) = self._full.posterior.design.blocks[0].penalty_root, found.weights
-        pull = diagonal(np.sqrt(field * self._shares), own.shape[1])
-        posterior = self._with_players_root(
-            sparse.vstack([own, pull], "csr") if own.shape[0] else pull
-        )
-        return estimate(posterior, draws, self._full.counts, start, _LAST_STEP, self._full.scale)
+        """The fit with the two pulls at the weights that were found."""
+        to_field, to_opponents = found.weights
+        of_walk = self._full.posterior.design.blocks[0].penalty_root
+        root = diagonal(np.sqrt(to_field * self._shares), of_walk.shape[1])
+        if of_walk.shape[0]:
+            root = sparse.vstack([of_walk, root], "csr")
+        posterior, full = self._with_players_root(root), self._full
+        return estimate(posterior, to_opponents, full.counts, start, FOR_VALUES, full.scale)
 
     def _with_players_root(self, root: Sparse) -> Posterior:
         """No penalty grows with the draws, and the pull to the middle stops a group's slide."""

@@ -1,25 +1,25 @@
-"""How ratings came to be: refits up to a series of points in time."""
+"""How ratings came to be: refits on the earlier games, or the paths of a fitted walk."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from placings.rating.forecast import POINTS
+from placings.rating.forecast import POINTS, tenths
+from placings.rating.results import Results
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import NotConverged
-from placings.rating.solvers.newton import Estimate, estimate
-from placings.rating.uncertainty import Allowance, Ranges, allowance, ranges
-from placings.support.arrays import Bools, Floats, Ints, spans
+from placings.rating.solvers.linalg import NotConverged, Readout
+from placings.rating.solvers.newton import FOR_RANGES, FOR_VALUES, Estimate, estimate
+from placings.rating.uncertainty import Ranges, Widening, ranges, widening_of
+from placings.rating.walk import Walk
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, spans
 from placings.support.parallel import in_parallel
 from placings.support.progress import track
 
-MOST_POINTS = 30
-_MOST_RATINGS = 30_000  # over all the points
+_MOST_SNAPSHOTS = 30
+_MOST_RATINGS = 30_000  # over all the snapshots, so a large field has fewer
+_MOST_PATH_POINTS = 120  # for each player
 
-# Newton's last step is taken, and leaves about its square: this only limits the ranges' error.
-_LAST_STEP = 0.03 / POINTS
-_LAST_STEP_WITHOUT_RANGES = 2 / POINTS
 # The work that an account's refits may do, in seats, and what each costs besides its own seats.
 _ACCOUNT_WORK, _WORK_TO_SET_UP, _WORK_A_PLAYER = 2_000_000, 2_000, 10
 
@@ -43,8 +43,11 @@ class Stage(NamedTuple):
     seat_ratings: Floats  # for each of those: its side's, with the effects
 
 
-def snapshots(refitter: Refitter, design_effect: Floats, today: Allowance) -> list[Snapshot]:
-    """Oldest first. A point that has no finite fit, as can happen with no prior, is left out."""
+def snapshots(refitter: Refitter, design_effect: Floats, today: Widening) -> list[Snapshot]:
+    """Refits at evenly spread points in time, oldest first and ending with today's.
+
+    A point that has no finite fit, as can happen with no prior, is left out.
+    """
     full, tally = refitter.full, refitter.posterior.tally
     earlier = _points(full)[:-1]
 
@@ -54,8 +57,8 @@ def snapshots(refitter: Refitter, design_effect: Floats, today: Allowance) -> li
     def refit(point: int) -> Snapshot | None:
         counts, start = tally.counts_of(slice(earlier[point])), starts[:, point]
         try:
-            fit = estimate(full.posterior, full.prior, counts, start, _LAST_STEP)
-            return _snapshot(fit, allowance(fit, design_effect))
+            fit = estimate(full.posterior, full.prior, counts, start, FOR_RANGES)
+            return _snapshot(fit, widening_of(fit, design_effect))
         except NotConverged:
             return None
 
@@ -92,13 +95,13 @@ def stages(full: Estimate, order: Ints, wanted: Ints) -> list[Stage]:
 
 
 def _refits_backward(full: Estimate, order: Ints, cuts: Ints) -> Iterator[tuple[int, Estimate]]:
-    """Each starts from the one after it. One with no finite fit gives way to that of no games."""
+    """A fit at each cut, newest first. If one is not finite, that of no games ends the run."""
     posterior, fit = full.posterior, full
     yield len(order), full
     for games in track(cuts[-2::-1].tolist(), "Explaining changes", len(cuts) - 1):
         counts, start = posterior.tally.counts_of(order[:games]), fit.optimum.parameters
         try:
-            fit = estimate(posterior, full.prior, counts, start, _LAST_STEP_WITHOUT_RANGES)
+            fit = estimate(posterior, full.prior, counts, start, FOR_VALUES)
         except NotConverged:
             yield 0, estimate(posterior, 1, 0 * counts)
             return
@@ -106,19 +109,136 @@ def _refits_backward(full: Estimate, order: Ints, cuts: Ints) -> Iterator[tuple[
 
 
 def _points(full: Estimate) -> list[int]:
+    """How many games each snapshot has. The first is no earlier than the anchor's first game."""
     posterior, first = full.posterior, 0
     if posterior.anchor is not None:
         with_anchor = posterior.attendance[[posterior.anchor]].toarray()[0] > 0
         first = int(np.argmax(with_anchor[posterior.tally.which]))
-    points = min(MOST_POINTS, max(_MOST_RATINGS // posterior.players, 1))
+    points = min(_MOST_SNAPSHOTS, max(_MOST_RATINGS // posterior.players, 1))
     # From the end, and in a large field not from the first game, when hardly anyone has played.
-    spread = np.linspace(len(posterior.tally.which), first + 1, points, points == MOST_POINTS)
+    spread = np.linspace(len(posterior.tally.which), first + 1, points, points == _MOST_SNAPSHOTS)
     return sorted(set(np.rint(spread).astype(int).tolist()))
 
 
-def _snapshot(fit: Estimate, widening: Allowance) -> Snapshot:
-    games, ratings = (
-        round(fit.counts.sum()),
-        ranges(fit.ratings, fit.errors, allowance=widening),
-    )
-    return Snapshot(games, fit.scale.played, fit.scale.group, ratings)
+def _snapshot(fit: Estimate, widening: Widening) -> Snapshot:
+    ratings = ranges(fit.ratings, fit.errors, widening=widening)
+    return Snapshot(round(fit.counts.sum()), fit.scale.played, fit.scale.group, ratings)
+
+
+class PathPoints(NamedTuple):
+    """The points worth drawing on all the players' paths, by player and then by time."""
+
+    player: Ints
+    game: Ints
+    played: Ints  # the player's games, up to and including that one
+    ratings: Ranges
+
+
+class Versions(NamedTuple):
+    """The versions of all the players that have any, by player and then oldest first.
+
+    A player's seats that give no version count as one more, which comes first.
+    """
+
+    player: Ints
+    first_game: Ints
+    games: Ints
+    ratings: Ranges
+    steps: Ranges  # from the version before; NaN for a player's first
+
+
+class Paths:
+    """What a fitted walk shows, on the scale of today's ratings."""
+
+    def __init__(
+        self, fit: Estimate, results: Results, resamples: Floats, widening: Widening
+    ) -> None:
+        """`resamples` are (parameters, refits), as moves from the fit."""
+        assert fit.posterior.walk
+        self._fit, self._results = fit, results
+        self._walk = walk = fit.posterior.walk
+        self._ratings = _node_ratings(fit, walk, resamples, widening)
+
+        # The days before a player's first version are shown as one node: the last of them.
+        last_day = np.where(walk.versions > 0, walk.offsets[1:] - 1 - walk.versions, 0)
+        node, game = np.maximum(walk.node, last_day[results.player]), results.game
+        appearances = distinct_rows(np.column_stack([node, game]))[0]
+        self._games = np.bincount(node[appearances], minlength=len(walk.owner))
+        # A node with no game is placed at the arena's last.
+        self._first_game, self._last_game = np.full((2, len(walk.owner)), game[-1])
+        self._first_game[node[::-1]] = game[::-1]
+        self._last_game[node] = game
+
+    @property
+    def seat_ratings(self) -> Floats:
+        """For each seat: its player's rating at the time, with no effects."""
+        return self._ratings.value[self._walk.node]
+
+    def points(self) -> PathPoints:
+        """A point after a player's days of play, or at each version's first game; and today's."""
+        walk, results = self._walk, self._results
+        shown, today = np.flatnonzero(self._worth_showing()), walk.offsets[1:] - 1
+        game_of_node = np.where(walk.drifts[walk.owner], self._last_game, self._first_game)
+        node = np.append(shown, today)
+        game = np.append(game_of_node[shown], np.full(len(today), len(results) - 1))
+
+        # Where a player has several nodes at one game, keep the last.
+        key = walk.owner[node] * len(results) + game
+        order = np.lexsort((node, key))
+        order = order[np.diff(key[order], append=-1) != 0]
+        node, game, key = node[order], game[order], key[order]
+
+        appearances = np.sort((results.player * len(results) + results.game)[results.first_seats])
+        first_key = key - game
+        played = np.searchsorted(appearances, key, "right")
+        played -= np.searchsorted(appearances, first_key)
+        return PathPoints(walk.owner[node], game, played, self._ratings.take(node))
+
+    def versions(self) -> Versions:
+        """Only for a walk in which some player has two."""
+        walk = self._walk
+        parameters, _, hessian = self._fit.optimum
+        readout = POINTS * walk.changes(walk.upgraded, len(parameters))
+        errors = np.sqrt(hessian.inverse.variances(Readout(readout)))
+        steps = np.full((3, len(walk.owner)), np.nan)
+        steps[:, walk.upgraded] = ranges(readout @ parameters, errors)
+        node = np.flatnonzero((self._games > 0) & (walk.versions[walk.owner] > 0))
+        return Versions(
+            player=walk.owner[node],
+            first_game=self._first_game[node],
+            games=self._games[node],
+            ratings=self._ratings.take(node),
+            steps=Ranges(*steps[:, node]),
+        )
+
+    def _worth_showing(self) -> Bools:
+        """By node: the first in each of some equal parts of a career, the last, and the peak."""
+        walk, played = self._walk, self._games > 0
+        starts = walk.offsets[:-1]
+        time = np.where(walk.drifts[walk.owner], walk.day, walk.version)
+        time -= time[starts][walk.owner]
+        length = np.maximum.reduceat(time * played, starts)[walk.owner]
+        parts = _MOST_PATH_POINTS - 4  # which leaves room for the ends, the peak and today
+        part = walk.owner * _MOST_PATH_POINTS + time * parts // np.maximum(length, 1)
+        part[~played] = -2  # so that the first played node of a part counts as its first
+        opens_part = np.diff(part, prepend=-1) != 0
+
+        rating = np.where(played, tenths(self._ratings.value), -np.inf)
+        is_peak = np.zeros(len(rating), bool)
+        is_peak[np.lexsort((-rating, walk.owner))[starts]] = True  # the earliest of equals
+        shown: Bools = played & (opens_part | (time == length) | is_peak)
+        return shown
+
+
+def _node_ratings(fit: Estimate, walk: Walk, resamples: Floats, widening: Widening) -> Ranges:
+    parameters, _, hessian = fit.optimum
+    zero, group = fit.scale.readout.zero, fit.scale.group[walk.owner]
+    nodes = slice(len(walk.owner))
+    # Groups share no game, so one product gives each node's covariance with its group's zero.
+    with_zero: Floats = hessian.inverse.times(zero.sum(axis=0)[:, None])[:, 0]
+    variances = (hessian.inverse.parameter_variances() - 2 * with_zero)[nodes]
+    errors = POINTS * np.sqrt(np.maximum(variances + (zero @ with_zero)[group], 0))
+    errors[walk.offsets[1:] - 1] = fit.errors
+    ratings = fit.shift[walk.owner] + POINTS * parameters[nodes]
+    deviations = POINTS * (resamples[nodes] - (zero @ resamples)[group])
+    return ranges(ratings, errors, deviations, widening.take(walk.owner))

@@ -20,7 +20,7 @@ _OPENERS = 8
 
 
 class Matchmaker:
-    """Players after those of the fit are newcomers.
+    """Chooses tables one at a time. Players numbered after those of the fit are newcomers.
 
     With a `field`, which must be sorted, it knows only those players, by their positions in it.
     """
@@ -96,7 +96,7 @@ class Matchmaker:
 
 
 def _per_rival(n: int) -> float:
-    """An order of n equals tells each n - (1 + 1/2 + ... + 1/n) over n, shared among its rivals.
+    """The information that a game of `n` equal sides gives on the gap between two of them.
 
     Every table counts as one of equals: favouring close ones stops lucky gaps being retested.
     """
@@ -140,7 +140,7 @@ def _meetings(fit: Estimate | None, known: Ints, players: int) -> Floats:
         a, b = fit.posterior.owner[fit.posterior.pairs].T
         everyone = (fit.posterior.players,) * 2
         shared = incidence(a, b, everyone, fit.posterior.shared_games(fit.counts))
-        own = met[: len(known), : len(known)]
-        own += dense((shared + shared.T)[known][:, known])
-        np.fill_diagonal(own, fit.scale.played[known])
+        among_known = met[: len(known), : len(known)]
+        among_known += dense((shared + shared.T)[known][:, known])
+        np.fill_diagonal(among_known, fit.scale.played[known])
     return met

@@ -1,7 +1,8 @@
 """The model of an arena, and its fit: the one result from which a board takes every figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from typing import Literal
@@ -10,31 +11,33 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating import history
-from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, player_block
-from placings.rating.drift import shows_change, with_estimated_drift, with_likeliest_step
 from placings.rating.effects import Category, Covariate, is_clear, with_effects
 from placings.rating.forecast import POINTS
 from placings.rating.forecaster import Forecaster
-from placings.rating.history import Snapshot, Stage
+from placings.rating.history import Paths, Snapshot, Stage
+from placings.rating.hyperparameters import (
+    estimated_prior,
+    shows_change,
+    with_estimated_drift,
+    with_likeliest_step,
+)
 from placings.rating.matchmaking import Matchmaker
-from placings.rating.paths import Paths, paths
 from placings.rating.posterior import Posterior
-from placings.rating.prior import estimated_prior
-from placings.rating.resampling import Clusters
-from placings.rating.sandwich import Sandwich, sandwich
+from placings.rating.resampling import Clusters, Sandwich, sandwich
+from placings.rating.results import Results
 from placings.rating.solvers.batch import Refitter
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
 from placings.rating.uncertainty import (
     USUAL_REFITS,
-    Allowance,
     Gaps,
     Ranges,
-    allowance,
+    Widening,
     bootstrap,
     is_large,
     ranges,
+    widening_of,
 )
 from placings.rating.validation import Validation
 from placings.rating.walk import Timeline, Walk
@@ -61,18 +64,45 @@ class Model:
         timeline: Timeline | None = None,
         clusters: Clusters | None = None,
     ) -> None:
-        self.names, self.covariates, self.timeline = names, covariates, timeline or Timeline()
-        self.anchor, self.anchor_rating, self.clusters = anchor, anchor_rating, clusters
+        self.names = names
+        self.covariates = covariates
+        self.anchor, self.anchor_rating = anchor, anchor_rating
+        self.timeline = timeline or Timeline()
+        self.clusters = clusters
         self.results, self.effects = with_effects(results, covariates)
 
-    def blocks(self, walk: Walk | None = None) -> list[Block]:
-        players = walk.block(self.names) if walk else player_block(self.names)
-        return [players, *(own.block for own in self.effects.values() if own.block)]
+    @single_threaded_blas()
+    def fit(self, prior: float | Auto, refits: int | Auto = 0, drift: float | Auto = 0) -> "Fit":
+        """Fit the games, with `refits` for the bootstrap.
+
+        A drift needs the timeline's days. It has no bootstrap, since resampling cannot see a walk.
+        """
+        by_version = self._walk_by_version()
+        posterior = self.posterior(by_version)
+        if prior == "auto":
+            prior = estimated_prior(posterior)
+        fixed = estimate(posterior, prior)
+        if by_version:
+            fixed = with_likeliest_step(fixed, self._refit)
+        if not drift or self.timeline.day is None:
+            if refits == "auto":
+                refits = 0 if is_large(fixed) else USUAL_REFITS
+            return Fit(self, fixed, refits)
+        if not self.can_drift:
+            return Fit(self, fixed)
+
+        walk = self.walk_by_day
+        if fixed.posterior.walk:
+            walk = replace(walk, step=fixed.posterior.walk.step)
+        if drift == "auto":
+            return Fit(self, with_estimated_drift(fixed, walk, self.results, self._refit))
+        return Fit(self, self._refit(replace(walk, drift=drift), fixed, fixed.optimum.parameters))
 
     def with_covariates(self, covariates: Sequence[Covariate]) -> "Model":
-        bare = replace(self.results, levels=self.results.levels[:, :0])
+        """The same model, with these in place of its covariates."""
+        without_levels = replace(self.results, levels=self.results.levels[:, :0])
         return Model(
-            bare,
+            without_levels,
             self.names,
             covariates,
             self.anchor,
@@ -81,48 +111,31 @@ class Model:
             self.clusters,
         )
 
-    @single_threaded_blas()
-    def fit(self, prior: float | Auto, refits: int | Auto = 0, drift: float | Auto = 0) -> "Fit":
-        """A drift needs the timeline's days, and has no bootstrap: resampling cannot see a walk."""
-        day, by_version = self.timeline.day, self._by_version()
-        posterior = self._posterior(by_version)
-        if prior == "auto":
-            prior = estimated_prior(posterior)
-        full = estimate(posterior, prior)
-        if by_version:
-            full = with_likeliest_step(full, self._refit)
-        if not drift or day is None:
-            usual = 0 if is_large(full) else USUAL_REFITS
-            return Fit.of(self, full, usual if refits == "auto" else refits)
-        if not self.can_drift:
-            return Fit.of(self, full)
-        walk = replace(self.by_day, step=(full.posterior.walk or self.by_day).step)
-        if drift == "auto":
-            return Fit.of(self, with_estimated_drift(full, walk, self.results, self._refit))
-        walk = replace(walk, drift=drift)
-        return Fit.of(self, self._refit(walk, full, full.optimum.parameters))
+    def blocks(self, walk: Walk | None = None) -> list[Block]:
+        players = walk.block(self.names) if walk else player_block(self.names)
+        return [players, *(effects.block for effects in self.effects.values() if effects.block)]
+
+    def posterior(self, walk: Walk | None) -> Posterior:
+        return Posterior(self.results, self.blocks(walk), self.anchor, self.anchor_rating, walk)
 
     @cached_property
-    def by_day(self) -> Walk:
+    def walk_by_day(self) -> Walk:
         """The walk that a drift would take."""
         return Walk.of(self.results, self.timeline, self.anchor)
 
     @property
     def can_drift(self) -> bool:
-        """Whether the games have dates, and a drift would have some time and player to act on."""
-        return self.timeline.day is not None and len(self.by_day.aged) > 0
+        return self.timeline.day is not None and len(self.walk_by_day.aged) > 0
 
-    def _by_version(self) -> Walk | None:
+    def _walk_by_version(self) -> Walk | None:
         """None while nobody has two versions, as that is a fixed strength for each player."""
         if self.timeline.version is None:
             return None
         walk = Walk.of(self.results, Timeline(None, self.timeline.version), self.anchor)
-        return walk if len(walk.rebuilt) else None
-
-    def _posterior(self, walk: Walk | None) -> Posterior:
-        return Posterior(self.results, self.blocks(walk), self.anchor, self.anchor_rating, walk)
+        return walk if len(walk.upgraded) else None
 
     def _refit(self, walk: Walk, start: Estimate, parameters: Floats) -> Estimate:
+        """Fit `walk`, starting from `parameters`, which are laid out as those of `start`."""
         before = start.posterior
         if before.walk and before.walk.node is walk.node:
             return estimate(before.with_walk(walk), start.prior, start=parameters)
@@ -130,69 +143,44 @@ class Model:
         earlier = start.scale.readout.matrix.indices[walk.owner]
         earlier[walk.node] = before.walk.node if before.walk else self.results.player
         parameters = np.concatenate([parameters[earlier], parameters[len(before.owner) :]])
-        return estimate(self._posterior(walk), start.prior, start=parameters)
+        return estimate(self.posterior(walk), start.prior, start=parameters)
 
 
-@dataclass(frozen=True, eq=False)
 class Fit:
-    """Every figure is in rating points, and is worked out when it is first asked for."""
+    """All that a board may know of its fitted model.
 
-    model: Model
-    prior: float
-    played: Floats  # by player: its games
-    group: Ints  # by player: 0 if it is linked to the main group
-    walk: Walk | None  # if strengths change
-    _estimate: Estimate
-    _refitter: Refitter
-    _resamples: Floats  # (parameters, refits), as moves from the estimate
+    Every figure is in rating points, and is worked out when it is first asked for.
+    """
 
-    @classmethod
-    def of(cls, model: Model, full: Estimate, refits: int = 0) -> "Fit":
-        walk, scale, refitter = full.posterior.walk, full.scale, Refitter(full)
-        resamples = bootstrap(refitter, refits)
-        return cls(model, full.prior, scale.played, scale.group, walk, full, refitter, resamples)
+    def __init__(self, model: Model, full: Estimate, refits: int = 0) -> None:
+        self._model, self._estimate, self._walk = model, full, full.posterior.walk
+        self._refitter = Refitter(full)
+        self._resamples = bootstrap(self._refitter, refits)  # as moves from the estimate
+        self.prior = full.prior
+        self.refits = refits
+        self.drift = self._walk.drift if self._walk else 0
+        self.anchor = model.anchor
+        self.has_clusters = model.clusters is not None
+        self.played = full.scale.played  # by player: its games
+        self.group = full.scale.group  # by player: 0 if it is linked to the main group
+        self.effects = model.effects  # by covariate: what of it could be fitted
+
+    # Ratings
 
     @property
     def values(self) -> Floats:
         """The ratings, without the work of their ranges."""
         return self._estimate.ratings
 
-    @property
-    def refits(self) -> int:
-        return int(self._resamples.shape[1])
-
-    @property
-    def drift(self) -> float:
-        return self.walk.drift if self.walk else 0
-
-    @single_threaded_blas()
-    def shows_change(self) -> bool:
-        """Whether the results change with time, in a fit that has no drift to follow that."""
-        model = self.model
-        if self.drift or not model.can_drift:
-            return False
-        return shows_change(self._estimate, model.by_day, model.results)
-
-    @single_threaded_blas()
-    def with_effects_of(self, model: Model) -> "Fit":
-        """A side fit of a model that has this one's covariates and then others."""
-        posterior, known = model._posterior(self.walk), self._estimate.optimum.parameters
-        if posterior.design.parameters == len(known):
-            return replace(self, model=model)
-        start = np.pad(known, (0, posterior.design.parameters - len(known)))
-        # An arena with no prior may have no finite effects, and it did not ask for these.
-        return Fit.of(model, estimate(posterior, self.prior or 1.0, start=start))
-
     @cached_property
     @single_threaded_blas()
     def ratings(self) -> Ranges:
-        return ranges(
-            self._estimate.ratings, self._estimate.errors, self.gaps.deviations, self._allowance
-        )
+        return ranges(self.values, self._estimate.errors, self.gaps.deviations, self._widening)
 
     @cached_property
     def gaps(self) -> Gaps:
-        readout, (root, share) = self._estimate.scale.readout, self._by_cluster
+        readout = self._estimate.scale.readout
+        root, share = self._by_cluster
         deviations = POINTS * (readout @ self._resamples)
         by_cluster = Sandwich(POINTS * (readout @ root), share)
         return Gaps(self._estimate, deviations, by_cluster, readout.matrix @ self._dispersion)
@@ -203,15 +191,42 @@ class Fit:
         return self._estimate.seat_ratings(self._estimate.shift)
 
     @single_threaded_blas()
-    def effects(self, name: str) -> Ranges:
-        """For each label of a covariate's block.
+    def ratings_by(self, category: Category) -> SplitRatings:
+        """Each player's rating at each value, from a side fit that has the values' effects too."""
+        covariates = list(self._model.covariates)
+        if category.name not in self.effects:
+            covariates.append(category)
+        model = self._model.with_covariates(covariates)
+        blocks = model.blocks(self._walk)
+        return split_ratings(model.results, blocks, category.codes, self._estimate, self._widening)
+
+    def tied_groups(self, games: int) -> Ints:
+        """By player: equal for those who are not parted by weak links of fewer than that many."""
+        return self._estimate.posterior.tied_groups(games)
+
+    @single_threaded_blas()
+    def games_to_separate(self, gap: float = 150) -> int | None:
+        """How many games each put two players this far apart in order, nine times in ten."""
+        posterior, likelihood = self._estimate.posterior, self._estimate.optimum.likelihood
+        of_games = likelihood.hessian(posterior.by_game @ posterior.counts)
+        information = posterior.design.information(of_games)[posterior.design.span[PLAYERS]]
+        per_game = information.sum() / self.played.sum()
+        needed = 2 * (_Z90_ONE_SIDED * POINTS / gap) ** 2
+        return ceil(needed / per_game) if per_game > 1e-6 else None
+
+    # Effects
+
+    @single_threaded_blas()
+    def effect_ranges(self, name: str) -> Ranges:
+        """The effect of each of a covariate's labels.
 
         Where the stronger players get the better side, what the prior takes from their ratings
         goes to the side's effect. So a range also reaches to where it would be without the prior.
         """
-        readout = POINTS * self._estimate.posterior.design.readouts[name]
+        design = self._estimate.posterior.design
+        readout = POINTS * design.readouts[name]
         variances = np.diag(self._covariance(readout))
-        dispersion = self._dispersion[self._estimate.posterior.design.span[name]].max()
+        dispersion = self._dispersion[design.span[name]].max()
         by_cluster = self._by_cluster.of(readout).variances(variances)
         errors = np.sqrt(np.maximum(dispersion * variances, by_cluster))
         effects = readout @ self._estimate.optimum.parameters
@@ -221,84 +236,118 @@ class Fit:
 
     @single_threaded_blas()
     def is_clear(self, name: str) -> bool:
-        """Whether the games show that a covariate's effects are not all zero, prior or no."""
+        """Whether a covariate's effects are clearly not all zero, with the prior and without."""
         design, fitted = self._estimate.posterior.design, self._estimate.optimum.parameters
-        own = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
-        covariance, freed = self._covariance(own), fitted + self._estimate.without_prior
-        root, share = self._by_cluster.of(own)
+        readout = sparse.eye_array(design.parameters, format="csr")[design.span[name]]
+        covariance = self._covariance(readout)
+        root, share = self._by_cluster.of(readout)
         covariance *= max(1, share + np.vdot(root, np.linalg.solve(covariance, root)) / len(root))
-        return is_clear(own @ fitted, covariance) and is_clear(own @ freed, covariance)
+        freed = fitted + self._estimate.without_prior
+        return is_clear(readout @ fitted, covariance) and is_clear(readout @ freed, covariance)
 
-    @cached_property
-    def validation(self) -> Validation:
-        """With a drift it goes forward in time, since folds would see the future."""
-        day = self.model.timeline.day if self.drift else None
-        return Validation(self._estimate, self.forecaster, self.model.clusters, day)
+    @single_threaded_blas()
+    def with_more_effects(self, covariates: Sequence[Covariate]) -> "Fit":
+        """A side fit, with no bootstrap, that has these covariates after this one's."""
+        model = self._model.with_covariates([*self._model.covariates, *covariates])
+        posterior, known = model.posterior(self._walk), self._estimate.optimum.parameters
+        if posterior.design.parameters == len(known):
+            same = copy(self)
+            same._model, same.effects = model, model.effects
+            return same
+        start = np.pad(known, (0, posterior.design.parameters - len(known)))
+        # An arena with no prior may have no finite effects, and it did not ask for these.
+        return Fit(model, estimate(posterior, self.prior or 1.0, start=start))
 
-    def tied_groups(self, games: int) -> Ints:
-        """By player: equal for those who are not parted by weak links of fewer than that many."""
-        return self._estimate.posterior.tied_groups(games)
+    # Change over time
+
+    @property
+    def changes(self) -> bool:
+        """Whether strengths change, by a drift or by versions."""
+        return self._walk is not None
+
+    @property
+    def has_versions(self) -> bool:
+        """Whether some player has two."""
+        return self._walk is not None and len(self._walk.upgraded) > 0
+
+    @property
+    def drifting(self) -> Bools:
+        """By player: whether its strength drifts."""
+        if self._walk and self.drift:
+            return self._walk.drifts
+        return np.zeros(len(self.played), bool)
+
+    @property
+    def can_drift(self) -> bool:
+        """Whether the games have dates, and a drift would have some time and player to act on."""
+        return self._model.can_drift
+
+    @single_threaded_blas()
+    def shows_change(self) -> bool:
+        """Whether the results change with time, in a fit that has no drift to follow that."""
+        if self.drift or not self.can_drift:
+            return False
+        return shows_change(self._estimate, self._model.walk_by_day, self._model.results)
 
     @cached_property
     @single_threaded_blas()
-    def history(self) -> list[Snapshot]:
-        """For a fit with no walk. A walk's `paths` are its history."""
-        return history.snapshots(self._refitter, self.gaps.design_effect, self._allowance)
+    def snapshots(self) -> list[Snapshot]:
+        """The history of a fit in which strengths are fixed."""
+        return history.snapshots(self._refitter, self.gaps.design_effect, self._widening)
 
     @cached_property
     @single_threaded_blas()
     def paths(self) -> Paths:
-        assert self.walk
-        return paths(self._estimate, self.walk, self._resamples, self._allowance)
+        """The history of a fit in which strengths change."""
+        return Paths(self._estimate, self._model.results, self._resamples, self._widening)
 
     @single_threaded_blas()
     def stages(self, order: Ints, wanted: Ints) -> list[Stage]:
         """The ratings after each `wanted` number of the games in `order`, as far as time allows."""
         return history.stages(self._estimate, order, wanted)
 
-    @single_threaded_blas()
-    def games_to_separate(self, gap: float = 150) -> int | None:
-        """The games each that put two players this far apart in order nine times in ten."""
-        posterior, likelihood = self._estimate.posterior, self._estimate.optimum.likelihood
-        of_games = likelihood.hessian(posterior.by_game @ posterior.counts)
-        own = posterior.design.information(of_games)[posterior.design.span[PLAYERS]]
-        per_game, needed = own.sum() / self.played.sum(), 2 * (_Z90_ONE_SIDED * POINTS / gap) ** 2
-        return ceil(needed / per_game) if per_game > 1e-6 else None
+    # Forecasts
 
     @cached_property
     @single_threaded_blas()
     def forecaster(self) -> Forecaster:
         return Forecaster(self._estimate)
 
-    @single_threaded_blas()
-    def ratings_by(self, category: Category) -> SplitRatings:
-        """From a side fit, which also allows for what each value is worth to anyone."""
-        model = self.model
-        covariates = list(model.covariates)
-        if category.name not in model.effects:
-            covariates.append(category)
-        full = model.with_covariates(covariates)
-        return split_ratings(
-            full.results, full.blocks(self.walk), category.codes, self._estimate, self._allowance
-        )
+    @cached_property
+    def validation(self) -> Validation:
+        """With a drift it goes forward in time, since folds would see the future."""
+        day = self._model.timeline.day if self.drift else None
+        return Validation(self._estimate, self.forecaster, self._model.clusters, day)
 
     def matchmaker(self, available: Bools, seats: int, field: Ints | None = None) -> Matchmaker:
         return Matchmaker(self._estimate, available, seats, field)
 
-    def distinct_games(self) -> tuple[Results, Ints]:
-        """In an order that no order of lines or seats affects, and how often each occurs."""
+    def canonical_columns(self) -> list[Ints]:
+        """The fitted games as whole numbers, which no order of lines or seats affects.
+
+        docs/method.md sets out the columns. Their hash is published.
+        """
         tally = self._estimate.posterior.tally
-        return tally.games, tally.count
+        games = tally.games
+        columns = [games.sizes, tally.count, np.rint(games.share_played * 1e6)]
+        columns += [games.place, games.forfeited, games.player, *games.levels.T]
+        if games.has_teams:
+            columns.append(np.diff(games.side_offsets))
+        if (games.weight != 1).any():
+            columns.append(np.rint(games.weight * 1e6))
+        if self._walk:
+            columns += [self._walk.owner, self._walk.version, self._walk.day]
+        return [column.astype(np.int64) for column in columns]
 
     @cached_property
     @single_threaded_blas()
     def _by_cluster(self) -> Sandwich:
-        clusters, full = self.model.clusters, self._estimate
-        return sandwich(full, clusters and clusters.numbered(full.posterior.tally))
+        clusters, full = self._model.clusters, self._estimate
+        return sandwich(full, clusters.numbered(full.posterior.tally) if clusters else None)
 
     @cached_property
-    def _allowance(self) -> Allowance:
-        return allowance(self._estimate, self.gaps.design_effect)
+    def _widening(self) -> Widening:
+        return widening_of(self._estimate, self.gaps.design_effect)
 
     @cached_property
     def _dispersion(self) -> Floats:
@@ -308,6 +357,6 @@ class Fit:
         return np.maximum(self._estimate.dispersion, 1)
 
     def _covariance(self, readout: Sparse) -> Floats:
-        """Exactly, with a solve for each of a few figures."""
+        """The exact covariance of a few figures, with a solve for each."""
         covariance: Floats = readout @ self._estimate.optimum.hessian.solve(readout.T.toarray())
         return covariance

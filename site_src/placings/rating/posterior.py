@@ -9,15 +9,16 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating.connectivity import components, excess_resistance, merged_groups
-from placings.rating.data import Results, drawn_pairs, tally_of
 from placings.rating.design import Block, Design
 from placings.rating.likelihood.evaluate import Likelihood
 from placings.rating.likelihood.terms import Choices, terms_of
+from placings.rating.results import Results, drawn_pairs, tally_of
 from placings.rating.walk import Walk
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, presence
 
-_OWN_LINKS_TO = 1_000  # players: in a larger field, finding them again costs more than a refit
+# Players: in a larger field, finding the weak links again costs more than a refit.
+_MOST_RELINKED = 1_000
 
 
 class Posterior:
@@ -35,8 +36,10 @@ class Posterior:
         anchor_rating: float,
         walk: Walk | None = None,
     ) -> None:
-        self.anchor, self.anchor_rating, self.players = anchor, anchor_rating, results.players
-        self.walk, self.owner = walk, walk.owner if walk else np.arange(results.players)
+        self.anchor, self.anchor_rating = anchor, anchor_rating
+        self.players = results.players
+        self.walk = walk
+        self.owner = walk.owner if walk else np.arange(results.players)
         if walk:
             results = replace(results, players=len(walk.owner), player=walk.node)
         self.tally = tally_of(results)
@@ -56,7 +59,7 @@ class Posterior:
         self._virtual = by_game[:first_terms, len(self.games) :].astype(np.float32)
 
     def with_walk(self, walk: Walk) -> "Posterior":
-        """With the same nodes, and other spreads."""
+        """A copy for a walk that has the same nodes, but another drift or step."""
         players, *effects = self.design.blocks
         other = self.with_penalties([walk.block(players.labels), *effects])
         other.walk = walk
@@ -76,20 +79,20 @@ class Posterior:
         return presence(self.owner[self.games.player[seats]], self.games.game[seats], shape)
 
     def shared_games(self, counts: Floats) -> Floats:
-        """(pairs, ...)."""
+        """(pairs, ...): how many games each pair met in."""
         shared: Floats = self._meetings @ counts
         return shared
 
     def draws_by_pair(self, counts: Floats, prior: float) -> Floats:
-        """(pairs, ...): `prior` draws for each player, spread by the games shared.
+        """(pairs, ...): the virtual draws. Each player has `prior` of them, spread over its games.
 
-        Almost none of those reach a weak link, so it gets up to two, as two newcomers would.
-        Many columns at once, and parts of a large field, have the weak links of all the games.
+        Almost none of those reach a weak link, so such a link gets up to twice `prior` by itself.
+        The weak links are those of all the games, unless `counts` is one column of a small field.
         """
         shared = self.shared_games(counts)
         is_one_part = counts.ndim == 1 and counts is not self.counts
-        has_own_links = is_one_part and self.players <= _OWN_LINKS_TO
-        excess = self._excess_under(shared) if has_own_links else self._excess
+        finds_links = is_one_part and self.players <= _MOST_RELINKED
+        excess = self._excess_under(shared) if finds_links else self._excess
         per_game = self._spread(shared)
         np.maximum(per_game.T, 2 * excess.astype(per_game.dtype), out=per_game.T)
         draws: Floats = prior * shared * per_game
@@ -102,23 +105,23 @@ class Posterior:
         return merged_groups(group, self.attendance, self.counts, games)
 
     def virtual_draws(self, counts: Floats, prior: float) -> Floats:
-        """The coefficients of those draws."""
+        """The terms' coefficients from the virtual draws alone."""
         coefficients: Floats = self._virtual @ self.draws_by_pair(counts, prior)
         return coefficients
 
     def coefficients(self, counts: Floats, virtual: Floats) -> Floats:
-        """Of every term, in the precision of `counts`."""
+        """Every term's coefficient, in the precision of `counts`."""
         by_game = self._by_game_in_single if counts.dtype == np.float32 else self.by_game
         coefficients: Floats = by_game @ counts
         coefficients[: len(virtual)] += virtual.astype(coefficients.dtype, copy=False)
         return coefficients
 
     def precisions(self, likelihood: Likelihood, coefficients: Floats) -> Floats:
-        """That those terms give each player, or each node of a walk."""
+        """The precision that those terms give each player, or each node of a walk."""
         return self.design.information(likelihood.hessian(coefficients))[: len(self.owner)]
 
     def precisions_of_draws(self, prior: float) -> Floats:
-        """That the virtual draws alone would give, between players who are level."""
+        """The precision that the virtual draws alone would give, if all players were level."""
         draws = np.repeat(self.draws_by_pair(self.counts, prior), 2)
         return np.bincount(self.pairs.ravel(), draws, len(self.owner)) / 4
 

@@ -17,6 +17,8 @@ UNANCHORED_MEAN = 1500.0
 
 @dataclass(frozen=True, eq=False)
 class Scale:
+    """How ratings are read from the parameters."""
+
     played: Floats  # (players,) games
     group: Ints  # (players,) 0 is the anchor's or else the busiest; the others follow by games
     weights: Floats  # (players,) its share of its group's zero
@@ -25,6 +27,7 @@ class Scale:
 
 
 def scale_of(posterior: Posterior, counts: Floats) -> Scale:
+    """The scale for some counts of the games."""
     games = posterior.games
     played = posterior.attendance @ counts
     opponents = posterior.owner[posterior.pairs[posterior.shared_games(counts) > 0]]
@@ -37,14 +40,17 @@ def scale_of(posterior: Posterior, counts: Floats) -> Scale:
     group = np.argsort(np.lexsort((-np.bincount(label), -busyness)))[label]
     weights = _zero_weights(played, group, posterior.anchor)
     published = posterior.design.readouts[PLAYERS]
-    own = published.indices.copy()
-    if posterior.walk and len(posterior.walk.rebuilt):
-        oldest, own = posterior.walk.played_span(games.player[counts[games.game] > 0])
-        published = posterior.walk.picked(own.copy(), published.shape[1])
+    zero_node = published.indices.copy()
+    if posterior.walk and len(posterior.walk.upgraded):
+        # A player is published in its newest version, but the anchor pins its oldest.
+        oldest, zero_node = posterior.walk.played_span(games.player[counts[games.game] > 0])
+        published = posterior.walk.picked(zero_node.copy(), published.shape[1])
         if posterior.anchor is not None:
-            own[posterior.anchor] = oldest[posterior.anchor]
-    zero = incidence(group, own, (groups, published.shape[1]), weights)
-    return Scale(played, group, weights, Readout(published, zero, group), origins(posterior, group))
+            zero_node[posterior.anchor] = oldest[posterior.anchor]
+    zero = incidence(group, zero_node, (groups, published.shape[1]), weights)
+    return Scale(
+        played, group, weights, Readout(published, zero, group), _origins(posterior, group)
+    )
 
 
 def _zero_weights(played: Floats, group: Ints, anchor: int | None) -> Floats:
@@ -57,7 +63,7 @@ def _zero_weights(played: Floats, group: Ints, anchor: int | None) -> Floats:
     return shares
 
 
-def origins(posterior: Posterior, group: Ints) -> Floats:
+def _origins(posterior: Posterior, group: Ints) -> Floats:
     anchored = (group == 0) & (posterior.anchor is not None)
     return np.where(anchored, posterior.anchor_rating, UNANCHORED_MEAN)
 

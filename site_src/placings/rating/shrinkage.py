@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.rating.forecast import POINTS, damping
-from placings.rating.solvers.linalg import Hessian, SumOfSquares
+from placings.rating.solvers.hessian import Hessian
+from placings.rating.solvers.linalg import SumOfSquares
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, dense, diagonal
 
@@ -19,7 +20,10 @@ _TOLERANCE = 1e-4  # of a mode, which only steers the weights and starts a fit
 
 
 class Penalty(NamedTuple):
-    """A few games cannot show a spread, and would make it zero. So it starts from a usual one."""
+    """One part of the prior.
+
+    A few games cannot show a spread, and would make it zero. So it starts from a usual one.
+    """
 
     squares: SumOfSquares
     usual_spread: float  # of each square's root, in points
@@ -36,8 +40,9 @@ class Quadratic(NamedTuple):
 
 
 class Shrunk(NamedTuple):
-    """The mode's odds already allow for the uncertainty of an ordinary game, by a factor `damping`.
+    """The weights that were chosen, and the posterior under them.
 
+    The mode's odds already allow for the uncertainty of an ordinary game, by a factor `damping`.
     The posterior's mean and covariance are the mode's, each divided by it.
     """
 
@@ -50,6 +55,7 @@ class Shrunk(NamedTuple):
 
 
 def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None = None) -> Shrunk:
+    """The likeliest weight of each penalty, and the posterior under those weights."""
     sums, spreads, known = zip(*penalties, strict=True)
     usual = (np.array(spreads) / POINTS) ** 2
     weights, factor = (start.weights, start.damping) if start else (1 / usual, 1.0)
@@ -60,14 +66,14 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
         matrix, others = dense(matrix), np.diag(alone)
     last = None
     for _ in range(_MOST_ROUNDS):
-        precision = sum(own.matrix * weight for own, weight in zip(sums, weights, strict=True))
+        precision = sum(part.matrix * weight for part, weight in zip(sums, weights, strict=True))
         hessian = Hessian(matrix + precision, rest.group)
         before = Hessian(precision + others, rest.group[:0]).total_variances(sums)
         after = hessian.total_variances(sums)
         mode = hessian.solve(rest.pull, _TOLERANCE)
         found = Shrunk(weights, factor, mode, before, after, hessian.diagonal)
         measured = np.maximum(weights * (before - after), 0)
-        squares = np.array([found.mode @ (own.matrix @ found.mode) for own in sums]) / factor**2
+        squares = np.array([found.mode @ (part.matrix @ found.mode) for part in sums]) / factor**2
         # Weighted by their information, the variances of the games' gaps add up to `measured`.
         factor = float(damping(measured.sum() / max(rest.information, 1e-9) / factor))
         step = np.log((measured + known) / (squares + known * usual) / factor / weights)
@@ -75,5 +81,6 @@ def shrunk(rest: Quadratic, penalties: Sequence[Penalty], start: Shrunk | None =
             break
         # The steps shrink geometrically, so every other one goes to where they lead (Aitken).
         ratio = 0 if last is None else np.clip(step / np.where(last, last, 1), 0, 0.75)
-        weights, last = weights * np.exp(step / (1 - ratio)), step if last is None else None
+        weights = weights * np.exp(step / (1 - ratio))
+        last = step if last is None else None
     return found

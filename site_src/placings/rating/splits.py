@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block, deviation_block
 from placings.rating.forecast import POINTS
 from placings.rating.posterior import Posterior
+from placings.rating.results import Results
 from placings.rating.shrinkage import Penalty, Quadratic, shrunk
 from placings.rating.solvers.linalg import Readout, SumOfSquares
 from placings.rating.solvers.newton import Estimate, Objective, Optimum
-from placings.rating.uncertainty import Allowance, Ranges, ranges
+from placings.rating.uncertainty import Ranges, Widening, ranges
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import incidence
 
@@ -32,9 +32,12 @@ class SplitRatings(NamedTuple):
 
 
 def split_ratings(
-    results: Results, blocks: Sequence[Block], codes: Ints, overall: Estimate, allowance: Allowance
+    results: Results, blocks: Sequence[Block], codes: Ints, overall: Estimate, widening: Widening
 ) -> SplitRatings:
-    """On the scale of `overall`, where a player is the mean of its cells, weighted by games."""
+    """A rating for each player at each of the seats' `codes`.
+
+    They are on the scale of `overall`, where a player is the mean of its cells, weighted by games.
+    """
     example, cell = distinct_rows(np.column_stack([results.player, codes]))
     player, cells, scale = results.player[example], len(example), overall.scale
     games = np.bincount(cell[distinct_rows(np.column_stack([cell, results.game]))[0]])
@@ -59,7 +62,7 @@ def split_ratings(
     ratings = scale.origin[player] + POINTS * (readout @ optimum.parameters)
     errors = POINTS * np.sqrt(optimum.hessian.inverse.variances(readout))
     return SplitRatings(
-        player, codes[example], games, ranges(ratings, errors, allowance=allowance.take(player))
+        player, codes[example], games, ranges(ratings, errors, widening=widening.take(player))
     )
 
 
@@ -71,8 +74,8 @@ def _shrunk(objective: Objective, start: Floats) -> Optimum:
 
     def weighted(weight: float) -> Objective:
         root = deviations.penalty_root * weight**0.5
-        own = [*blocks, deviations._replace(penalty_root=root, scales=False)]
-        return objective._replace(posterior=posterior.with_penalties(own))
+        reweighted = [*blocks, deviations._replace(penalty_root=root, scales=False)]
+        return objective._replace(posterior=posterior.with_penalties(reweighted))
 
     rest, found = weighted(0), None
     optimum = weighted((POINTS / penalty.usual_spread) ** 2).maximise(start)

@@ -9,28 +9,32 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating.forecast import POINTS, Z95
-from placings.rating.resampling import Resampler
-from placings.rating.sandwich import Sandwich
+from placings.rating.resampling import Resampler, Sandwich
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import Dense, Readout
-from placings.rating.solvers.newton import Estimate
+from placings.rating.solvers.linalg import Readout
+from placings.rating.solvers.newton import FOR_RANGES, Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
 
-_REFIT_POINTS = 0.5
+_REFIT_POINTS = 0.5  # how close each refit of the bootstrap gets to its optimum
 _PLAYERS_AT_ONCE = 500
-_MOST_COMPARED, _BANDS = 5_000, 100
+MOST_COMPARED = 5_000  # players: past this, rank ranges do not compare every pair
+_BANDS = 100
 _MOST_GAMES_REFIT, _MOST_PLAYERS_REFIT = 10_000, 1_000
 USUAL_REFITS = 1_000
 _WEAK_PRIOR = 0.5
-_LAST_STEP = 0.03 / POINTS  # Newton's is taken, and leaves about its square
 _FIXED_BELOW = 0.01  # points of standard error: such a figure sets the scale
 
 
 class Ranges(NamedTuple):
+    """Some figures, each with its 95% range."""
+
     value: Floats
     low: Floats
     high: Floats
+
+    def take(self, figures: Ints) -> "Ranges":
+        return Ranges(self.value[figures], self.low[figures], self.high[figures])
 
 
 def is_large(full: Estimate) -> bool:
@@ -52,46 +56,49 @@ def bootstrap(refitter: Refitter, refits: int) -> Floats:
     return refitter.in_batches(solve, refits, "Resampling")
 
 
-class Allowance(NamedTuple):
-    """For what a fit's own errors leave out: that its prior may be too strong, and clusters."""
+class Widening(NamedTuple):
+    """What a fit's own errors leave out: that its prior may be too strong, and clusters."""
 
     shift: Floats  # to where a weaker prior puts each figure
     variance: Floats  # to add to each figure's
 
-    def take(self, figures: Ints) -> "Allowance":
-        return Allowance(self.shift[figures], self.variance[figures])
+    def take(self, figures: Ints) -> "Widening":
+        return Widening(self.shift[figures], self.variance[figures])
 
 
-def allowance(full: Estimate, design_effect: Floats) -> Allowance:
-    """For each player's rating. `design_effect` is the factor by which clusters add variance."""
-    loose = full.with_prior(_WEAK_PRIOR, _LAST_STEP) if full.prior > _WEAK_PRIOR else full
-    if loose is full or not full.posterior.walk or isinstance(full.optimum.hessian.inverse, Dense):
+def widening_of(full: Estimate, design_effect: Floats) -> Widening:
+    """The widening of each rating. Clusters multiply a variance by `design_effect`."""
+    loose = full.with_prior(_WEAK_PRIOR, FOR_RANGES) if full.prior > _WEAK_PRIOR else full
+    if loose is full or not full.posterior.walk or full.optimum.hessian.has_exact_inverse:
         variance = loose.errors**2
     else:  # in proportion to the player's own, which spares a long walk a second inversion
         before, after = (fit.optimum.hessian.conditional_variances() for fit in (full, loose))
         variance = full.errors**2 * (full.scale.readout.matrix @ (after / before))
     variance = np.maximum(variance, design_effect * full.errors**2)
-    return Allowance(loose.ratings - full.ratings, np.maximum(variance - full.errors**2, 0))
+    return Widening(loose.ratings - full.ratings, np.maximum(variance - full.errors**2, 0))
 
 
 def ranges(
     value: Floats,
     errors: Floats,
     deviations: Floats | None = None,
-    allowance: Allowance | None = None,
+    widening: Widening | None = None,
 ) -> Ranges:
-    """`deviations` are (figures, refits). No side comes out over twice as long as the other."""
+    """The range of each figure: the widest that its errors, refits and widening give.
+
+    `deviations` are (figures, refits). No side comes out over twice as long as the other.
+    """
     down = up = Z95 * errors
     if deviations is not None and deviations.size:
         # Sorting first is faster than the partitions of `percentile` alone.
         low, high = np.percentile(np.sort(deviations), [2.5, 97.5], axis=1)
         down, up = np.maximum(down, -low), np.maximum(up, high)
         down, up = np.minimum(down, 2 * up), np.minimum(up, 2 * down)
-    if allowance:
+    if widening:
         is_free = errors > _FIXED_BELOW
-        reach = Z95 * np.sqrt(errors**2 + allowance.variance)
-        down = np.maximum(down, is_free * (reach - allowance.shift))
-        up = np.maximum(up, is_free * (reach + allowance.shift))
+        reach = Z95 * np.sqrt(errors**2 + widening.variance)
+        down = np.maximum(down, is_free * (reach - widening.shift))
+        up = np.maximum(up, is_free * (reach + widening.shift))
         down, up = np.maximum(down, up / 2), np.maximum(up, down / 2)
     return Ranges(value, value - down, value + up)
 
@@ -110,7 +117,7 @@ class Gaps:
         """(players, others): the largest of the standard errors; NaN if they are not linked."""
         scale, inverse = self.estimate.scale, self.estimate.optimum.hessian.inverse
         shared = inverse.covariances(scale.readout.matrix[players], scale.readout.matrix[others])
-        variance = gap_variances(shared, self._own[players], self._own[others])
+        variance = gap_variances(shared, self._variances[players], self._variances[others])
         variance *= POINTS**2
         root, share = self.by_cluster
         by_cluster = share * variance + _gap_variances_of(root, players, others) if root.size else 0
@@ -130,13 +137,13 @@ class Gaps:
         return np.maximum(effect, self.dispersion)
 
     def clearly_ahead(self, players: Ints, others: Ints) -> Bools:
-        """(players, others)."""
+        """(players, others): whether the gap is above zero at 95%."""
         ratings = self.estimate.ratings
         return ratings[players, None] - ratings[others] > Z95 * self.errors(players, others)
 
     def rank_ranges(self, ranked: Ints) -> tuple[Ints, Ints]:
         """The best and the worst rank that each of the `ranked` players could hold."""
-        if len(ranked) > _MOST_COMPARED:
+        if len(ranked) > MOST_COMPARED:
             return _banded_rank_ranges(self.estimate.ratings[ranked], self._from_mean(ranked))
         best, worst = np.ones(len(ranked), np.int64), np.full(len(ranked), len(ranked))
         order = np.argsort(-self.estimate.ratings[ranked])
@@ -149,29 +156,30 @@ class Gaps:
 
     def _from_mean(self, players: Ints) -> Floats:
         """The variance of each one's distance from their mean, which no loose anchor widens."""
-        own, inverse = (
-            self.estimate.scale.readout.matrix[players],
-            self.estimate.optimum.hessian.inverse,
-        )
-        mean = sparse.csr_array(own.mean(axis=0)[None])
-        variances = inverse.variances(Readout(own, mean, np.zeros_like(players)))
+        readout = self.estimate.scale.readout.matrix[players]
+        inverse = self.estimate.optimum.hessian.inverse
+        mean = sparse.csr_array(readout.mean(axis=0)[None])
+        variances = inverse.variances(Readout(readout, mean, np.zeros_like(players)))
         widened: Floats = POINTS**2 * variances * self.design_effect[players]
         return widened
 
     @cached_property
-    def _own(self) -> Floats:
+    def _variances(self) -> Floats:
         uncentred = Readout(self.estimate.scale.readout.matrix)
         return self.estimate.optimum.hessian.inverse.variances(uncentred)
 
     @cached_property
     def _centred(self) -> Floats:
-        """Times its transpose, the ratings' covariance over the refits."""
+        """The ratings' covariance over the refits is this times its transpose."""
         centred: Floats = self.deviations - self.deviations.mean(axis=1)[:, None]
         return centred / sqrt(centred.shape[1] - 1)
 
 
 def _banded_rank_ranges(ratings: Floats, variances: Floats) -> tuple[Ints, Ints]:
-    """As if the ratings were independent, with each rival's variance rounded up to its band's."""
+    """Rank ranges for a very large field, as if the ratings were independent.
+
+    Each rival's variance is rounded up to that of its band, so a band can be searched at once.
+    """
     best, worst = np.ones(len(ratings), np.int64), np.full(len(ratings), len(ratings))
     for band in np.array_split(np.argsort(variances), _BANDS):
         rivals, reach = np.sort(ratings[band]), Z95 * np.sqrt(variances + variances[band[-1]])
@@ -181,13 +189,14 @@ def _banded_rank_ranges(ratings: Floats, variances: Floats) -> tuple[Ints, Ints]
 
 
 def _gap_variances_of(root: Floats, rows: Ints, columns: Ints) -> Floats:
-    """Where `root` times its transpose is the covariance."""
+    """`gap_variances` for a covariance that is `root` times its transpose."""
     left, right = root[rows], root[columns]
-    own = (np.einsum("ij,ij->i", side, side) for side in (left, right))
-    return gap_variances(left @ right.T, *own)
+    variances = (np.einsum("ij,ij->i", side, side) for side in (left, right))
+    return gap_variances(left @ right.T, *variances)
 
 
 def gap_variances(covariances: Floats, of_rows: Floats, of_columns: Floats) -> Floats:
+    """The variance of each row's figure less each column's."""
     variances = -2 * covariances
     variances += of_rows[:, None]
     variances += of_columns

@@ -4,29 +4,123 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from placings.rating.calibration import Pairs, Reliability, reliability
-from placings.rating.forecast import POINTS, Z95, Beliefs
+from placings.rating.forecast import POINTS, Z95, Beliefs, win_chance
 from placings.rating.forecaster import Forecaster
 from placings.rating.resampling import FOLDS, Clusters, Split, folds, latest_blocks
+from placings.rating.results import Results
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
+
+GAP_EDGES = (0, 50, 150, 300)
+# Closer than this, neither side is the higher-rated one: only rounding tells them apart.
+_LEVEL = 0.005 / POINTS
 
 _SEATS_REFIT = 2_000_000  # over all the folds, when each game is left out
 _FEW_GAMES, _FEW_SEATS = 300, 3_000
 _PAIRS_REPLAYED = 2_000_000  # by Elo, over all the folds
 
-Table = list[Reliability | None]
+
+@dataclass(frozen=True)
+class Reliability:
+    """One row of a calibration table: how often the favourite was to win, and did."""
+
+    pairs: int
+    games: int
+    predicted: float
+    actual: float
+    low: float
+    high: float
+
+
+Table = list[Reliability | None]  # a row for each bucket of gap; None where it is empty
+
+
+class Pairs(NamedTuple):
+    """Rival sides of which one finished above the other, or which drew."""
+
+    above: Ints
+    below: Ints
+    game: Ints
+    drawn: Bools
+
+    @classmethod
+    def of(cls, results: Results) -> "Pairs":
+        sides = results.sides
+        first, second = sides.rivals
+        game, lead = sides.game[first], sides.place[second] - sides.place[first]
+        pairs = cls(
+            np.where(lead < 0, second, first),
+            np.where(lead < 0, first, second),
+            game,
+            sides.draw[game],
+        )
+        return pairs.where((lead != 0) | pairs.drawn)
+
+    def where(self, kept: Bools) -> "Pairs":
+        if kept.all():
+            return self
+        return Pairs(self.above[kept], self.below[kept], self.game[kept], self.drawn[kept])
+
+    def gaps(self, by_side: Floats) -> Floats:
+        gaps: Floats = by_side[self.above] - by_side[self.below]
+        return gaps
+
+    def log_odds(self, beliefs: Beliefs) -> Floats:
+        return beliefs.log_odds(self.above, self.below)
+
+    def losses(self, log_odds: Floats) -> Floats:
+        """The log-loss of each. A draw is half a win."""
+        losses: Floats = np.logaddexp(0, -log_odds) + self.drawn * log_odds / 2
+        return losses
+
+
+def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats) -> list[Reliability | None]:
+    """A row for each bucket of the odds, as a rating gap; None where it is empty.
+
+    `by_all` are the log-odds of a fit that had every game.
+    """
+    distance = np.abs(log_odds)
+    bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
+    actual, by_all = (
+        np.where(pairs.drawn | (np.abs(g) < _LEVEL), 0.5, g > 0) for g in (log_odds, by_all)
+    )
+    columns: tuple[Any, ...] = pairs.game, win_chance(POINTS * distance), actual, by_all
+    buckets = (np.flatnonzero(bucket == index) for index in range(len(GAP_EDGES)))
+    return [_row(*(column[rows] for column in columns)) for rows in buckets]
+
+
+def _row(game: Ints, predicted: Floats, actual: Floats, by_all: Floats) -> Reliability | None:
+    """One bucket's row. Each argument has a value for each pair, in order of game."""
+    total, games = len(game), int(np.count_nonzero(np.diff(game, prepend=-1)))
+    if total == 0:
+        return None
+    share = float(actual.sum()) / total
+    # Pairs from one game rise and fall together, so the variance is taken between games.
+    between = float(np.square(np.bincount(game, actual - share)).sum()) / total**2
+    between *= games / max(games - 1, 1)
+    effective = share * (1 - share) / between if between > 1e-15 else games
+    low, high = _wilson(share, effective)
+    # Between near-equals, holding out a player's wins makes it the underdog in that very fold.
+    high = max(high, _wilson(float(by_all.sum()) / total, effective)[1])
+    return Reliability(total, games, float(predicted.sum()) / total, share, low, high)
+
+
+def _wilson(share: float, trials: float) -> tuple[float, float]:
+    """Wilson's (1927) score interval, which keeps its width near 0 and 1."""
+    pull = Z95**2 / trials
+    middle, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0, (middle - half) / (1 + pull)), min(1, (middle + half) / (1 + pull))
 
 
 class Score(NamedTuple):
     log_loss: float  # of a pair, on average
-    behind: float  # the forecaster
-    margin: float  # of that, at 95%
+    behind: float  # how much more that is than the forecaster's
+    margin: float  # of that difference, at 95%
 
 
 class Scores(NamedTuple):
@@ -47,7 +141,8 @@ class Validation:
     @single_threaded_blas()
     def calibration(self) -> tuple[Table, Table]:
         """By bucket of gap: the ratings' own odds of their games, and the held-out forecasts."""
-        posterior, (pairs, log_odds) = self.full.posterior, self._held_out
+        posterior = self.full.posterior
+        pairs, log_odds = self._held_out
         strengths = posterior.design.strengths(self.full.optimum.parameters)
         gaps = self._pairs.gaps(strengths[posterior.tally.input_contestant])
         by_all = log_odds if self._split.is_forward else gaps
@@ -55,57 +150,67 @@ class Validation:
 
     @single_threaded_blas()
     def scores(self, elo_from: Callable[[Bools], Floats] | None) -> Scores | None:
-        """`elo_from` gives each side's Elo, from some of the games. A large arena skips folds."""
-        (pairs, log_odds), split = self._held_out, self._split
-        first = max(split.seen.shape[1] - 1 - _PAIRS_REPLAYED // max(len(self._pairs.game), 1), 0)
+        """The log-loss of held-out forecasts, beside a coin's and Elo's.
+
+        `elo_from` gives each side's Elo, from some of the games. A large arena skips folds.
+        """
+        pairs, log_odds = self._held_out
+        split = self._split
+        columns = split.seen.shape[1]
+        first = max(columns - 1 - _PAIRS_REPLAYED // max(len(self._pairs.game), 1), 0)
         seats = len(self.full.posterior.tally.input.player)
         if len(split.column) <= _FEW_GAMES and seats <= _FEW_SEATS:
             log_odds = self._strictly_held_out(pairs)
         kept = split.column[pairs.game] >= first
         if not kept.any():
             return None
-        pairs, by_elo = pairs.where(kept), np.zeros(kept.sum())
-        ours, played = pairs.losses(log_odds[kept]), np.bincount(pairs.game)
-        for column in range(first, split.seen.shape[1]) if elo_from else ():
-            assert elo_from
-            own = split.column[pairs.game] == column
-            by_elo[own] = pairs.where(own).gaps(elo_from(split.sees(column))) / POINTS
+        pairs = pairs.where(kept)
+        ours = pairs.losses(log_odds[kept])
 
         def score(losses: Floats) -> Score:
             # Pairs from one game, or one cluster, rise and fall together.
-            unit = (
-                self.clusters.numbered(self.full.posterior.tally)[pairs.game]
-                if self.clusters
-                else pairs.game
-            )
+            unit = pairs.game
+            if self.clusters:
+                unit = self.clusters.numbered(self.full.posterior.tally)[pairs.game]
             behind = float(np.mean(losses - ours))
             spread = sqrt(np.square(np.bincount(unit, losses - ours - behind)).sum()) / len(ours)
             return Score(float(losses.mean()), behind, Z95 * spread)
 
-        coin, elo = score(np.full(len(ours), log(2))), elo_from and score(pairs.losses(by_elo))
-        return Scores(int(np.count_nonzero(played)), len(ours), float(ours.mean()), coin, elo)
+        elo = None
+        if elo_from:
+            by_elo = np.zeros(len(ours))
+            for column in range(first, columns):
+                held_out = split.column[pairs.game] == column
+                by_elo[held_out] = pairs.where(held_out).gaps(elo_from(split.sees(column))) / POINTS
+            elo = score(pairs.losses(by_elo))
+        coin = score(np.full(len(ours), log(2)))
+        games = int(np.count_nonzero(np.bincount(pairs.game)))
+        return Scores(games, len(ours), float(ours.mean()), coin, elo)
 
     @single_threaded_blas()
     def left_out(self) -> Beliefs:
-        """For each side, from all the other games; in a large arena, from nearly all."""
+        """What all the other games say of each side; in a large arena, nearly all of them."""
         posterior = self.full.posterior
-        parts = (
-            FOLDS
-            if posterior.walk
-            else max(FOLDS, _SEATS_REFIT // len(posterior.tally.input.player))
-        )
-        return self.forecaster.held_out(*folds(posterior.tally, parts, self.clusters)[:2])
+        parts = FOLDS
+        if not posterior.walk:
+            parts = max(FOLDS, _SEATS_REFIT // len(posterior.tally.input.player))
+        split = folds(posterior.tally, parts, self.clusters)
+        return self.forecaster.held_out(split.seen, split.column)
 
     def _strictly_held_out(self, pairs: Pairs) -> Floats:
-        """Among few games, even weights that were chosen with a game flatter its forecast."""
-        log_odds, (seen, column, _) = np.zeros(len(pairs.game)), self._split
+        """Log-odds from a forecaster that is built afresh for each fold.
+
+        Among few games, even a shrinkage that was chosen with a game flatters its forecast.
+        """
+        seen, column, _ = self._split
+        log_odds = np.zeros(len(pairs.game))
         for index, counts in enumerate(seen.T):
             if counts.any():
-                own = column[pairs.game] == index
+                held_out = column[pairs.game] == index
                 forecaster = Forecaster(
                     replace(self.forecaster.estimate, posterior=self.full.posterior, counts=counts)
                 )
-                log_odds[own] = pairs.where(own).log_odds(forecaster.fitted())
+                log_odds[held_out] = pairs.where(held_out).log_odds(forecaster.fitted())
         return log_odds
 
     @cached_property
@@ -115,11 +220,9 @@ class Validation:
     @cached_property
     def _split(self) -> Split:
         tally = self.full.posterior.tally
-        return (
-            folds(tally, FOLDS, self.clusters)
-            if self.day is None
-            else latest_blocks(tally, self.day)
-        )
+        if self.day is None:
+            return folds(tally, FOLDS, self.clusters)
+        return latest_blocks(tally, self.day)
 
     @cached_property
     def _held_out(self) -> tuple[Pairs, Floats]:

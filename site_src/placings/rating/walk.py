@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from placings.rating.data import Results
 from placings.rating.design import PLAYERS, Block
 from placings.rating.forecast import POINTS
+from placings.rating.results import Results
 from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of
 from placings.support.sparse import Sparse, incidence
 
@@ -24,13 +24,15 @@ _ERAS = 12
 
 
 class Timeline(NamedTuple):
+    """When each game was played, and in which version each seat's player was."""
+
     day: Ints | None = None  # (games,) rising, if every game has a date
     version: Ints | None = None  # (seats,) from 1 in its player's lineage; 0 if it has none
 
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """A *node* is a player on one day, or in one version.
+    """The nodes of every player's walk. A *node* is a player on one day, or in one version.
 
     They sort by player. A player's days, from its seats that give no version, come before its
     versions. So its first version changes nothing about the games that it played until then.
@@ -61,7 +63,7 @@ class Walk:
 
     @cached_property
     def versions(self) -> Ints:
-        """How many each player has."""
+        """How many versions each player has."""
         return self.version[self.offsets[1:] - 1]
 
     @cached_property
@@ -70,8 +72,11 @@ class Walk:
         return offsets_of(np.bincount(self.owner))
 
     @cached_property
-    def tides(self) -> Sparse:
-        """(nodes, few): everyone rising together around some date, which no game resists."""
+    def era_shifts(self) -> Sparse:
+        """(nodes, eras): moves in which everyone rises together around one date.
+
+        No game resists those, so the iterative solver treats them apart.
+        """
         drifts = self.drifts[self.owner]
         along = drifts * self.day * (_ERAS / (self.day[drifts].max(initial=0) + 1))
         eras = along.astype(np.int32)[:, None] + np.arange(2, dtype=np.int32)
@@ -86,27 +91,27 @@ class Walk:
 
     @cached_property
     def years(self) -> Floats:
-        """For each of `aged`."""
+        """For each of the `aged` nodes, the time since the node before."""
         return (self.day[self.aged] - self.day[self.aged - 1]) / YEAR
 
     @cached_property
-    def rebuilt(self) -> Ints:
-        """The versions that follow another node."""
+    def upgraded(self) -> Ints:
+        """The nodes that are a version, and follow another node of their player."""
         return self._followers(self.version > 0)
 
     @cached_property
     def trend(self) -> Sparse:
-        """(rebuilt, trend parameters): the mean of each step between versions.
+        """(upgraded, trend parameters): the mean of each step between versions.
 
         All lineages share one mean. A long one, such as a training run that levels off, adds its
         own, which changes linearly between knots.
         """
-        owner, steps = self.owner[self.rebuilt], np.arange(len(self.rebuilt))
+        owner, steps = self.owner[self.upgraded], np.arange(len(self.upgraded))
         parts = self.versions // _VERSIONS_A_KNOT
         first_knot = 1 + offsets_of(parts + (parts > 0))
-        shape = len(steps), first_knot[-1] * bool(len(steps))
+        shape = len(steps), first_knot[-1] if len(steps) else 0
         shared, long = incidence(steps, 0 * steps, shape), np.flatnonzero(parts[owner])
-        along = (self.version[self.rebuilt] - 1) * parts[owner] / self.versions[owner]
+        along = (self.version[self.upgraded] - 1) * parts[owner] / self.versions[owner]
         knot, beyond = first_knot[owner[long]] + along[long].astype(np.int64), along[long] % 1
         return (
             shared
@@ -116,7 +121,7 @@ class Walk:
 
     @property
     def parameters(self) -> int:
-        """The nodes, and then those of the trend."""
+        """How many there are: one for each node, and then those of the trend."""
         return len(self.owner) + int(self.trend.shape[1])
 
     def played_span(self, played: Ints) -> tuple[Ints, Ints]:
@@ -129,20 +134,21 @@ class Walk:
         return oldest, newest
 
     def picked(self, nodes: Ints, parameters: int | None = None) -> Sparse:
+        """(nodes, parameters): the readout of those nodes."""
         shape = (len(nodes), parameters or self.parameters)
         return incidence(np.arange(len(nodes)), nodes, shape)
 
     def changes(self, nodes: Ints, parameters: int | None = None) -> Sparse:
-        """Each of these nodes less the one before it."""
+        """The readout of each of these nodes less the one before it."""
         return self.picked(nodes, parameters) - self.picked(nodes - 1, parameters)
 
     def surprises(self, parameters: int | None = None) -> Sparse:
-        """Each step between versions less its mean."""
+        """The readout of each step between versions less its mean."""
         means = self.picked(np.arange(len(self.owner), self.parameters), parameters)
-        return self.changes(self.rebuilt, parameters) - self.trend @ means
+        return self.changes(self.upgraded, parameters) - self.trend @ means
 
     def block(self, names: Sequence[str]) -> Block:
-        """It publishes each player's last node."""
+        """The players' block of the design. A player's rating is that of its last node."""
         spreads = self.drift * np.sqrt(self.years)
         mean = self.picked(np.arange(len(self.owner), self.parameters))
         roots = [sparse.diags_array(1 / spreads) @ self.changes(self.aged)]

@@ -86,6 +86,9 @@ class Cells:
     def where(self, test: Callable[[Any], Any]) -> Bools:
         return self.map(test).array(np.bool_)
 
+    def equal_to(self, text: str) -> Bools:
+        return self.where(lambda cell: isinstance(cell, str) and cell == text)
+
     def given(self) -> Bools:
         return self.where(lambda value: value is not None)
 

@@ -9,8 +9,7 @@ import msgspec
 import numpy as np
 
 from placings.errors import MOST_PROBLEMS, PlacingsError, Problem
-from placings.readers.fields import OWN_PLAYER
-from placings.readers.headers import Theirs, as_list, paths_in, plain, short_name
+from placings.readers.fields import OWN_PLAYER, Theirs, as_list, paths_in, plain, short_name
 from placings.readers.paging import Paging
 from placings.settings import Settings
 from placings.support.arrays import Bools, Ints

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import label
+from placings.readers.fields import plain
 from placings.readers.file import Faults, File
 from placings.readers.formats import tables_in
-from placings.readers.headers import plain
 from placings.readers.paths import split_sheet
 from placings.readers.values.dates import day_in
 from placings.readers.values.text import is_nothing
@@ -48,7 +48,7 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
     except OSError as error:
         problem = Problem(f"cannot be read ({error.strerror})", name, field="profiles", fix=fix)
         raise PlacingsError(problem) from None
-    words = [word for own in FACTS.values() for word in own]
+    words = [word for names in FACTS.values() for word in names]
     # A header is told from a title by the columns that the settings mention.
     file = File(Faults(name), Settings(ignore=[*_PLAYER, noun, *words]), report)
     tables = tables_in(unpacked(data, name), file, sheet)
@@ -59,8 +59,8 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
         keys = [key for word in ("player", plain(noun), *_PLAYER) for key in table.named([word])]
         found = {
             fact: key
-            for fact, own in FACTS.items()
-            for key in table.named(own)
+            for fact, names in FACTS.items()
+            for key in table.named(names)
             if [key] != keys[:1]
         }
         if not (keys and found):

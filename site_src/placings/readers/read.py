@@ -86,7 +86,7 @@ def _checked(read: Callable[[], Games], reader: Reader) -> Games:
         _check_fields(mapping)
     try:
         # A script may make cycles, as trees of moves do.
-        with nullcontext() if any(own.read_with for own in mappings) else uncollected():
+        with nullcontext() if any(mapping.read_with for mapping in mappings) else uncollected():
             games = reader.whole(read)
             games = games if reader.batch else without_repeats(games, reader.report)
     except RecursionError:

@@ -8,9 +8,17 @@ from msgspec.structs import replace
 
 from placings.errors import PlacingsError
 from placings.games.table import Games, concatenate
-from placings.readers.fields import DECIDING, OWN_PLAYER, PER_GAME, PER_SEAT
+from placings.readers.fields import (
+    DECIDING,
+    OWN_PLAYER,
+    PER_GAME,
+    PER_SEAT,
+    Theirs,
+    paths_in,
+    placeholders_in,
+    plain,
+)
 from placings.readers.file import Change, File, Suggestion
-from placings.readers.headers import Theirs, paths_in, placeholders_in, plain
 from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
@@ -58,10 +66,10 @@ def read_table(reading: Reading) -> Games:
 
 def _as_saved(reading: Reading, file: File) -> Games:
     table, mapping = reading.table, file.settings
-    if own := _own_mapping(table, file):
-        mapping = own
+    if ours := _own_mapping(table, file):
+        mapping = ours
     reading.mapping = file.settings = mapping
-    reading.layout = "the placings format" if own else "by the saved mapping"
+    reading.layout = "the placings format" if ours else "by the saved mapping"
     if not len(table := chosen_rows(table, file)):
         return concatenate([])
     applied = apply(table, file)

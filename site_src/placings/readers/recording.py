@@ -23,11 +23,10 @@ from placings.games.chronology import refuse_future
 from placings.games.rules import outcomes_of
 from placings.games.table import Games
 from placings.games.types import Game
-from placings.readers.fields import RECORDED
+from placings.readers.fields import RECORDED, plain
 from placings.readers.file import Batch
 from placings.readers.formats.harvested import parted
 from placings.readers.formats.json_text import unwrapped
-from placings.readers.headers import plain
 from placings.readers.read import games_from_bytes, one_game
 from placings.readers.values.text import is_list, is_nothing
 from placings.settings import Settings

@@ -162,7 +162,11 @@ class _Source:
             if any(overlaps) and totals and len(items) > totals[-1]:
                 if len(items) - sum(overlaps) != totals[-1]:
                     return None
-                return [item for own, n in zip(lists, overlaps, strict=True) for item in own[n:]]
+                return [
+                    item
+                    for page_items, n in zip(lists, overlaps, strict=True)
+                    for item in page_items[n:]
+                ]
         return items
 
 

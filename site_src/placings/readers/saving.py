@@ -30,8 +30,8 @@ def mapping_to_save(readings: list[Reading], settings: Settings) -> Change:
     saved = []
     for entry in entries:
         source = source_of(entry)
-        own = [reading for reading in readings if reading.source == source]
-        if (mapping := _shared_mapping(own, settings_of(source, settings))) is None:
+        of_source = [reading for reading in readings if reading.source == source]
+        if (mapping := _shared_mapping(of_source, settings_of(source, settings))) is None:
             fix = "List the files of each layout as an entry of their own under `games`."
             raise PlacingsError(Problem("no one mapping reads all its files", source, fix=fix))
         # An entry's keys stand in place of the arena's, so each must be whole.
@@ -43,12 +43,12 @@ def mapping_to_save(readings: list[Reading], settings: Settings) -> Change:
 def for_one_source(change: Change, source: str, settings: Settings) -> Change:
     """The change with its mapping moved into that source's entry of `games`."""
     whole = changed(settings_of(source, settings), change)
-    own = {key: getattr(whole, key) for key in change if key in MAPPING}
+    mapping = {key: getattr(whole, key) for key in change if key in MAPPING}
     entries = [
-        _with_keys(entry, own) if source_of(entry) == source else entry
+        _with_keys(entry, mapping) if source_of(entry) == source else entry
         for entry in _entries(settings)
     ]
-    return {key: value for key, value in change.items() if key not in own} | {"games": entries}
+    return {key: value for key, value in change.items() if key not in mapping} | {"games": entries}
 
 
 def _entries(settings: Settings) -> list[Entry]:

@@ -9,8 +9,8 @@ from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.games.rules import Outcomes, outcomes_of
 from placings.games.table import Games, concatenate
-from placings.readers.example import result_in_words
 from placings.readers.file import Change, Suggestion, changed, merged
+from placings.readers.preview import result_in_words
 from placings.readers.reading import Reading, read_table
 from placings.readers.repeats import fingerprints, without_repeats
 from placings.settings import Settings

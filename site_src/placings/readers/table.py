@@ -10,8 +10,7 @@ import msgspec
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.fields import RECOMPUTED
-from placings.readers.headers import AND, OR, plain
+from placings.readers.fields import AND, OR, RECOMPUTED, plain
 from placings.readers.values.text import is_list, is_nothing
 from placings.support.arrays import Ints, offsets_of, spans
 

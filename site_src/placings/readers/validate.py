@@ -37,7 +37,7 @@ def _refuse_nobody(draft: Draft, file: File) -> None:
     players = draft.columns["player"]
     for name in dict.fromkeys(players.values):
         if name and name.strip().lower() in _NOBODY and name_key(name) not in dealt_with:
-            games = draft.any_seat(players.where(name.__eq__)) & is_played(draft)
+            games = draft.any_seat(players.equal_to(name)) & is_played(draft)
             message, fix = f"{quoted(name)} is nobody in particular", "Leave those games out."
             for line in draft.lines[games][:1]:
                 file.faults.add(line, file.label("player"), message, fix, {"without": [name]})

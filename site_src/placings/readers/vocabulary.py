@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 
-from placings.readers.fields import MAPPABLE
-from placings.readers.headers import plain, words_in
-from placings.readers.values.seats import SEAT_NAMES
+from placings.readers.fields import MAPPABLE, plain, words_in
+from placings.readers.values.names import SEAT_NAMES
 
 PLAYER_WORDS = (
     *("player", "agent", "bot", "model", "name", "team", "engine"),
@@ -96,6 +96,7 @@ POSITION = re.compile(
     "(team)?(def(en[cs]e|ender)?|off(en[cs]e)?|att(ack(er)?)?|(goal)?keeper|goalie|striker|forward"
     r"|front|back|spymaster|cluegiver|guesser|operative|top|jungle|mid|adc|support)s?\d?(name)?"
 )
+_NEARLY = 0.85  # of two names' letters in common
 SUMS = frozenset({"total", "totals", "sum", "average", "avg", "mean", "notes", "comments"})
 
 
@@ -165,20 +166,15 @@ def is_sided(key: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def misspelled(key: str) -> str | None:
-    """The field that changes results and is one or two edits from `key`, if there is one."""
+    """The field that changes results and is spelt nearly as `key` is, if there is one."""
     for field in ("eliminated_turn", "dropped_turn", "round_wins"):
         ours, theirs = plain(field), plain(key)
         # A side after the name, as in `round_wins_a`, is no slip.
         has_side = re.fullmatch(rf"{ours}([a-h]|p?\d+)|([a-h]|p?\d+){ours}", theirs)
-        if theirs != ours and not has_side and _within_edits(ours, theirs, 2):
+        if (
+            theirs != ours
+            and not has_side
+            and SequenceMatcher(None, ours, theirs).ratio() >= _NEARLY
+        ):
             return field
     return None
-
-
-def _within_edits(a: str, b: str, edits: int) -> bool:
-    while a and b and a[0] == b[0]:
-        a, b = a[1:], b[1:]
-    if not (a and b and edits) or abs(len(a) - len(b)) > edits:
-        return max(len(a), len(b)) <= edits
-    rests = ((a[1:], b), (a, b[1:]), (a[1:], b[1:]))
-    return any(_within_edits(*rest, edits - 1) for rest in rests)

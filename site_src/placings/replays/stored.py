@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from placings.errors import PlacingsError, Problem
-from placings.games.names import name_key
-from placings.games.slugs import slug
+from placings.games.names import name_key, slug
 from placings.readers.file import BadCellError
 from placings.readers.values.names import name_splitter
 from placings.replays.types import Replay

@@ -21,8 +21,8 @@ from placings.board.schema import (
     Run,
     Standing,
 )
+from placings.games.names import name_slug
 from placings.games.pricing import PriceEntry
-from placings.games.slugs import name_slug
 from placings.games.types import Game
 from placings.profiles import Profile
 from placings.replays.events import Event

@@ -16,9 +16,8 @@ import numpy as np
 from msgspec.json import encode
 
 from placings.board.board import Board
-from placings.games.names import coded_labels
+from placings.games.names import coded_labels, name_slug, slug
 from placings.games.rules import EXCLUSIONS, forfeits
-from placings.games.slugs import name_slug, slug
 from placings.games.table import Column, Games
 from placings.site import formats
 from placings.site.api import File

@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.paths import MOST_POINTS
-from placings.board.players import MOST_OPPONENTS, RECENT_GAMES
+from placings.board.cards import MOST_OPPONENTS, RECENT_GAMES
+from placings.board.history import MOST_ELO_POINTS as MOST_POINTS
 from placings.support import limits
 from placings.support.arrays import Floats
 
@@ -54,7 +54,7 @@ def _card_sizes(board: Board) -> Floats:
     order = [board.rated.index_of[standing.player] for standing in board.players]
     games = np.bincount(results.player)[order]
     others = np.bincount(results.player, results.sizes[results.game] - 1)[order]
-    charts = bool(board.fit and board.fit.walk) + (board.settings.rating == "elo")
+    charts = bool(board.fit and board.fit.changes) + (board.settings.rating == "elo")
     fields = board.entries.columns.keys()
     tables = results.has_teams + len(board.settings.ratings_by) + len(fields & {"stats", "version"})
     splits = len(fields & {"team", "role", "faction", "map"})

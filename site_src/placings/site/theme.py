@@ -18,7 +18,7 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.errors import PlacingsError, Problem
-from placings.games.slugs import name_slug
+from placings.games.names import name_slug
 from placings.rating.forecast import win_chance
 from placings.settings import Settings
 from placings.site import colours, formats

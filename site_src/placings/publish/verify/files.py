@@ -13,10 +13,10 @@ import msgspec
 import numpy as np
 
 from placings.board.board import Board
+from placings.board.cards import Cards
 from placings.board.games import game_views
-from placings.board.players import Cards
 from placings.errors import Problem
-from placings.games.slugs import slug
+from placings.games.names import slug
 from placings.games.types import Game
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite
 from placings.publish.verify.diagnosis import Mismatch, files_disagree, other_build

@@ -37,7 +37,7 @@ class Likelihood:
         return np.concatenate([self.log_strength, -self.log_totals, *chances])
 
     def gradient(self, coefficients: Floats) -> Floats:
-        """(contestants,)."""
+        """Of the log-likelihood, by each contestant's log-strength."""
         chosen, expected, sets = self._folded(coefficients)
         gradient: Floats = chosen - expected - self.shares.back(sets)
         return gradient
@@ -49,10 +49,10 @@ class Likelihood:
         for batch, integrals in self.ties:
             ties, size = batch.members.shape
             tie, slopes = np.repeat(np.arange(ties), size), integrals.slopes.T
-            own = incidence(
+            of_members = incidence(
                 tie, batch.members.ravel(), (ties, self.terms.contestants), slopes.ravel()
             )
-            blocks.append(own - shares[batch.below] * slopes.sum(axis=1)[:, None])
+            blocks.append(of_members - shares[batch.below] * slopes.sum(axis=1)[:, None])
         return sparse.vstack(blocks, format="csr")
 
     def hessian(self, coefficients: Floats) -> Sparse | Floats:
@@ -79,7 +79,8 @@ class Likelihood:
         if self.terms.dense or not self.terms.is_small:
             return self.shares.squared(per_set)
         terms, shares = self.terms, self._member_shares
-        (first, second, cell), size = terms.member_pairs, terms.contestants
+        first, second, cell = terms.member_pairs
+        size = terms.contestants
         weighted = shares * per_set[terms.set_of_member]
         half = np.bincount(cell, weighted[first] * shares[second], size**2).reshape(size, size)
         squared: Floats = (
@@ -134,7 +135,7 @@ class Shares:
         return self.direct.T
 
     def of(self, per_contestant: Floats) -> Floats:
-        """(contestants, ...) to (sets, ...)."""
+        """Each set's mean of some values, by the shares: (contestants, ...) to (sets, ...)."""
         totals: Floats = self.direct @ (
             per_contestant if self.unbundle is None else self.unbundle @ per_contestant
         )
@@ -152,10 +153,10 @@ class Shares:
             parts = (slice(start, start + rows) for start in range(0, len(per_set), rows))
             blocks = [(Shares(self.direct[part], None), per_set[part]) for part in parts]
         found = np.zeros((len(per_contestant), per_set.shape[1]), per_set.dtype)
-        for shares, own in blocks:
+        for shares, weights in blocks:
             totals = shares.of(per_contestant)
-            in_place = totals if totals.shape == own.shape else None
-            found += shares.back(np.divide(own, totals, out=in_place))
+            in_place = totals if totals.shape == weights.shape else None
+            found += shares.back(np.divide(weights, totals, out=in_place))
         return found
 
     def squared(self, per_set: Floats) -> Sparse | Floats:
@@ -171,21 +172,24 @@ class Shares:
         return direct if self.unbundle is None else direct @ self.unbundle
 
     def converted(self, dtype: Any, presence: bool = False) -> "Shares":
-        """In another precision; with `presence`, every share counts as 1."""
-        factors = (self.direct, self.unbundle)
-        return Shares(
-            *(m if m is None else (m > 0 if presence else m).astype(dtype) for m in factors)
-        )
+        """A copy in another precision. With `presence`, every share counts as 1."""
+
+        def convert(factor: Sparse | Floats) -> Sparse | Floats:
+            return (factor > 0 if presence else factor).astype(dtype)
+
+        unbundle = None if self.unbundle is None else convert(self.unbundle)
+        return Shares(convert(self.direct), unbundle)
 
     def _to_contestants(self, per_member: Any) -> Any:
         return per_member if self.unbundle is None else self.unbundle.T @ per_member
 
 
 def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats, Floats]:
-    """The shares, the same by member, and the log of each set's total strength."""
+    """The shares as a matrix, the shares as a flat list, and the log of each set's strength."""
     unbundle = None
     if terms.bundles.size:
-        (bundles, size), members = terms.bundles.shape, terms.bundles.ravel()
+        bundles, size = terms.bundles.shape
+        members = terms.bundles.ravel()
         within = _softmax(log_strength, members, np.arange(bundles).repeat(size))
         parts = incidence(
             np.repeat(np.arange(bundles), size),
@@ -207,7 +211,7 @@ class _Softmax(NamedTuple):
 
 
 def _softmax(log_strength: Floats, members: Ints, row: Ints) -> _Softmax:
-    """Within each `row`, whose members are side by side."""
+    """Each member's share of its `row`. The members of a row are side by side."""
     if np.ptp(log_strength) < _SAFE_SPAN:
         largest = log_strength.max()
         relative = np.exp(log_strength - largest)[members]

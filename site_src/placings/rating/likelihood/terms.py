@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from placings.rating.data import Results
+from placings.rating.results import Results
 from placings.support.arrays import (
     Floats,
     Ints,
@@ -60,6 +60,8 @@ class Ties(NamedTuple):
 
 @dataclass
 class Choices:
+    """The terms of some games as they are collected, before equal ones are merged."""
+
     contestants: int
     bundles: Ints = field(default_factory=lambda: np.zeros((0, _BUNDLE), np.int64))
     chosen: list[Chosen] = field(default_factory=list)
@@ -95,11 +97,9 @@ class _Played:
 
     def __init__(self, games: Results, contestant: Ints, first_bundle: int) -> None:
         kept = ~games.forfeited
-        self.contestant, self.game, self.weight = (
-            contestant[kept],
-            games.game[kept],
-            games.share_played,
-        )
+        self.contestant = contestant[kept]
+        self.game = games.game[kept]
+        self.weight = games.share_played
         self.before = offsets_of(kept)  # for each seat of `games`, the played seats before it
         self.end = self.before[games.offsets[1:]]
         changes = np.diff(games.place[kept], prepend=0) | np.diff(self.game, prepend=-1)
@@ -118,6 +118,7 @@ class _Played:
         self._members = np.concatenate([self.contestant, first_bundle + np.arange(bundles)])
 
     def groups(self, size: int) -> tuple[Ints, Ints, Floats]:
+        """For each group of that size: its first seat, its game and its weight."""
         start = self.group_start[self.group_size == size]
         return start, self.game[start], self.weight[self.game[start]]
 
@@ -151,6 +152,7 @@ def _one(seat: Ints) -> Span:
 
 
 def _orders(played: _Played) -> Iterator[Chosen | Sets]:
+    """The terms of each place that one seat holds, or that two share."""
     seat, game, weight = played.groups(1)
     yield Chosen(game, weight, played.contestant[seat])
     yield played.sets(game, weight, played.tail(seat))
@@ -168,7 +170,9 @@ def _orders(played: _Played) -> Iterator[Chosen | Sets]:
 
 
 def _draws(games: Results, contestant: Ints) -> Iterator[Chosen | Sets]:
-    if len(game := np.flatnonzero(games.draw)):
+    """In a draw, each seat counts as half chosen from the whole game."""
+    game = np.flatnonzero(games.draw)
+    if len(game):
         sets = _sets(
             contestant, game, games.sizes[game] / 2, (games.offsets[game], games.sizes[game])
         )
@@ -179,6 +183,7 @@ def _draws(games: Results, contestant: Ints) -> Iterator[Chosen | Sets]:
 
 
 def _forfeits(games: Results, played: _Played, contestant: Ints) -> Iterator[Chosen | Sets]:
+    """A seat that forfeited lost to each seat above it, and led the played seats below it."""
     quitter = np.flatnonzero(games.forfeited)
     if len(quitter) == 0:
         return
@@ -280,7 +285,7 @@ class Terms:
 
 
 def terms_of(choices: Choices, games: int) -> tuple[Terms, Sparse]:
-    """The terms, and (rows, games) with what each game puts on each."""
+    """Merge equal terms. Also gives (rows, games): each game's coefficient on each term."""
     contestants = choices.contestants
     game, coefficient, contestant = map(np.concatenate, zip(*choices.chosen, strict=True))
     entries = [(contestant, game, coefficient)]
@@ -296,8 +301,8 @@ def terms_of(choices: Choices, games: int) -> tuple[Terms, Sparse]:
         below = set_of[ties.below]
         distinct, tie_of = distinct_rows(np.column_stack([below, ties.contestants]))
         entries.append((rows + tie_of, ties.game, ties.coefficient))
-        own = ties.contestants[distinct], below[distinct], rows + np.arange(len(distinct))
-        batches.append(TieBatch(*own, contestants, len(example)))
+        tied, tie_rows = ties.contestants[distinct], rows + np.arange(len(distinct))
+        batches.append(TieBatch(tied, below[distinct], tie_rows, contestants, len(example)))
         rows += len(distinct)
 
     row, game, coefficient = map(np.concatenate, zip(*entries, strict=True))

@@ -20,11 +20,13 @@ from placings.support.arrays import Floats, Ints
 _LARGEST_LOG_RATIO = 200.0
 _TAIL = 17.0
 _CELLS_AT_ONCE = 50_000
-Rule = Callable[[Floats, slice], Floats]  # from a run of ties' ratios to their slopes
 
-_ERRORS_MOVED = 2
+# The rest are for refits, which need only the slopes, and take the quickest rule that is accurate.
+Rule = Callable[[Floats, slice], Floats]  # from a run of ties' ratios to their slopes
+_ERRORS_MOVED = 2  # how far a refit is taken to be from the full fit, in standard errors
+_PEAKED_FROM = 40  # members
+_PEAK_STEPS, _NEAR_PEAK = 30, 0.1
 # Multiplied out, the integral has a term for each subset, and they cancel down to the chance.
-_PEAKED_FROM, _PEAK_STEPS, _NEAR_PEAK = 40, 30, 0.1
 _MOST_MULTIPLIED_OUT, _LEAST_LOG_CHANCE = 6, -22.0
 
 
@@ -41,23 +43,25 @@ class TieIntegrals:
     def second_derivatives(self) -> Floats:
         """(ties, members, members)."""
         members, ties = self.slopes.shape
-        second, own = np.empty((ties, members, members)), np.arange(members)
+        second, diagonal = np.empty((ties, members, members)), np.arange(members)
         for part in in_parts(ties, members * len(self.log_t)):
             exposure = np.exp(self.log_t)[:, None, None] * np.exp(self.log_ratios[:, part])
-            (_, slopes), mass = factors(exposure), self.mass[:, part]
+            _, slopes = factors(exposure)
+            mass = self.mass[:, part]
             spread = (slopes - self.slopes[:, part]) * np.sqrt(mass)[:, None]
             spread = np.ascontiguousarray(spread.transpose(2, 1, 0))
             second[part] = spread @ spread.transpose(0, 2, 1)
-            second[part, own, own] += np.einsum(
+            second[part, diagonal, diagonal] += np.einsum(
                 "kt,kit->ti", mass, slopes * (1 - exposure - slopes)
             )
         return second
 
 
 def integrate(log_ratios: Floats) -> TieIntegrals:
-    """`log_ratios` is (members, ties)."""
+    """The chances of ties of one size, and their slopes. `log_ratios` is (members, ties)."""
     log_ratios = np.clip(log_ratios, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO)
-    (members, ties), (log_t, _) = log_ratios.shape, grid(log_ratios, _TAIL)
+    members, ties = log_ratios.shape
+    log_t, _ = grid(log_ratios, _TAIL)
     step = log_t[0] - log_t[1]
     mass, log_chance = np.empty((len(log_t), ties)), np.empty(ties)
     slopes = np.empty_like(log_ratios)
@@ -104,6 +108,8 @@ def grid(log_ratios: Floats, tail: float) -> tuple[Floats, Ints]:
 
 
 class MovedTies(NamedTuple):
+    """Some ties, with the rule that gives their slopes in refits."""
+
     batch: TieBatch
     ratios: Floats  # (members, ties, 1) at the full fit
     rule: Rule
@@ -136,6 +142,8 @@ class _MultipliedOut:
 
 
 class _OnAGrid:
+    """By the trapezoid rule, as in `integrate`."""
+
     def __init__(self, log_t: Floats, nodes: Ints, log_chance: Floats, members: int) -> None:
         self._t, self._nodes = np.exp(log_t).tolist(), nodes
         # A node's weight is shared among the members, to keep their product near 1.
@@ -167,7 +175,8 @@ class _AtThePeak:
         for _ in range(_PEAK_STEPS):
             exposure = ratios * t
             slopes = _slopes(exposure)
-            first = slopes * (rest := 1 - exposure - slopes)
+            rest = 1 - exposure - slopes
+            first = slopes * rest
             bend = t - first.sum(axis=0)
             shift = (1 + slopes.sum(axis=0) - t) / bend
             if np.abs(shift).max() < _NEAR_PEAK:
@@ -188,7 +197,10 @@ def _slopes(exposure: Floats) -> Floats:
 def moved_ties(
     batch: TieBatch, integrals: TieIntegrals, errors: Floats, dtype: Any, tail: float
 ) -> Iterator[MovedTies]:
-    """`errors` says how far each tie's log ratios tend to move; exp(-tail) is the error allowed."""
+    """Divide a batch of ties among the rules.
+
+    `errors` says how far each tie's log ratios tend to move; exp(-tail) is the error allowed.
+    """
     size, ratios = batch.members.shape[1], np.exp(integrals.log_ratios).astype(dtype)
     if size >= _PEAKED_FROM:
         peaks = (1 + integrals.slopes.sum(axis=0))[:, None].astype(dtype)
@@ -196,9 +208,11 @@ def moved_ties(
         return
     least_log_chance = integrals.log_chance - size * _ERRORS_MOVED * errors
     exact = (least_log_chance > _LEAST_LOG_CHANCE) & (size <= _MOST_MULTIPLIED_OUT)
-    if len(ties := np.flatnonzero(exact)):
+    if exact.any():
+        ties = np.flatnonzero(exact)
         yield MovedTies(batch.take(ties), ratios[:, ties, None], _MultipliedOut(size))
-    if len(ties := np.flatnonzero(~exact)):
+    if not exact.all():
+        ties = np.flatnonzero(~exact)
         log_t, nodes = grid(integrals.log_ratios[:, ties] + _ERRORS_MOVED * errors[ties], tail)
         ties = ties[np.argsort(nodes, kind="stable")]
         rule = _OnAGrid(log_t, np.sort(nodes), integrals.log_chance[ties], size)

@@ -17,7 +17,7 @@ from placings.rating.likelihood.evaluate import fold_ties
 from placings.rating.likelihood.ties import MovedTies, moved_ties
 from placings.rating.scale import scale_of
 from placings.rating.solvers.linalg import column_products
-from placings.rating.solvers.newton import Estimate, Objective, estimate
+from placings.rating.solvers.newton import FOR_VALUES, Estimate, Objective, estimate
 from placings.support.arrays import Bools, Floats
 from placings.support.parallel import in_parallel
 
@@ -27,17 +27,18 @@ MOST_STEPS = 400
 BATCH_CELLS = 2_000_000  # terms times refits
 _NARROWEST_BATCH, _WIDEST_BATCH = 32, 500
 _GUESS_POINTS, _GUESS_STEPS = 0.03, 25
-_LAST_STEP = 4 / POINTS  # Newton's is taken, and leaves about its square
 _REMEMBERED_STEPS = 6
 _LONGEST_STEP = 2.0
 _TIE_TOLERANCE = 5e-5
-_FRAGILE_FROM = 0.35  # the largest standard error
+# With a standard error above this, a refit's Hessian can be far from the full fit's.
+_FRAGILE_FROM = 0.35
 
 
 def refits(full: Estimate, counts: Floats, points: float) -> tuple[Floats, Floats | None]:
-    """(parameters, columns) for arenas that each lack a few of the games.
+    """Fit each column of `counts`, which lacks a few of the games, to within `points`.
 
-    Walks are refit one by one, which also gives their conditional variances.
+    Returns (parameters, columns). Walks are refitted one by one, which also gives their
+    conditional variances in the same shape. Without a walk those are None.
     """
     near = full.optimum.parameters
     if not full.posterior.walk:
@@ -48,18 +49,22 @@ def refits(full: Estimate, counts: Floats, points: float) -> tuple[Floats, Float
 
         return refitter.in_batches(solve, counts.shape[1], "Holding games out"), None
 
-    def newton(own: Floats) -> tuple[Floats, Floats]:
-        fit = estimate(full.posterior, max(full.prior, LEAST_PRIOR), own, near, _LAST_STEP).optimum
+    def newton(column: Floats) -> tuple[Floats, Floats]:
+        prior = max(full.prior, LEAST_PRIOR)
+        last_step = 2 * FOR_VALUES  # their strengths are only used to the nearest point
+        fit = estimate(full.posterior, prior, column, near, last_step).optimum
         return fit.parameters, fit.hessian.conditional_variances()
 
-    memory = 60 * cells if (cells := len(full.posterior.terms.members)) > 30_000 else None
+    # A small fit spends its time in Python, where threads only get in each other's way.
+    cells = len(full.posterior.terms.members)
+    memory = 60 * cells if cells > 30_000 else None
     found = in_parallel(newton, list(counts.T), "Holding games out", memory)
     parameters, variances = map(np.column_stack, zip(*found, strict=True))
     return parameters, variances
 
 
 class Refitter:
-    """A refit that does not converge in single precision is tried in double, then by Newton."""
+    """Solves in single precision first, then what is left in double, then the rest by Newton."""
 
     def __init__(self, full: Estimate) -> None:
         self.full, self.posterior = full, full.posterior
@@ -76,7 +81,7 @@ class Refitter:
     def guess(self, counts: Floats) -> Floats:
         """(parameters, refits): good starts for Newton, for any part of the games."""
         counts = counts.astype(np.float32, copy=False)
-        weights = self._weights(counts, own_prior=True)
+        weights = self._weights(counts, with_new_prior=True)
         # Scaling the likelihood leaves its optimum alone, and keeps the preconditioner apt.
         weights *= np.float32(self.full.counts.sum()) / counts.sum(axis=0)
         moves, _ = self._single.solve(weights, _GUESS_POINTS / POINTS, None, _GUESS_STEPS)
@@ -88,29 +93,34 @@ class Refitter:
         These are resamples, which keep the full data's prior. With `near`, parameters close to
         them all, they are arenas of their own, each with its own prior.
         """
-        full, own_prior = self.full.optimum.parameters, near is not None
+        full, with_new_prior = self.full.optimum.parameters, near is not None
         shortest = _last_step(self.full, points / POINTS, self.prior)
         start = None if near is None else (near - full)[:, None]
-        parameters, again = np.empty((len(full), counts.shape[1])), np.arange(counts.shape[1])
+        parameters = np.empty((len(full), counts.shape[1]))
+        again = np.arange(counts.shape[1])  # the refits that are not done yet
         # This is about the shortest step that single precision can tell from rounding.
         if shortest > 5e-7 * max(1, _largest_error(self.full) ** 2):
-            weights = self._weights(counts.astype(np.float32, copy=False), own_prior)
+            weights = self._weights(counts.astype(np.float32, copy=False), with_new_prior)
             moves, converged = self._single.solve(weights, shortest, start, MOST_STEPS)
             parameters, again = full[:, None] + moves, again[~converged]
         if len(again) == 0:
             return parameters
 
-        weights = self._weights(counts[:, again].astype(float), own_prior)
+        weights = self._weights(counts[:, again].astype(float), with_new_prior)
         moves, converged = self._double.solve(weights, shortest, start, MOST_STEPS)
         parameters[:, again] = full[:, None] + moves
-        for refit, own in zip(again[~converged], weights.T[~converged], strict=True):
-            scale = scale_of(self.posterior, counts[:, refit]) if own_prior else self.full.scale
-            objective = Objective.of(self.posterior, own, self.prior, scale)
+        for refit, coefficients in zip(again[~converged], weights.T[~converged], strict=True):
+            scale = (
+                scale_of(self.posterior, counts[:, refit]) if with_new_prior else self.full.scale
+            )
+            objective = Objective.of(self.posterior, coefficients, self.prior, scale)
             parameters[:, refit] = objective.maximise(full).parameters
         return parameters
 
-    def _weights(self, counts: Floats, own_prior: bool) -> Floats:
-        virtual = self.posterior.virtual_draws(counts, self.prior) if own_prior else self._virtual
+    def _weights(self, counts: Floats, with_new_prior: bool) -> Floats:
+        virtual = (
+            self.posterior.virtual_draws(counts, self.prior) if with_new_prior else self._virtual
+        )
         return self.posterior.coefficients(counts, virtual)
 
     @cached_property
@@ -137,20 +147,20 @@ class _Pair(NamedTuple):
 
 
 class _Lbfgs:
-    """Works in the precision of `coefficients`, which are the full fit's, as one column."""
+    """L-BFGS on many refits at once, in the precision of the full fit's `coefficients`."""
 
     def __init__(self, full: Estimate, coefficients: Floats, prior: float) -> None:
         dtype, hessian = coefficients.dtype.type, full.optimum.hessian
         self._gradients = _Gradients(full, dtype, prior)
         self._precondition = hessian.preconditioner(dtype)
         self._players = full.posterior.design.span[PLAYERS]
-        self._own_variance = 1 / hessian.diagonal[self._players, None].astype(dtype)
+        self._player_variance = 1 / hessian.diagonal[self._players, None].astype(dtype)
         self._origin = np.zeros((len(hessian.diagonal), 1), dtype)
         _, expected = self._gradients.at(self._origin, coefficients)
-        self._held = (
+        self._penalty = (
             full.posterior.design.penalty(prior).diagonal()[self._players, None].astype(dtype)
         )
-        self._information = self._held + _information(
+        self._information = self._penalty + _information(
             expected, self._gradients.choices(coefficients)
         )
         self._is_fragile = _largest_error(full) > _FRAGILE_FROM
@@ -164,7 +174,8 @@ class _Lbfgs:
         result = np.zeros((len(self._origin), refits), weights.dtype)
         converged, live = np.zeros(refits, bool), np.arange(refits)
         choices = self._gradients.choices(weights) if self._is_fragile else np.zeros((0, refits))
-        moves, pairs = self._origin if start is None else start.astype(weights.dtype), list[_Pair]()
+        moves = self._origin if start is None else start.astype(weights.dtype)
+        pairs: list[_Pair] = []
         gradient, expected = self._gradients.at(moves, weights)
         for _ in range(steps):
             step = self._step(gradient, expected, choices, pairs)
@@ -178,14 +189,15 @@ class _Lbfgs:
             going &= ~converged[live]
             if not going.any():
                 break
-            if going.mean() < 0.6:
+            if going.mean() < 0.6:  # enough have finished to pay for copying the rest
                 live, weights, choices, moves, step, gradient = _kept(
                     going, live, weights, choices, moves, step, gradient
                 )
                 pairs = [_Pair(*_kept(going, *pair)) for pair in pairs]
             previous = gradient
             gradient, expected = self._gradients.at(moves, weights)
-            curving = column_products(step, fall := previous - gradient)
+            fall = previous - gradient
+            curving = column_products(step, fall)
             pair = _Pair(step, fall, np.where(curving > 0, 1 / curving, 0))
             pairs = [*pairs[1 - _REMEMBERED_STEPS :], pair]
         return result, converged
@@ -202,16 +214,16 @@ class _Lbfgs:
         if self._is_fragile:
             # A player with a short record can be far less pinned down than in the full fit.
             looseness = np.clip(
-                self._information / (self._held + _information(expected, choices)) - 1, -0.4, 1e4
+                self._information / (self._penalty + _information(expected, choices)) - 1, -0.4, 1e4
             )
-            step[self._players] += looseness * self._own_variance * residual[self._players]
+            step[self._players] += looseness * self._player_variance * residual[self._players]
         for (s, y, rho), alpha in zip(pairs, reversed(alphas), strict=True):
             step += (alpha - rho * column_products(y, step)) * s
         return step
 
 
 class _Gradients:
-    """Near the full fit, by scaling its shares: no exponential is taken for any set."""
+    """Gradients near the full fit. They scale its shares, so no set needs an exponential."""
 
     def __init__(self, full: Estimate, dtype: type, prior: float) -> None:
         self._design, self._terms = full.posterior.design, full.posterior.terms
@@ -226,10 +238,8 @@ class _Gradients:
         variances = abs(self._design.matrix) @ self._hessian.looseness
         # A record that a refit makes perfect runs on until the prior holds it.
         errors = np.sqrt(variances) * (1 - log(min(1, prior)) / 2)
-        set_errors, tail = (
-            likelihood.shares.of(errors),
-            -log(_last_step(full, _TIE_TOLERANCE, prior)),
-        )
+        set_errors = likelihood.shares.of(errors)
+        tail = -log(_last_step(full, _TIE_TOLERANCE, prior))
         for batch, integrals in likelihood.ties:
             reach = np.maximum(errors[batch.members].max(axis=1), set_errors[batch.below])
             self._ties += moved_ties(batch, integrals, reach, dtype, tail)
@@ -247,10 +257,8 @@ class _Gradients:
         expected *= factor
         total = expected + in_ties if self._ties else expected
         gradient = self._design.gradient(chosen - total, self._optimum + moves, self._prior)
-        gradient, parts = (
-            gradient.astype(moves.dtype, copy=False),
-            self._per_player(expected, in_ties),
-        )
+        gradient = gradient.astype(moves.dtype, copy=False)
+        parts = self._per_player(expected, in_ties)
         self._hessian.remove_slide(gradient, parts.sum(axis=0) if self._ties else parts[0])
         return gradient, parts
 
@@ -266,13 +274,13 @@ class _Gradients:
     def _per_player(self, of_sets: Floats, of_ties: Any) -> Floats:
         """(1, players, refits), or 2 with ties."""
         both = np.broadcast_arrays(of_sets, of_ties) if self._ties else [of_sets]
-        summed = [self._design.transposed(own)[self._design.span[PLAYERS]] for own in both]
+        summed = [self._design.transposed(part)[self._design.span[PLAYERS]] for part in both]
         stacked: Floats = np.stack(summed) if self._ties else summed[0][None]
         return stacked.astype(self._optimum.dtype, copy=False)
 
 
 def _last_step(full: Estimate, tolerance: float, prior: float) -> float:
-    """A step this short leaves a refit within `tolerance`.
+    """The length of step at which a refit can stop, and be within `tolerance`.
 
     Where every gap is well measured, a refit has much the same Hessian as the full fit, and a step
     leaves a small part of itself undone. Elsewhere only the prior may hold a refit, and a short
@@ -296,4 +304,5 @@ def _information(expected: Floats, choices: Floats) -> Floats:
 
 
 def _kept(refits: Bools, *arrays: Any) -> list[Any]:
+    """Each array with only the columns of those `refits`."""
     return [array.compress(refits, axis=-1) for array in arrays]

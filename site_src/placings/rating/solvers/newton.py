@@ -12,25 +12,32 @@ from placings.rating.likelihood.evaluate import Likelihood, laplacian_root
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
 from placings.rating.solvers.chains import ChainedHessian, Coarse
-from placings.rating.solvers.linalg import ROUGH_TOLERANCE, Hessian, NotConverged
+from placings.rating.solvers.hessian import Hessian
+from placings.rating.solvers.linalg import ROUGH_TOLERANCE, NotConverged
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse
 
 MOST_STEPS = 200
-_LAST_STEP = 0.002 / POINTS
-_ROUGH_FROM = 1 / POINTS  # a last step that is not worth solving for exactly
-_NEAR_THE_END = 4 / POINTS
-_FIRST_STRIDE = 4.0  # in the gap between two players who met
-_FLAT_VARIANCE = 1e7
+# A fit stops once a Newton step is this small. That step is still taken, so the error left in the
+# parameters is about its square. The Hessian is from before the step, so the tolerance depends on
+# what is read from that: the board's own ranges, the ranges of a side fit, or no range.
+FOR_THE_BOARD = 0.002 / POINTS
+FOR_RANGES = 0.03 / POINTS
+FOR_VALUES = 2 / POINTS
+_NEAR_THE_END = 4 / POINTS  # from a step this small, steps are solved for exactly
+_FIRST_STRIDE = 4.0  # the most that a step may change the gap between two players who met
+_FLAT_VARIANCE = 1e7  # a parameter with more has no finite estimate
 
 
 class Unbounded(NotConverged):
+    """With no prior, these players have no finite rating."""
+
     def __init__(self, players: Ints) -> None:
         self.players = players
 
 
 class Optimum(NamedTuple):
-    """Each group's level is arbitrary until a `Scale` reads the ratings out."""
+    """Where Newton's method stopped. Each group's level is arbitrary until a `Scale` fixes it."""
 
     parameters: Floats
     likelihood: Likelihood
@@ -70,18 +77,20 @@ class Objective(NamedTuple):
         walk = self.posterior.walk
         if not (walk and walk.drift):
             return hessian
-        # It hardly changes from one Newton step to the next.
+        # The coarse solve hardly changes from one Newton step to the next.
         coarse = earlier.coarse if isinstance(earlier, ChainedHessian) else None
-        return ChainedHessian(hessian, walk.offsets, coarse or Coarse(hessian, walk.tides))
+        return ChainedHessian(hessian, walk.offsets, coarse or Coarse(hessian, walk.era_shifts))
 
     def expansion(self, near: Optimum) -> tuple[Sparse | Floats, Floats, float]:
         """The Hessian and the gradient at some fit, and the information summed over all gaps."""
-        design, (parameters, likelihood, _) = self.posterior.design, near
+        design = self.posterior.design
+        parameters, likelihood, _ = near
         of_strengths = likelihood.hessian(self.coefficients)
         gradient = design.gradient(likelihood.gradient(self.coefficients), parameters, self.prior)
         return design.hessian(of_strengths, self.prior), gradient, of_strengths.diagonal().sum() / 2
 
-    def maximise(self, parameters: Floats, last_step: float = _LAST_STEP) -> Optimum:
+    def maximise(self, parameters: Floats, last_step: float = FOR_THE_BOARD) -> Optimum:
+        """Take damped Newton steps from `parameters`, until one is smaller than `last_step`."""
         design, stride = self.posterior.design, _FIRST_STRIDE
         likelihood = self.likelihood(parameters)
         tolerance: float | None = ROUGH_TOLERANCE
@@ -92,7 +101,7 @@ class Objective(NamedTuple):
             gradient = design.gradient(of_strengths, parameters, self.prior)
             step = self._step(hessian, gradient, tolerance)
             # Far from the end, a rough step serves as well as an exact one.
-            if tolerance and last_step < _ROUGH_FROM and np.abs(step).max() < _NEAR_THE_END:
+            if tolerance and last_step < FOR_VALUES and np.abs(step).max() < _NEAR_THE_END:
                 tolerance = None
                 if np.abs(step).max() < last_step and not hessian.is_small:
                     step = self._step(hessian, gradient, tolerance)
@@ -110,7 +119,7 @@ class Objective(NamedTuple):
         except NotConverged:
             if not self.prior:
                 raise
-        # A stride left someone so far out that rounding hides its curvature (Levenberg).
+        # A player is so far out that rounding hides its curvature, so add a ridge (Levenberg).
         ridge = sparse.eye_array(len(gradient)) * 1e-9 * hessian.diagonal.max()
         return Hessian(hessian.matrix + ridge, self.group).solve(gradient)
 
@@ -123,7 +132,7 @@ class Objective(NamedTuple):
         from one side of the peak to the other.
         """
         pairs, moves = self.posterior.pairs, self.posterior.design.strengths(step)
-        widest = max(np.abs(moves[pairs[:, 0]] - moves[pairs[:, 1]]).max(), _LAST_STEP)
+        widest = max(np.abs(moves[pairs[:, 0]] - moves[pairs[:, 1]]).max(), FOR_THE_BOARD)
         floor = self.value(parameters, likelihood) - 1e-7 * np.abs(self.coefficients).sum()
         length = min(widest, stride)
         for _ in range(MOST_STEPS):
@@ -137,6 +146,8 @@ class Objective(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """The fitted parameters for some counts of the games, and the ratings that they give."""
+
     posterior: Posterior
     counts: Floats
     coefficients: Floats
@@ -150,19 +161,19 @@ class Estimate:
 
     @cached_property
     def shift(self) -> Floats:
-        """(players,) from a player's log-strengths, in points, to its ratings."""
-        own: Floats = self.scale.readout.matrix @ self.optimum.parameters
-        return self.ratings - POINTS * own
+        """By player: what to add to a log-strength, in points, to make it a rating."""
+        strengths: Floats = self.scale.readout.matrix @ self.optimum.parameters
+        return self.ratings - POINTS * strengths
 
     def seat_ratings(self, shift: Floats) -> Floats:
         """For each seat of the input, its side's rating with the effects, given players' shifts."""
         tally = self.posterior.tally
         strengths = POINTS * self.posterior.design.strengths(self.optimum.parameters)
-        own = strengths[tally.input_entrant] + shift[self.posterior.owner[tally.input.player]]
-        return tally.input.side_means(own)[tally.input.side]
+        by_seat = strengths[tally.input_entrant] + shift[self.posterior.owner[tally.input.player]]
+        return tally.input.side_means(by_seat)[tally.input.side]
 
     def with_prior(self, prior: float, last_step: float) -> "Estimate":
-        """From a fit that has one."""
+        """The same games refitted under another prior. This fit's prior must be above 0."""
         of_games = self.posterior.by_game @ self.counts
         coefficients = of_games + (self.coefficients - of_games) * (prior / self.prior)
         objective = Objective.of(self.posterior, coefficients, prior, self.scale)
@@ -181,15 +192,16 @@ class Estimate:
 
     @cached_property
     def game_gradients(self) -> Sparse:
-        """(distinct games, parameters)."""
+        """(distinct games, parameters): the gradient of each game's log-likelihood."""
         by_contestant = self.posterior.by_game.T.tocsr() @ self.optimum.likelihood.term_gradients()
         return self.posterior.design.transposed(by_contestant.T).T.tocsr()
 
     @cached_property
     def dispersion(self) -> Floats:
-        """By parameter: how much the games vary, over what the model implies, or that of them all.
+        """By parameter: how much its games vary, over what the model implies.
 
-        Resampling many games would multiply a variance by about this.
+        None is less than the figure for all the games together. Resampling many games would
+        multiply a variance by about this.
         """
         seen = self.counts @ self.game_gradients.power(2)
         implied = self.optimum.hessian.diagonal
@@ -198,14 +210,15 @@ class Estimate:
 
     @cached_property
     def without_prior(self) -> Floats:
-        """To first order, how far the parameters would move if the prior let go."""
-        posterior, (parameters, likelihood, hessian) = self.posterior, self.optimum
+        """To first order, how far the parameters would move if the prior were taken away."""
+        posterior = self.posterior
+        parameters, likelihood, hessian = self.optimum
         of_games = likelihood.gradient(posterior.by_game @ self.counts)
         return hessian.solve(posterior.design.gradient(of_games, parameters, 0))
 
     @cached_property
     def errors(self) -> Floats:
-        """Of the ratings, from the Hessian."""
+        """The ratings' standard errors, from the Hessian."""
         return POINTS * np.sqrt(self.optimum.hessian.inverse.variances(self.scale.readout))
 
 
@@ -214,20 +227,22 @@ def estimate(
     prior: float,
     counts: Floats | None = None,
     start: Floats | None = None,
-    last_step: float = _LAST_STEP,
+    last_step: float = FOR_THE_BOARD,
     scale: Scale | None = None,
 ) -> Estimate:
-    """From all the games, or from each distinct game `counts` times. `scale`, if it is known."""
+    """Fit all the games, or each distinct game `counts` times. Pass `scale` to save finding it."""
     counts = posterior.counts if counts is None else counts
     scale, design = scale or scale_of(posterior, counts), posterior.design
-    if prior == 0 and len(players := unbounded_players(posterior, counts, scale)):
-        raise Unbounded(players)
+    if prior == 0:
+        players = unbounded_players(posterior, counts, scale)
+        if len(players):
+            raise Unbounded(players)
     coefficients = posterior.coefficients(counts, posterior.virtual_draws(counts, prior))
     start = np.zeros(design.parameters) if start is None else start
     objective = Objective.of(posterior, coefficients, prior, scale)
     optimum = objective.maximise(start, last_step)
     # With no penalty an effect can run off until rounding hides its gradient, as at an optimum.
     is_free = prior == 0 and not design.is_plain
-    if is_free and optimum.hessian.inverse.diagonal().max() > _FLAT_VARIANCE:
+    if is_free and optimum.hessian.inverse.looseness().max() > _FLAT_VARIANCE:
         raise NotConverged
     return Estimate(posterior, counts, coefficients, prior, scale, optimum)

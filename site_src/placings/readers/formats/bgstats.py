@@ -82,8 +82,8 @@ def _place_lowest_first(seats: list[dict[str, Any]]) -> None:
     """Which way scores run differs from play to play, so it has to be put as places."""
     scored = [seat for seat in seats if isinstance(seat["score"], int | float)]
     for seat in scored:
-        own = (not seat["won"], seat["score"])
-        seat["place"] = 1 + sum((not other["won"], other["score"]) < own for other in scored)
+        merit = (not seat["won"], seat["score"])
+        seat["place"] = 1 + sum((not other["won"], other["score"]) < merit for other in scored)
 
 
 def _team(number: Any) -> str | None:
@@ -101,10 +101,10 @@ def _share_results(seats: list[dict[str, Any]]) -> None:
         [seat["score"] for seat in team if isinstance(seat["score"], int | float)]
         for team in teams.values()
     ]
-    are_parts = any(len(set(own)) > 1 for own in scores)
-    for team, own in zip(teams.values(), scores, strict=True):
+    are_parts = any(len(set(of_team)) > 1 for of_team in scores)
+    for team, of_team in zip(teams.values(), scores, strict=True):
         result = {f: next(filter(None, (seat[f] for seat in team)), None) for f in ("place", "won")}
-        result |= {"score": sum(own) if are_parts else own[0]} if own else {}
+        result |= {"score": sum(of_team) if are_parts else of_team[0]} if of_team else {}
         for seat in team:
             seat |= result
 

@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 
 from placings.readers.cells import Cells
+from placings.readers.fields import plain
 from placings.readers.file import File
-from placings.readers.headers import plain
 from placings.readers.table import Table
 from placings.readers.vocabulary import is_heading
 from placings.support import limits
@@ -189,7 +189,8 @@ def _tidied(
             file.blank_lines.add(int(lines[index]))
             continue
         if (first == header[0] and row[1:] == header[1:]) or _is_aside(first, row):
-            asides += [lines[index]] * bool(_filled(row))
+            if _filled(row):
+                asides.append(lines[index])
             continue
         if len(row) > width and _filled(row[width:]):
             message = f"has {len(row)} cells, but the header has {width}"

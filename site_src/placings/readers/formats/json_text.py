@@ -9,10 +9,10 @@ from typing import Any, TextIO
 import msgspec
 import numpy as np
 
+from placings.readers.fields import plain
 from placings.readers.file import Faults, File
 from placings.readers.formats import bgstats
 from placings.readers.formats.records import Batch, batched
-from placings.readers.headers import plain
 from placings.readers.paging import paging_of
 from placings.readers.table import AT_ONCE
 from placings.readers.vocabulary import GAME_OF_ROW, is_heading, is_usual
@@ -173,7 +173,7 @@ def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
     for key in _FRAMEWORK_WRAPPERS:
         inner = value.get(key)
         held = list(inner.values()) if key == "_embedded" and isinstance(inner, dict) else [inner]
-        lists = [own for own in held if isinstance(own, list) and all(map(_is_game, own[:1]))]
+        lists = [part for part in held if isinstance(part, list) and all(map(_is_game, part[:1]))]
         if len(lists) == 1 and not any(is_usual("seats", other) for other in value):
             unread.update(map(str, value.keys() - {key}))
             return list(lists[0])

@@ -11,10 +11,9 @@ import numpy as np
 
 from placings.games.types import Game
 from placings.readers.cells import Cells
-from placings.readers.fields import RECOMPUTED
+from placings.readers.fields import RECOMPUTED, paths_in, plain
 from placings.readers.file import File
 from placings.readers.formats.grids import check_length, grid_table
-from placings.readers.headers import paths_in, plain
 from placings.readers.table import AT_ONCE, Table
 from placings.readers.values.text import is_list
 from placings.readers.vocabulary import is_heading, is_usual

@@ -9,10 +9,10 @@ from itertools import chain
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from placings.readers.fields import plain
 from placings.readers.file import File
 from placings.readers.formats.grids import Row, column_keys, find_header, grid_table, results_sheet
 from placings.readers.formats.records import batched
-from placings.readers.headers import plain
 from placings.readers.table import Table
 from placings.support import limits
 from placings.support.wording import listed

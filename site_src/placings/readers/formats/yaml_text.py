@@ -17,11 +17,16 @@ YAML_FILE = re.compile(r"(?i).*\.ya?ml(\.gz)?")
 def yaml_batches(text: str, file: File) -> Iterator[Batch]:
     """One document is read as a JSON file is, and several as JSON Lines: a game each."""
     file.format = "YAML"
-    documents = [own for own in yaml_documents(text, file.faults.name) if own[0] is not None]
+    documents = [
+        document for document in yaml_documents(text, file.faults.name) if document[0] is not None
+    ]
     value, lines = documents[0] if len(documents) == 1 else (None, {})
     if (games := games_inside(value, file)) is not None:
         yield from batched(games)
     elif isinstance(value, list) and not any(isinstance(item, str) for item in value):
         yield value, np.array([lines[(index,)] for index in range(len(value))], np.int64)
     else:
-        yield [game for game, _ in documents], np.array([own[()] for _, own in documents], np.int64)
+        yield (
+            [game for game, _ in documents],
+            np.array([document[()] for _, document in documents], np.int64),
+        )

@@ -6,8 +6,8 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
+from placings.readers.fields import AND, as_list, paths_in, plain
 from placings.readers.file import Change, naming
-from placings.readers.headers import AND, as_list, paths_in, plain
 from placings.readers.inference.proposal import Column, Layout
 from placings.readers.inference.tables import has_opponent
 from placings.readers.inference.trial import Trial
@@ -84,7 +84,7 @@ def _check_footers(names: list[str], trial: Trial) -> bool:
     for name in names:
         if plain(name) not in _FOOTERS:
             continue
-        seats, scores = draft.columns["player"].where(name.__eq__), draft.numbers("score")
+        seats, scores = draft.columns["player"].equal_to(name), draft.numbers("score")
         balance = draft.per_game(np.add, np.nan_to_num(np.where(seats, -scores, scores)))
         if np.allclose(balance[draft.any_seat(seats)], 0):
             proposal.adopt(absent=[name])

@@ -9,8 +9,8 @@ from typing import NoReturn
 import numpy as np
 
 from placings.readers.cells import Cells
+from placings.readers.fields import AND, plain, words_in
 from placings.readers.file import Change, naming
-from placings.readers.headers import AND, plain, words_in
 from placings.readers.inference.proposal import (
     Column,
     Layout,
@@ -49,8 +49,12 @@ _LAST = "los.*|defeated|beaten|rejected"
 def refuse_other_tables(proposal: Proposal) -> None:
     """Some tables hold no games, whatever their columns are named as."""
     table = proposal.table
-    alike = (k in table.first_values(k) or is_number(k) or looks_like_date(k) for k in table.keys)
-    if table.is_grid and 2 * sum(alike) > len(table.keys):
+
+    def is_like_its_cells(key: str) -> bool:
+        cells = table.first_values(key)
+        return key in cells or looks_like_date(key) or (is_number(key) and mostly(is_number, cells))
+
+    if table.is_grid and 2 * sum(map(is_like_its_cells, table.keys)) > len(table.keys):
         fix = "Add a first row of names, such as game,player,place."
         proposal.ask(None, None, "there is no header row", fix)
     is_tally = table.named({"w", "wins"}) and table.named({"p", "played", "games", "gp", "mp"})
@@ -213,6 +217,8 @@ def _player_columns(keys: list[str], table: Table) -> Iterator[Change]:
         if not any(name in keys and name not in heads for name in names):  # as `Bibs, Bibs goals`
             yield {"fields": fields}
         return
+    if len({re.sub(r"\d+", "", key) for key in heads}) < len(heads) / 2:  # `R1`, `R2`: rounds
+        return
     words = {key: set(map(text.word_of, table.first_values(key))) for key in free}
     if len(flags := [key for key in free if set() < words[key] <= {"w", "l", "d"}]) > 2:
         yield naming("won", "{player}") | _ignoring(free, flags)
@@ -226,7 +232,10 @@ def _player_columns(keys: list[str], table: Table) -> Iterator[Change]:
     if len(places) > 2 and "1" in set().union(*(words[key] for key in places)):
         yield naming("place", "{player}") | _ignoring(free, places)
     elif len(heads) > 2 and (are_winners or has_gaps == heads):
-        yield naming("score", "{player}") | _ignoring(free, heads)
+        scores = naming("score", "{player}") | _ignoring(free, heads)
+        yield scores
+        if not are_winners:  # so nothing says which way round the scores are
+            yield scores | {"lower_is_better": True}
 
 
 def _ignoring(keys: list[str], players: list[str]) -> Change:

@@ -7,10 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from placings.readers.cells import Cells
+from placings.readers.fields import as_list, paths_in, plain
 from placings.readers.file import Change, naming
-from placings.readers.headers import as_list, paths_in, plain
 from placings.readers.inference.proposal import Column, Layout, Proposal, is_collection
 from placings.readers.mapping.rows import NUMBER_THE_GAMES, filled_down, is_as_above
+from placings.readers.values.dates import looks_like_date
 from placings.readers.vocabulary import GAME_OF_ROW, USUAL, is_part_of_id, mentions
 
 _TITLE = re.compile(r"(\d+ )?([^\W\d_][a-zà-ÿ']+|[A-Z]{2,})([ :].*)?")
@@ -73,7 +74,7 @@ def _find_id_of_rows(title: str | None, proposal: Proposal) -> None:
         elif date and not plain(keys[0]).endswith("id") and _cuts(date[0], keys[0], proposal):
             keys = [*date, *keys]
         proposal.map("id", keys[0] if len(keys) == 1 else keys)
-    is_label = bool({title, *date} & {*keys})
+    is_label = any(key in (title, *date) or looks_like_date(table.sample(key)) for key in keys)
     _fill_down([key for key in keys if _is_written_once(table.column(key))], proposal)
     ids = Cells.zipped([proposal.table.column(key) for key in keys])
     if 1 < len(table) == len({str(one).replace(".0", "") for one in ids.values}):

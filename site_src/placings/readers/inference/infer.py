@@ -6,9 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.fields import RECOMPUTED
+from placings.readers.fields import RECOMPUTED, as_list, placeholders_in, plain
 from placings.readers.file import File, naming
-from placings.readers.headers import as_list, placeholders_in, plain
 from placings.readers.inference import doubts, guesses, records, results, tables, teams
 from placings.readers.inference import naming as names
 from placings.readers.inference.ids import find_id
@@ -98,7 +97,7 @@ def _choose_rows(proposal: Proposal) -> None:
             plain(k) in text.TIES or re.search(text.BROKEN, plain(k)) for k in kinds
         )
         if len(finals) == 1 and len(kinds) > 1:
-            is_final = table.column(key).where(finals[0].__eq__).astype(bool)
+            is_final = table.column(key).equal_to(finals[0])
             blanks = (table.column(other).where(text.is_nothing) for other in table.keys)
             if not may_end_games and any(np.array_equal(blank, ~is_final) for blank in blanks):
                 proposal.keep_only(key, finals[0])
@@ -146,7 +145,8 @@ def _follow_hinted_layout(proposal: Proposal) -> bool:
         if hints.get(field) == "{player}" and (key := tables.opposing_rows(table)):
             proposal.layout = Layout.CROSS_TABLE
             proposal.fields.update({"player": key, field: "{player}"})
-            if named := [own for own in table.named(USUAL["player"][1] | {"player"}) if own != key]:
+            named = [name for name in table.named(USUAL["player"][1] | {"player"}) if name != key]
+            if named:
                 proposal.fields.update({"player": named[0], "seat": key})
             sums = [cell for cell in table.first_values(key) if plain(cell) in SUMS]
             if sums:
@@ -162,11 +162,12 @@ def _follow_hinted_layout(proposal: Proposal) -> bool:
         if len(keys) > 1 and len(keys) == len(as_list(theirs)):
             return tables.as_seat_columns(field, keys, proposal)
     templates = {f: t for f, t in hints.items() if isinstance(t, str) and t.count("{player}") == 1}
-    templates = {field: own for field, own in templates.items() if proposal.matches(own)}
+    templates = {field: theirs for field, theirs in templates.items() if proposal.matches(theirs)}
     if not templates or hints.get("player") or "seats" in table.keys:
         return False
     if any(
-        ".{player}" in own and table.resolve(own.partition(".{")[0]) for own in templates.values()
+        ".{player}" in theirs and table.resolve(theirs.partition(".{")[0])
+        for theirs in templates.values()
     ):
         proposal.fields.update(templates)
         proposal.layout = Layout.LISTS
@@ -270,9 +271,9 @@ def _tells_sides_apart(column: Column, proposal: Proposal) -> bool:
     if not (labels.given() & repeats(game, np.zeros_like(game))).any():
         return False
     sides = [
-        table.column(own.word).codes
-        for own in teams.side_columns(proposal)[:1]
-        if own.word in table.keys
+        table.column(side_column.word).codes
+        for side_column in teams.side_columns(proposal)[:1]
+        if side_column.word in table.keys
     ]
     side = sides[0] if sides else np.arange(len(game))
     example, part = distinct_rows(np.column_stack([game, labels.codes]))

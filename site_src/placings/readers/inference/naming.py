@@ -4,18 +4,22 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from placings.readers.fields import DECIDING, PER_GAME, PER_SEAT, RESULTS, is_per_game
-from placings.readers.file import Change, naming
-from placings.readers.headers import (
+from placings.readers.fields import (
     AND,
+    DECIDING,
     OR,
+    PER_GAME,
+    PER_SEAT,
+    RESULTS,
     Theirs,
     as_list,
     is_of_members,
+    is_per_game,
     paths_in,
     placeholders_in,
     plain,
 )
+from placings.readers.file import Change, naming
 from placings.readers.inference.proposal import (
     Column,
     Layout,
@@ -50,8 +54,8 @@ def follow_hints(proposal: Proposal) -> None:
             continue
         names = {plain(field), "game"} if field == "id" else {plain(field)}
         columns = proposal.per_game if is_per_game(field) else proposal.per_seat
-        if own := [column for column in columns if plain(column.word) in names]:
-            proposal.map(field, own[0].theirs)
+        if named := [column for column in columns if plain(column.word) in names]:
+            proposal.map(field, named[0].theirs)
         elif proposal.is_own:
             continue
         elif field in needed:
@@ -200,8 +204,8 @@ def name_usual_fields(proposal: Proposal) -> None:
 
 
 def _sides_have_results(proposal: Proposal) -> bool:
-    own = [c for c in proposal.per_seat if placeholders_in(c.theirs) == ["team"]]
-    return any(is_usual(field, c.word) for c in own for field in ("place", "score", "won"))
+    of_sides = [c for c in proposal.per_seat if placeholders_in(c.theirs) == ["team"]]
+    return any(is_usual(field, c.word) for c in of_sides for field in ("place", "score", "won"))
 
 
 def _with_later_names(field: str, column: Column, proposal: Proposal) -> Theirs:
@@ -284,10 +288,17 @@ def find_date_order(proposal: Proposal) -> None:
     if dates.plain_days(cells):
         return
     by_order = {cell: dates.days_by_order(cell) for cell in cells.values if isinstance(cell, str)}
-    found = {cell: own for cell, own in by_order.items() if own and any(own.values())}
+    found = {
+        cell: by_order_of_cell
+        for cell, by_order_of_cell in by_order.items()
+        if by_order_of_cell and any(by_order_of_cell.values())
+    }
     if not found:
         return
-    days = {order: [own[order] for own in found.values()] for order in ("dmy", "mdy", "ymd")}
+    days = {
+        order: [by_order_of_cell[order] for by_order_of_cell in found.values()]
+        for order in ("dmy", "mdy", "ymd")
+    }
     orders = [order for order in days if all(days[order])]
     if orders and all(days[order] == days[orders[0]] for order in orders):
         # Dates such as 03/03 fit several orders, and settle nothing about the next.
@@ -295,13 +306,17 @@ def find_date_order(proposal: Proposal) -> None:
             proposal.adopt(date_order=orders[0])
         return
     message = f"no one order of day, month and year fits all of {listed(found, 4)}"
-    for cell, own in found.items() if orders else ():
-        if len(readings := dict.fromkeys(str(own[order]) for order in orders)) > 1:
+    for cell, by_order_of_cell in found.items() if orders else ():
+        if len(readings := dict.fromkeys(str(by_order_of_cell[order]) for order in orders)) > 1:
             message = f"{quoted(cell)} could be {' or '.join(readings)}"
             break
     # Read the wrong way round, a few weeks of games spread over a year or more.
     known = {order: list(filter(None, days[order])) for order in orders or days}
-    spans = {order: max(own) - min(own) for order, own in known.items() if own}
+    spans = {
+        order: max(by_order_of_cell) - min(by_order_of_cell)
+        for order, by_order_of_cell in known.items()
+        if by_order_of_cell
+    }
     likeliest = sorted(spans, key=lambda order: (-len(known[order]), spans[order]))
     answers = ({"date_order": order} for order in likeliest)
     proposal.ask(None, proposal.label("finished_at"), message, "Set `date_order`.", *answers)

@@ -9,13 +9,13 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
+from placings.readers.fields import AND, as_list, plain
 from placings.readers.file import naming
-from placings.readers.headers import AND, as_list, plain
 from placings.readers.inference.proposal import Layout, Proposal, holds_names
 from placings.readers.table import Table
 from placings.readers.values import text
 from placings.readers.values.lists import splitter
-from placings.readers.values.seats import SEAT_NAMES
+from placings.readers.values.names import SEAT_NAMES
 from placings.readers.vocabulary import ONLOOKERS, PARTNER, POSITION, ROSTER, is_usual, mentions
 from placings.support.wording import quoted
 
@@ -52,7 +52,7 @@ def columns_of_sides(keys: list[str], table: Table) -> dict[str, str]:
         if len(by_side) < 2:
             continue
         members = {side: _members(rests, table) for side, rests in by_side.items()}
-        sides = [side for side, own in members.items() if own]
+        sides = [side for side, members_of_side in members.items() if members_of_side]
         # `winner` may only say which of the others won.
         named = [side for side in sides if side not in _RESULTS.values()]
         sides = named if len(named) > 1 else [side for side in sides if side not in named]
@@ -119,7 +119,7 @@ def _marks_in(columns: list[str], proposal: Proposal) -> list[str]:
         if (is_sure := _are_players(parts, marks[0], columns, proposal)) is None:
             continue
         if not is_sure:
-            example = next(name for name, own in parts.items() if len(own) > 1)
+            example = next(name for name, its_parts in parts.items() if len(its_parts) > 1)
             template = "{player}" + "".join(mark + "{player}" for mark in marks)
             proposal.ask(
                 None,

@@ -9,9 +9,16 @@ from typing import Any, NamedTuple, NoReturn
 from msgspec.structs import replace
 
 from placings.errors import PlacingsError
-from placings.readers.fields import OWN_PLAYER
+from placings.readers.fields import (
+    OWN_PLAYER,
+    Theirs,
+    as_list,
+    paths_in,
+    placeholders_in,
+    plain,
+    short_name,
+)
 from placings.readers.file import BadCellError, Change, File, merged
-from placings.readers.headers import Theirs, as_list, paths_in, placeholders_in, plain, short_name
 from placings.readers.mapping.paths import Matches, Paths
 from placings.readers.mapping.rows import chosen_rows, with_cells_prepared
 from placings.readers.table import Table, has_our_marks
@@ -132,7 +139,7 @@ class Proposal:
         def rekeyed(theirs: Theirs) -> Theirs:
             return theirs.replace(items, keyed) if isinstance(theirs, str) else theirs
 
-        self.fields.update({name: own and rekeyed(own) for name, own in self.fields.items()})
+        self.fields.update({name: path and rekeyed(path) for name, path in self.fields.items()})
         self.per_seat = [Column(word, rekeyed(theirs)) for word, theirs in self.per_seat]
 
     def is_guess(self, field: str) -> bool:

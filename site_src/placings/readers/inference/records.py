@@ -9,8 +9,8 @@ import msgspec
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
+from placings.readers.fields import AND, PLACEHOLDER, as_list, placeholders_in, plain
 from placings.readers.file import naming
-from placings.readers.headers import AND, PLACEHOLDER, as_list, placeholders_in, plain
 from placings.readers.inference.proposal import (
     Column,
     Layout,

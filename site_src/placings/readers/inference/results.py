@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from placings.games.flags import YES
+from placings.games.types import YES
 from placings.readers.cells import Cells
-from placings.readers.fields import DECIDING
+from placings.readers.fields import DECIDING, as_list, paths_in, placeholders_in, plain
 from placings.readers.file import Change, naming
-from placings.readers.headers import as_list, paths_in, placeholders_in, plain
 from placings.readers.inference.naming import as_two_sides, usual_column
 from placings.readers.inference.proposal import (
     Column,
@@ -22,7 +21,7 @@ from placings.readers.inference.records import seat_names
 from placings.readers.inference.tables import has_opponent
 from placings.readers.mapping.winners import SCORELINE
 from placings.readers.values import text
-from placings.readers.values.seats import seat_labels, side_key
+from placings.readers.values.names import seat_labels, side_key
 from placings.readers.vocabulary import NOT_THE_OUTCOME, STATUS, USUAL, is_usual, mentions
 from placings.support.wording import listed, quoted
 
@@ -323,7 +322,8 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
     """Only what a header points to. A column such as `Result` is never passed over."""
     games, seats = proposal.free(proposal.per_game), proposal.free(proposal.per_seat)
     seats_key = str(proposal.fields.get("player")).partition(".{")[0]
-    if proposal.layout is Layout.NESTED and is_usual("order", seats_key):
+    # A list may be in finishing order, but not if its seats have more to say.
+    if proposal.layout is Layout.NESTED and is_usual("order", seats_key) and not seats:
         yield {"fields": {"seats": None, "order": seats_key}}
     sets = [c.word for c in games if re.fullmatch(r"set\d", plain(c.word))]
     if len(sets) > 1 and mostly(SCORELINE.match, list(proposal.words(sets))):

@@ -10,8 +10,8 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
+from placings.readers.fields import AND, as_list, paths_in, plain
 from placings.readers.file import naming
-from placings.readers.headers import AND, as_list, paths_in, plain
 from placings.readers.inference.partners import columns_of_sides, share_names
 from placings.readers.inference.proposal import (
     Column,
@@ -25,7 +25,7 @@ from placings.readers.mapping.draft import HEADER
 from placings.readers.mapping.paths import Paths
 from placings.readers.table import Table
 from placings.readers.values import text
-from placings.readers.values.seats import SEAT_NAMES, seat_labels
+from placings.readers.values.names import SEAT_NAMES, seat_labels
 from placings.readers.vocabulary import (
     GAME_OF_ROW,
     KNOWN,
@@ -133,7 +133,7 @@ def _one_group(field: str, groups: list[list[str]], table: Table, proposal: Prop
             keys for keys in named if len({str(table.sample(k)) for k in keys}) == len(keys)
         ] or named
     cells = [[table.column(key).tolist() for key in keys] for keys in named if len(named) > 1]
-    if any(own != cells[0] for own in cells):
+    if any(other != cells[0] for other in cells):
         first, second = (", ".join(keys) for keys in named[:2])
         message = f"both `{first}` and `{second}` look like the player columns"
         proposal.ask(None, field, message, "Name one.", *(naming(field, keys) for keys in named))
@@ -306,7 +306,7 @@ def opposing_rows(table: Table) -> str | None:
     heads = {name_key(key) for key in table.keys if plain(key) not in SUMS}
     for key in table.keys[:3] if table.is_grid and len(table) <= len(table.keys) + 2 else ():
         names = [name_key(text.word_of(cell)) for cell in table.column(key).tolist()]
-        own = [name for name in names if name in heads - {name_key(key)}]
-        if len(set(own)) == len(own) > max(1, len(table) / 2):
+        opponents = [name for name in names if name in heads - {name_key(key)}]
+        if len(set(opponents)) == len(opponents) > max(1, len(table) / 2):
             return key
     return None

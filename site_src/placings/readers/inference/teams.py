@@ -9,9 +9,16 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
-from placings.readers.fields import MARKS
+from placings.readers.fields import (
+    AND,
+    MARKS,
+    as_list,
+    is_of_members,
+    placeholders_in,
+    plain,
+    short_name,
+)
 from placings.readers.file import Change, naming
-from placings.readers.headers import AND, as_list, is_of_members, placeholders_in, plain, short_name
 from placings.readers.inference.proposal import Column, Layout, Proposal, is_collection, parses
 from placings.readers.inference.records import seat_names
 from placings.readers.inference.results import flag_labels, has_result
@@ -21,7 +28,7 @@ from placings.readers.mapping.rows import filled_down, is_as_above
 from placings.readers.mapping.seats import seating_field
 from placings.readers.mapping.sides import marked_winners
 from placings.readers.values import numbers, text
-from placings.readers.values.seats import side_key
+from placings.readers.values.names import side_key
 from placings.readers.vocabulary import FLAG_OF_SIDE, is_side, is_usual, mentions
 from placings.support.arrays import Bools, Floats, distinct_rows
 from placings.support.wording import listed, quoted
@@ -47,12 +54,12 @@ def side_columns(proposal: Proposal) -> list[Column]:
 
     columns = sorted((c for c in proposal.free(proposal.per_seat) if is_side(c.word)), key=doubt)
     columns = [c for c in columns if not any(map(text.is_list, proposal.values(c.theirs)[:1]))]
-    own = [
+    further = [
         Column(field, theirs)
         for field in ("faction", "role")
         if (theirs := proposal.fields.get(field))
     ]
-    return columns + own
+    return columns + further
 
 
 def _is_said(column: Column) -> bool:
@@ -382,12 +389,13 @@ def _check_side_results(labels: Cells, mates: Mates, trial: Trial) -> None:
     sides = trial.draft.sides()
     sums = np.bincount(sides, np.nan_to_num(trial.draft.numbers("score")))[sides]
     stated = (trial.parsed(column, lambda cell: numbers.score(cell, ".")) for column in unread)
-    if proposal.hints.teams and any(np.array_equal(own, sums) for own in stated if own is not None):
+    are_sums = (np.array_equal(scores, sums) for scores in stated if scores is not None)
+    if proposal.hints.teams and any(are_sums):
         return
     if answers or unread:
         (field, theirs), *_ = answers[0]["fields"].items() if answers else [("", unread[0].name)]
-        own = {f: None for f in ("place", "won", "winner") if proposal.fields.get(f)}
-        answers = [answer | {"fields": own | answer["fields"]} for answer in answers]
+        unmapped = {f: None for f in ("place", "won", "winner") if proposal.fields.get(f)}
+        answers = [answer | {"fields": unmapped | answer["fields"]} for answer in answers]
         if answers and not (proposal.hints.teams or _look_like_sides(labels, mates, trial)):
             answers.insert(0, ALONE)  # as in racing, where teams have points too
         message = "is not read, but gives each side a result, where its seats have their own"
@@ -456,17 +464,17 @@ def _camps(roles: Cells, trial: Trial) -> dict[str, str]:
     counts, camps = np.bincount(roles.codes[seats]), {}
     heads: dict[str, Floats] = {}  # the commonest role of each camp, and its result in each game
     for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-        role, own = roles.values[code], seats & (roles.codes == code)
+        role, of_role = roles.values[code], seats & (roles.codes == code)
         camps[role] = role
         for head, results in heads.items():
-            theirs = results[game[own]]
-            same = (theirs == trial.standing[own])[~np.isnan(theirs)]
+            theirs = results[game[of_role]]
+            same = (theirs == trial.standing[of_role])[~np.isnan(theirs)]
             if same.any() and same.all():
                 camps[role] = head
                 break
         else:
             heads[role] = np.full(len(trial.draft), np.nan)
-            heads[role][game[own]] = trial.standing[own]
+            heads[role][game[of_role]] = trial.standing[of_role]
     they_mix = trial.varies(roles.map(camps.get).merged().codes, trial.is_first & seats).any()
     return {} if they_mix or len(heads) == len(camps) else camps
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from placings.errors import PlacingsError
 from placings.readers.cells import Cells
+from placings.readers.fields import paths_in
 from placings.readers.file import BadCellError, Change, File
-from placings.readers.headers import paths_in
 from placings.readers.inference.proposal import Column, Layout, Proposal
 from placings.readers.mapping.apply import Applied
 from placings.readers.mapping.draft import Draft

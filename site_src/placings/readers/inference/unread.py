@@ -8,8 +8,8 @@ import numpy as np
 from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.readers.cells import Cells
+from placings.readers.fields import as_list, plain
 from placings.readers.file import Change, naming
-from placings.readers.headers import as_list, plain
 from placings.readers.inference.proposal import Column, Layout, is_collection
 from placings.readers.inference.results import is_pair
 from placings.readers.inference.trial import Trial
@@ -70,7 +70,7 @@ def _check_wanted(trial: Trial) -> None:
     proposal, settings = trial.proposal, trial.file.settings
     for field in (*settings.adjust_for, *settings.ratings_by):
         kind, _, name = field.partition(".")
-        if not name or any(name in (own or ()) for own in trial.draft.column(kind).values):
+        if not name or any(name in (given or ()) for given in trial.draft.column(kind).values):
             continue
         for column in (
             (*proposal.per_seat, *proposal.per_game) if field not in settings.fields else ()
@@ -166,8 +166,8 @@ def _other_result(column: Column, values: list[Any], trial: Trial) -> None:
     wrong = contradictions(draft, trial.standing, merit)
     if settled & proposal.named or not wrong.any():
         return
-    if own := proposal.fields.get(field):
-        rivals = [Column("", own), column]
+    if mapped := proposal.fields.get(field):
+        rivals = [Column("", mapped), column]
         rivals.sort(key=lambda rival: not mentions(str(rival), "total|final|overall|team|side"))
         message = f"both `{rivals[0]}` and `{rivals[1]}` look like the {field}, and they disagree"
         answers = [naming(field, rival.name) for rival in rivals]

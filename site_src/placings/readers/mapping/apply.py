@@ -10,9 +10,18 @@ import numpy as np
 from placings.games.ids import ID_IGNORES, SEAT_AS_WRITTEN
 from placings.games.table import GAME_FIELDS, NUMBER_FIELDS, SEAT_FIELDS, Column, Games
 from placings.readers.cells import Cells, occurrences
-from placings.readers.fields import DECIDING, RESULTS, is_per_game
+from placings.readers.fields import (
+    DECIDING,
+    OR,
+    RESULTS,
+    as_list,
+    is_of_members,
+    is_per_game,
+    paths_in,
+    placeholders_in,
+    plain,
+)
 from placings.readers.file import File
-from placings.readers.headers import OR, as_list, is_of_members, paths_in, placeholders_in, plain
 from placings.readers.mapping import pairs, rows, sides
 from placings.readers.mapping.columns import labelled, parse_columns
 from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
@@ -27,8 +36,7 @@ from placings.readers.mapping.seats import (
 from placings.readers.mapping.winners import apply_winners, is_by_row
 from placings.readers.table import Table
 from placings.readers.values import numbers, text
-from placings.readers.values.names import gives_versions, name_splitter
-from placings.readers.values.seats import seat_labels
+from placings.readers.values.names import gives_versions, name_splitter, seat_labels
 from placings.support import limits
 from placings.support.arrays import places_within
 from placings.support.wording import counted, listed, quoted

@@ -55,7 +55,13 @@ def labelled(field: str, cells: Cells, file: File) -> Cells:
     meanings = {text.word_of(word): meaning for word, meaning in labels.items()}
     if field == "winner":
         meanings = {word: _as_winner(meaning) for word, meaning in meanings.items()}
-    return cells.map(lambda cell: meanings.get(text.word_of(cell), cell))
+
+    def meaning(cell: Any) -> Any:
+        # `split` makes a list of every cell, even of one word.
+        word = cell[0] if text.is_list(cell) and len(cell) == 1 else cell
+        return meanings.get(text.word_of(word), cell)
+
+    return cells.map(meaning)
 
 
 def _as_winner(meaning: str | None) -> Any:

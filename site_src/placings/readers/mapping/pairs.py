@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from placings.games.flags import YES
 from placings.games.names import name_key
+from placings.games.types import YES
 from placings.readers.cells import Cells, occurrences
+from placings.readers.fields import as_list, plain
 from placings.readers.file import File
-from placings.readers.headers import as_list, plain
 from placings.readers.mapping.draft import POSITION, Draft
 from placings.readers.mapping.seats import PLAYER
 from placings.readers.mapping.winners import SCORELINE, score_starts_with_second
@@ -45,7 +45,7 @@ def share_scores(draft: Draft, file: File) -> None:
     fields = file.settings.fields
     is_lenient = fields.get("winner") or fields.get("order")
 
-    def own(cell: Any, position: int) -> Any:
+    def score_of(cell: Any, position: int) -> Any:
         if both := SCORELINE.fullmatch(text.word_of(cell)):
             return both[position + 1] if position < 2 else None
         return None if position or is_lenient else cell
@@ -53,7 +53,7 @@ def share_scores(draft: Draft, file: File) -> None:
     position = draft.columns[POSITION].array(np.int64)
     position ^= score_starts_with_second(draft, file)[draft.game_of_seat]
     seats = Cells.zipped([draft.columns["score"], Cells.counting(position)])
-    draft.columns["score"] = seats.map(lambda seat: own(*seat))
+    draft.columns["score"] = seats.map(lambda seat: score_of(*seat))
 
 
 def mirror_images(draft: Draft, by_result: bool = True) -> tuple[Ints, Ints]:
@@ -69,7 +69,7 @@ def mirror_images(draft: Draft, by_result: bool = True) -> tuple[Ints, Ints]:
         ends.append(codes[np.array([draft.offsets[pairs], draft.offsets[pairs + 1] - 1])])
     days = draft.column("finished_at").array("M8[us]").astype("M8[D]")[pairs]
     key = [np.unique(days, return_inverse=True)[1]]
-    key += [np.where(is_turned ^ end, own[1], own[0]) for own in ends for end in (False, True)]
+    key += [np.where(is_turned ^ end, pair[1], pair[0]) for pair in ends for end in (False, True)]
     kind = distinct_rows(np.column_stack(key))[1]
     # Two rows with one id belong together. The others may have ids that only number the rows.
     ids = draft.column("id").merged().codes[pairs]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.readers.cells import Cells
-from placings.readers.fields import RECOMPUTED
+from placings.readers.fields import PLACEHOLDER, RECOMPUTED, Theirs, as_list, paths_in, plain
 from placings.readers.file import File
-from placings.readers.headers import PLACEHOLDER, Theirs, as_list, paths_in, plain
 from placings.readers.mapping.draft import HEADER, POSITION
 from placings.readers.table import ITSELF, Table
 from placings.support.arrays import Ints
@@ -102,7 +101,7 @@ class Paths:
             found = found.take(np.flatnonzero(parts.given()[item]))
             item = found.rows
             for name in (f"{{{one[1]}}}" for one in PLACEHOLDER.finditer(step)):
-                values = [own and own[name] for own in parts.values]
+                values = [part and part[name] for part in parts.values]
                 bound[name] = Cells(parts.codes[item], values)
         are_items = found.are_items or not after
         return Matches(items.rows[item], found.cells, bound | found.bound, are_items)
@@ -162,18 +161,18 @@ def _numbers_among(bound: dict[str, object]) -> list[int]:
 def _together(parts: list[tuple[Matches | None, dict[str, object]]]) -> Matches | None:
     """Matches from several columns, each with what its column stands for."""
     found = [
-        own._replace(
-            bound={n: Cells.filled(v, len(own.rows)) for n, v in bound.items()} | own.bound
+        part._replace(
+            bound={n: Cells.filled(v, len(part.rows)) for n, v in bound.items()} | part.bound
         )
-        for own, bound in parts
-        if own
+        for part, bound in parts
+        if part
     ]
     if not found:
         return None
-    names = [name for name in found[0].bound if all(name in own.bound for own in found)]
-    bound = {name: Cells.joined([own.bound[name] for own in found]) for name in names}
-    rows = np.concatenate([own.rows for own in found])
-    joined = Matches(rows, Cells.joined([own.cells for own in found]), bound)
+    names = [name for name in found[0].bound if all(name in part.bound for part in found)]
+    bound = {name: Cells.joined([part.bound[name] for part in found]) for name in names}
+    rows = np.concatenate([part.rows for part in found])
+    joined = Matches(rows, Cells.joined([part.cells for part in found]), bound)
     return joined.take(np.argsort(rows, kind="stable"))
 
 

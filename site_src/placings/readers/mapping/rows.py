@@ -10,9 +10,8 @@ import numpy as np
 from placings.games.names import name_key
 from placings.games.selection import matching
 from placings.readers.cells import Cells, occurrences
-from placings.readers.fields import RESULTS, is_per_game
+from placings.readers.fields import RESULTS, as_list, is_per_game
 from placings.readers.file import File, naming
-from placings.readers.headers import as_list
 from placings.readers.mapping.draft import POSITION, Draft
 from placings.readers.table import Table
 from placings.readers.values import text
@@ -45,8 +44,8 @@ def with_cells_prepared(table: Table, file: File) -> Table:
     settings = file.settings
     keys = filter(None, map(table.resolve, settings.fill_down))
     table = table.with_columns({key: filled_down(table.column(key)) for key in keys})
-    marks = {key: own for name, own in settings.split.items() if (key := table.resolve(name))}
-    lists = {key: table.column(key).map(splitter(as_list(own))) for key, own in marks.items()}
+    marks = {key: mark for name, mark in settings.split.items() if (key := table.resolve(name))}
+    lists = {key: table.column(key).map(splitter(as_list(mark))) for key, mark in marks.items()}
     return table.with_columns(lists)
 
 
@@ -87,6 +86,8 @@ def gathered(rows: Draft, starts: Bools, file: File) -> Draft:
         ids = numbered(ids, _rematch_numbers(rows, ids.codes, starts, file))
     rows.columns["id"] = ids
     game = factorize(ids.codes.tolist())[0]
+    if file.settings.rematches:
+        _warn_of_two_tables(rows, game, file)
     order = np.argsort(game, kind="stable")
     order = order[_first_copies(rows, game, file)[order]]
     seats = spans(rows.offsets[order], rows.sizes[order])
@@ -132,16 +133,36 @@ def _rematch_numbers(rows: Draft, ids: Ints, starts: Bools, file: File) -> Ints:
     order = np.argsort(ids, kind="stable")
     offsets, nth = offsets_of(np.bincount(ids)), np.zeros(len(ids), np.int64)
     for code in doubtful.tolist():
-        own = order[offsets[code] : offsets[code + 1]]
-        cuts = np.flatnonzero(starts[own][1:]) + 1
-        parts = np.split(own, cuts) if _are_games(np.split(own, cuts)) else [own]
+        its_rows = order[offsets[code] : offsets[code + 1]]
+        cuts = np.flatnonzero(starts[its_rows][1:]) + 1
+        parts = np.split(its_rows, cuts) if _are_games(np.split(its_rows, cuts)) else [its_rows]
         games = [game for part in parts for game in _games_among(part, players, places)]
         if not all(map(len, games)):
             message = "cannot tell where the next game starts, as its players are not the same"
-            file.faults.add(rows.lines[own[0]], "rematches", message, NUMBER_THE_GAMES)
+            fix = f"Put a blank row between the games. Or: {NUMBER_THE_GAMES}"
+            file.faults.add(rows.lines[its_rows[0]], "rematches", message, fix)
         for number, game in enumerate(games):
             nth[game] = number
     return nth
+
+
+def _warn_of_two_tables(rows: Draft, game: Ints, file: File) -> None:
+    """Winners with different scores may share a win, or have sat at two tables."""
+    if "team" in rows.columns or not {"won", "score"} <= rows.columns.keys():
+        return
+    firsts = rows.offsets[:-1]
+    scores = rows.numbers("score")[firsts]
+    winners = np.flatnonzero(rows.columns["won"].where(lambda won: won is True)[firsts])
+    winners = winners[~np.isnan(scores[winners])]
+    score_codes = np.unique(scores[winners], return_inverse=True)[1]
+    is_later = repeats(game[winners], np.zeros_like(winners))
+    doubtful = winners[is_later & ~repeats(game[winners], score_codes)]
+    if len(doubtful):
+        file.report.warn(
+            f"{file.faults.where(rows.lines[doubtful[0]])}: a second winner has another score,"
+            " and is read as sharing the win. If it won a second table, put a blank row between"
+            " the tables."
+        )
 
 
 def _are_games(parts: list[Ints]) -> bool:

@@ -13,14 +13,13 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
-from placings.readers.fields import RESULTS
+from placings.readers.fields import RESULTS, Theirs, as_list, paths_in, placeholders_in, short_name
 from placings.readers.file import File
-from placings.readers.headers import Theirs, as_list, paths_in, placeholders_in, short_name
 from placings.readers.mapping.draft import IN_LINEUP, POSITION
 from placings.readers.mapping.paths import Matches, Paths
 from placings.readers.table import Joined
 from placings.readers.values import text
-from placings.readers.values.seats import side_key
+from placings.readers.values.names import side_key
 from placings.support.arrays import Ints, distinct_rows, offsets_of, spans
 from placings.support.wording import as_yaml, listed, nearest, quoted
 
@@ -42,26 +41,28 @@ class Seats:
             return None
         if MEMBER in found.bound:
             return self._by_membership(found, as_list(theirs)[0])
-        own = {"{n}": self.bound[POSITION], PLAYER: self.players}
-        own |= {f"{{{field}}}": cells for field, cells in self.known.items()} | self.bound
+        of_seats = {"{n}": self.bound[POSITION], PLAYER: self.players}
+        of_seats |= {f"{{{field}}}": cells for field, cells in self.known.items()} | self.bound
         shared = [f"{{{name}}}" for name in dict.fromkeys(placeholders_in(theirs))]
         shared += [POSITION] if isinstance(theirs, list) else []
-        if strange := [name for name in shared if name not in own or name not in found.bound]:
+        if strange := [name for name in shared if name not in of_seats or name not in found.bound]:
             fix = "Use a placeholder of `player`, or one that is named for a seat's field."
             file.faults.stop(None, as_yaml(theirs), f"nothing says what {strange[0]} is", fix)
         if not shared:
             cells = found.cells.take(self.rows)
         elif np.array_equal(found.rows, self.rows) and all(
-            _are_equal(own[name], found.bound[name]) for name in shared
+            _are_equal(of_seats[name], found.bound[name]) for name in shared
         ):
             cells = found.cells
         else:
-            cells = self._joined(found, {name: own[name] for name in shared}, theirs, file)
+            cells = self._joined(found, {name: of_seats[name] for name in shared}, theirs, file)
         return cells
 
-    def _joined(self, found: Matches, own: dict[str, Cells], theirs: Theirs, file: File) -> Cells:
+    def _joined(
+        self, found: Matches, of_seats: dict[str, Cells], theirs: Theirs, file: File
+    ) -> Cells:
         keys = [np.concatenate([self.rows, found.rows])]
-        for name, cells in own.items():
+        for name, cells in of_seats.items():
             both = Cells.joined([cells, found.bound[name]])
             keys.append(both.map(_player_key if name == PLAYER else side_key).merged().codes)
         codes = distinct_rows(np.column_stack(keys))[1]
@@ -70,7 +71,9 @@ class Seats:
         match_of[given] = np.arange(len(given))
         match = match_of[wanted]
         if found.are_items:
-            self._check_items(found, wanted, given, [*own] == [PLAYER], short_name(theirs), file)
+            self._check_items(
+                found, wanted, given, [*of_seats] == [PLAYER], short_name(theirs), file
+            )
         if not len(given):
             return Cells.filled(None, len(match))
         return found.cells.take(match).without(match < 0)
@@ -227,9 +230,12 @@ def places_by_order(seats: Seats, file: File) -> Cells | None:
     theirs = as_list(file.settings.fields["order"])
     if len(theirs) > 1:
         columns = [seats.paths.matches(column) for column in theirs]
-        orders = Cells.zipped([own.cells for own in columns if own]) if all(columns) else None
+        orders = (
+            Cells.zipped([column.cells for column in columns if column]) if all(columns) else None
+        )
     else:
-        orders = (found := seats.paths.matches(theirs[0])) and found.cells
+        found = seats.paths.matches(theirs[0])
+        orders = found.cells if found else None
     if not orders:
         return None
     names, lines = seats.players.map(_player_key).tolist(), seats.paths.table.lines

@@ -4,8 +4,8 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells, occurrences
+from placings.readers.fields import AND, as_list
 from placings.readers.file import File
-from placings.readers.headers import AND, as_list
 from placings.readers.mapping.draft import HEADER, IN_LINEUP, POSITION, Draft
 from placings.readers.values import text
 from placings.support.arrays import Floats, Ints, distinct_rows, places_within

@@ -8,14 +8,12 @@ import numpy as np
 
 from placings.games.names import name_key
 from placings.readers.cells import Cells
-from placings.readers.fields import RESULTS
+from placings.readers.fields import PLACEHOLDER, RESULTS, as_list
 from placings.readers.file import File
-from placings.readers.headers import PLACEHOLDER, as_list
 from placings.readers.mapping.columns import Nth, labelled
 from placings.readers.mapping.draft import HEADER, POSITION, Draft
 from placings.readers.values import text
-from placings.readers.values.names import gives_versions, name_splitter
-from placings.readers.values.seats import side_key
+from placings.readers.values.names import gives_versions, name_splitter, side_key
 from placings.support.arrays import Bools, Ints, distinct_rows
 from placings.support.wording import listed
 

@@ -50,4 +50,4 @@ def printed(cell: str) -> Any:
 
 def _python(cell: str) -> Any:
     """Python would read NumPy's `['ash' 'elm']` as one string."""
-    return literal_eval(_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), cell))
+    return literal_eval(_ITEM.sub(lambda item: f"{item[1]}," if item[2] else item[1], cell))

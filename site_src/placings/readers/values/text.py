@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from placings.games.flags import NO, NOTHING, YES
+from placings.games.types import NO, NOTHING, YES
 from placings.readers.file import BadCellError
 from placings.support import limits
 from placings.support.wording import quoted

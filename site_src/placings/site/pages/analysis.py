@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placings.board.calibration import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.covariates import STATS
 from placings.board.effects import Finding
+from placings.board.forecasts import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.schema import Effect
-from placings.games.slugs import slug
+from placings.games.names import slug
 from placings.site.api import SCHEMAS, File
 from placings.site.charts.calibration import gap_name, reliability_chart
 from placings.site.charts.ratings import RangeAxis

@@ -11,9 +11,9 @@ from markupsafe import Markup
 from msgspec.structs import astuple, replace
 
 from placings.board.board import Board
+from placings.board.cards import Cards
 from placings.board.games import lineups, versions_met
 from placings.board.highlights import Facts
-from placings.board.players import Cards
 from placings.board.schema import Lineup
 from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path

@@ -10,8 +10,7 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.board.schema import GameView
-from placings.games.names import alias_targets, final_key, name_key
-from placings.games.slugs import slug
+from placings.games.names import alias_targets, final_key, name_key, slug
 from placings.games.types import Game
 from placings.profiles import published_parts
 from placings.replays.stored import FOLDER, player_key, read_replay, replay_path

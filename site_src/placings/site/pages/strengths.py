@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from placings.board.schema import Standing, Strength
-from placings.games.slugs import slug
+from placings.games.names import slug
 from placings.site.api import File
 from placings.site.charts.ratings import RangeAxis
 from placings.site.formats import MISSING, number, points

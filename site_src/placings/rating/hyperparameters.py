@@ -1,7 +1,7 @@
-"""The drift, and the spread of the steps between versions, as the games show them.
+"""What the games say of the prior, the drift and the steps between versions (empirical Bayes).
 
-For the drift, each player's walk is integrated out with its opponents' held still. That is a
-tridiagonal problem, so the evidence for a drift needs no inverse.
+To weigh a value, each player's strength or walk is integrated out with its opponents' held still.
+That is at most a tridiagonal problem, so the evidence needs no inverse.
 """
 
 from collections.abc import Callable
@@ -12,23 +12,42 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from placings.rating.data import Results
 from placings.rating.forecast import POINTS, damping
+from placings.rating.posterior import Posterior
+from placings.rating.results import Results
 from placings.rating.solvers.linalg import SumOfSquares
-from placings.rating.solvers.newton import Estimate
+from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.walk import USUAL_STEP, Walk
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 
+PRIORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
+
 # In points a year. Neither depends on the dates, so that no game can change them.
-_TRIED = np.geomspace(5, 2000, 7)
+_DRIFTS = np.geomspace(5, 2000, 7)
 _PRIOR_SPREAD = 400  # of a half-normal
 _WORTH_A_NOTE = 3.0  # nats of evidence
 _LEAST_PRECISION = 1e-6  # so that a player whose games have no weight still has a level
 _MOST_ROUNDS, _SETTLED = 30, 0.003
 _USUAL_WEIGHT = 2  # in steps known exactly, so that a few games cannot set their spread to zero
 
-# From a walk, a fit of the same games, and parameters of that fit to start from.
+# Fits a walk, given an earlier fit of the same games and parameters of that fit to start from.
 Refit = Callable[[Walk, Estimate, Floats], Estimate]
+
+
+def estimated_prior(posterior: Posterior) -> float:
+    """For `prior: auto`: the geometric mean of `PRIORS`, each weighed by its Laplace evidence."""
+    start, evidence = None, []
+    for prior in PRIORS:
+        fit = estimate(posterior, prior, start=start)
+        start, likelihood, _ = fit.optimum
+        # A virtual draw is likeliest between level players, where its chance is a half.
+        draws = posterior.draws_by_pair(posterior.counts, prior).sum()
+        height = fit.coefficients @ likelihood.values + draws * np.log(2)
+        after = np.bincount(posterior.owner, posterior.precisions(likelihood, fit.coefficients))
+        before = np.bincount(posterior.owner, posterior.precisions_of_draws(prior))
+        evidence.append(height - np.log(after / before).sum() / 2)
+    weights = np.exp(np.array(evidence) - max(evidence))
+    return float(f"{np.exp(np.average(np.log(PRIORS), weights=weights)):.3g}")
 
 
 class _Chains(NamedTuple):
@@ -54,16 +73,17 @@ class _Chains(NamedTuple):
 
 
 def shows_change(fixed: Estimate, walk: Walk, results: Results) -> bool:
-    """A quick screen of a fit's residuals, for results that go with time."""
+    """Whether the residuals of a fit with no drift go with time. A quick screen, with no refit."""
     chains = _chains_at_fixed_fit(fixed, walk, results)
-    return max(map(chains.evidence, _TRIED)) - chains.evidence(_TRIED[0] / 10) > _WORTH_A_NOTE
+    return max(map(chains.evidence, _DRIFTS)) - chains.evidence(_DRIFTS[0] / 10) > _WORTH_A_NOTE
 
 
 def with_estimated_drift(fixed: Estimate, walk: Walk, results: Results, refit: Refit) -> Estimate:
-    """The fit at the drift's root mean square, with each weighed by its evidence and prior."""
+    """For `drift: auto`: the fit at the root mean square of the drift's posterior."""
     dispersion = _dispersion(fixed, results) * _clustering(fixed, walk, results)
-    fit, evidence, dampings, starts = fixed, [], [], []
-    for drift in _TRIED:
+    fit = fixed
+    evidence, dampings, starts = [], [], []
+    for drift in _DRIFTS:
         fit = refit(replace(walk, drift=drift), fit, fit.optimum.parameters)
         precision = fit.posterior.precisions(fit.optimum.likelihood, fit.coefficients)
         of_draws = fit.posterior.precisions_of_draws(fit.prior)
@@ -75,31 +95,34 @@ def with_estimated_drift(fixed: Estimate, walk: Walk, results: Results, refit: R
         starts.append(fit.optimum.parameters)
     drift = _root_mean_square(evidence)
     # Laplace's method sees every gap damped, and so finds too small a drift.
-    drift /= np.interp(log(drift), np.log(_TRIED), dampings)
-    nearest = starts[np.abs(np.log(_TRIED / drift)).argmin()]
+    drift /= np.interp(log(drift), np.log(_DRIFTS), dampings)
+    nearest = starts[np.abs(np.log(_DRIFTS / drift)).argmin()]
     return refit(replace(walk, drift=float(f"{drift:.3g}")), fit, nearest)
 
 
 def _root_mean_square(evidence: list[float]) -> float:
-    """Of the drift's posterior, from a spline through the log-evidence of those tried."""
+    """The posterior's root mean square, from a spline through the log-evidence of `_DRIFTS`."""
     from scipy.interpolate import CubicSpline  # slow to import, and only `auto` needs it
 
-    drifts = np.geomspace(_TRIED[0], _TRIED[-1], 1000)
-    heights = CubicSpline(np.log(_TRIED), evidence)(np.log(drifts))
+    drifts = np.geomspace(_DRIFTS[0], _DRIFTS[-1], 1000)
+    heights = CubicSpline(np.log(_DRIFTS), evidence)(np.log(drifts))
     heights -= (drifts / _PRIOR_SPREAD) ** 2 / 2
     # Each of these drifts stands for a stretch that is in proportion to it.
     return sqrt(np.average(drifts**2, weights=drifts * np.exp(heights - heights.max())))
 
 
 def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
-    """By the fixed point of MacKay (1992), "Bayesian interpolation", Neural Computation 4(3)."""
+    """The fit in which the steps between versions have their likeliest spread.
+
+    It uses the fixed point of MacKay (1992), "Bayesian interpolation", Neural Computation 4(3).
+    """
     walk = fit.posterior.walk
     assert walk
     surprises = POINTS * walk.surprises(fit.posterior.design.parameters)
     squares = SumOfSquares(surprises)
-    for _ in range(_MOST_ROUNDS * bool(len(walk.rebuilt))):
+    for _ in range(_MOST_ROUNDS):
         (left,) = fit.optimum.hessian.total_variances([squares])
-        measured = max(len(walk.rebuilt) - left / walk.step**2, 0)
+        measured = max(len(walk.upgraded) - left / walk.step**2, 0)
         found = np.square(surprises @ fit.optimum.parameters).sum()
         step = sqrt((found + _USUAL_WEIGHT * USUAL_STEP**2) / (measured + _USUAL_WEIGHT))
         if abs(log(step / walk.step)) < _SETTLED:
@@ -129,20 +152,26 @@ def _clustering(fixed: Estimate, walk: Walk, results: Results) -> float:
 def _residuals(fixed: Estimate, results: Results) -> tuple[Ints, Ints, Floats]:
     """A seat for each player in each game, its parameter, and the game's gradient by that."""
     posterior, seats = fixed.posterior, np.flatnonzero(results.first_seats)
-    own: Ints = (posterior.walk.node if posterior.walk else results.player)[seats]
-    return seats, own, fixed.game_gradients[posterior.tally.which[results.game[seats]], own]
+    parameter: Ints = (posterior.walk.node if posterior.walk else results.player)[seats]
+    return (
+        seats,
+        parameter,
+        fixed.game_gradients[posterior.tally.which[results.game[seats]], parameter],
+    )
 
 
 def _chains_at_fixed_fit(fixed: Estimate, walk: Walk, results: Results) -> _Chains:
-    """Without the walk's own terms: each seat's residual, and its share of its player's precision.
+    """Chains from each seat's residual, and from its share of its player's precision.
 
     Both sides of a game get its whole residual to explain, so this errs toward finding change.
     """
-    seats, own, residual = _residuals(fixed, results)
+    seats, parameter, residual = _residuals(fixed, results)
     game, node = results.game[seats], walk.node[seats]
     weight = results.weight[game]
-    share = weight / np.maximum(np.bincount(own, weight), 1e-12)[own]
-    precision = np.bincount(node, share * fixed.optimum.hessian.diagonal[own], len(walk.owner))
+    share = weight / np.maximum(np.bincount(parameter, weight), 1e-12)[parameter]
+    precision = np.bincount(
+        node, share * fixed.optimum.hessian.diagonal[parameter], len(walk.owner)
+    )
     weighted = np.bincount(node, residual, len(walk.owner)).astype(float)
     return _Chains(
         walk, np.maximum(precision, _LEAST_PRECISION), weighted, _dispersion(fixed, results)

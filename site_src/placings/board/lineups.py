@@ -1,16 +1,14 @@
 """Dividing a planned table into sides."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from placings.board.fitted import FittedBoard
 from placings.rating.forecast import POINTS
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 from placings.support.sparse import incidence
-
-if TYPE_CHECKING:
-    from placings.board.board import Board
 
 _SPLITS_TRIED = 500
 _AS_EVEN = 30 / POINTS
@@ -25,33 +23,40 @@ class Slot(NamedTuple):
 
 
 def usual_shape(
-    board: "Board", available: int, seats: int | None, sizes: list[int] | None
+    board: FittedBoard, available: int, seats: int | None, sizes: list[int] | None
 ) -> list[Slot]:
     """The commonest shape of game that has these `seats` or `sizes`, or else an even one."""
     shapes = [shape for shape, _ in _shapes(board).most_common()]
     if sizes:
-        fitting = [own for own in shapes if sorted(s.seats for s in own) == sorted(sizes)]
-        shape = fitting[0] if fitting else [Slot(None, size, size) for size in sizes]
-    elif fitting := [own for own in shapes if seats in (None, sum(s.seats for s in own))]:
-        shape = fitting[0]
+        fitting = [usual for usual in shapes if sorted(s.seats for s in usual) == sorted(sizes)]
+    else:
+        fitting = [usual for usual in shapes if seats in (None, sum(s.seats for s in usual))]
+    if fitting:
+        shape = list(fitting[0])
+    elif sizes:
+        shape = [Slot(None, size, size) for size in sizes]
     else:
         assert seats
         has_teams = shapes and any(slot.seats > 1 for slot in shapes[0])
         parts = np.array_split(range(seats), min(len(shapes[0]), seats) if has_teams else seats)
         shape = [Slot(None, len(part), len(part)) for part in parts]
 
-    shape, can_repeat = list(shape), any(s.players < s.seats for own in shapes for s in own)
+    # With too few players for it, the largest side gives up a player at a time.
+    can_repeat = any(s.players < s.seats for usual in shapes for s in usual)
     while sum(slot.players for slot in shape) > max(available, 2):
         largest = max(range(len(shape)), key=lambda side: shape[side].players)
         team, size, players = shape[largest]
         if (seats or sizes) and not (can_repeat and players > 1):
             break
-        kept = Slot(team, size if can_repeat else size - 1, players - 1)
-        shape[largest : largest + 1] = [kept] * (players > 1)
+        if players > 1:
+            shape[largest] = Slot(team, size if can_repeat else size - 1, players - 1)
+        else:
+            del shape[largest]
     return shape
 
 
-def _shapes(board: "Board") -> Counter[tuple[Slot, ...]]:
+def _shapes(board: FittedBoard) -> Counter[tuple[Slot, ...]]:
+    """How many rated games have each shape."""
     results = board.rated.results
     if not results.has_teams:
         sizes = enumerate(np.bincount(results.sizes).tolist())
@@ -62,12 +67,13 @@ def _shapes(board: "Board") -> Counter[tuple[Slot, ...]]:
     rows = np.column_stack([codes[starts], np.diff(results.side_offsets), players])
     example, slot = distinct_rows(rows)
     slots = [Slot(labels[code], *sizes) for code, *sizes in rows[example].tolist()]
-    games, shape = distinct_ragged_rows(slot := sorted_within(slot, offsets), offsets)
+    slot = sorted_within(slot, offsets)
+    games, shape = distinct_ragged_rows(slot, offsets)
     found = (tuple(slots[n] for n in slot[offsets[game] : offsets[game + 1]]) for game in games)
     return Counter(dict(zip(found, np.bincount(shape).tolist(), strict=True)))
 
 
-def _standing_sides(board: "Board") -> tuple[Ints, list[str | None]]:
+def _standing_sides(board: FittedBoard) -> tuple[Ints, list[str | None]]:
     """A code for each rated seat, and the label of each code. Code 0 has none."""
     sides = board.standing_sides
     return sides.codes, [None, *sides.labels]
@@ -76,7 +82,7 @@ def _standing_sides(board: "Board") -> tuple[Ints, list[str | None]]:
 class Splitter:
     """Of the most even splits, takes the one that least repeats partners and sides."""
 
-    def __init__(self, board: "Board", field: Ints, shape: list[Slot]) -> None:
+    def __init__(self, board: FittedBoard, field: Ints, shape: list[Slot]) -> None:
         """Players are known by their positions in the `field`."""
         results, self._shape = board.rated.results, shape
         players = max(results.players, int(field.max()) + 1)
@@ -94,7 +100,7 @@ class Splitter:
                 field
             ]
         self._games = np.bincount(results.player[once], minlength=players)[field] + 1.0
-        self._alike = np.array([[own == other for other in shape] for own in shape])
+        self._alike = np.array([[one == other for other in shape] for one in shape])
         self._random = np.random.default_rng(len(results))
 
     def split(self, table: Ints, strength: Floats | None) -> Ints:

@@ -21,12 +21,15 @@ from placings.support.arrays import (
     spans,
 )
 
-_REMOVES = 3
+_REFINEMENTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Game `g` has the seats `offsets[g]:offsets[g + 1]`. A seat has its side's result."""
+    """Rated games. Game `g` has the seats `offsets[g]:offsets[g + 1]`.
+
+    A seat has the place of its side.
+    """
 
     players: int
     offsets: Ints
@@ -100,6 +103,7 @@ class Results:
         return self._first_within(self.side_offsets)
 
     def side_means(self, per_seat: Floats) -> Floats:
+        """For each side, the mean of its seats' values."""
         means: Floats = np.add.reduceat(per_seat, self.side_offsets[:-1])
         return means / np.diff(self.side_offsets)
 
@@ -107,8 +111,8 @@ class Results:
         """Those games in that order, and the indices of their seats."""
         if len(games) == len(self) and (np.diff(games) > 0).all():
             return self, np.arange(len(self.player))
-        seats, own = spans(self.offsets[games], self.sizes[games]), self.sides
-        side_sizes = np.diff(self.side_offsets)[spans(own.offsets[games], own.sizes[games])]
+        seats, sides = spans(self.offsets[games], self.sizes[games]), self.sides
+        side_sizes = np.diff(self.side_offsets)[spans(sides.offsets[games], sides.sizes[games])]
         part = Results(
             self.players,
             offsets=offsets_of(self.sizes[games]),
@@ -189,25 +193,25 @@ class Tally:
     input_contestant: Ints  # of each side of the input
 
     def counts_of(self, games: Ints | Bools | slice) -> Floats:
-        """Of each distinct game, among some games of the input."""
+        """How often each distinct game occurs among some games of the input."""
         return np.bincount(self.which[games], minlength=len(self.count)).astype(float)
 
     @cached_property
     def nameless_order(self) -> Ints:
-        """The games, sorted by a fingerprint of their results and of their players' records.
+        """The distinct games, in an order that renaming the players does not change.
 
-        This is colour refinement (Weisfeiler and Leman 1968), so only games that are alike to
-        several removes are left in the order of their players' names.
+        They sort by a fingerprint of their results and their players' records, found by colour
+        refinement (Weisfeiler and Leman 1968). Only games that it cannot tell apart go by names.
         """
         games, starts = self.games, self.games.offsets[:-1]
         finish = scrambled(games.place * 2 + games.forfeited)
         for levels in games.levels.T:
             finish = scrambled(finish + levels)
-        own = scrambled(self.count) + games.share_played.view(np.int64)
-        own += (games.weight - 1).view(np.int64)
+        of_game = scrambled(self.count) + games.share_played.view(np.int64)
+        of_game += (games.weight - 1).view(np.int64)
         record = np.zeros(games.players, np.int64)
-        for _ in range(_REMOVES):
-            game = own + np.add.reduceat(scrambled(finish + record[games.player]), starts)
+        for _ in range(_REFINEMENTS):
+            game = of_game + np.add.reduceat(scrambled(finish + record[games.player]), starts)
             np.add.at(record, games.player, scrambled(finish + game[games.game]))
         return np.argsort(game, kind="stable")
 
@@ -223,6 +227,7 @@ class Tally:
 
 
 def tally_of(results: Results) -> Tally:
+    """Merge the games that are identical, so that the fit handles each only once."""
     levels, input_entrant = _entrants(results)
     contestants, of_input = _contestants(results, levels, input_entrant)
     sides = results.sides

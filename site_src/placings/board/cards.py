@@ -1,21 +1,24 @@
-"""Each player's record: places, form, opponents, partners, and results by attribute."""
+"""Each player's card: places, form, opponents, partners, stats, and results by attribute."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from placings.board.board import Board
-from placings.board.elo_history import elo_runs
+from placings.board.covariates import STATS
 from placings.board.head_to_head import Meetings, Partners
+from placings.board.history import elo_runs
 from placings.board.schema import SCHEMA, Card, Forecast, HistoryPoint, Result, Split, Stat
-from placings.board.standings import tenths
-from placings.board.stats import stat_summaries
+from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels
-from placings.rating.forecast import POINTS
-from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
+from placings.games.table import Games
+from placings.rating.forecast import POINTS, tenths
+from placings.settings import Settings
+from placings.support.arrays import Bools, Ints, distinct_rows, factorize, nulled, offsets_of
+from placings.support.wording import listed, nearest, quoted
 
 # These keep the cards' total size in proportion to the players, not to their square.
 RECENT_GAMES = 30
@@ -31,12 +34,12 @@ class Cards:
         self.board = board
         self.meetings = Meetings(board)
         results = board.rated.results
-        # A visit is one player in one game; they sort by player, then by game.
-        self._seat, visit = distinct_rows(np.column_stack([results.player, results.game]))
+        # An appearance is one player in one game; they sort by player, then by game.
+        self._seat, appearance = distinct_rows(np.column_stack([results.player, results.game]))
         self._place = np.full(len(self._seat), np.iinfo(np.int64).max)
-        np.minimum.at(self._place, visit, results.place)
+        np.minimum.at(self._place, appearance, results.place)
         self._won, self._forfeited = (
-            np.bincount(visit, flags) > 0 for flags in (self._winner, results.forfeited)
+            np.bincount(appearance, flags) > 0 for flags in (self._winner, results.forfeited)
         )
         self._offsets = offsets_of(np.bincount(results.player[self._seat]))
 
@@ -55,11 +58,15 @@ class Cards:
         mean, variance = board.fit.forecaster.players
         forecasts = tenths(POINTS * np.column_stack([mean, np.sqrt(variance)])).tolist()
         partners = Partners(board) if results.has_teams else None
-        runs = elo_runs(board) if board.settings.rating == "elo" else None
+        runs = (
+            elo_runs(board.entries, board.rated, board.elo)
+            if board.settings.rating == "elo"
+            else None
+        )
         for position, (standing, player) in enumerate(zip(standings, players, strict=True)):
-            visits = slice(*self._offsets[player : player + 2])
-            drawn = results.draw[results.game[self._seat[visits]]]
-            places = np.bincount(self._place[visits][~drawn]).tolist()
+            appearances = slice(*self._offsets[player : player + 2])
+            drawn = results.draw[results.game[self._seat[appearances]]]
+            places = np.bincount(self._place[appearances][~drawn]).tolist()
             yield Card(
                 SCHEMA,
                 stats=dict(islice(self.stats[standing.player].items(), MOST_SPLITS)),
@@ -68,7 +75,7 @@ class Cards:
                 standing=standing,
                 places={place: count for place, count in enumerate(places) if count},
                 draws=int(drawn.sum()),
-                forfeits=int(self._forfeited[visits].sum()),
+                forfeits=int(self._forfeited[appearances].sum()),
                 recent=self.recent(standing.player, RECENT_GAMES),
                 history=board.history[standing.player],
                 movement=board.movements[standing.player],
@@ -93,17 +100,19 @@ class Cards:
     def recent(self, name: str, most: int) -> list[Result]:
         rated = self.board.rated
         start, stop = self._offsets[rated.index_of[name] :][:2].tolist()
-        visits = np.arange(stop - 1, start - 1, -1)
-        visits = visits[rated.in_sequence[rated.results.game[self._seat[visits]]]][:most]
-        seats = self._seat[visits]
+        appearances = np.arange(stop - 1, start - 1, -1)
+        appearances = appearances[rated.in_sequence[rated.results.game[self._seat[appearances]]]][
+            :most
+        ]
+        seats = self._seat[appearances]
         games = rated.results.game[seats]
         columns = (
             self.board.games.column("id")[rated.games[games]],
-            self._place[visits],
+            self._place[appearances],
             rated.results.sizes[games],
-            self._won[visits],
+            self._won[appearances],
             rated.results.draw[games],
-            self._forfeited[visits],
+            self._forfeited[appearances],
             tenths(self.board.elo.after[seats] - self.board.elo.before[seats]),
             rated.results.sides.sizes[games],
         )
@@ -157,5 +166,54 @@ class Cards:
 def _peak(board: Board, name: str) -> HistoryPoint | None:
     """The earliest, so that it is at a game. A strength that is fixed has none."""
     points = board.history[name]
-    changes = board.fit and board.fit.walk and len({point.rating for point in points}) > 1
+    changes = board.fit and board.fit.changes and len({point.rating for point in points}) > 1
     return max(points, key=lambda point: point.rating) if changes else None
+
+
+def stat_summaries(board: Board) -> dict[str, dict[str, Stat]]:
+    """By player, then by stat, the most often given first."""
+    rated = board.rated
+    found: dict[str, dict[str, Stat]] = {name: {} for name in rated.names}
+    column = board.entries.column("stats")[rated.seats]
+    has_stats = column.astype(bool)
+    if not (given := column[has_stats].tolist()):
+        return found
+    stat, names = factorize(list(chain.from_iterable(given)))
+    values = np.fromiter(chain.from_iterable(map(dict.values, given)), float, len(stat))
+    player = rated.results.player[has_stats].repeat(list(map(len, given)))
+    example, cell = distinct_rows(np.column_stack([player, stat]))
+    seats = np.bincount(cell)
+    lowest, highest = values[example], values[example]
+    np.minimum.at(lowest, cell, values)
+    np.maximum.at(highest, cell, values)
+    overall = np.bincount(stat, values) / np.bincount(stat)
+    columns = (player[example], stat[example], seats, np.bincount(cell, values) / seats)
+    order = np.argsort(-seats, kind="stable")
+    for index, code, count, mean, low, high in zip(
+        *(column[order].tolist() for column in (*columns, lowest, highest)), strict=True
+    ):
+        summary = Stat(count, _tidy(mean), low, high, _tidy(overall[code]))
+        found[rated.names[index]][names[code]] = summary
+    return found
+
+
+def check_columns(games: Games, settings: Settings) -> None:
+    """An arena with no games yet may name any stat."""
+    wanted = [name.removeprefix(STATS) for name in settings.columns or () if name.startswith(STATS)]
+    if not (wanted and len(games)):
+        return
+    known = Counter(chain.from_iterable(filter(None, games.column("stats").tolist())))
+    for name in (name for name in wanted if name not in known):
+        if near := nearest(name, known):
+            fix = f"Did you mean {quoted(STATS + near[0])}?"
+        elif known:
+            fix = f"Use one of {listed(STATS + stat for stat, _ in known.most_common())}."
+        else:
+            fix = f"Read it from a column of the games, as in `fields: {{{STATS}NAME: COLUMN}}`."
+        message = f"no game has the stat {quoted(name)}"
+        raise PlacingsError(Problem(message, field="columns", fix=fix))
+
+
+def _tidy(mean: float) -> float:
+    """Without the noise that summing leaves in the last digits."""
+    return float(f"{mean:.10g}")
