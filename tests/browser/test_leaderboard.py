@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import placings
-from placings.board import players
+from placings.board import cards
 from placings.site.pages import leaderboard
 from tests.site.built import build, finish, read_json, simulated
 
@@ -97,7 +97,7 @@ def test_comparing_two_players(visit, site):
 
 
 def test_far_down_a_large_board_the_chance_is_a_lower_bound(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(players, "MOST_GAP_ERRORS", 2)
+    monkeypatch.setattr(cards, "MOST_GAP_ERRORS", 2)
     page = visit(build(tmp_path, GAMES, game_pages=0), "compare/?a=p6&b=p9")
     expect(page.locator("#verdict")).to_contain_text("or more")
     assert 50 < int(page.inner_text("#chance").removesuffix("%")) <= true_chance("p6", "p9")
