@@ -14,6 +14,7 @@ import numpy as np
 from placings.errors import PlacingsError, Problem
 from placings.games.names import alias_targets, name_key
 from placings.games.table import Column, Games
+from placings.games.transcripts import WithoutSecrets
 from placings.settings import Settings
 from placings.settings.types import Scoring
 from placings.support.local_addresses import has_local_address
@@ -288,7 +289,7 @@ def without_secrets(games: Games, secrets: Secrets, report: Report) -> Games:
     columns = {
         field: _mapped(column, rules.get(field, hidden))
         for field, column in games.columns.items()
-        if column.dtype == object and secrets.are_in(_all_text(column))
+        if column.dtype == object and field != "transcript" and secrets.are_in(_all_text(column))
     }
     names = list(map(secrets.hidden, games.names))
     fields = sorted(columns)
@@ -299,6 +300,9 @@ def without_secrets(games: Games, secrets: Secrets, report: Report) -> Games:
             f"Removed a secret of the pull from the games' {listed(fields)}. "
             "See docs/privacy.md for what counts as one."
         )
+    if "transcript" in games.columns:
+        hide = partial(WithoutSecrets, secrets=secrets)
+        columns["transcript"] = _mapped(games.columns["transcript"], hide)
     return replace(games.with_columns(**columns), names=names)
 
 

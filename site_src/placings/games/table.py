@@ -24,7 +24,9 @@ from placings.support.arrays import (
 
 Column = NDArray[Any]
 
-GAME_FIELDS = tuple(name for name in Game.__struct_fields__ if name != "seats")
+_OF_A_RECORD = tuple(name for name in Game.__struct_fields__ if name != "seats")
+# A `Game` record lacks the last two, so that no id, games file or page can have them by accident.
+GAME_FIELDS = (*_OF_A_RECORD, "transcript", "replay")
 SEAT_FIELDS = tuple(name for name in Seat.__struct_fields__ if name != "player")
 NUMBER_FIELDS = frozenset(
     {"turns", "turn_cap", "place", "score", "round_wins", "eliminated_turn", "dropped_turn"}
@@ -121,7 +123,7 @@ class Games:
         players = map(self.names.__getitem__, self.player.tolist())
         seats = list(map(Seat, players, *map(self._values, SEAT_FIELDS)))
         tables = [seats[start:stop] for start, stop in pairwise(self.offsets.tolist())]
-        return list(map(Game, *map(self._values, GAME_FIELDS), tables))
+        return list(map(Game, *map(self._values, _OF_A_RECORD), tables))
 
     def problem(self, game: int, field: str | None, message: str, fix: str) -> Problem:
         return Problem(message, self.files[self.file[game]], int(self.line[game]), field, fix)

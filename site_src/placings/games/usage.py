@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -96,6 +97,19 @@ def token_total(usage: Usage) -> int:
     cached = usage.cache_read_tokens + usage.cache_write_tokens
     others = sum(map(token_total, (usage.other_models or {}).values()))
     return usage.input_tokens + usage.output_tokens + cached + others
+
+
+def summed_usage(usages: list[Usage]) -> Usage:
+    """The usage of several calls. If one could not be read, nor can their sum."""
+    unread = next((usage for usage in usages if usage.unread), None)
+    if unread:
+        return replace(unread, as_given=None)
+    others = defaultdict(list)
+    for usage in usages:
+        for model, part in (usage.other_models or {}).items():
+            others[model].append(part)
+    other_models = {model: _combined(sum, parts) for model, parts in others.items()}
+    return replace(_combined(sum, usages), other_models=other_models or None)
 
 
 def _all_calls(raw: Mapping[str, Any]) -> Usage:

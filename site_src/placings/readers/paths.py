@@ -17,7 +17,7 @@ _RESULTS_FILE = re.compile(
     r"(?i).*\.(jsonl?|ndjson|csv|tsv|xlsx|xls|ods|parquet|pgn|sqlite3?)(\.gz)?"
 )
 _NO_RESULTS = re.compile(r"(?i)placings\.yml|.*\.(md|png|jpe?g|svg|css|html|py|sh)")
-_HOUSEKEEPING = re.compile(r"(?i)(\.|~\$).*|(readme|licen[cs]e)(\.md)?")
+_HOUSEKEEPING = re.compile(r"(?i)(\.|~\$).*|(readme|licen[cs]e)(\.md)?|[0-9a-f]{20}\.steps\.json")
 _SITE_MARK = ".placings-site.json"
 _SHEET = re.compile(r"(?i)(.*\.(?:xlsx|xlsm|xls|ods|sqlite3?|db))#(.+)")
 
@@ -97,7 +97,7 @@ def _possible_results(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def _visible_files(folder: Path) -> Iterator[tuple[str, str]]:
-    """Not hidden files, lock files, a README, a licence or a built site."""
+    """Not hidden files, lock files, a README, a licence, stored transcripts or a built site."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         if _SITE_MARK in files:

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from hashlib import sha256
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from placings.errors import PlacingsError, Problem
 from placings.games.chronology import refuse_future
 from placings.games.rules import outcomes_of
 from placings.games.table import Games
+from placings.games.transcripts import FaultyTranscriptError, safe_steps
 from placings.games.types import Game
 from placings.readers.fields import RECORDED, plain
 from placings.readers.file import Batch
@@ -46,8 +48,33 @@ class _Id(msgspec.Struct, gc=False):
     id: str | None = None
 
 
-def checked_line(game: Any, settings: Settings, report: Report) -> bytes:
-    """The line that stands for a game, if a board could be made of it and nothing is left out."""
+class Recorded(NamedTuple):
+    line: bytes
+    files: dict[str, bytes]  # its transcript, by its path from the games file's folder
+
+
+def stored_form(
+    games: Games, index: int, report: Report
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """A game as a line's fields, and its transcript as a file that the line names."""
+    game = games[index]
+    record, files = msgspec.to_builtins(game), {}
+    if games.column("replay")[index]:
+        record["replay"] = games.column("replay")[index]
+    transcript = games.column("transcript")[index]
+    if transcript:
+        try:
+            content = msgspec.json.encode(safe_steps(transcript.steps(game.seats))) + b"\n"
+        except FaultyTranscriptError as error:
+            report.warn(f"{games.problem(index, None, '', '').place}: transcript: {error}.")
+        else:
+            record["transcript"] = f"replays/{sha256(content).hexdigest()[:20]}.steps.json"
+            files[record["transcript"]] = content
+    return record, files
+
+
+def checked_line(game: Any, settings: Settings, report: Report) -> Recorded:
+    """What to write for a game, if a board could be made of it and nothing is left out."""
     if isinstance(game, Game):
         game = msgspec.structs.asdict(game)
     if not (isinstance(game, Mapping) or is_list(game)):
@@ -66,13 +93,13 @@ def checked_line(game: Any, settings: Settings, report: Report) -> bytes:
         raise unexpected("finished_at", "a date", date, "Write it as 2026-10-01T12:00:00Z.")
     refuse_future(games, outcomes_of(games, settings).rated)
 
-    record = msgspec.to_builtins(games[0])
+    record, files = stored_form(games, 0, report)
     if settings.timezone is None and _has_local_date(game, games, settings):
         record["finished_at"] = record["finished_at"].removesuffix("Z")
     if len(line := msgspec.json.encode({**record, RECORDED: 1}) + b"\n") > limits.LINE:
         message = f"is past the limit of {limits.LINE:,} characters a line"
         raise PlacingsError(Problem(message, field="game", fix="Leave out fields such as logs."))
-    return line
+    return Recorded(line, files)
 
 
 def _as_stated(game: Any, settings: Settings) -> Settings:
@@ -109,9 +136,9 @@ def appending(path: Path) -> AbstractContextManager[None]:
     return locked(lock_of(path), busy)
 
 
-def append(path: Path, line: bytes, settings: Settings) -> bool:
+def append(path: Path, recorded: Recorded, settings: Settings) -> bool:
     """False if the file has that game already, under its id."""
-    name, real = str(path), Path(os.path.realpath(path))
+    line, name, real = recorded.line, str(path), Path(os.path.realpath(path))
     if path.suffix.lower() not in _SUFFIXES:
         raise PlacingsError(Problem("is not named as JSON Lines", name, fix=_ELSEWHERE))
     try:
@@ -119,6 +146,7 @@ def append(path: Path, line: bytes, settings: Settings) -> bool:
         with appending(path), FileIO(real, "a+") as file:
             gap = _gap(file, name)
             if (game_id := msgspec.json.decode(line, type=_Id).id) is None:
+                _store(recorded.files, path.parent)
                 _write(file, gap + line)
                 return True
             ids = _ids_of(real)
@@ -127,6 +155,7 @@ def append(path: Path, line: bytes, settings: Settings) -> bool:
                 game_id in ids.lines and _is_repeat(_from(file, 0) + gap, line, name, settings)
             ):
                 return False
+            _store(recorded.files, path.parent)
             _write(file, gap + line)
             ids.catch_up(file, name, settings)
             return True
@@ -140,6 +169,15 @@ def _is_repeat(content: bytes, line: bytes, name: str, settings: Settings) -> bo
     """Whether the readers would pass over the line. They raise if its id is another game's."""
     games = games_from_bytes(content + line, name, settings, Report())
     return bool(games.line.max() <= len(content.splitlines()))
+
+
+def _store(files: dict[str, bytes], folder: Path) -> None:
+    """Written before their line, so that no line names a file that is not whole."""
+    for name, content in files.items():
+        path = folder / name
+        if not (path.is_file() and path.read_bytes() == content):
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
 
 
 def _write(file: FileIO, data: bytes) -> None:

@@ -26,7 +26,7 @@ from placings.readers.formats import sqlite, tables_in
 from placings.readers.formats.frames import frame_tables, is_frame
 from placings.readers.formats.harvested import parted
 from placings.readers.formats.json_text import unwrapped
-from placings.readers.formats.records import batched, record_tables
+from placings.readers.formats.records import batched, compacted, record_tables
 from placings.readers.formats.yaml_text import YAML_FILE
 from placings.readers.paging import check_saved, paging_of
 from placings.readers.reading import Reading, check_missing, read_table
@@ -103,6 +103,7 @@ class Reader:
 
     def from_objects(self, items: Iterable[Any], name: str = IN_MEMORY) -> Games:
         file = self._new_file(name, "Python objects")
+        items = (compacted(item, file) for item in items)  # before many are held at once
         tables = record_tables(batched(items, size=16_384), file)
         return self._in_order(self._games(tables, file))
 
@@ -267,7 +268,7 @@ class Reader:
                     others.append(path)
                 else:
                     pooled.append(str(path))
-                    yield game
+                    yield compacted(game, file)
 
         file = self._new_file(source, "one-game JSON or YAML files")
         file.faults.pooled = pooled

@@ -34,6 +34,7 @@ MAPPING = (
     *("mirrored", "rematches", "teams", "player_pattern"),
 )
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
+StepPart = Literal["did", "board", "said", "thought", "saw"]
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
 
 
@@ -155,6 +156,7 @@ class Settings(Section, frozen=True):
     game_pages: Annotated[int, Meta(ge=0)] = 1000
     boards: list[BoardSettings] = []
     publish: list[Publishable] = []
+    transcripts: Literal["all", "none"] | StepPart | list[StepPart] = "none"
     install_from: Annotated[str, Meta(pattern=PUBLIC_SOURCE)] | None = None
 
     # Reading games

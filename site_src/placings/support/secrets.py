@@ -34,6 +34,12 @@ _ID_NAME = re.compile(
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RUN = re.compile(rf"{_UUID}|[A-Za-z0-9]+")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
+_LOGIN_IN_PROSE = re.compile(r"://[^\s/?#@]+@")
+# `api_key=...` where the value has a digit, as no word does; or the body of a private key.
+_STATED_KEY = re.compile(
+    r"""((?:[kK]ey|KEY|[sS]ecret|SECRET|[tT]oken|TOKEN)["']?\s?[=:]\s?["']?(?=[\w+/=-]{16})"""
+    r"(?=[A-Za-z_+/=-]*\d)|PRIVATE KEY-----\s(?=\w{16}))[\w+/=-]++(?:\n[\w+/=]{16,}+)*+"
+)
 _PARAMETER = re.compile(r"([?#&;])([^?#&;]*)")
 
 
@@ -86,6 +92,16 @@ def without_credentials(url: str, known: "Secrets | None" = None) -> str:
         return "" if secret else mark + match[2]
 
     return _PARAMETER.sub(kept, _LOGIN.sub("", url))
+
+
+def without_keys(text: str) -> str:
+    """Prose or a log, with `***` in place of each key and of each login in a link."""
+
+    def hidden(key: re.Match[str]) -> str:
+        is_prose = re.fullmatch(r"(Basic|Bearer) [A-Z]?[a-z./-]+", key[0])
+        return key[0] if is_prose else "***"
+
+    return _STATED_KEY.sub(r"\1***", _LOGIN_IN_PROSE.sub("://***@", API_KEY.sub(hidden, text)))
 
 
 class Secrets:

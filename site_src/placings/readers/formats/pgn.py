@@ -1,13 +1,15 @@
-"""Chess games in PGN. Only the tags are read."""
+"""Chess games in PGN: a row of tags for each, with its moves as the transcript."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from placings.readers.file import File
 from placings.readers.table import AT_ONCE, Table
+from placings.readers.transcripts.pgn_moves import PgnMoves
 
 TAG = r'\[(\w+)\s+"(.*?)(?<!\\)"\s*\]'
 # Comments are matched too, because they may hold text that looks like a tag.
@@ -27,14 +29,15 @@ def pgn_tables(text: str, file: File) -> list[Table]:
     return [Table.joined(parts)] if parts else []
 
 
-def _games(text: str, file: File) -> Iterator[tuple[dict[str, str | None], int]]:
-    tags: dict[str, str | None] = {}
+def _games(text: str, file: File) -> Iterator[tuple[dict[str, Any], int]]:
+    tags: dict[str, Any] = {}
     line, start, end = 1, 0, 0
     for token in _TOKEN.finditer(text):
         if token[1] is None:
             continue
-        if tags and (token[1] in tags or text[end : token.start()].strip()):
-            yield _complete(tags, line, file), line
+        moves = text[end : token.start()].strip()
+        if tags and (token[1] in tags or moves):
+            yield _complete(tags, moves, line, file), line
             tags = {}
         if not tags:
             line, start = line + text.count("\n", start, token.start()), token.start()
@@ -43,10 +46,10 @@ def _games(text: str, file: File) -> Iterator[tuple[dict[str, str | None], int]]
         tags[token[1]] = None if is_unknown else value
         end = token.end()
     if tags:
-        yield _complete(tags, line, file), line
+        yield _complete(tags, text[end:].strip(), line, file), line
 
 
-def _complete(tags: dict[str, str | None], line: int, file: File) -> dict[str, str | None]:
+def _complete(tags: dict[str, Any], moves: str, line: int, file: File) -> dict[str, Any]:
     if "Result" not in tags:
         fix = 'Add it: [Result "1-0"], or [Result "*"] for an unfinished game.'
         file.faults.add(line, "Result", "the game has no such tag", fix)
@@ -54,10 +57,12 @@ def _complete(tags: dict[str, str | None], line: int, file: File) -> dict[str, s
         tags["Result"] = _FORFEITS[tags["Result"]]
     if file.spoken_for.isdisjoint(("endtime", "utctime")):  # else the settings deal with clocks
         _settle_date(tags, file)
+    if moves and moves not in ("1-0", "0-1", "1/2-1/2", "*"):
+        tags["transcript"] = PgnMoves(moves, tags.get("FEN"), tags.get("Variant"))
     return tags
 
 
-def _settle_date(tags: dict[str, str | None], file: File) -> None:
+def _settle_date(tags: dict[str, Any], file: File) -> None:
     """Put the best date that the tags give where the readers look first.
 
     Beside an unknown `Date`, `UTCDate` is a stand-in and no part of a game's id. So the date goes

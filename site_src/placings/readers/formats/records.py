@@ -13,8 +13,10 @@ from placings.games.types import Game
 from placings.readers.cells import Cells
 from placings.readers.fields import RECOMPUTED, paths_in, plain
 from placings.readers.file import File
+from placings.readers.formats import kaggle
 from placings.readers.formats.grids import check_length, grid_table
 from placings.readers.table import AT_ONCE, Table
+from placings.readers.transcripts.steps import transcript
 from placings.readers.values.text import is_list
 from placings.readers.vocabulary import is_heading, is_usual
 from placings.support import limits
@@ -22,6 +24,7 @@ from placings.support.arrays import Ints
 from placings.support.wording import quoted
 
 Batch = tuple[Sequence[Any], Ints]
+_SEATING = ("player", "seats", "order")  # with one of these, the settings read an episode
 _BULKY = 10_000  # bytes of JSON in one value: a log or a transcript, and no result
 
 
@@ -31,6 +34,23 @@ def batched(items: Iterable[Any], first: int = 1, size: int = AT_ONCE) -> Iterat
     while batch := list(islice(items, size)):
         yield batch, np.arange(first, first + len(batch))
         first += len(batch)
+
+
+def compacted(record: Any, file: File) -> Any:
+    """The record with its transcript packed, and as one of our games if it is a Kaggle episode."""
+    if type(record) is not dict:
+        return record
+    fields = file.settings.fields
+    if "steps" in record and fields.keys().isdisjoint(_SEATING) and kaggle.is_episode(record):
+        record = kaggle.as_game(record)
+        if not record["seats"]:
+            file.report.warn(
+                f"{file.faults.name}: an episode names no players in `info.TeamNames`."
+            )
+    key = fields.get("transcript", "transcript")
+    if isinstance(key, str) and key in record:
+        return {**record, key: transcript(record[key])}
+    return record
 
 
 def record_tables(batches: Iterable[Batch], file: File) -> list[Table]:
@@ -47,7 +67,7 @@ def record_tables(batches: Iterable[Batch], file: File) -> list[Table]:
     for items, lines in batches:
         kinds = set(map(type, items))
         if kinds == {dict}:
-            objects.append(_columns(items, lines, file))
+            objects.append(_game_columns(items, lines, file))
         elif kinds == {Game}:
             objects.append(_columns(_as_dicts(items), lines, file))
         elif kinds <= {list, tuple} and not _has_seats(items[0]):
@@ -62,6 +82,13 @@ def record_tables(batches: Iterable[Batch], file: File) -> list[Table]:
 
 def _orders(items: Sequence[Any], lines: Ints) -> Table:
     return Table(["order"], lambda _: Cells.uncoded(items), lines)
+
+
+def _game_columns(records: Sequence[dict[Any, Any]], lines: Ints, file: File) -> Table:
+    keys = set().union(*records)
+    if file.settings.fields.get("transcript") or not keys.isdisjoint(("steps", "transcript")):
+        records = [compacted(record, file) for record in records]
+    return _columns(records, lines, file)
 
 
 def _columns(records: Sequence[dict[Any, Any]], lines: Ints, file: File) -> Table:
@@ -141,6 +168,6 @@ def _sort_out(
             fix = "Write each game as an object with its seats, or as a list of names."
             file.faults.add(lines[index], None, f"expected a game, found {quoted(item)}", fix)
     if records:
-        objects.append(_columns([*records.values()], lines[[*records]], file))
+        objects.append(_game_columns([*records.values()], lines[[*records]], file))
     if lists:
         orders.append(_orders([*lists.values()], lines[[*lists]]))

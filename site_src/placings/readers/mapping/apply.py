@@ -35,6 +35,7 @@ from placings.readers.mapping.seats import (
 )
 from placings.readers.mapping.winners import apply_winners, is_by_row
 from placings.readers.table import Table
+from placings.readers.transcripts.seats import with_transcripts
 from placings.readers.values import numbers, text
 from placings.readers.values.names import gives_versions, name_splitter, seat_labels
 from placings.support import limits
@@ -309,6 +310,9 @@ def games_of(draft: Draft, file: File) -> Games:
     else:
         files = [file.faults.name]
         games = Games(draft.offsets, players.codes, names, columns, zeros, files, draft.lines)
+    if "transcript" in columns:
+        names, positions = draft.columns["player"].tolist(), draft.columns[POSITION].tolist()
+        games = with_transcripts(games, names, positions, file)
     return _with_counts_expanded(games, draft, file)
 
 

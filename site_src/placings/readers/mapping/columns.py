@@ -15,6 +15,7 @@ from placings.readers.fields import TOKENS
 from placings.readers.file import BadCellError, File
 from placings.readers.mapping.draft import Draft
 from placings.readers.table import Joined
+from placings.readers.transcripts.steps import transcript
 from placings.readers.values import dates, details, numbers, text
 from placings.readers.values.names import name_parser
 from placings.support import limits
@@ -36,6 +37,8 @@ _PARSERS: dict[str, Parser] = {
     "history": details.history,
     "usage": details.usage,
     "rates": details.rates,
+    "transcript": transcript,
+    "replay": text.viewer_path,
 }
 _NUMBER_PARSERS: dict[str, Callable[[Any, str | None], float | None]] = {
     "place": numbers.place,
@@ -45,7 +48,11 @@ _NUMBER_PARSERS: dict[str, Callable[[Any, str | None], float | None]] = {
     **dict.fromkeys(TOKENS, numbers.tokens),
 }
 # A value that cannot be read is left out of these, with a warning.
-_FORGIVEN = {"finished_at": "cannot be read", "url": "is not http(s)"}
+_FORGIVEN = {
+    "finished_at": "cannot be read",
+    "url": "is not http(s)",
+    "replay": "is not the path of an HTML file",
+}
 
 
 def labelled(field: str, cells: Cells, file: File) -> Cells:

@@ -151,6 +151,12 @@ def web_address(value: Any) -> str | None:
     return found if found and re.fullmatch(r"(?i)https?://[^\x00-\x1f\x7f]+", found) else None
 
 
+def viewer_path(value: Any) -> str | None:
+    """The path of a game's own HTML viewer, or None for any other value."""
+    is_page = isinstance(value, str) and re.fullmatch(r"(?i)[^:\0\n]+\.html?", value.strip())
+    return encodable(value.strip().replace("\\", "/")) if is_page else None
+
+
 def word_of(value: Any) -> str:
     """A cell as it is compared with words, such as those of `labels`."""
     if isinstance(value, bool | np.bool_):
