@@ -45,7 +45,6 @@ def timings(folder, games, players):
     write_games(folder / "engine" / "matches.jsonl", games, players)
     steps = {
         "`harvest`, all new": ["harvest", "engine"],
-        "`harvest`, nothing new": ["harvest", "engine"],
         "`check`": ["check"],
         "`rate`": ["rate"],
         "`next`": ["next"],

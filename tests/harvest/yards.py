@@ -6,7 +6,6 @@ import subprocess
 from click.testing import CliRunner
 
 from placings.cli import main
-from placings.support.files import cache_folder
 from tests.folders import fill
 from tests.programs import program
 
@@ -110,9 +109,6 @@ class Yard:
         return result
 
     def harvest(self, *options, status=0):
-        """In full, so that a second harvest tests more than the cache."""
-        for entry in cache_folder().glob("harvest-*"):
-            entry.unlink()
         return self.run("harvest", self.engine, *options, status=status)
 
     def build(self):

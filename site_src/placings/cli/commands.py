@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from placings.cli import terminal
-from placings.cli.options import arena_opener, arena_options, config_option, side_sizes, with_config
+from placings.cli.options import arena_opener, arena_options, config_option, side_sizes
 from placings.errors import PlacingsError
 from placings.support import limits
 from placings.support.report import NOT_SAVED
@@ -286,10 +286,10 @@ def live(url: str, folder: Path, wait: int) -> None:
 
 @click.command
 @click.argument("engine_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@with_config
+@config_option
 @click.option("--reprice", is_flag=True, help="Work out frozen costs again, at today's prices.")
 @click.option("--commit", is_flag=True, help="Commit what it wrote, if there are new matches.")
-def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) -> None:
+def harvest(arena: "Arena", engine_dir: Path, reprice: bool, commit: bool) -> None:
     """Bring a game engine's matches, replays and commanders into the arena.
 
     ENGINE_DIR holds matches.jsonl, and may hold standings.json, replays/ and commanders/.
@@ -301,28 +301,11 @@ def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) 
       placings harvest ../engine/output --commit
       placings harvest ../engine/output --reprice
     """
-    from placings.harvest.cache import Cache
-
-    cache = Cache(config, engine_dir, reprice, commit)
-    with terminal.reporting() as report:
-        said = cache.repeat(report)
-    if said:
-        terminal.say(said)
-        return
-
-    from placings.arena import Arena
     from placings.harvest import run
-    from placings.harvest.inputs import inputs_of
     from placings.harvest.summary import cost_line, summary
 
-    arena = Arena.open(config)
     with terminal.reporting() as report:
-        cache.watch(lambda: inputs_of(arena, engine_dir))
-        is_watched = Arena.open(config) == arena  # the settings were read before the watch began
         done = run.harvest(arena, engine_dir, report, reprice=reprice, commit=commit)
-        if is_watched and not (reprice and done.written):
-            repeat = "\n".join(summary(done.repeated(), commit))
-            cache.store(arena.data, done.written, report.without(done.news), repeat)
     if reprice:
         for change in done.cost_changes:
             terminal.emit(cost_line(change))

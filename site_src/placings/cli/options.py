@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-with_config = click.option(
+_config = click.option(
     "-c",
     "--config",
     type=click.Path(exists=True, path_type=Path),
@@ -45,7 +45,7 @@ def arena_options(command: Command) -> Command:
 def config_option(command: Command) -> Command:
     """Add -c alone. The command gets it as `arena`."""
 
-    @with_config
+    @_config
     @wraps(command)
     def opened(config: Path | None, **rest: Any) -> None:
         command(arena=_open(config, (), {}), **rest)
@@ -68,7 +68,7 @@ def arena_opener(command: Command) -> Command:
 
     for name, (metavar, text) in reversed(_SETTINGS.items()):
         click.option(f"--{name}", metavar=metavar, help=text)(with_opener)
-    return _games(with_config(with_opener))
+    return _games(_config(with_opener))
 
 
 def side_sizes(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:

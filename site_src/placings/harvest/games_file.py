@@ -18,7 +18,7 @@ from placings.games.names import name_key
 from placings.games.sides import Sides
 from placings.games.table import Games, concatenate
 from placings.games.types import Game
-from placings.harvest.atomic_writes import Saver
+from placings.harvest.writing import Saver
 from placings.readers import games_from_bytes, local_files, read_games
 from placings.readers.formats.harvested import MARKED
 from placings.readers.paths import is_pattern, located

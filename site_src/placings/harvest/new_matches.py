@@ -60,14 +60,13 @@ class Triage:
     lookalike_lines: list[int] = field(default_factory=list)
 
 
-def triage(matches: Matches, file: GamesFile, report: Report, news: Report) -> Triage:
-    """`news` gets what will no longer hold once the new matches are stored."""
+def triage(matches: Matches, file: GamesFile, report: Report) -> Triage:
     sorter = _Sorter(matches, file)
     found = sorter.sort(_Restart.NO)
     if (restart := sorter.restart_shown_by(found)) is not _Restart.NO:
         found = sorter.sort(restart)
     if found.reused:
-        news.warn(
+        report.warn(
             f"{matches.name} uses ids again for other matches, which were added as "
             f"{listed(found.reused)}. If one only corrects the earlier game, void that game."
         )

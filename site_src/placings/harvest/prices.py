@@ -18,8 +18,8 @@ from placings.games.pricing import (
     read_pricing,
 )
 from placings.games.types import Rates
-from placings.harvest.atomic_writes import saving
 from placings.harvest.costs import pricing_file, unlisted_models
+from placings.harvest.writing import saving
 from placings.support.files import decode, json_errors, read_text
 from placings.support.http import fetch
 from placings.support.report import Report

@@ -11,8 +11,8 @@ import msgspec
 
 from placings.errors import PlacingsError, Problem
 from placings.games.slugs import name_slug
-from placings.harvest.atomic_writes import Saver
 from placings.harvest.engine import Engine
+from placings.harvest.writing import Saver
 from placings.profiles import FOLDER, PARTS, Evolution, Harvested, Skill, split_front_matter
 from placings.support.files import read_stored, read_text
 

@@ -12,8 +12,8 @@ import msgspec
 from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.games.table import Games
-from placings.harvest.atomic_writes import Saver
 from placings.harvest.engine import Engine, Matches, canonical
+from placings.harvest.writing import Saver
 from placings.replays.distil import BadEvent, Distiller
 from placings.replays.events import (
     MatchEnd,

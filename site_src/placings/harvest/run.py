@@ -1,7 +1,6 @@
 """One harvest: read and check everything, then write."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,6 @@ from placings.games.names import with_final_names
 from placings.games.pricing import priced, read_price_entries, read_pricing, with_labels
 from placings.games.privacy import labels_only, refuse_addresses_as_names, report_held_back
 from placings.games.table import Games, concatenate
-from placings.harvest.atomic_writes import Change, Saver, saving
-from placings.harvest.commit import Commit
 from placings.harvest.costs import (
     CostChange,
     cost_changes,
@@ -31,6 +28,7 @@ from placings.harvest.games_file import MARK, Edit, GamesFile, SeatUpdates, read
 from placings.harvest.new_matches import triage
 from placings.harvest.profiles import ProfileChanges, assemble_profiles
 from placings.harvest.replays import ReplayCounts, ReplayHarvest, read_index
+from placings.harvest.writing import Commit, Saver, saving
 from placings.profiles import published_parts
 from placings.readers.file import Batch
 from placings.readers.read import uncollected
@@ -49,16 +47,8 @@ class Harvest:
     profiles: ProfileChanges
     cost_changes: list[CostChange]
     new_models: list[str]
-    written: list[Change]
-    committed: int
-    news: Report  # the messages that are about the games just added
-
-    def repeated(self) -> "Harvest":
-        """What doing it again would find."""
-        replays = replace(self.replays, distilled=0, withdrawn=0, unknown_events=Counter())
-        profiles = replace(self.profiles, withdrawn=0)
-        known = self.known + self.new + self.completed
-        return Harvest(0, 0, known, self.agreeing, replays, profiles, [], [], [], 0, Report())
+    files_changed: int
+    files_committed: int
 
 
 class GameChanges:
@@ -69,8 +59,7 @@ class GameChanges:
     ) -> None:
         self._matches, self._file, self._settings = matches, file, arena.settings
         self._pricing_path = arena.data / PRICING_FILE
-        self.news = Report()
-        self.triage = triage(matches, file, report, self.news)
+        self.triage = triage(matches, file, report)
         taken = self.triage.new | self.triage.completed
         rows, ids = list(taken.values()), np.array(list(taken), object)
         self.games = file.sources.joined(
@@ -81,8 +70,7 @@ class GameChanges:
         self._taken, held = labels_only(
             matches.as_spelled(rows).with_columns(id=ids), arena.settings
         )
-        report_held_back(held, self.news)
-        report.include(self.news)
+        report_held_back(held, report)
 
         stamps = elo_stamps(self.games, arena.settings, report)
         our_ids = taken.keys() | {line.id.strip() for line in file.marked.values()}
@@ -157,13 +145,13 @@ def harvest(
         if git:
             saver.before_change = git.include
             if new or completed or repriced:
-                git.call_for()
+                git.mark_due()
         changes.save(saver)
         profiles.save(saver)
         replays = ReplayHarvest(
             engine, arena.data, index, matches, ids, changes.games, "war_room" in published, saver
         ).run()
-        committed = git.make(_subject(new + completed, repriced)) if git else 0
+        committed = git.make_if_due(_subject(new + completed, repriced)) if git else 0
     return Harvest(
         new=new,
         completed=completed,
@@ -173,9 +161,8 @@ def harvest(
         profiles=profiles,
         cost_changes=changes.costs,
         new_models=changes.new_models,
-        written=saver.changes,
-        committed=committed,
-        news=changes.news,
+        files_changed=saver.files_changed,
+        files_committed=committed,
     )
 
 

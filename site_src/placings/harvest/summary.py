@@ -23,9 +23,12 @@ def summary(done: Harvest, commit: bool) -> Iterator[str]:
         old, new = fsum(c.old or 0 for c in changes), fsum(c.new or 0 for c in changes)
         yield f"Costs: {counted(len(changes), 'seat')} changed, from ${old:,.6f} to ${new:,.6f}."
     yield from _privacy(done)
-    yield f"Changed {counted(len(done.written), 'file')}." if done.written else "No file changed."
-    if done.committed:
-        yield f"Committed {counted(done.committed, 'file')}."
+    if done.files_changed:
+        yield f"Changed {counted(done.files_changed, 'file')}."
+    else:
+        yield "No file changed."
+    if done.files_committed:
+        yield f"Committed {counted(done.files_committed, 'file')}."
     elif commit and done.new:
         yield "No commit: git ignores the files that changed."
     elif commit:

@@ -31,7 +31,3 @@ class Report:
         for text in other.warnings:
             self.warn(text)
         self.unpublished |= other.unpublished
-
-    def without(self, other: "Report") -> "Report":
-        notes = [text for text in self.notes if text not in other.notes]
-        return Report(notes, [text for text in self.warnings if text not in other.warnings])
