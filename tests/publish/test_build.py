@@ -113,10 +113,12 @@ def test_a_killed_build_leaves_the_old_site(arena):
     before = contents(arena / "_site")
     fill(arena, {"placings.yml": "bootstrap: 0", "games.jsonl": lines(games(1000))})
     with subprocess.Popen([*PLACINGS, "build"], cwd=arena) as build:
-        while build.poll() is None and not any(arena.glob("._site*/new/*/*")):
+        while build.poll() is None and not any(arena.glob("_site/.placings-work/new/*/*")):
             time.sleep(0.005)
         build.kill()
     assert build.returncode == -signal.SIGKILL
-    assert contents(arena / "_site") == before
+    left = contents(arena / "_site")
+    assert {p: left[p] for p in left if not p.startswith((".placings-work", ".placings-lock"))} == before
     assert run(fill(arena, {"games.jsonl": lines(games(13))}), "build").exit_code == 0
+    assert [path.name for path in arena.glob("_site/.placings-*")] == [".placings-site.json"]
     assert sorted(path.name for path in arena.iterdir()) == ["_site", "games.jsonl", "placings.yml"]

@@ -1,4 +1,3 @@
-import ctypes
 import errno
 import json
 import os
@@ -28,11 +27,9 @@ FOREIGN = {"CNAME": b"a.test", ".git/refs/main": b"1", "api/mine.txt": b"2", "go
 
 # Writes NEW, and dies by SIGKILL just before its nth use of the operating system.
 KILLED_BUILD = f"""
-import ctypes, itertools, os, signal, sys, filelock
+import itertools, os, signal, sys, filelock
 from pathlib import Path
 from placings.publish import output
-if sys.argv[1] == "moves":
-    ctypes.CDLL = lambda name: None
 for line in sys.stdin:
     out, n = line.rsplit(" ", 1)
     if child := os.fork():
@@ -40,7 +37,7 @@ for line in sys.stdin:
         continue
     steps = itertools.count()
     def step(event, args):
-        if event.startswith(("open", "os.", "ctypes.")) and next(steps) == int(n):
+        if event.startswith(("open", "os.")) and next(steps) == int(n):
             os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(step)
     with output.claim(Path(out), []) as write:
@@ -63,23 +60,8 @@ def old_site(parent):
     return fill(parent / "site", FOREIGN)
 
 
-@pytest.fixture(params=["exchange", "moves", "mount", "no links"])
-def file_system(request, monkeypatch):
-    """Each kind of file system in turn."""
-
-    def refuse(*paths, **options):
-        raise OSError(errno.EPERM, "Operation not permitted")
-
-    if request.param == "moves":
-        monkeypatch.setattr(ctypes, "CDLL", lambda name: None)  # no call that exchanges folders
-    if request.param == "mount":
-        monkeypatch.setattr(os.path, "ismount", lambda path: True)
-    if request.param == "no links":
-        monkeypatch.setattr(os, "link", refuse)
-
-
 @pytest.fixture
-def out(file_system, tmp_path):
+def out(tmp_path):
     return old_site(tmp_path)
 
 
@@ -136,7 +118,7 @@ def test_a_failed_build_changes_nothing(out, error):
 
 
 @pytest.mark.parametrize("mode", [0o555, 0o000], ids=oct)
-def test_read_only_folders_break_neither_this_build_nor_the_next(file_system, home, mode):
+def test_read_only_folders_break_neither_this_build_nor_the_next(home, mode):
     mine = {"api/mine/notes": b"4"}
     out = fill(old_site(home), mine)
     with ordinary_user(home):
@@ -164,7 +146,7 @@ def test_the_command_exits_0_over_a_read_only_folder(home):
 
 
 @pytest.mark.parametrize("folder", ["api", "gone/x"])
-def test_a_site_folder_of_another_user_stops_the_build_before_any_change(file_system, home, folder):
+def test_a_site_folder_of_another_user_stops_the_build_before_any_change(home, folder):
     out = old_site(home)
     before = contents(home)
     with ordinary_user(home, but=[out / folder]), pytest.raises(PlacingsError, match=folder):
@@ -172,7 +154,7 @@ def test_a_site_folder_of_another_user_stops_the_build_before_any_change(file_sy
     assert contents(home) == before
 
 
-def test_what_cannot_be_deleted_stops_no_build(file_system, home):
+def test_what_cannot_be_deleted_stops_no_build(home):
     theirs = {"api/theirs/notes": b"4"}
     out = fill(old_site(home), theirs)
     with ordinary_user(home, but=[out / "api/theirs"]):
@@ -185,7 +167,7 @@ def test_what_cannot_be_deleted_stops_no_build(file_system, home):
     assert list(home.iterdir()) == [out]
 
 
-def test_whichever_move_is_refused_the_outcome_tells_the_truth(file_system, tmp_path, monkeypatch):
+def test_whichever_move_is_refused_the_outcome_tells_the_truth(tmp_path, monkeypatch):
     """As on Windows, where a file that is open cannot be moved, or deleted after a copy."""
     outcomes = set()
 
@@ -212,7 +194,21 @@ def test_whichever_move_is_refused_the_outcome_tells_the_truth(file_system, tmp_
                 outcomes.add(held)
         write_site(NEW.items(), out, [])
         assert shown(out) == NEW | FOREIGN
-    assert outcomes >= {"i.html", MANIFEST}
+    assert outcomes >= {"i.html"}
+
+
+def test_folders_that_cannot_be_renamed_are_copied(out, monkeypatch):
+    """As in a container, where the old site is part of the image."""
+    real = os.replace
+
+    def replace(source, target):
+        if Path(source).is_dir():
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    write_site(NEW.items(), out, [])
+    assert shown(out) == NEW | FOREIGN
 
 
 def test_a_failed_first_build_leaves_no_folders(tmp_path):
@@ -222,20 +218,19 @@ def test_a_failed_first_build_leaves_no_folders(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
-@pytest.mark.parametrize("way", ["exchange", "moves"])
-def test_a_build_killed_at_any_step(tmp_path, way):
+def test_a_build_killed_at_any_step(tmp_path):
     seen = []
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", KILLED_BUILD, way], **pipes) as builder:
+    with subprocess.Popen([sys.executable, "-c", KILLED_BUILD], **pipes) as builder:
         for step in count():
             out = old_site(tmp_path / str(step))
             print(out, step, file=builder.stdin, flush=True)
             if (status := int(builder.stdout.readline())) == 0:
                 break
             assert status == -signal.SIGKILL
-            if way == "moves":
-                with claim(out, []):
-                    pass
+            assert shown(out).items() >= FOREIGN.items()
+            with claim(out, []):
+                pass
             seen.append([OLD | FOREIGN, NEW | FOREIGN].index(shown(out)))
             write_site(NEW.items(), out, [])
             assert shown(out) == NEW | FOREIGN

@@ -9,10 +9,9 @@ from typing import Any
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
-from placings.publish.atomic_swap import read_manifest
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
 from placings.publish.lost_games import refuse_lost_games
-from placings.publish.output import Files, SiteTooLarge, claim
+from placings.publish.output import Files, SiteTooLarge, claim, read_manifest
 from placings.publish.previous import with_previous
 from placings.publish.published_reading import agreeing_reading
 from placings.publish.scaffold.install_source import public_source

@@ -72,7 +72,7 @@ def start_arena(
         raise PlacingsError(Problem("is there, and is never changed", str(settings_file), fix=fix))
     own = _games(folder, games, reading or {}, report)
     secrets = sorted(set(VARIABLE.findall(own.setting)))
-    ignored = [f"{OUT}/", f".{OUT}.placings-*", ".venv/", *map(_ignore_rule, own.private)]
+    ignored = [f"{OUT}/", ".venv/", *map(_ignore_rule, own.private)]
     drift = "auto" if can_change else "0"
     text = _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting), DRIFT=drift)
     if saved := {
