@@ -44,6 +44,17 @@ def test_it_starts_on_a_broken_arena_and_follows_new_inputs(arena):
         assert "Our story" in requests.get(f"{built()}method/story/").text
 
 
+def test_it_follows_a_pattern_into_new_folders(arena):
+    files = {"placings.yml": f"{SETTINGS}games: runs/*/g.jsonl", "runs/a/g.jsonl": lines(games(3))}
+    with serving(fill(arena, files)) as built:
+        built()
+        fill(arena, {".draft/g.jsonl": lines(games(5)[3:])})
+        (arena / ".draft").rename(arena / "runs/b")
+        assert requests.get(f"{built()}api/ratings.json").json()["run"]["games"] == 5
+        fill(arena, {"runs/b/g.jsonl": lines(games(6)[3:])})
+        assert requests.get(f"{built()}api/ratings.json").json()["run"]["games"] == 6
+
+
 def test_it_watches_the_table_of_profiles(arena):
     files = {
         "placings.yml": f"{SETTINGS}profiles: facts.csv",

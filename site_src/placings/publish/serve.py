@@ -1,30 +1,35 @@
 """A preview server for this machine alone, which rebuilds whenever an input changes."""
 
 import mimetypes
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from html import escape
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import filterfalse
+from os.path import isdir, realpath
 from pathlib import Path
 from secrets import token_hex
 from threading import Thread
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
+
+from watchfiles import watch
 
 from placings.arena import Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
 from placings.publish.build import input_paths
+from placings.readers.paths import matches
 from placings.site.build import cards_that_fit, site_files
 from placings.support.report import Report
+from placings.support.urls import is_url
 from placings.support.wording import counted
 
 _HOST = "127.0.0.1"
-_OWN = "/__placings__/"
-_OWN_FILES = {
+_PREVIEW_PATH = "/__placings__/"
+_PREVIEW_FILES = {
     "reload.js": b"""const { src, dataset } = document.currentScript;
 setInterval(async () => {
   const answer = await fetch(new URL("build.txt", src)).catch(() => null);
@@ -52,13 +57,18 @@ if (warnings) {
 _BLANK = b'<!doctype html><html lang="en"><title>placings</title><body></body></html>'
 # The built-in table, because a system's own can be wrong about scripts.
 _TYPES = mimetypes.MimeTypes()
-_PAUSE_SECONDS = 0.2
-Snapshot = dict[Path, tuple[int, int, int]]  # each input's time of change, size and inode
+
+
+class _Inputs(NamedTuple):
+    """What a build reads, and the folders to watch for changes to it. All paths are absolute."""
+
+    files: set[Path]
+    folders: set[Path]
 
 
 @dataclass(frozen=True)
 class Rebuild:
-    """One attempt. It has a `board`, or the `error` that stopped it."""
+    """One attempt to build the preview. It has a `board`, or the `error` that stopped it."""
 
     url: str
     report: Report
@@ -87,11 +97,16 @@ def serve_arena(open_arena: Callable[[], Arena], port: int) -> Iterator[Rebuild]
         Thread(target=server.serve_forever, daemon=True).start()
         try:
             while True:
-                # Taken first, so that a change during the build starts another.
-                before = _snapshot(arena)
-                rebuild = _rebuild(open_arena, server)
-                yield rebuild
-                arena = _wait_for_change(open_arena, arena, before)
+                inputs = _inputs(arena)
+                # The watch starts first, so that a change during the build starts another.
+                with suppress(FileNotFoundError), closing(_watch(inputs)) as changes:
+                    next(changes)
+                    yield _rebuild(open_arena, server)
+                    for paths in changes:
+                        if paths & inputs.files or (paths and _inputs(arena) != inputs):
+                            break
+                with suppress(Exception):  # the rebuild meets it again, and reports it
+                    arena = open_arena()
         finally:
             server.shutdown()
 
@@ -117,33 +132,43 @@ def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuil
     return Rebuild(server.url, report, boards[0], None)
 
 
-def _wait_for_change(open_arena: Callable[[], Arena], arena: Arena, before: Snapshot) -> Arena:
-    """Inputs are polled: they lie anywhere, may not exist yet, and may be on a mounted folder."""
-    last = before
-    while True:
-        started = time.process_time()
-        now = _snapshot(arena)
-        # A file that is still being written gets one more pause.
-        if now != before and now == last:
-            with suppress(Exception):  # the rebuild meets it again, and reports it
-                return open_arena()
-            return arena
-        last = now
-        time.sleep(max(_PAUSE_SECONDS, 5 * (time.process_time() - started)))
+def _watch(inputs: _Inputs) -> Generator[set[Path], None, None]:
+    """The paths that changed, or none, ten times a second. It starts at the first `next`."""
+    # Not recursive: the games may lie in a huge folder, such as the user's home.
+    for changes in watch(
+        *inputs.folders,
+        watch_filter=None,
+        recursive=False,
+        rust_timeout=100,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        yield {Path(path) for _, path in changes}
 
 
-def _snapshot(arena: Arena) -> Snapshot:
+def _inputs(arena: Arena) -> _Inputs:
     """Skips unreadable paths, which the rebuild reports. The settings file is always watched."""
-    snapshot, paths = {}, [arena.settings_path]
+    files, folders = [arena.settings_path], []
     with suppress(OSError, ValueError):
-        paths = input_paths(arena)
-    for path in paths:
-        with suppress(OSError):
-            for file in path.rglob("*") if path.is_dir() else [path]:
-                with suppress(OSError, ValueError):
-                    status = file.stat()
-                    snapshot[file] = status.st_mtime_ns, status.st_size, status.st_ino
-    return snapshot
+        files += input_paths(arena)
+        for folder in arena.input_folders:
+            files += matches("**", folder)
+        for source in filterfalse(is_url, arena.sources):
+            # The folders in which a new file would match a pattern, or join a folder of games.
+            folders += matches(f"{source}/**/", arena.games_folder)
+            for parent in Path(source).parents:
+                folders += matches(str(parent), arena.games_folder)
+    inputs = _Inputs(set(), set())
+    for file in files:
+        with suppress(OSError, ValueError):
+            # Both a link and what it leads to can change.
+            inputs.files.add(Path(realpath(file.parent), file.name))
+            inputs.files.add(Path(realpath(file)))
+    for path in (*inputs.files, *folders):
+        # An input that does not exist yet will show up in the nearest folder that does.
+        nearest = next(filter(isdir, [path, *path.parents]), Path())
+        inputs.folders.add(nearest.resolve())
+    return inputs
 
 
 class PreviewServer(ThreadingHTTPServer):
@@ -173,13 +198,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         preview, url = self.server.preview, urlsplit(self.path)
         path = unquote(url.path)
-        own = {**_OWN_FILES, "build.txt": preview.build.encode()}
+        extras = {**_PREVIEW_FILES, "build.txt": preview.build.encode()}
+        extra = path.removeprefix(_PREVIEW_PATH)
         name = path.removeprefix(preview.base) + ("index.html" if path.endswith("/") else "")
         # Another site can point its own name at this machine, to read the preview.
         if self.headers.get("Host", "").rsplit(":", 1)[0] not in (_HOST, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN, "Open the preview as 127.0.0.1 or localhost")
-        elif (own_name := path.removeprefix(_OWN)) in own:
-            self._send(HTTPStatus.OK, own_name, own[own_name])
+        elif extra in extras:
+            self._send(HTTPStatus.OK, extra, extras[extra])
         elif name in preview.files:
             self._send_page(HTTPStatus.OK, name, preview)
         elif f"{name}/index.html" in preview.files:
@@ -196,9 +222,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_page(self, status: HTTPStatus, name: str, preview: Preview) -> None:
         body = preview.files.get(name, _BLANK)
-        self._send(
-            status, name, _with_reload_script(body, preview) if name.endswith(".html") else body
-        )
+        if name.endswith(".html"):
+            body = _with_reload_script(body, preview)
+        self._send(status, name, body)
 
     def _send(self, status: HTTPStatus, name: str, body: bytes, **headers: str) -> None:
         kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
@@ -228,8 +254,9 @@ def _with_reload_script(page: bytes, preview: Preview) -> bytes:
             f"<summary><b>{counted(len(preview.warnings), 'warning')}</b></summary>"
             f"{''.join(f'<pre>{escape(text)}</pre>' for text in preview.warnings)}</details>"
         )
-    added = added and f'<link rel="stylesheet" href="{_OWN}panel.css">{added}'
-    added += f'<script src="{_OWN}reload.js" data-build="{preview.build}"></script>'
+    if added:
+        added = f'<link rel="stylesheet" href="{_PREVIEW_PATH}panel.css">{added}'
+    added += f'<script src="{_PREVIEW_PATH}reload.js" data-build="{preview.build}"></script>'
     before, end, after = page.rpartition(b"</body>")
     extra = added.encode(errors="backslashreplace")
     return before + extra + end + after if end else page + extra
