@@ -117,8 +117,8 @@ def test_a_killed_build_leaves_the_old_site(arena):
             time.sleep(0.005)
         build.kill()
     assert build.returncode == -signal.SIGKILL
-    left = contents(arena / "_site")
-    assert {p: left[p] for p in left if not p.startswith((".placings-work", ".placings-lock"))} == before
+    left, debris = contents(arena / "_site"), (".placings-work", ".placings-lock")
+    assert {p: left[p] for p in left if not p.startswith(debris)} == before
     assert run(fill(arena, {"games.jsonl": lines(games(13))}), "build").exit_code == 0
     assert [path.name for path in arena.glob("_site/.placings-*")] == [".placings-site.json"]
     assert sorted(path.name for path in arena.iterdir()) == ["_site", "games.jsonl", "placings.yml"]

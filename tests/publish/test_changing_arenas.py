@@ -139,18 +139,18 @@ EDITS = {
     "date": (
         "games.jsonl",
         lambda games: games[200].update(finished_at=games[199]["finished_at"]),
-        "A game or the hash was altered",
+        "run.input_hash",
     ),
     "last date": (
         "games.jsonl",
         lambda games: games[-1].update(finished_at=games[-1]["finished_at"].replace("T00", "T09")),
-        "A date or a version was altered",
+        ".last_played",
     ),
-    "version": ("games.jsonl", lambda games: set_version(games[3], "1.10"), "A game or the hash"),
+    "version": ("games.jsonl", lambda games: set_version(games[3], "1.10"), "run.input_hash"),
     "drift": (
         "ratings.json",
         lambda document: document["run"]["settings"].update(drift=10),
-        "A setting was altered",
+        "players.riser.rating",
     ),
     "reason": (
         "ratings.json",
@@ -160,17 +160,17 @@ EDITS = {
     "last_played": (
         "ratings.json",
         lambda document: row(document, "old").update(last_played="2024-01-01T00:00:00Z"),
-        "A date or a version was altered",
+        "players.old.last_played",
     ),
     "newest": (
         "ratings.json",
         lambda document: row(document, "bot").update(version="2"),
-        "A date or a version was altered",
+        "players.bot.version",
     ),
     "status": (
         "ratings.json",
         lambda document: row(document, "old").update(status="ranked"),
-        "A figure was altered",
+        "players.old.status",
     ),
     "step": (
         "players/bot.json",
@@ -182,8 +182,8 @@ EDITS = {
 
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_is_caught(built, tmp_path, name):
-    file, change, verdict = EDITS[name]
+    file, change, named = EDITS[name]
     site = shutil.copytree(built, tmp_path / "site")
     edit(site / "api" / file, change)
     result = run(site, "verify", ".")
-    assert result.exit_code == 1 and verdict in result.stderr, result.stderr
+    assert result.exit_code == 1 and named in result.stderr, result.stderr

@@ -112,7 +112,8 @@ def test_verify_takes_a_stale_file_for_what_it_is(publish, pages, tmp_path, stal
     pages.files = new
     mixed = run(tmp_path, "verify", pages.url)
     assert mixed.exit_code == 1
-    assert "different builds" in mixed.stderr
+    assert "try again" in mixed.stderr
+    assert ("ratings.json" if stale == "games.jsonl" else stale) in mixed.stderr
     pages.wait()
     assert run(tmp_path, "verify", pages.url).exit_code == 0
 

@@ -110,7 +110,6 @@ def site(built, tmp_path):
 def failure(site):
     result = run(site, "verify", ".")
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "different builds" not in result.stderr
     return result.stderr
 
 
@@ -142,12 +141,12 @@ def swap_sides(record):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (swap_sides, "do not have the published hash"),
-        (lambda g: g.update(neutral=True), "do not have the published hash"),
-        (lambda g: g.update(weight=2), "do not have the published hash"),
-        (lambda g: g["seats"][0]["stats"].update(tokens=7), "do not have the published hash"),
+        (swap_sides, "run.input_hash"),
+        (lambda g: g.update(neutral=True), "run.input_hash"),
+        (lambda g: g.update(weight=2), "run.input_hash"),
+        (lambda g: g["seats"][0]["stats"].update(tokens=7), "run.input_hash"),
         (lambda g: g["seats"][0].update(team="village"), "line 9"),
-        (lambda g: g["seats"][0].pop("team"), "at game 'h9'"),
+        (lambda g: g["seats"][0].pop("team"), "game 'h9'"),
         (lambda g: g["seats"][2].update(role="doctor"), "roles"),
     ],
 )
@@ -163,7 +162,6 @@ def test_an_altered_rating_by_side_is_named(site, field):
 
     edit(site / "api/ratings.json", change)
     message = failure(site)
-    assert "A figure was altered" in message
     assert f".by.team.wolves.{field}: is " in message
 
 

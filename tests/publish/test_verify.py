@@ -104,26 +104,23 @@ def test_the_examples_verify(tmp_path, arena):
 )
 def test_an_altered_figure_is_named(site, file, path, amount, named):
     edit(site / file, lambda document: add(document, path, amount))
-    message = failure(site)
-    assert "was altered" in message
-    assert "different builds" not in message
-    assert named in message
+    assert named in failure(site)
 
 
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda played: swap_places(played[0]), "at game 'g1'"),
-        (lambda played: swap_places(played[-1]), "at game 'g40'"),
-        (lambda played: played.pop(20), "at game 'g22'"),
-        (lambda played: played[7].update(void=True), "at game 'g8'"),
-        (lambda played: played[2].pop("excluded"), "at game 'g3'"),
-        (lambda played: played.append(played[0]), "at the last game"),
+        (lambda played: swap_places(played[0]), "game 'g1'"),
+        (lambda played: swap_places(played[-1]), "game 'g40'"),
+        (lambda played: played.pop(20), "game 'g22'"),
+        (lambda played: played[7].update(void=True), "game 'g8'"),
+        (lambda played: played[2].pop("excluded"), "game 'g3'"),
+        (lambda played: played.append(played[0]), "line 41"),
     ],
 )
 def test_an_altered_game_is_named(site, change, named):
     edit(site / "api/games.jsonl", change)
-    assert named in failure(site).splitlines()[0]
+    assert named in failure(site).splitlines()[1]
 
 
 def test_players_cannot_be_dropped_or_reordered(site):
@@ -147,20 +144,17 @@ def test_a_board_must_hold_the_games_that_its_rule_picks(site, later):
 
 @pytest.mark.parametrize("file", ["games.jsonl", "ratings.json", "calibration.json"])
 @pytest.mark.parametrize("stale", [False, True])
-def test_files_of_two_builds_are_not_called_tampering(site, built, later, file, stale):
+def test_files_of_two_builds_do_not_verify(site, built, later, file, stale):
     if stale:
         shutil.copytree(later / "api", site / "api", dirs_exist_ok=True)
     shutil.copy((built if stale else later) / "api" / file, site / "api")
-    message = failure(site)
-    assert "different builds" in message
-    assert "altered" not in message
+    assert ("calibration.json" if file == "calibration.json" else "ratings.json") in failure(site)
 
 
-def test_another_method_is_not_called_tampering(site):
+def test_another_method_is_named(site):
     future = {"schema": 1, "run": {"method": "plackett-luce-99", "version": "9.0", "games": 1}}
     message = failure(fill(site, {"api/ratings.json": json.dumps(future)}))
     assert "different method version, 'plackett-luce-99'" in message
-    assert "altered" not in message
 
 
 @pytest.mark.parametrize("file", ["ratings.json", "games.jsonl", "boards.json", "standings.json"])
@@ -192,7 +186,7 @@ def test_places_must_follow_from_the_other_results(tmp_path, field, lower_is_bet
 
     edit(tmp_path / "_site/api/games.jsonl", reverse)
     message = failure(tmp_path / "_site")
-    assert "at game 'g3'" in message
+    assert "game 'g3'" in message
     assert "do not follow from the scores" in message
 
 
@@ -223,15 +217,13 @@ def rewrite(page, pattern, new):
 def test_an_edited_page_is_named(whole, page, pattern):
     rewrite(whole / page, pattern, "2999")
     message = failure(whole)
-    assert "A page was altered" in message
     assert f"{Path(page)}: after " in message
     assert "2999" in message
 
 
-def test_a_page_of_another_build_is_not_called_tampering(whole, later):
+def test_a_page_of_another_build_is_named(whole, later):
     shutil.copy(later / "index.html", whole)
-    assert "different builds" in (message := failure(whole))
-    assert "altered" not in message
+    assert "index.html: after " in failure(whole)
 
 
 def test_a_host_s_script_and_another_processor_s_rounding_pass(whole):
@@ -274,7 +266,7 @@ def test_the_two_files_alone_verify(built, tmp_path, folder, argument):
     assert "Not there to check: api/ratings.csv, " in result.stderr
     assert "5 files in api/players/" in result.stderr
     edit(tmp_path / folder / "ratings.json", lambda doc: add(doc, ("players", 0, "rating"), 1))
-    assert "was altered" in failure(tmp_path)
+    assert "players.atlas.rating" in failure(tmp_path)
 
 
 def test_the_data_page_says_how_to_install(tmp_path, built):

@@ -41,6 +41,11 @@ class Manifest(msgspec.Struct):
     source: str = ""
 
 
+def as_bytes(content: bytes | Iterable[bytes]) -> bytes:
+    """A file's whole content, which may have come in chunks."""
+    return content if isinstance(content, bytes) else b"".join(content)
+
+
 def read_manifest(folder: Path) -> Manifest | None:
     try:
         return msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=Manifest)

@@ -19,8 +19,8 @@ from placings.errors import Problem
 from placings.games.slugs import slug
 from placings.games.types import Game
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite
-from placings.publish.verify.diagnosis import Mismatch, files_disagree, other_build
-from placings.publish.verify.differences import DETAILS, Difference, differences
+from placings.publish.output import as_bytes
+from placings.publish.verify.differences import DETAILS, Difference, Mismatch, differences
 from placings.replays.stored import is_consistent
 from placings.replays.types import Replay
 from placings.site.api import File, PlayerDocument, badge, figure_files
@@ -34,7 +34,7 @@ _TAG = re.compile(r'<meta [^<>]*?content="([^"]*)"[^<>]*>|<[^<>]*>')
 
 @dataclass
 class FileCheck:
-    """One board's files. A file that is absent proves nothing, and is only listed."""
+    """Compares one board's files, and counts them. A file that is absent is only listed."""
 
     site: BuiltSite
     board: Board
@@ -56,38 +56,33 @@ class FileCheck:
         )
         others = chain(_api_files(board), archive)
         for files, open_ended in ((others, False), (games, game_pages is None)):
-            for path, data, own in self._present(files, open_ended):
-                found = self._api_differences(path, data, own)
-                if any(difference.path[0] == "run" for difference in found):
-                    raise other_build(self.site, path, found)
+            for path, data, expected in self._present(files, open_ended):
+                found = self._api_differences(path, data, expected)
                 if path.startswith("api/players/") and not found:
                     card = self.site.decode(data, path, PlayerDocument)
                     self.cards[card.standing.player] = card
-                problems += [Problem(str(d), self.site.name(path), field=d.field) for d in found]
+                problems += [difference.in_file(self.site.name(path)) for difference in found]
                 self.api_files += 1
         if problems:
-            raise files_disagree(self.site, problems)
+            raise Mismatch(self.site, problems)
 
     def compare_pages(self, pages: Iterable[File]) -> None:
-        """Compares only the text: a host may add scripts, and an arena its logo and CSS."""
-        problems, refit_at = [], self.board.document.run.refit_at.isoformat().encode()
+        """Raise if a page's text differs. Only text: a host may add scripts, and an arena CSS."""
+        problems = []
         drawn = ((p, page) for p, page in pages if p.endswith((".html", ".xml", ".svg")))
-        for path, data, own in self._present(drawn):
+        for path, data, expected in self._present(drawn):
             if self._lacks_source(path):
                 continue
-            is_page = not path.endswith(".svg")
-            self.pages += is_page
-            if data == own or (theirs := _words(data)) == (ours := _words(own)):
-                continue
-            if is_page and refit_at not in data:
-                raise other_build(self.site, path, [])
-            problems += [Problem(text, self.site.name(path)) for text in _changes(theirs, ours)]
+            if not path.endswith(".svg"):
+                self.pages += 1
+            if data != expected:
+                changes = _changes(_words(data), _words(expected))
+                problems += [Problem(text, self.site.name(path)) for text in changes]
         if problems:
-            verdict = "A page was altered: it does not say what the published figures give."
-            raise Mismatch(self.site, verdict, problems)
+            raise Mismatch(self.site, problems)
 
     def _lacks_source(self, page: str) -> bool:
-        """A card's profile and a game's replay come from API files, not from the games."""
+        """Whether the API file is absent from which this page takes its profile or replay."""
         folder, _, name = page.removesuffix("/index.html").partition("/")
         source = {"players": "players", "games": "replays"}.get(folder)
         return f"api/{source}/{name}.json" in self.absent
@@ -95,27 +90,30 @@ class FileCheck:
     def _present(
         self, files: Iterable[File], open_ended: bool = False
     ) -> Iterator[tuple[str, bytes, bytes]]:
-        """Each path that the site has, with its content and what that should be."""
+        """Each path that the site has, with its content and what that should be.
+
+        If `open_ended`, the first file that is absent ends the list.
+        """
         files = iter(track(files, "Comparing files"))
         with ThreadPoolExecutor(8) as pool:
             while batch := dict(islice(files, _FILES_AT_ONCE)):
                 found = (pool.map if self.site.is_remote else map)(self.site.find, batch)
-                for (path, own), data in zip(batch.items(), found, strict=True):
+                for (path, expected), data in zip(batch.items(), found, strict=True):
                     if data is not None:
-                        yield path, data, own if isinstance(own, bytes) else b"".join(own)
+                        yield path, data, as_bytes(expected)
                     elif open_ended:
                         return
                     else:
                         self.absent.append(path)
 
-    def _api_differences(self, path: str, data: bytes, own: bytes) -> list[Difference]:
-        if data == own:
+    def _api_differences(self, path: str, data: bytes, expected: bytes) -> list[Difference]:
+        if data == expected:
             return []
         if path.endswith(".csv"):
-            sides = (side.decode(errors="replace").splitlines() for side in (data, own))
+            sides = (side.decode(errors="replace").splitlines() for side in (data, expected))
             rows = enumerate(zip_longest(*sides), 1)
             return [Difference(("line", n), a, b) for n, (a, b) in rows if a != b]
-        theirs, ours = self.site.decode(data, path, dict), msgspec.json.decode(own)
+        theirs, ours = self.site.decode(data, path, dict), msgspec.json.decode(expected)
         # Profiles, and a badge's label and colour, do not come from the games.
         found = differences({key: theirs[key] for key in ours if key in theirs}, ours)
         return [d for d in found if not self._is_rounding(d, ours)]
@@ -149,7 +147,7 @@ class PublishedReplays:
             return None
         if not is_consistent(replay := site.decode(data, path, Replay)):
             problem = Problem("its seats, objectives and series do not agree", site.name(path))
-            raise Mismatch(site, "A replay was altered.", [problem])
+            raise Mismatch(site, [problem])
         return replay
 
 
@@ -162,18 +160,21 @@ def _api_files(board: Board) -> Iterator[File]:
 
 
 def _words(page: bytes) -> list[str]:
+    """The words that a reader of the page sees, and those of its `meta` tags."""
     markup = _CODE.sub("", page.decode(errors="replace"))
     return unescape(_TAG.sub(lambda tag: f" {tag[1] or ''} ", markup)).split()
 
 
 def _changes(theirs: list[str], ours: list[str]) -> Iterator[str]:
-    """The first few, since matching whole pages could take minutes."""
-    pairs = enumerate(zip_longest(theirs, ours))
-    start = max(0, next(index for index, (a, b) in pairs if a != b) - 4)
+    """Describe the first few changes between two lists of words. All could take minutes."""
+    if theirs == ours:
+        return
+    first = next(index for index, (a, b) in enumerate(zip_longest(theirs, ours)) if a != b)
+    start = max(0, first - 4)
     theirs, ours = theirs[start : start + 300], ours[start : start + 300]
-    edits = [
-        edit for edit in SequenceMatcher(None, theirs, ours).get_opcodes() if edit[0] != "equal"
-    ]
-    for _, a, b, c, d in edits[:3]:
-        said, meant, before = (" ".join(w) for w in (theirs[a:b], ours[c:d], theirs[:a][-4:]))
+    opcodes = SequenceMatcher(None, theirs, ours).get_opcodes()
+    edits = [edit for edit in opcodes if edit[0] != "equal"]
+    for _, their_start, their_end, our_start, our_end in edits[:3]:
+        before = " ".join(theirs[:their_start][-4:])
+        said, meant = " ".join(theirs[their_start:their_end]), " ".join(ours[our_start:our_end])
         yield f"after {before!r}, {Difference((), said, meant)}"

@@ -16,13 +16,13 @@ from placings.errors import PlacingsError, Problem
 from placings.games.selection import select
 from placings.games.table import Games
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Method
-from placings.publish.verify.diagnosis import Mismatch, explain_games, other_method
 from placings.publish.verify.differences import (
     POINTS,
     SHARES,
     Difference,
+    Mismatch,
     differences,
-    stamp_differences,
+    first_faulty_game,
 )
 from placings.publish.verify.files import FileCheck, PublishedReplays
 from placings.readers import games_from_bytes
@@ -43,38 +43,37 @@ class _Version(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Verified:
-    name: str | None
+    """One board that has passed."""
+
+    name: str | None  # None for the main board
     files: FileCheck
-    rounded: int
+    rounded: int  # how many figures were off by no more than rounding
 
     def __str__(self) -> str:
         board, files = self.files.board, self.files
         run, players = board.document.run, counted(len(board.players), "player")
         what = "the board" if self.name is None else quoted(self.name)
-        pages = f"{counted(files.pages, 'page')} and " * bool(files.pages)
-        rounding = f" Off by rounding alone: {counted(self.rounded, 'figure')}." * bool(
-            self.rounded
-        )
-        return (
+        pages = f"{counted(files.pages, 'page')} and " if files.pages else ""
+        text = (
             f"Verified {what}: {counted(run.games, 'rated game')} (hash {run.input_hash}) and "
             f"{players} give the figures in {pages}{counted(2 + files.api_files, 'API file')}."
-            f"{rounding}"
         )
+        if self.rounded:
+            text += f" Off by rounding alone: {counted(self.rounded, 'figure')}."
+        return text
 
 
 def verify(address: str, report: Report) -> list[Verified]:
-    """The main board and each other one; or an error that names what differs."""
+    """Check each board of the site at `address`. Raises an error that lists what differs."""
     site = _whole_site(BuiltSite.at(address))
     verified, absent = [_verify_board(site, None)], []
     version = verified[0].files.board.document.run.version
-    if not (same_version := version == __version__):
+    same_version = version == __version__
+    if not same_version:
         built_by = f"placings {version} built the site, and this is {__version__}"
         report.warn(f"{built_by}, so only ratings.json and games.jsonl were compared.")
-    layout = (
-        site.decode(data, _SITE, SiteDocument)
-        if same_version and (data := site.find(_SITE))
-        else None
-    )
+    data = site.find(_SITE) if same_version else None
+    layout = site.decode(data, _SITE, SiteDocument) if data else None
     game_pages = _page_settings(Settings(), layout).game_pages if layout else None
     replays = set(layout.replays if layout else ())
     cards = layout.most_cards if layout else most_cards([verified[0].files.board])
@@ -83,15 +82,15 @@ def verify(address: str, report: Report) -> list[Verified]:
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])
     for entry in entries:
         # The path comes from the name, so that a site cannot send us elsewhere.
-        inner = site.inside(folder := board_path(entry.name))
+        folder = board_path(entry.name)
+        inner = site.inside(folder)
         if inner.find(RATINGS) is None:
             absent.append(folder)
             continue
         verified.append(_verify_board(inner, entry.name))
         if same_version:
             verified[-1].files.compare_api(game_pages, cards, replays)
-        main, own = (one.files.board.entries for one in (verified[0], verified[-1]))
-        _check_selection(inner, entry, main, own, verified[0].files.board.settings)
+        _check_selection(inner, entry, verified[0].files.board, verified[-1].files.board)
 
     if same_version and site.find("index.html") is None:
         absent.append("the pages")
@@ -101,7 +100,8 @@ def verify(address: str, report: Report) -> list[Verified]:
         fix = "Give the address of the whole site, or a folder with just its `api` files."
         message = f"has pages, which cannot be checked without the site's {_SITE}"
         raise PlacingsError(Problem(message, site.name(), fix=fix))
-    if absent := [*_by_folder([path for one in verified for path in one.files.absent]), *absent]:
+    absent_files = [path for one in verified for path in one.files.absent]
+    if absent := [*_by_folder(absent_files), *absent]:
         report.warn(f"Not there to check: {', '.join(absent)}.")
     return verified
 
@@ -116,27 +116,40 @@ def _whole_site(site: BuiltSite) -> BuiltSite:
 
 
 def _verify_board(site: BuiltSite, name: str | None) -> Verified:
+    """Refit one board, and compare its `ratings.json` and `games.jsonl`."""
     data = site.read(RATINGS)
     version = site.decode(data, RATINGS, _Version)
     if (version.schema, version.run.method) != (SCHEMA, METHOD):
-        raise other_method(site, version.schema, version.run)
+        raise _other_method(site, version)
     document, lines = site.decode(data, RATINGS, RatingsDocument), site.read(GAMES)
     settings = with_overrides(Settings(), msgspec.to_builtins(document.run.settings))
     board = _refit(site, lines, settings)
     refit = board.to_dict()
-    refit["run"] |= {"refit_at": msgspec.to_builtins(document.run.refit_at)}
     refit["run"] |= {
+        "refit_at": msgspec.to_builtins(document.run.refit_at),
         "version": document.run.version,
         "drift_reason": _drift_reason(document, board),
     }
     found = list(differences(site.decode(data, RATINGS, dict), refit))
-    beyond = [d for d in found if not d.within(_tolerances(d, board.document))]
-    stamps = stamp_differences(site, lines, board.download)
-    if beyond or stamps:
-        raise explain_games(site, document, board, stamps, beyond)
+    problems = first_faulty_game(site, lines, board.download)
+    for difference in found:
+        if not difference.within(_tolerances(difference, board.document)):
+            problems.append(difference.in_file(site.name(RATINGS)))
+    if problems:
+        raise Mismatch(site, problems)
     # The other files repeat the published figures, and must do so exactly.
     board = replace(board, name=name, document=document, previous=site.previous())
     return Verified(name, FileCheck(site, board), len(found))
+
+
+def _other_method(site: BuiltSite, version: _Version) -> PlacingsError:
+    message = (
+        f"has a different method version, {quoted(version.run.method)} with schema "
+        f"{version.schema}; placings {__version__} has {METHOD!r} with schema {SCHEMA}. "
+        "Nothing was compared."
+    )
+    fix = f"Verify it with the version of placings that built it, {quoted(version.run.version)}."
+    return PlacingsError(Problem(message, site.name(RATINGS), fix=fix))
 
 
 def _drift_reason(document: RatingsDocument, refit: Board) -> DriftReason:
@@ -166,8 +179,8 @@ def _refit(site: BuiltSite, lines: bytes, settings: Settings) -> Board:
     except PlacingsError as error:
         # The fixes are for an arena's operator, not for its reader.
         problems = [problem._replace(fix=None) for problem in error.problems]
-        verdict = f"{site.name(GAMES)} cannot be refit with the published settings."
-        raise Mismatch(site, verdict, problems) from None
+        reason = Problem("cannot be refit with the published settings", site.name(GAMES))
+        raise Mismatch(site, [reason, *problems]) from None
 
 
 def _compare_pages(
@@ -184,7 +197,8 @@ def _compare_pages(
     if theme.digest("templates") != layout.templates:
         report.warn("The site has templates of its own, so its pages were not compared.")
         return
-    if not (with_method := theme.digest("content") == layout.content):
+    with_method = theme.digest("content") == layout.content
+    if not with_method:
         report.warn("The site has method pages of its own, so those were not compared.")
     for files in (one.files for one in verified):
         cards = files.cards
@@ -202,26 +216,27 @@ def _page_settings(settings: Settings, layout: SiteDocument) -> Settings:
 
 
 def _by_folder(paths: list[str]) -> Iterator[str]:
-    kinds = Counter(
-        "/".join(parts[: 1 + (parts[0] == "api")]) for parts in (path.split("/") for path in paths)
-    )
+    """The paths in a few words, as in `feed.xml` and `5 files in api/players/`."""
+    kinds: Counter[str] = Counter()
+    for path in paths:
+        depth = 2 if path.startswith("api/") else 1
+        kinds["/".join(path.split("/")[:depth])] += 1
     for kind, count in kinds.items():
         yield kind if kind in paths else f"{counted(count, 'file')} in {kind}/"
 
 
-def _check_selection(
-    site: BuiltSite, entry: BoardEntry, main: Games, own: Games, settings: Settings
-) -> None:
+def _check_selection(site: BuiltSite, entry: BoardEntry, main: Board, board: Board) -> None:
     """A season or category must hold just those games of the main board that its rule picks."""
     rule = {"name": entry.name, "since": entry.since, "until": entry.until, "where": entry.where}
-    picked = select(main, with_overrides(Settings(), {"boards": [rule]}).boards[0], settings)
-    if odd := sorted({game_id for game_id, _ in _results(picked) ^ _results(own)}):
+    selection = with_overrides(Settings(), {"boards": [rule]}).boards[0]
+    picked = select(main.entries, selection, main.settings)
+    if odd := sorted({game_id for game_id, _ in _results(picked) ^ _results(board.entries)}):
         message = f"differs from the main board's games in {listed(odd)}"
-        verdict = "A board's games were altered, or come from a different build."
-        raise Mismatch(site, verdict, [Problem(message, site.name(GAMES))])
+        raise Mismatch(site, [Problem(message, site.name(GAMES))])
 
 
 def _results(games: Games) -> set[tuple[Any, bytes]]:
-    own = ("excluded", "elo_before", "elo_after")
-    shared = replace(games, columns={k: v for k, v in games.columns.items() if k not in own})
+    """Each game's id and JSON, without the fields that each board sets for itself."""
+    per_board = ("excluded", "elo_before", "elo_after")
+    shared = replace(games, columns={k: v for k, v in games.columns.items() if k not in per_board})
     return {(game.id, msgspec.json.encode(game)) for game in shared}
