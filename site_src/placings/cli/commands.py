@@ -69,7 +69,7 @@ def build(
             arena, out, report, strict=strict, allow_shrink=allow_shrink, previous=previous
         )
         if summary:
-            append_summary(summary, built, report)
+            append_summary(summary, built.boards[0], built.previous, report)
     terminal.say(board_lines(built.boards[0]))
     terminal.say(f"The site is in {built.out}")
 

@@ -13,7 +13,7 @@ from placings.cli.questions import ask_until_read
 from placings.errors import PlacingsError, Problem
 from placings.publish.build import OUT
 from placings.publish.built_site import GAMES, BuiltSite
-from placings.publish.published_reading import agreeing_reading
+from placings.publish.previous import agreeing_reading
 from placings.readers.file import Change, changed, merged
 from placings.readers.saving import mapping_to_save
 from placings.settings import Settings

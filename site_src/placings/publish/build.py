@@ -9,12 +9,17 @@ from typing import Any
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
-from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
+from placings.publish.built_site import GAMES, BuiltSite, Outline
+from placings.publish.install_source import public_source
 from placings.publish.lost_games import refuse_lost_games
-from placings.publish.output import Files, SiteTooLarge, claim, read_manifest
-from placings.publish.previous import with_previous
-from placings.publish.published_reading import agreeing_reading
-from placings.publish.scaffold.install_source import public_source
+from placings.publish.output import Files, SiteTooLarge, as_bytes, claim, read_manifest
+from placings.publish.previous import (
+    LastBuild,
+    agreeing_reading,
+    read_last_build,
+    read_named_build,
+    with_previous,
+)
 from placings.readers import local_files
 from placings.readers.sources import IN_MEMORY
 from placings.site.build import cards_that_fit, site_files
@@ -28,16 +33,11 @@ OUT = "_site"
 
 @dataclass(frozen=True)
 class Built:
+    """What a build wrote, and where."""
+
     out: Path
     boards: list[Board]  # the main board first
     previous: Outline | None  # the board that this one replaces, if it is known
-
-
-@dataclass
-class _LastBuild:
-    site: BuiltSite
-    outline: Outline
-    games: bytes  # let go once it is compared: it can be hundreds of megabytes
 
 
 def build_arena(
@@ -63,14 +63,16 @@ def build_arena(
         if report.is_guessed and arena.in_memory is None:
             report.note(NOT_SAVED)
         manifest = read_manifest(out)
-        last = _previous_site(arena, out, previous, allow_shrink, report) if previous else None
+        last = None
+        if previous:
+            last = read_named_build(previous, arena.settings.url, out, allow_shrink, report)
+        if manifest and not last:
+            last = read_last_build(BuiltSite(str(out)), allow_shrink, report)
+        # The folder's site came from other sources, so it may be another arena's.
         may_be_another = bool(not previous and manifest and manifest.source != source)
-        last = last or (
-            _last_build(BuiltSite(str(out)), allow_shrink, report) if manifest else None
-        )
         boards = arena.boards(games, report)
         if last:
-            boards = with_previous(boards, last.site, last.games)
+            boards = with_previous(boards, last)
 
         def write_with(cards: int | None) -> None:
             files: Files = site_files(arena, boards, report, cards)
@@ -90,14 +92,11 @@ def build_arena(
 def input_paths(arena: Arena) -> list[Path]:
     """The files and folders that a build reads, or would read if they were there."""
     settings = arena.settings
+    theme_files = settings.logo, settings.logo_dark, settings.css
     return [
         arena.settings_path,
         arena.data / PRICING_FILE,
-        *(
-            arena.folder / name
-            for name in (settings.logo, settings.logo_dark, settings.css)
-            if name
-        ),
+        *(arena.folder / name for name in theme_files if name),
         *([Path(settings.read_with)] if settings.read_with else []),
         *local_files(settings.profiles, arena.folder),
         *arena.input_folders,
@@ -125,65 +124,27 @@ def _source_digest(arena: Arena) -> str:
     return sha256(os.fsencode("\n".join(sorted(sources)))).hexdigest()[:16]
 
 
-def _previous_site(
-    arena: Arena, out: Path, address: str, optional: bool, report: Report
-) -> _LastBuild | None:
-    """A missing site is a first deploy if it is this build's own address, and else a mistake."""
-    site = BuiltSite.at(address)
-    if last := _last_build(site, optional, report):
-        return last
-    if site.is_remote:
-        is_own = site.name().lower() == BuiltSite.at(arena.settings.url or "").name().lower()
-    else:
-        folder = Path(site.root)
-        is_own = folder.resolve() == out.resolve() or (
-            folder.is_dir() and not any(folder.iterdir())
-        )
-    if not (is_own or optional):
-        fix = "Check --previous. For a first deploy, give the same address to --url."
-        raise PlacingsError(Problem("there is no site here to compare with", site.name(), fix=fix))
-    report.note(f"There is no site at {site.name()} yet to compare the games with.")
-    return None
-
-
-def _last_build(site: BuiltSite, optional: bool, report: Report) -> _LastBuild | None:
-    """None if there is no site. Any other failure must not pass for a first deploy."""
-    try:
-        if (data := site.find(RATINGS)) is None:
-            return None
-        outline = site.decode(data, RATINGS, Outline)
-        return _LastBuild(
-            site, outline, (site.find(GAMES) or b"") if optional else site.read(GAMES)
-        )
-    except PlacingsError as error:
-        message = f"the previous site cannot be checked for lost games: {error.problems[0].message}"
-        problem = error.problems[0]._replace(message=message, fix=None)
-        if not optional:
-            fix = "Try again. A private site needs a login, so skip this check: --allow-shrink."
-            raise PlacingsError(problem._replace(fix=fix)) from None
-        report.note(str(problem))
-        return None
-
-
 def _without_losses(
-    files: Files, last: _LastBuild, arena: Arena, may_be_another: bool, report: Report
+    files: Files, last: LastBuild, arena: Arena, may_be_another: bool, report: Report
 ) -> Files:
+    """Pass the files on, but raise at the new games file if it has lost any of the last build's."""
     for path, content in files:
         if path == GAMES:
-            content = content if isinstance(content, bytes) else b"".join(content)
+            content = as_bytes(content)
             try:
                 refuse_lost_games(
                     last.site, last.games, content, arena.settings.aliases, may_be_another
                 )
             except PlacingsError:
-                if report.is_guessed and (mapping := agreeing_reading(arena, last.games, [])):
+                mapping = agreeing_reading(arena, last.games, []) if report.is_guessed else None
+                if mapping:
                     raise _read_differently(last, mapping) from None
                 raise
             last.games = b""
         yield path, content
 
 
-def _read_differently(last: _LastBuild, mapping: dict[str, Any]) -> PlacingsError:
+def _read_differently(last: LastBuild, mapping: dict[str, Any]) -> PlacingsError:
     message = (
         "New rows have changed how the games are guessed to be read, so those of"
         f" {last.site.name()} would now be read differently. None is missing."
@@ -194,7 +155,7 @@ def _read_differently(last: _LastBuild, mapping: dict[str, Any]) -> PlacingsErro
 
 
 def _without_warnings(files: Files, report: Report) -> Files:
-    """Rendering can warn too, so the last check comes just before the site is put in place."""
+    """Pass the files on, but raise if there is a warning before them, or from drawing them."""
     _refuse_warnings(report)
     yield from files
     _refuse_warnings(report)

@@ -23,6 +23,8 @@ _NOT_OURS = "is not a file that placings publishes"
 
 
 class Row(msgspec.Struct):
+    """A player in an `Outline`."""
+
     player: str
     rank: int | None
     rating: float
@@ -31,6 +33,8 @@ class Row(msgspec.Struct):
 
 
 class Method(msgspec.Struct):
+    """The `run` of an `Outline`."""
+
     method: str
     version: str
     games: int
@@ -51,12 +55,14 @@ class Outline(msgspec.Struct):
 
 @dataclass(frozen=True)
 class BuiltSite:
+    """Reads a site's files. `root` is its folder or its URL."""
+
     root: str
     api: str = "api/"  # empty for files that were downloaded into one folder
 
     @classmethod
     def at(cls, address: str) -> "BuiltSite":
-        """From the address or folder of its front page, of its `ratings.json`, or of a download."""
+        """The site at a URL or folder. The address of its front page or `ratings.json` will do."""
         url = urlsplit(address) if is_url(address) else None
         path = url.path if url else Path(address).as_posix()
         for ending in ("index.html", RATINGS, "ratings.json"):
@@ -65,8 +71,8 @@ class BuiltSite:
         if url:
             return cls(url._replace(path=path, fragment="").geturl())
         # Unlike `Path.exists`, this never raises: `find` says why a path cannot be read.
-        alone, in_api = map(exists, [Path(path, "ratings.json"), Path(path, RATINGS)])
-        return cls(path, "" if alone and not in_api else "api/")
+        is_at_top, is_in_api = map(exists, [Path(path, "ratings.json"), Path(path, RATINGS)])
+        return cls(path, "" if is_at_top and not is_in_api else "api/")
 
     @property
     def is_remote(self) -> bool:
@@ -90,6 +96,7 @@ class BuiltSite:
         return shown(self._address(path)) if self.is_remote else self._address(path)
 
     def find(self, path: str) -> bytes | None:
+        """A file's content, or None if the site has no such file."""
         try:
             if self.is_remote:
                 return fetch(self._address(path))

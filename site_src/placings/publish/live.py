@@ -25,7 +25,7 @@ class _LoginNeeded(Exception):
 
 
 def wait_until_live(site: str, folder: Path, seconds: int, report: Report) -> bool:
-    """True once `site` serves what `folder` holds; False if a login hides it.
+    """Wait until `site` serves what `folder` holds, or raise. False if a login hides the site.
 
     The API's files must be out of the cache too, because the next build looks for lost games in
     them. Pages are not compared: a proxy may rewrite them.
@@ -37,7 +37,8 @@ def wait_until_live(site: str, folder: Path, seconds: int, report: Report) -> bo
     try:
         for path, content in files.items():
             while difference := _difference(site, path, content):
-                if (left := deadline - time.monotonic()) <= 0:
+                left = deadline - time.monotonic()
+                if left <= 0:
                     waited = counted(seconds, "second")
                     message = f"the live site is not the new one after {waited}: {difference}"
                     raise PlacingsError(Problem(message, shown(site), fix=_DEPLOY_AGAIN))
@@ -50,6 +51,7 @@ def wait_until_live(site: str, folder: Path, seconds: int, report: Report) -> bo
 
 
 def _difference(site: str, path: str, content: bytes) -> str | None:
+    """Why the live site's file is not `content`, or None if it is."""
     try:
         url = f"{site.rstrip('/')}/{path}"
         body, answer = download(url, {}, shown(site), accepted=range(1000), retries=0)

@@ -21,6 +21,7 @@ from placings.arena import Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
 from placings.publish.build import input_paths
+from placings.publish.output import as_bytes
 from placings.readers.paths import matches
 from placings.site.build import cards_that_fit, site_files
 from placings.support.report import Report
@@ -112,12 +113,13 @@ def serve_arena(open_arena: Callable[[], Arena], port: int) -> Iterator[Rebuild]
 
 
 def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuild:
+    """Give the server a new preview; or, if the build fails, the last one with the error."""
     report, last = Report(), server.preview
     try:
         arena = open_arena()
         boards = arena.boards(arena.read_games(report), report)
         files = {
-            path: content if isinstance(content, bytes) else b"".join(content)
+            path: as_bytes(content)
             for path, content in site_files(arena, boards, report, cards_that_fit(arena, boards))
         }
         base = unquote(urlsplit(arena.settings.url or "").path).rstrip("/")

@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from placings.board.board import Board
 from placings.board.schema import Standing
 from placings.games.types import EXCLUSION_WORDS
+from placings.publish.built_site import Outline, Row
 from placings.support.arrays import distinct_ragged_rows, sorted_within
 from placings.support.report import Report
 from placings.support.wording import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from placings.publish.build import Built
-    from placings.publish.built_site import Outline, Row
 
 _TOP = 10
 _MOST_SIDES = 4
@@ -25,6 +21,7 @@ _LONGEST_TEXT = 300
 
 
 def board_lines(board: Board) -> str:
+    """The counts of games and players, and the scale, for the terminal."""
     settings = board.document.run.settings
     players = counted(len(board.players), "player")
     ranked = sum(player.rank is not None for player in board.players)
@@ -51,11 +48,11 @@ def _inactive(board: Board) -> list[str]:
     return [player.player for player in board.players if player.status == "inactive"]
 
 
-def append_summary(file: Path, built: "Built", report: Report) -> None:
-    """A failure is only a warning, because the site is already written."""
+def append_summary(file: Path, board: Board, previous: Outline | None, report: Report) -> None:
+    """Add the Markdown to `file`. A failure is only a warning, as the site is already written."""
     try:
         with file.open("a", encoding="utf-8", errors="replace") as summary:
-            summary.write("\n\n".join(_blocks(built, report)) + "\n\n")
+            summary.write("\n\n".join(_blocks(board, previous, report)) + "\n\n")
     except OSError as error:
         report.warn(f"{file}: the summary cannot be written ({error.strerror}).")
 
@@ -71,12 +68,13 @@ def _games_line(board: Board) -> str:
 
 
 def _teams(board: Board) -> str:
-    """So that the operator sees how the seats were read."""
+    """Say how many games had teams, and of what sizes, to show how the seats were read."""
     results = board.rated.results
     offsets = results.sides.offsets
     sizes = sorted_within(np.diff(results.side_offsets), offsets)
     examples, shape = distinct_ragged_rows(sizes, offsets)
-    games = np.bincount(shape, results.sizes > results.sides.sizes).astype(int)
+    has_team = results.sizes > results.sides.sizes
+    games = np.bincount(shape, has_team).astype(int)  # the team games of each shape
     usual = examples[games.argmax()]
     sides = sizes[offsets[usual] : offsets[usual + 1]].tolist()
     words = " against ".join(map(str, sides))
@@ -86,8 +84,7 @@ def _teams(board: Board) -> str:
     return f"Teams played in {counted(int(games.sum()), 'game')}: {how_often}{words}."
 
 
-def _blocks(built: "Built", report: Report) -> Iterator[str]:
-    board, previous = built.boards[0], built.previous
+def _blocks(board: Board, previous: Outline | None, report: Report) -> Iterator[str]:
     yield f"## {_literal(board.settings.title)}"
     yield _games_line(board)
     if drift := _drift_line(board):
@@ -95,7 +92,7 @@ def _blocks(built: "Built", report: Report) -> Iterator[str]:
     if active := [player for player in board.players if player.status != "inactive"]:
         yield _top(active)
     if inactive := _inactive(board):
-        more = f" and {len(inactive) - _TOP:,} more" * (len(inactive) > _TOP)
+        more = f" and {len(inactive) - _TOP:,} more" if len(inactive) > _TOP else ""
         yield f"Inactive: {', '.join(map(_literal, inactive[:_TOP]))}{more}."
     if previous:
         yield "### Rank changes"
@@ -118,7 +115,8 @@ def _elo(row: Standing) -> str:
     return "" if row.elo is None else f"{row.elo:.0f}"
 
 
-def _changes(board: Board, previous: "Outline") -> Iterator[str]:
+def _changes(board: Board, previous: Outline) -> Iterator[str]:
+    """A table of the players whose rank differs from that on the previous site."""
     headline = "elo" if board.settings.rating == "elo" else "rating"
     before = {row.player: row for row in previous.players}
     rows = []
@@ -128,22 +126,21 @@ def _changes(board: Board, previous: "Outline") -> Iterator[str]:
         elif _rank(was) != _rank(now):
             then = getattr(was, headline)
             points = "" if then is None else f"{getattr(now, headline) - then:+.1f}"
-            rows.append(
-                [f"{_rank(was)} → {_rank(now)}{_arrow(was, now)}", _literal(now.player), points]
-            )
+            move = f"{_rank(was)} → {_rank(now)}{_arrow(was, now)}"
+            rows.append([move, _literal(now.player), points])
     rows = [[f"{_rank(was)} → gone", _literal(name), ""] for name, was in before.items()] + rows
     yield _table(["Rank", "Player", "Points"], rows[:_MOST_CHANGES]) if rows else "No rank changed."
     if len(rows) > _MOST_CHANGES:
         yield f"And {len(rows) - _MOST_CHANGES:,} more."
 
 
-def _rank(player: "Standing | Row") -> str:
+def _rank(player: Standing | Row) -> str:
     if player.status == "inactive":
         return "inactive"
     return "unranked" if player.rank is None else str(player.rank)
 
 
-def _arrow(was: "Row", now: Standing) -> str:
+def _arrow(was: Row, now: Standing) -> str:
     if was.rank is None or now.rank is None:
         return ""
     return " ▲" if now.rank < was.rank else " ▼"

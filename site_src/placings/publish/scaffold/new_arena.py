@@ -14,9 +14,9 @@ from pathlib import Path
 from placings.arena import GAMES_FILE, SETTINGS_FILE, Arena
 from placings.errors import PlacingsError, Problem
 from placings.publish.build import OUT, input_paths
+from placings.publish.install_source import install_source
 from placings.publish.lost_games import SAMPLE_ID
-from placings.publish.scaffold.install_source import install_source
-from placings.publish.scaffold.own_games import OwnGames, from_files, from_url, publishable
+from placings.publish.scaffold.first_games import FirstGames, from_files, from_url, publishable
 from placings.readers import local_files
 from placings.readers.file import Change, changed
 from placings.readers.paths import split_sheet
@@ -37,12 +37,19 @@ _SCHEDULE = """\
   schedule:
     - cron: "17 * * * *"
 """
-_SAMPLE_STRENGTHS = {"Sample Heron": 6, "Sample Lynx": 4, "Sample Otter": 2, "Sample Wren": 1.5}
-_SAMPLE_STRENGTHS |= {"Sample Newt": 1}
+_SAMPLE_STRENGTHS = {
+    "Sample Heron": 6,
+    "Sample Lynx": 4,
+    "Sample Otter": 2,
+    "Sample Wren": 1.5,
+    "Sample Newt": 1,
+}
 
 
 @dataclass(frozen=True)
 class Started:
+    """What `init` did, and the steps that are left to the operator."""
+
     written: list[Path]
     kept: list[Path]
     steps: list[str]
@@ -70,33 +77,34 @@ def start_arena(
     if settings_file.exists() and games:
         fix = "Set `games:` in it yourself, and run init without --games."
         raise PlacingsError(Problem("is there, and is never changed", str(settings_file), fix=fix))
-    own = _games(folder, games, reading or {}, report)
-    secrets = sorted(set(VARIABLE.findall(own.setting)))
-    ignored = [f"{OUT}/", ".venv/", *map(_ignore_rule, own.private)]
+    first = _first_games(folder, games, reading or {}, report)
+    secrets = sorted(set(VARIABLE.findall(first.setting)))
+    ignored = [f"{OUT}/", ".venv/", *map(_ignore_rule, first.private)]
     drift = "auto" if can_change else "0"
-    text = _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(own.setting), DRIFT=drift)
-    if saved := {
-        k: v for k, v in (reading or {}).items() if not (own.is_converted and k in MAPPING)
-    }:
+    text = _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(first.setting), DRIFT=drift)
+    saved = reading or {}
+    if first.is_converted:  # the copy is in the placings format, and needs no mapping
+        saved = {key: value for key, value in saved.items() if key not in MAPPING}
+    if saved:
         heading = "\n# How the games are read. docs/reading.md explains each key.\n"
         text += (heading + with_settings("", saved)).encode(errors="replace")
-    contents = own.files | {
+    contents = first.files | {
         SETTINGS_FILE: text,
         _IGNORE: "".join(f"{rule}\n" for rule in ignored).encode(errors="replace"),
-        WORKFLOW: _workflow(install_source(source, report), own.setting, secrets),
+        WORKFLOW: _workflow(install_source(source, report), first.setting, secrets),
     }
     written = _write_missing(folder, contents)
-    kept = [folder / name for name in (*own.private, *contents) if folder / name not in written]
-    has_samples = own.files.get(GAMES_FILE) == _samples()
-    steps = _steps(folder, has_samples, secrets, own.private, _to_commit(folder, report))
+    kept = [folder / name for name in (*first.private, *contents) if folder / name not in written]
+    has_samples = first.files.get(GAMES_FILE) == _samples()
+    steps = _steps(folder, has_samples, secrets, first.private, _to_commit(folder, report))
     return Started(written, [path for path in kept if path.exists()], steps)
 
 
-def _games(folder: Path, games: str | None, reading: Change, report: Report) -> OwnGames:
+def _first_games(folder: Path, games: str | None, reading: Change, report: Report) -> FirstGames:
     if (folder / SETTINGS_FILE).exists():
-        return OwnGames(GAMES_FILE)
+        return FirstGames(GAMES_FILE)
     if games is None and not (folder / GAMES_FILE).exists():
-        return OwnGames(GAMES_FILE, {GAMES_FILE: _samples()})
+        return FirstGames(GAMES_FILE, {GAMES_FILE: _samples()})
     games = games or str(folder / GAMES_FILE)
     if is_url(games):
         return from_url(games, report)
@@ -104,7 +112,7 @@ def _games(folder: Path, games: str | None, reading: Change, report: Report) -> 
 
 
 def _to_commit(folder: Path, report: Report) -> list[str]:
-    """The arena's inputs alone: `git add .` would take whatever else lies in the folder."""
+    """The paths to `git add`: the arena's inputs, except those that may hold private data."""
     arena = Arena.open(folder)
     paths = [*input_paths(arena), folder / _IGNORE, folder / WORKFLOW]
     for table in filter(Path.exists, local_files(arena.settings.profiles, folder)):
@@ -118,9 +126,11 @@ def _to_commit(folder: Path, report: Report) -> list[str]:
         files = [file for file in local_files(source, folder) if file.exists()]
         if files and (games is None or unpublished):
             paths = [path for path in paths if path not in files]
-            why = f"holds {listed(unpublished)}, which the site would not publish"
+            why = "cannot be read yet: see `placings check`"
+            if unpublished:
+                why = f"holds {listed(unpublished)}, which the site would not publish"
             report.warn(
-                f"{source} {why if unpublished else 'cannot be read yet: see `placings check`'}. "
+                f"{source} {why}. "
                 "It is left out of the commit. Once it holds nothing private, `git add -f` it."
             )
     inside = (path for path in paths if path.exists() and is_inside(path, folder))
@@ -164,21 +174,23 @@ def _starter(name: str, **values: str) -> bytes:
     """A starter file with each @NAME@ filled in. One that is alone on its line stands for lines."""
     text = (files(__package__) / "starter" / name).read_text(encoding="utf-8")
     pattern = r"(?m)^@([A-Z]+)@\n|@([A-Z]+)@"
-    return re.sub(pattern, lambda match: values[match[1] or match[2]], text).encode(
-        errors="replace"
-    )
+    filled = re.sub(pattern, lambda match: values[match[1] or match[2]], text)
+    return filled.encode(errors="replace")
 
 
 def _scalar(text: str) -> str:
+    """The text as a YAML value, in quotes only if it needs them."""
     plain = re.fullmatch(r"\w[\w ./+-]*(?<! )", text) and text != "null"
     return text if plain else json.dumps(text, ensure_ascii=False)
 
 
 def _write_missing(folder: Path, contents: dict[str, bytes]) -> list[Path]:
+    """Write the files that are not there, all or none, and return their paths."""
     written: list[Path] = []
     try:
         for name, content in contents.items():
-            if not os.path.lexists(path := folder / name):
+            path = folder / name
+            if not os.path.lexists(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("xb") as file:
                     written.append(path)
@@ -194,19 +206,20 @@ def _write_missing(folder: Path, contents: dict[str, bytes]) -> list[Path]:
 def _steps(
     folder: Path, has_samples: bool, secrets: list[str], private: list[str], to_commit: list[str]
 ) -> list[str]:
+    """What the operator has still to do to publish the arena."""
     here = folder.resolve() == Path.cwd()
     enter = [] if here else [f"cd {_quoted(str(folder))}"]
     steps = []
     if has_samples:
-        steps.append(f"Replace the simulated games in {folder / GAMES_FILE} with your own.")
+        steps.append(f"Replace the simulated games in {folder / GAMES_FILE} with your first.")
     if secrets:
         where = "in your shell, and in the repository's Settings > Secrets and variables > Actions"
         steps.append(f"Set {', '.join(secrets)} {where}.")
     steps.append(_commands("Preview the site:", *enter, "placings serve"))
-    rules = ignore.read_text(errors="replace") if (ignore := folder / _IGNORE).is_file() else ""
-    if lacking := [
-        r for r in (f"{OUT}/", *map(_ignore_rule, private)) if r.strip("/") not in rules
-    ]:
+    ignore = folder / _IGNORE
+    rules = ignore.read_text(errors="replace") if ignore.is_file() else ""
+    needed = [f"{OUT}/", *map(_ignore_rule, private)]
+    if lacking := [rule for rule in needed if rule.strip("/") not in rules]:
         steps.append(f"Add {' and '.join(lacking)} to {ignore}.")
     pages = (
         "In the GitHub repository, set Settings > Pages > Source to GitHub Actions. "
@@ -226,12 +239,12 @@ def _steps(
 
 
 def _commands(heading: str, *commands: str) -> str:
-    """One a line, because Windows PowerShell has no `&&`."""
+    """A heading with a command on each line below it: Windows PowerShell has no `&&`."""
     return "\n       ".join([heading, *commands])
 
 
 def _quoted(path: str) -> str:
-    """For this system's shell. Windows' Command Prompt knows only double quotes."""
+    """Quote a path for this system's shell. Windows' Command Prompt knows only double quotes."""
     if platform.system() != "Windows":
         return shlex.quote(path)
     return path if re.fullmatch(r"[\w./\\:-]+", path) else f'"{path}"'

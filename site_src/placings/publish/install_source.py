@@ -16,12 +16,12 @@ from placings.support.report import Report
 # `.invalid` can never be registered, so a forgotten placeholder installs nobody's code.
 UNKNOWN = "git+https://example.invalid/placings.git@COMMIT"
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
-_SCP = re.compile(r"(?:[\w.-]+@)([\w.-]+):(?!//)/?(.+)")
+_SCP = re.compile(r"(?:[\w.-]+@)([\w.-]+):(?!//)/?(.+)")  # git@host:path
 
 
 def install_source(given: str | None, report: Report) -> str:
     """A source for pip or uv: `given`, or this copy's own. It never holds a credential."""
-    source = _given(given, report) if given else _own(report)
+    source = _normalised(given, report) if given else _installed_from(report)
     fix = "Set PLACINGS_SOURCE in the workflow to its git address: git+https://HOST/PATH@COMMIT."
     if source is None:
         report.warn(f"This copy of placings does not record a git source. {fix}")
@@ -33,13 +33,13 @@ def install_source(given: str | None, report: Report) -> str:
 def public_source() -> str | None:
     """This copy's own source, if readers of a site could install from it."""
     with suppress(PlacingsError):
-        source = _own(Report())
+        source = _installed_from(Report())
         return source if source and re.match(PUBLIC_SOURCE, source) else None
     return None
 
 
 def split_url(address: str) -> SplitResult:
-    """Refuses an address whose login cannot be told from its host, as the login would leak."""
+    """Split a URL. One whose login cannot be told from its host is refused: it would leak."""
     with suppress(ValueError):
         url = urlsplit(address)
         if url.scheme and re.fullmatch(r"(.*@)?(\[.*\]|[^:]*)(:\d+|:\$\{\w+\})?", url.netloc):
@@ -48,7 +48,8 @@ def split_url(address: str) -> SplitResult:
     raise PlacingsError(Problem("The address is not a valid URL", fix=fix))
 
 
-def _given(source: str, report: Report) -> str | None:
+def _normalised(source: str, report: Report) -> str | None:
+    """A folder, file, address or requirement, as pip should be given it."""
     if Path(source).is_dir():
         return _checkout(Path(source).resolve(), None, report)
     if Path(source).is_file():
@@ -59,8 +60,8 @@ def _given(source: str, report: Report) -> str | None:
     return url if urlsplit(url).path.endswith(_ARCHIVES) else f"git+{url}"
 
 
-def _own(report: Report) -> str | None:
-    """Installers record a direct source in direct_url.json (PEP 610)."""
+def _installed_from(report: Report) -> str | None:
+    """This copy's source, as its installer recorded it in direct_url.json (PEP 610)."""
     try:
         record = json.loads(metadata.distribution("placings").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
@@ -76,11 +77,12 @@ def _own(report: Report) -> str | None:
 
 
 def _checkout(folder: Path, commit: str | None, report: Report) -> str | None:
-    """A local clone stands for its remote, at the clone's commit."""
+    """The source that a local clone stands for: its remote, at the clone's commit."""
     # A folder inside some other repository is not a clone of placings.
     if ask_git(folder, "rev-parse", "--show-prefix"):
         return None
-    if not (commit := commit or ask_git(folder, "rev-parse", "HEAD")):
+    commit = commit or ask_git(folder, "rev-parse", "HEAD")
+    if not commit:
         return None
     remote = ask_git(folder, "config", "--get", "remote.origin.url")
     if remote.startswith("file:") or not ("://" in remote or _SCP.fullmatch(remote)):

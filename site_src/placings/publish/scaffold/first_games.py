@@ -11,7 +11,7 @@ from placings.arena import GAMES_FILE
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import labels_only, refuse_addresses_as_names
 from placings.games.table import Games
-from placings.publish.scaffold.install_source import split_url
+from placings.publish.install_source import split_url
 from placings.readers import local_files, read_games
 from placings.settings import Settings
 from placings.support.files import path_from, read_text
@@ -21,15 +21,17 @@ from placings.support.wording import listed
 
 
 @dataclass(frozen=True)
-class OwnGames:
-    setting: str
+class FirstGames:
+    """How a new arena gets its games."""
+
+    setting: str  # the value of `games`
     files: dict[str, bytes] = field(default_factory=dict)  # to write
     private: list[str] = field(default_factory=list)  # paths or globs that git must leave out
     is_converted: bool = False  # to the placings format
 
 
-def from_files(folder: Path, source: str, settings: Settings, report: Report) -> OwnGames:
-    """The files themselves if all of them is published; else a copy of just that part."""
+def from_files(folder: Path, source: str, settings: Settings, report: Report) -> FirstGames:
+    """Use the files themselves if the site would publish all they hold; else copy what it would."""
     as_they_are = _as_they_are(folder, source)
     games, unpublished = publishable(source, settings, Path())
     if games is not None and unpublished:
@@ -39,9 +41,10 @@ def from_files(folder: Path, source: str, settings: Settings, report: Report) ->
             f"without that, in {folder / name}. Add new games there. To use {source} itself, "
             "take that out of it, and name it under `games` in the settings."
         )
-        inside = [] if as_they_are.files or _is_outside(as_they_are) else [as_they_are.setting]
+        is_in_arena = not (as_they_are.files or _is_outside(as_they_are))
+        private = [as_they_are.setting] if is_in_arena else []
         lines = b"".join(msgspec.json.encode(game) + b"\n" for game in games)
-        return OwnGames(name, {name: lines}, inside, is_converted=True)
+        return FirstGames(name, {name: lines}, private, is_converted=True)
     if _is_outside(as_they_are):
         report.warn(f"{source} is outside the arena. GitHub sees only what the repository holds.")
         return as_they_are
@@ -71,7 +74,7 @@ def publishable(
 
 
 def _has_other_text(files: list[Path], games: Games) -> bool:
-    """Whether a word, such as one of a comment, is in neither the games nor a heading or key."""
+    """Whether the files hold a word, as in a comment, that is in no game, heading or key."""
     words = re.compile(r"[^\W\d_]{5,}").findall
     shown = set(words(f"{msgspec.json.encode(list(games)).decode()} false".lower()))
     for file in files:
@@ -83,10 +86,10 @@ def _has_other_text(files: list[Path], games: Games) -> bool:
     return False
 
 
-def from_url(address: str, report: Report) -> OwnGames:
-    """The settings are committed, so what looks secret becomes an environment variable."""
+def from_url(address: str, report: Report) -> FirstGames:
+    """Use a URL. The settings are committed, so what looks secret in it becomes a variable."""
     if VARIABLE.match(address):
-        return OwnGames(address)
+        return FirstGames(address)
     url = split_url(address)
     user, _, host = url.netloc.rpartition("@")
 
@@ -101,28 +104,28 @@ def from_url(address: str, report: Report) -> OwnGames:
         if not is_secret_parameter(pair):
             return pair
         key, equals, value = pair.partition("=")
-        return (
-            f"{key}={variable(value, key, f'`{key}`')}"
-            if equals
-            else variable(pair, "query", "query")
-        )
+        if not equals:
+            return variable(pair, "query", "query")
+        return f"{key}=" + variable(value, key, f"`{key}`")
 
     name, colon, password = user.partition(":")
     login = variable(name, "user", "user name") + colon + variable(password, "password", "password")
     query = "&".join(map(parameter, url.query.split("&")))
-    return OwnGames(url._replace(netloc=f"{login}@{host}" if user else host, query=query).geturl())
+    return FirstGames(
+        url._replace(netloc=f"{login}@{host}" if user else host, query=query).geturl()
+    )
 
 
-def _as_they_are(folder: Path, source: str) -> OwnGames:
-    """One file from outside the arena is copied in."""
+def _as_they_are(folder: Path, source: str) -> FirstGames:
+    """Use the source where it is; but copy in a single file from outside the arena."""
     path = Path(source)
     if not path.exists() and not any(file.exists() for file in local_files(source, Path())):
         raise PlacingsError(Problem("not found", source, fix="Give a file, glob, folder or URL."))
-    in_place = OwnGames(path_from(folder, path).as_posix())
+    in_place = FirstGames(path_from(folder, path).as_posix())
     if _is_outside(in_place) and path.is_file():
-        return OwnGames(path.name, {path.name: path.read_bytes()})
+        return FirstGames(path.name, {path.name: path.read_bytes()})
     return in_place
 
 
-def _is_outside(games: OwnGames) -> bool:
+def _is_outside(games: FirstGames) -> bool:
     return games.setting.split("/")[0] == ".." or Path(games.setting).is_absolute()
