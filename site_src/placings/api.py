@@ -1,5 +1,6 @@
 """The Python functions: `load`, `rate`, `build`, `verify` and `record`."""
 
+import logging
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -122,9 +123,11 @@ def _optional_path(name: str, value: Any, fix: str | None = None) -> str | None:
 
 
 def _as_source(games: Any) -> Any:
-    """Paths and loose games as a list, which can be looked through before it is read."""
-    if games is None or isinstance(games, str | PathLike):
-        return [] if games is None else [games]
+    """Turn a path or an iterable into a list, which can be looked through before it is read."""
+    if games is None:
+        return []
+    if isinstance(games, str | PathLike):
+        return [games]
     if hasattr(games, "tolist"):
         return games.tolist()
     is_whole = isinstance(games, Games | Mapping | bytes) or is_frame(games)
@@ -133,9 +136,7 @@ def _as_source(games: Any) -> Any:
 
 @contextmanager
 def _reporting() -> Iterator[Report]:
-    """Warnings become Python warnings, and notes go to the `placings` logger."""
-    import logging
-
+    """Give a report whose warnings become Python warnings, and whose notes are logged."""
     report = Report()
     with arguments.options_as_keywords():
         yield report

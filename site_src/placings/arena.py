@@ -17,7 +17,7 @@ from placings.readers import read_games
 from placings.readers.reading import Reading
 from placings.readers.sources import IN_MEMORY
 from placings.settings import Settings, read_settings, with_overrides
-from placings.settings.sources import source_of
+from placings.settings.types import source_of
 from placings.support.report import Report
 
 SETTINGS_FILE = "placings.yml"
@@ -27,6 +27,8 @@ PRICING_FILE = "pricing.json"
 
 @dataclass(frozen=True)
 class Arena:
+    """Where an arena's files are, and its settings. `open` makes one."""
+
     folder: Path
     settings_file: Path | None
     settings: Settings
@@ -40,15 +42,18 @@ class Arena:
         games: Sequence[str] = (),
         overrides: Mapping[str, Any] | None = None,
     ) -> "Arena":
-        """`config` is a settings file or an arena's folder; by default, the current folder.
+        """Open `config`, a settings file or an arena's folder; by default, the current folder.
 
         `games` replaces the setting, and is relative to the current folder.
         """
         config = config or Path()
         is_folder = isdir(config)  # noqa: PTH112 (never raises)
-        folder, file = (config, config / SETTINGS_FILE) if is_folder else (config.parent, config)
+        folder = config if is_folder else config.parent
+        file = config / SETTINGS_FILE if is_folder else config
         found = not is_folder or file.exists()
-        replaced = {**(overrides or {}), **({"games": list(games)} if games else {})}
+        replaced = dict(overrides or {})
+        if games:
+            replaced["games"] = list(games)
         settings = with_overrides(read_settings(file) if found else Settings(), replaced)
         if settings.read_with:
             settings = with_overrides(settings, {"read_with": folder / settings.read_with})
@@ -87,13 +92,13 @@ class Arena:
 
     @property
     def owns_folder(self) -> bool:
-        """False when games were merely named from inside some other project's folder."""
+        """Whether the folder is an arena: it has a settings file, or its games.jsonl is read."""
         default = (self.data / GAMES_FILE).absolute()
         named = [(self.games_folder / source).absolute() for source in self.sources]
         return self.settings_file is not None or default in named
 
     def with_games(self, games: Any) -> "Arena":
-        """With anything that `read_games` takes in place of the `games` setting."""
+        """The arena with games from Python in place of the `games` setting."""
         return replace(self, in_memory=games, games_folder=Path())
 
     def with_settings(self, **changes: Any) -> "Arena":

@@ -7,6 +7,8 @@ MOST_PROBLEMS = 20
 
 
 class Problem(NamedTuple):
+    """One thing that is wrong, with its place and its fix where those are known."""
+
     message: str
     file: str | None = None
     line: int | None = None

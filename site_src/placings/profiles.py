@@ -58,7 +58,10 @@ class Harvested(Struct, omit_defaults=True, kw_only=True):
 
 
 class Profile(Struct, omit_defaults=True):
-    """All of it is untrusted text. `about`, `soul`, `core` and each `text` are raw Markdown."""
+    """What a card tells of a player. All of it is untrusted text.
+
+    `about`, `soul`, `core` and each `text` are raw Markdown.
+    """
 
     name: str | None = None  # to display; addresses follow the name in the games
     model: str | None = None
@@ -112,21 +115,22 @@ def add_facts(
     """Fill the profiles' gaps from the table that the settings name, from `folder`."""
     if not settings.profiles:
         return
-    known, strays = _by_key(players, settings), []
+    known, unmatched = _by_key(players, settings), []
     given: dict[tuple[str, str], tuple[Any, int]] = {}
     for row in fact_rows(settings.profiles, folder, settings, report):
         if (player := known.get(name_key(row.player))) is None:
-            strays.append(row.player)
+            unmatched.append(row.player)
             continue
         for fact, value in _checked(row.facts, row.file, dict.fromkeys(FACTS, row.line)).items():
             first, line = given.setdefault((player, fact), (value, row.line))
             if first != value:
                 message = f"differs from what line {line} gives for {quoted(player)}"
                 raise PlacingsError(Problem(message, row.file, row.line, fact, "Keep one."))
-            if getattr(profile := profiles.setdefault(player, Profile()), fact) is None:
+            profile = profiles.setdefault(player, Profile())
+            if getattr(profile, fact) is None:
                 setattr(profile, fact, value)
-    if strays:
-        report.note(f"No player matches {listed(strays)} in {settings.profiles}.")
+    if unmatched:
+        report.note(f"No player matches {listed(unmatched)} in {settings.profiles}.")
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
@@ -137,6 +141,7 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 
 def _by_key(players: Iterable[str], settings: Settings) -> dict[str, str]:
+    """Each player's final name, by the key of that name and of each of its aliases."""
     known = {name_key(player): player for player in players}
     return known | {
         key: known[name_key(target)]
@@ -151,10 +156,11 @@ def _files(folder: Path, extension: str, report: Report) -> list[Path]:
 
 
 def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[str, Profile]:
+    """Read each Markdown file, and find its player by the file's name or its `name` key."""
     by_slug = {name_slug(player): player for player in known.values()}
     profiles: dict[str, Profile] = {}
     files: dict[str, Path] = {}
-    strays = []
+    unmatched = []
     for path in _files(folder, "[mM][dD]", report):
         profile = _read_markdown(path, report)
         player = (
@@ -163,14 +169,15 @@ def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[s
             or known.get(name_key(profile.name or ""))
         )
         if player is None:
-            strays.append(path.name)
-        elif (first := files.setdefault(player, path)) != path:
+            unmatched.append(path.name)
+        elif player in files:
+            first = files[player]
             report.warn(f"{first} and {path} both describe {quoted(player)}: used the first.")
         else:
-            profiles[player] = profile
-    if strays:
+            files[player], profiles[player] = path, profile
+    if unmatched:
         report.note(
-            f"No player matches {listed(strays)} in {folder}. "
+            f"No player matches {listed(unmatched)} in {folder}. "
             "Name the file after the player, or set `name` in its front matter."
         )
     return profiles
@@ -184,16 +191,16 @@ def _read_markdown(path: Path, report: Report) -> Profile:
     fix = f"Between the `---` lines, give any of {', '.join(_KEYS)}, as in `owner: Ada`."
     if not isinstance(fields, dict):
         raise PlacingsError(Problem("expected `key: value` lines", str(path), 2, fix=fix))
-    ours = {key: _FACT_OF.get(plain(key)) or str(key) for key in fields}
-    if unknown := [key for key in fields if ours[key] not in _KEYS]:
+    field_of = {key: _FACT_OF.get(plain(key)) or str(key) for key in fields}
+    if unknown := [key for key in fields if field_of[key] not in _KEYS]:
         report.note(f"Left out {listed(unknown)} in the front matter of {path}.")
-    values = {ours[key]: value for key, value in fields.items() if key not in unknown}
-    checked = _checked(values, str(path), {ours[key]: lines[key,] for key in fields})
+    values = {field_of[key]: value for key, value in fields.items() if key not in unknown}
+    checked = _checked(values, str(path), {field_of[key]: lines[key,] for key in fields})
     return Profile(**checked, about=about or None)
 
 
 def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> dict[str, Any]:
-    """Those that are not blank, as a profile holds them."""
+    """Check a profile's values, and convert those that are not blank to the types it holds."""
     checked: dict[str, Any] = {}
     for key, value in values.items():
         if value is None or not tidy(str(value)):
@@ -202,10 +209,8 @@ def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> 
             with suppress(ValueError):
                 checked[key] = datetime.datetime.fromisoformat(str(value).strip()).date()
             if key not in checked:
-                message, fix = (
-                    f"{quoted(value)} is not a date",
-                    "Write a day as 2026-09-23. In a table, `date_order` reads other forms.",
-                )
+                message = f"{quoted(value)} is not a date"
+                fix = "Write a day as 2026-09-23. In a table, `date_order` reads other forms."
                 raise PlacingsError(Problem(message, file, lines[key], key, fix))
         elif isinstance(value, str):
             checked[key] = _CONTROL.sub("", tidy(value)) if key in FACTS else value

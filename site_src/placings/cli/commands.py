@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -104,11 +105,13 @@ def rate(arena: "Arena", as_json: bool) -> None:
 
 class _Check(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """In `--write results.csv`, the file is not the suggestion's number."""
-        following = list(zip(args, [*args[1:], ""], strict=False))
-        args = ["--write=1" if a == "--write" and not b.isdecimal() else a for a, b in following]
-        ctx.meta["is_numbered"] = args == [a for a, _ in following]
-        return super().parse_args(ctx, args)
+        """Give a bare `--write` a number, so that click does not take a file after it for one."""
+        numbered = [
+            "--write=1" if word == "--write" and not following.isdecimal() else word
+            for word, following in pairwise([*args, ""])
+        ]
+        ctx.meta["is_numbered"] = numbered == args
+        return super().parse_args(ctx, numbered)
 
 
 @click.command(cls=_Check)
@@ -133,8 +136,6 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
       placings check results.csv --write
       placings check https://example.org/games.jsonl --json
     """
-    # From deeper in the stack, Python 3.11 takes twice as long to import scipy.
-    import placings.arena  # noqa: F401
     from placings.cli import check_report, saving
 
     is_numbered = write and click.get_current_context().meta["is_numbered"]
@@ -396,9 +397,8 @@ def next_games(
     if sides and seats not in (None, sum(sides)):
         raise click.UsageError(f"--sides makes {sum(sides)} seats, but --seats says {seats}.")
     with terminal.reporting() as report:
-        board = arena.with_settings(bootstrap=0, ratings_by=[]).board(
-            arena.read_games(report), report
-        )
+        games = arena.read_games(report)
+        board = arena.with_settings(bootstrap=0, ratings_by=[]).board(games, report)
         planned = schedule(board, tables, seats, only, without, add, sides)
     if as_json:
         terminal.emit_json(msgspec.json.format(msgspec.json.encode(planned)))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from placings.cli.terminal import harmless
 from placings.errors import PlacingsError
 from placings.support import arguments
 
@@ -87,8 +88,7 @@ def _open(config: Path | None, games: tuple[str, ...], overrides: Mapping[str, s
 
 
 def _check(overrides: Mapping[str, str]) -> None:
-    """A bad value on the command line is bad usage, not bad data."""
-    from placings.cli.terminal import harmless
+    """Refuse an option's bad value as bad usage, which has another exit status than bad data."""
     from placings.settings import Settings, with_overrides
 
     try:
@@ -96,6 +96,5 @@ def _check(overrides: Mapping[str, str]) -> None:
     except PlacingsError as error:
         problem = error.problems[0]
         message = harmless(f"{problem.message}. {problem.fix}")
-        raise click.BadParameter(
-            message, param_hint=f"--{problem.field}".replace("_", "-")
-        ) from None
+        option = f"--{problem.field}".replace("_", "-")
+        raise click.BadParameter(message, param_hint=option) from None

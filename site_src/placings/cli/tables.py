@@ -65,29 +65,33 @@ def board_text(board: Board) -> str:
 
 
 def _versions(board: Board) -> str:
-    """The newest few of each player that has several."""
+    """A table of the newest few versions of each player that has several."""
     lineages = {row.player: board.versions.get(row.player, []) for row in board.players}
     rows = [
-        (player, own)
+        (player, entry)
         for player, lineage in lineages.items()
-        for own in (lineage[-_MOST_VERSIONS:] if lineage[1:] else [])
+        if len(lineage) > 1
+        for entry in lineage[-_MOST_VERSIONS:]
     ]
+    steps = [entry.step for _, entry in rows]
     columns = {
         "Player": [player for player, _ in rows],
-        "Version": [own.version or "(none)" for _, own in rows],
-        "Rating": [f"{own.rating:.1f}" for _, own in rows],
-        "95% range": [f"{own.low:.0f} to {own.high:.0f}" for _, own in rows],
-        "Games": [f"{own.games:,}" for _, own in rows],
-        "Step": [f"{own.step.points:+z.1f}" if own.step else "" for _, own in rows],
-        "Clear": [("yes" if own.step.clear else "no") if own.step else "" for _, own in rows],
+        "Version": [entry.version or "(none)" for _, entry in rows],
+        "Rating": [f"{entry.rating:.1f}" for _, entry in rows],
+        "95% range": [f"{entry.low:.0f} to {entry.high:.0f}" for _, entry in rows],
+        "Games": [f"{entry.games:,}" for _, entry in rows],
+        "Step": [f"{step.points:+z.1f}" if step else "" for step in steps],
+        "Clear": [("yes" if step.clear else "no") if step else "" for step in steps],
     }
     text = aligned(columns, left={"Player", "Version"}, widest=_WIDEST_PADDED)
     earlier = sum(len(lineage[:-_MOST_VERSIONS]) for lineage in lineages.values())
-    return text + f"\nNot shown: {counted(earlier, 'earlier version')}." * bool(earlier)
+    if earlier:
+        text += f"\nNot shown: {counted(earlier, 'earlier version')}."
+    return text
 
 
 def _ratings_by(attribute: str, players: list[Standing]) -> str:
-    """The players at each value in turn, best first."""
+    """A table of the players' ratings at each value of the attribute in turn, best first."""
     rows = [
         (value, row.player, strength)
         for row in players
@@ -98,9 +102,9 @@ def _ratings_by(attribute: str, players: list[Standing]) -> str:
     columns = {
         head: [value for value, _, _ in rows],
         "Player": [player for _, player, _ in rows],
-        "Rating": [f"{own.rating:.1f}" for *_, own in rows],
-        "95% range": [f"{own.low:.0f} to {own.high:.0f}" for *_, own in rows],
-        "Games": [f"{own.games:,}" for *_, own in rows],
+        "Rating": [f"{entry.rating:.1f}" for *_, entry in rows],
+        "95% range": [f"{entry.low:.0f} to {entry.high:.0f}" for *_, entry in rows],
+        "Games": [f"{entry.games:,}" for *_, entry in rows],
     }
     return aligned(columns, left={head, "Player"}, widest=_WIDEST_PADDED)
 
@@ -108,8 +112,9 @@ def _ratings_by(attribute: str, players: list[Standing]) -> str:
 def _effects(attribute: str, effects: dict[str, Effect]) -> str:
     if attribute.startswith(STATS):
         # With every digit, since a unit may be worth far less than a point.
-        (own,) = effects.values()
-        effect, low, high = (f"{Decimal(str(n)):+f}" for n in (own.effect, own.low, own.high))
+        (per_unit,) = effects.values()
+        figures = per_unit.effect, per_unit.low, per_unit.high
+        effect, low, high = (f"{Decimal(str(figure)):+f}" for figure in figures)
         columns = {
             "Number": [attribute],
             "Points a unit": [effect],

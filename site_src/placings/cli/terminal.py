@@ -59,8 +59,8 @@ def guarded_streams() -> Iterator[None]:
             yield
         finally:
             # A reader that has had enough, such as `head`, needs no explanation.
-            if out.failures and not isinstance(cause := out.failures[0], BrokenPipeError):
-                message = f"Standard output cannot be written ({cause.strerror})"
+            if out.failures and not isinstance(out.failures[0], BrokenPipeError):
+                message = f"Standard output cannot be written ({out.failures[0].strerror})"
                 show_error(PlacingsError(Problem(message, fix="Free space, or send it elsewhere.")))
             for stream in (out, err):
                 if stream.failures:
@@ -102,7 +102,7 @@ def can_ask() -> bool:
 
 
 def confirm(question: str, default: bool = False) -> bool:
-    """The answer is no where there is no terminal to ask in."""
+    """Ask for a yes or a no. The answer is no where there is no terminal to ask in."""
     return can_ask() and click.confirm(question, default, err=True)
 
 
@@ -182,8 +182,9 @@ class _Bar:
 
 
 def _clear_bars() -> None:
-    """Text would be drawn over, and a loop that an error has cut short is still on the screen."""
-    if isinstance(bar := progress.display.get(), _Bar):
+    """Take any progress bar off the screen, so that text is not drawn over."""
+    bar = progress.display.get()
+    if isinstance(bar, _Bar):
         bar.clear()
 
 

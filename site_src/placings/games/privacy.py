@@ -16,7 +16,6 @@ from placings.games.names import alias_targets, name_key
 from placings.games.table import Column, Games
 from placings.settings import Settings
 from placings.settings.types import Scoring
-from placings.support.local_addresses import has_local_address
 from placings.support.report import Report
 from placings.support.secrets import (
     API_KEY,
@@ -27,6 +26,7 @@ from placings.support.secrets import (
     without_credentials,
     words,
 )
+from placings.support.urls import has_local_address
 from placings.support.wording import counted, listed
 
 LONGEST_TAG, LONGEST_FIELD = 80, 200

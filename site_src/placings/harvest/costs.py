@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -29,25 +30,28 @@ class CostChange(NamedTuple):
 def with_engine_usage(
     games: Games, matches: Matches, match_ids: list[str], file: GamesFile, report: Report
 ) -> Games:
-    """Harvested seats' usage, read again from their rows: a line holds only what we made of it."""
-    mark_of = {line.id.strip(): line.harvested for line in file.marked.values()}
+    """Read each harvested seat's usage again from the engine's row, where that is still there."""
+    mark_of = file.mark_of_id
     row_of_mark = {mark: row for row, mark in enumerate(matches.marks)}
     row_of_id = {game_id: row for row, game_id in enumerate(match_ids)}
-    theirs, usages, missed = matches.games, games.column("usage").copy(), 0
-    fresh, models = theirs.column("usage"), games.column("model").copy()
+    usages, models = games.column("usage").copy(), games.column("model").copy()
+    engine_usages, engine_models = matches.games.column("usage"), matches.games.column("model")
+    missed = 0
     for game, game_id in enumerate(games.column("id").tolist()):
         if game_id not in mark_of:
             continue
         is_same_row = mark_of[game_id] in row_of_mark
         row = row_of_mark.get(mark_of[game_id], row_of_id.get(game_id))
-        given = {} if row is None else _seats(theirs, row)
+        given = {} if row is None else _seats(matches.games, row)
         for key, seat in _seats(games, game).items():
-            stored, usage = usages[seat], fresh[given[key]] if key in given else None
+            stored = usages[seat]
+            usage = engine_usages[given[key]] if key in given else None
             # An edited row is trusted only where the arena has nothing to lose.
             if usage and (is_same_row or (stored and stored.unread)):
                 usages[seat] = usage
                 # Two paths can share the label that is stored, and have different prices.
-                if (model := theirs.column("model")[given[key]]) and label(model) == models[seat]:
+                model = engine_models[given[key]]
+                if model and label(model) == models[seat]:
                     models[seat] = model
             elif stored:
                 missed += 1
@@ -66,9 +70,10 @@ def _seats(games: Games, game: int) -> dict[tuple[int, str], int]:
 
 
 def priced_again(stored: Games, games: Games, pricing: Pricing, report: Report) -> Games:
-    """`games` are the `stored` ones, with their usage read again.
+    """Price `games`, which are the `stored` ones with their usage read again, at today's prices.
 
-    A cost with no `rates` came from the engine or the operator, and always stands.
+    A model that has no price today keeps its frozen one. A cost with no `rates` came from the
+    engine or the operator, and always stands.
     """
     costs, rates = games.column("cost").copy(), games.column("rates").copy()
     usages, old_usages = games.column("usage"), stored.column("usage")
@@ -96,7 +101,7 @@ def cost_fields(before: Games, after: Games) -> list[dict[str, Any]]:
 
 
 def cost_changes(before: Games, after: Games, skipped_ids: set[str]) -> list[CostChange]:
-    """With the seats whose usage changed and whose cost did not."""
+    """The seats whose cost or usage changed, except in the games with `skipped_ids`."""
     old, new = before.column("cost"), after.column("cost")
     changed = ~np.isclose(old, new, rtol=0, atol=0, equal_nan=True)
     seats = np.flatnonzero(changed | (before.column("usage") != after.column("usage")))
@@ -108,14 +113,14 @@ def cost_changes(before: Games, after: Games, skipped_ids: set[str]) -> list[Cos
 
 
 def unlisted_models(games: Games, pricing: Pricing) -> list[str]:
+    """The public names of the models that the games used, and that the price list lacks."""
     seats = zip(games.column("usage").tolist(), games.column("model").tolist(), strict=True)
     models = {name for usage, model in seats if usage for name in models_of(usage, model) if name}
     return sorted(set(filter(None, map(label, models - pricing.keys()))) - set(map(label, pricing)))
 
 
 def pricing_file(entries: Mapping[str, Any]) -> bytes:
-    """One model to a line, so that a change of price is a change of one line."""
-    lines = (
-        json.dumps({model: entry}, ensure_ascii=False)[1:-1] for model, entry in entries.items()
-    )
-    return ("{\n" + ",\n".join(f"  {line}" for line in lines) + "\n}\n").encode()
+    """The text of `pricing.json`, with one model to a line so that its diffs are easy to read."""
+    as_json = partial(json.dumps, ensure_ascii=False)
+    lines = ",\n".join(f"  {as_json(model)}: {as_json(entry)}" for model, entry in entries.items())
+    return f"{{\n{lines}\n}}\n".encode()

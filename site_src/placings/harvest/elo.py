@@ -39,7 +39,7 @@ class Stamps:
 
 
 def elo_stamps(games: Games, settings: Settings, report: Report) -> Stamps:
-    """As the main board would have them, without the cost of its fit."""
+    """Work out the Elo that the main board would have, without fitting its ratings."""
     before, after = np.full((2, len(games.player)), np.nan)
     games = prepared(games, settings, report, None)
     # The seats' positions ride along in a column, because the games may be put in another order.
@@ -52,7 +52,7 @@ def elo_stamps(games: Games, settings: Settings, report: Report) -> Stamps:
 
 
 def cross_check(engine: Engine, matches: Matches) -> int | None:
-    """Warn where `standings.json` differs from our replay of every match. Gives how many agree."""
+    """Warn where `standings.json` differs from a replay of the matches. Count those that agree."""
     if (path := engine.file(engine.folder / "standings.json")) is None:
         return None
     try:
@@ -61,13 +61,12 @@ def cross_check(engine: Engine, matches: Matches) -> int | None:
                 read_text(path), type=dict[str, EngineStanding], strict=False
             )
         games, keys = _as_the_engine_names(matches, list(standings))
-        ours = _engine_view(games, matches.settings, "file")
+        ours = _engine_elo(games, matches.settings, "file")
     except PlacingsError as error:
         engine.report.warn(f"Could not check {path.name}. {error}")
         return None
-    if matches.settings.elo.order == "date" and ours != _engine_view(
-        games, matches.settings, "date"
-    ):
+    is_by_date = matches.settings.elo.order == "date"
+    if is_by_date and ours != _engine_elo(games, matches.settings, "date"):
         engine.report.note(
             f"{matches.name} is not in order of date, so the board's Elo differs from the engine's."
             " To follow the engine, set `elo: {order: file}`."
@@ -93,19 +92,19 @@ def _as_the_engine_names(matches: Matches, names: list[str]) -> tuple[Games, lis
     if not any(versions):
         return games, keys
 
-    def apart(seat: tuple[str, str | None]) -> str:
+    def versioned_key(seat: tuple[str, str | None]) -> str:
         return name_key("\0".join(filter(None, seat)))
 
     seats = [Cells(games.player, games.names), Cells.of(games.column("version").tolist())]
-    players = Cells.zipped(seats).map(apart).merged()
+    players = Cells.zipped(seats).map(versioned_key).merged()
     games = replace(games, player=players.codes, names=players.values)
-    return games, list(map(apart, zip(keys, versions, strict=True)))
+    return games, list(map(versioned_key, zip(keys, versions, strict=True)))
 
 
-def _engine_view(games: Games, settings: Settings, order: str) -> dict[str, float]:
-    """The engine leaves no game out and merges no names, and Elo needs no forfeit's weight."""
+def _engine_elo(games: Games, settings: Settings, order: str) -> dict[str, float]:
+    """Each player's final Elo as an engine has it: with no game left out, and no alias."""
     columns = {name: column for name, column in games.columns.items() if name != "void"}
-    columns["turn_cap"] = np.nan_to_num(games.column("turn_cap"))
+    columns["turn_cap"] = np.nan_to_num(games.column("turn_cap"))  # Elo needs no forfeit's weight
     elo = msgspec.structs.replace(settings.elo, order=order)
     settings = msgspec.structs.replace(
         settings, void={}, since=None, where={}, without=[], aliases={}, elo=elo

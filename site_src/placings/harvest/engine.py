@@ -30,7 +30,7 @@ canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 @dataclass(frozen=True)
 class Engine:
-    """Every file is found through here, so that nothing outside the folder is read."""
+    """The engine's folder. Files are found through here, so that none outside it is read."""
 
     folder: Path
     report: Report
@@ -57,7 +57,9 @@ class Engine:
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    name: str
+    """The rows of the engine's `matches.jsonl`."""
+
+    name: str  # the file's, for messages
     text: str
     settings: Settings
     batch: Batch
@@ -69,12 +71,14 @@ class Matches:
 
     @cached_property
     def ids(self) -> list[str]:
+        """Each row's id, or a hash of its content if it has none."""
         return list(with_ids(self.games).column("id").tolist())
 
     def row(self, index: int) -> dict[str, Any]:
         """A match as the engine wrote it."""
         line = int(self.games.line[index])
-        if not line or (row := _object(self.lines[line - 1])) is None:
+        row = _object(self.lines[line - 1]) if line else None
+        if row is None:
             fix = "Write each match as one JSON object on a line of its own."
             raise PlacingsError(Problem("is not JSON Lines", self.name, line, fix=fix))
         return row
@@ -91,7 +95,7 @@ class Matches:
         return marks
 
     def as_spelled(self, indices: list[int]) -> Games:
-        """Games to store. A build applies `player_pattern`, so it must not be applied twice."""
+        """These rows with the engine's spelling of names: each build applies `player_pattern`."""
         games, settings = self.games, self.settings
         if settings.player_pattern:
             if not gives_versions(settings.player_pattern):
@@ -102,6 +106,7 @@ class Matches:
 
 
 def read_matches(engine: Engine, settings: Settings, batch: Batch) -> Matches:
+    """Read `matches.jsonl`, except for a last line that the engine is still writing."""
     if (path := engine.file(engine.folder / MATCHES_FILE)) is None:
         fix = f"Give the folder in which the engine writes {MATCHES_FILE}."
         raise PlacingsError(Problem(f"holds no {MATCHES_FILE}", str(engine.folder), fix=fix))
@@ -111,13 +116,15 @@ def read_matches(engine: Engine, settings: Settings, batch: Batch) -> Matches:
     whole, last = data[:cut], data[cut:]
     if last.strip(b"\0 \t\r") and _object(last.replace(b"\0", b"")) is None:
         engine.report.note(f"The last line of {path} is half written: it waits for the next run.")
-        data = whole + b"\0" * data.startswith(BOM_UTF16_LE)
+        # In little-endian UTF-16 a line break has a second byte.
+        data = whole + b"\0" if data.startswith(BOM_UTF16_LE) else whole
     text = re.sub(r"\r\n?", "\n", decode(data, str(path)))
     games = games_from_bytes(text.encode(), str(path), settings, engine.report, batch=batch)
     return Matches(str(path), text, settings, batch, games)
 
 
 def _object(line: str | bytes) -> dict[str, Any] | None:
+    """The JSON object on a line, or None if it holds anything else."""
     text = line if isinstance(line, str) else line.decode("utf-8-sig", "replace")
     try:
         try:

@@ -1,4 +1,7 @@
-"""The arena's games file. Only lines that carry a harvest's mark are ever changed."""
+"""The arena's games file, which a harvest adds to.
+
+Each added line has a mark: a hash of the engine's row. No other line is ever changed.
+"""
 
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
@@ -43,38 +46,41 @@ class KeptFields(msgspec.Struct, gc=False):
     usage: Any = None
 
     def lacks(self, updates: Mapping[str, Any]) -> bool:
+        """Whether the updates would change anything."""
         return bool(msgspec.structs.replace(self, **updates) != self)
 
 
 class Marked(msgspec.Struct, gc=False):
+    """A line that a harvest wrote."""
+
     id: str
     harvested: str
     seats: list[KeptFields]
 
 
 class Sources(NamedTuple):
-    """The arena's games: the file's own, and those that `games` lists on either side of it."""
+    """The arena's games: those in the file, and those that `games` lists on either side of it."""
 
     earlier: list[Games]
-    own: Games
+    in_file: Games
     later: list[Games]
 
     def side_labels(self) -> frozenset[str]:
         """The name keys of the labels that team-mates have."""
         labels: set[str] = set()
-        for games in (*self.earlier, self.own, *self.later):
+        for games in (*self.earlier, self.in_file, *self.later):
             side = Sides.of(games).of_seat
             labels.update(games.column("team")[np.bincount(side)[side] > 1])
         return frozenset(map(name_key, labels))
 
     def joined(self, *new: Games) -> Games:
-        """As a build would read them, with ids. A `new` game takes the place of one with its id."""
-        own = concatenate([self.own, *new])
+        """All the games as a build would read them. A `new` game replaces one that has its id."""
+        in_file = concatenate([self.in_file, *new])
         if new:
-            ids = own.column("id").tolist()
+            ids = in_file.column("id").tolist()
             latest = {game_id or index: index for index, game_id in enumerate(ids)}
-            own = own.take(np.fromiter(latest.values(), np.int64, len(latest)))
-        games = concatenate([*self.earlier, own, *self.later])
+            in_file = in_file.take(np.fromiter(latest.values(), np.int64, len(latest)))
+        games = concatenate([*self.earlier, in_file, *self.later])
         return with_ids(without_repeats(games, Report()))
 
 
@@ -90,9 +96,17 @@ class GamesFile:
 
     @cached_property
     def marked(self) -> dict[int, Marked]:
-        """By index into `lines`."""
+        """The lines that have a mark, by their index in `lines`."""
         lines = enumerate(self.lines)
         return {index: self._marked(index) for index, line in lines if MARKED.search(line)}
+
+    @cached_property
+    def id_of_mark(self) -> dict[str, str]:
+        return {line.harvested: line.id.strip() for line in self.marked.values()}
+
+    @cached_property
+    def mark_of_id(self) -> dict[str, str]:
+        return {line.id.strip(): line.harvested for line in self.marked.values()}
 
     def save(
         self,
@@ -104,7 +118,8 @@ class GamesFile:
         """Add the `new` games with their marks, and bring marked lines up to date, by id."""
         lines = self.lines.copy()
         for index, line in self.marked.items():
-            if edit := edits.get(game_id := line.id.strip()):
+            game_id = line.id.strip()
+            if edit := edits.get(game_id):
                 lines[index] = _edited(lines[index], edit)
             if edit or any(map(KeptFields.lacks, line.seats, updates[game_id])):
                 lines[index] = _updated(lines[index], updates[game_id])
@@ -113,7 +128,9 @@ class GamesFile:
         if added and self._is_newest_first():
             lines = added[::-1] + lines
         elif added:
-            lines += [ending] * (bool(lines) and not lines[-1].endswith(b"\n")) + added
+            if lines and not lines[-1].endswith(b"\n"):
+                lines.append(ending)
+            lines += added
         # A run that was killed may have left its lock, which goes once it has been taken.
         if lines == self.lines and not lock_of(self.path).exists():
             return
@@ -123,10 +140,11 @@ class GamesFile:
             if _content(self.path) != self.content:
                 fix = "Harvest again: nothing was overwritten."
                 raise PlacingsError(Problem("changed during the harvest", str(self.path), fix=fix))
-            saver.write(self.path, BOM_UTF8 * self.content.startswith(BOM_UTF8) + b"".join(lines))
+            start = BOM_UTF8 if self.content.startswith(BOM_UTF8) else b""
+            saver.write(self.path, start + b"".join(lines))
 
     def _is_newest_first(self) -> bool:
-        line = self.sources.own.line
+        line = self.sources.in_file.line
         return len(line) > 1 and bool(line[0] > line[-1])
 
     def _marked(self, index: int) -> Marked:
@@ -140,16 +158,19 @@ class GamesFile:
 def read_games_file(arena: Arena, report: Report) -> GamesFile:
     earlier, path, later = _split_sources(arena)
     content = _content(path)
-    own = _own_games(path, content, arena.settings, report)
-    others = [
-        [read_games(part, arena.settings, arena.games_folder, report)] if part else []
-        for part in (earlier, later)
-    ]
-    return GamesFile(path, content, Sources(others[0], own, others[1]))
+    in_file = _games_in(path, content, arena.settings, report)
+
+    def read(sources: list[str]) -> list[Games]:
+        return [read_games(sources, arena.settings, arena.games_folder, report)] if sources else []
+
+    return GamesFile(path, content, Sources(read(earlier), in_file, read(later)))
 
 
 def _split_sources(arena: Arena) -> tuple[list[str], Path, list[str]]:
-    """The harvest goes to games.jsonl, or else to the only local JSON Lines file."""
+    """The sources before the file that a harvest adds to, that file, and the sources after it.
+
+    The file is games.jsonl, or else the only local JSON Lines file.
+    """
     sources, folder = arena.sources, arena.games_folder
     local = [
         s for s in sources if s.endswith(".jsonl") and not (is_url(s) or is_pattern(s, folder))
@@ -165,7 +186,7 @@ def _split_sources(arena: Arena) -> tuple[list[str], Path, list[str]]:
     raise PlacingsError(Problem(message, str(arena.settings_file), field="games", fix=fix))
 
 
-def _own_games(path: Path, content: bytes, settings: Settings, report: Report) -> Games:
+def _games_in(path: Path, content: bytes, settings: Settings, report: Report) -> Games:
     if _is_json_lines(content):
         return games_from_bytes(content, str(path), settings, report)
     message = "a harvest can add only to UTF-8 JSON Lines"
@@ -190,6 +211,7 @@ def _line(game: Game, mark: str) -> bytes:
 
 
 def _edited(line: bytes, edit: Edit) -> bytes:
+    """The line with its game's fields set, and the same line ending."""
     game = {**msgspec.json.decode(line, type=dict[str, Raw]), **edit}
     kept = {name: value for name, value in game.items() if value is not None}
     return msgspec.json.encode(kept) + line[len(line.rstrip()) :]

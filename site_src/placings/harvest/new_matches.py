@@ -89,7 +89,7 @@ class _Sorter:
     def __init__(self, matches: Matches, file: GamesFile) -> None:
         self.matches, self.stored = matches, file.sources.joined()
         self.index_of = {i: index for index, i in enumerate(self.stored.column("id").tolist())}
-        self.id_of_mark = {line.harvested: line.id.strip() for line in file.marked.values()}
+        self.id_of_mark = file.id_of_mark
         self.harvested_ids = set(self.id_of_mark.values())
         self.player_key = partial(final_key, targets=alias_targets(matches.settings.aliases))
         self.engine_players = set(map(self.player_key, matches.games.names))

@@ -78,7 +78,7 @@ def _rates(model: Model) -> Rates | None:
 
 
 def _per_million(per_token: object) -> float | None:
-    """None for a price that is missing or, like a router's -1, not known."""
+    """The price of a million tokens. None if it is missing or, like a router's -1, not known."""
     try:
         price = Decimal(str(per_token)).scaleb(6)
         return float(price) if 0 <= price <= DEAREST else None
@@ -87,7 +87,7 @@ def _per_million(per_token: object) -> float | None:
 
 
 def compare_prices(arena: Arena, listed: Pricing, report: Report) -> list[Comparison]:
-    """For each model in `pricing.json`, and each other one that the games use."""
+    """Compare the price of each model in `pricing.json` or in the games with the listed one."""
     pricing = read_pricing(arena.data / PRICING_FILE)
     try:
         pricing |= dict.fromkeys(unlisted_models(arena.read_games(Report()), pricing))

@@ -29,7 +29,7 @@ _HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
 class ProfileChanges:
     files: dict[Path, Harvested] = field(default_factory=dict)
     held_back: Counter[str] = field(default_factory=Counter)  # commanders, by part
-    withdrawn: int = 0
+    withdrawn: int = 0  # stored profiles that lost a part which is no longer published
 
     def save(self, saver: Saver) -> None:
         for path, profile in self.files.items():
@@ -40,18 +40,23 @@ class ProfileChanges:
 
 
 def assemble_profiles(engine: Engine, data: Path, published: frozenset[str]) -> ProfileChanges:
-    """A commander that has left the engine keeps its profile, less the parts now held back."""
+    """Work out each commander's profile file, with only the `published` parts.
+
+    One that has left the engine keeps its profile, less the parts that are now held back.
+    """
     changes = ProfileChanges()
     for path in sorted((data / FOLDER).glob("[!.]*.json")):
         stored = read_stored(path, Harvested)
         kept = {part: getattr(stored, part) for part in published.intersection(PARTS)}
-        if (narrowed := Harvested(version=1, player=stored.player, **kept)) != stored:
+        narrowed = Harvested(version=1, player=stored.player, **kept)
+        if narrowed != stored:
             changes.files[path] = narrowed
             changes.withdrawn += 1
     homes: dict[str, Path] = {}
     for home in engine.folders(engine.folder / "commanders"):
         name = home.name.encode(errors="replace").decode()
-        if (first := homes.setdefault(name_slug(name), home)) != home:
+        first = homes.setdefault(name_slug(name), home)
+        if first != home:
             engine.report.warn(f"{first} and {home} are the same commander: used the first.")
             continue
         files = {part: paths for part in PARTS if (paths := _files(engine, home, part))}
@@ -72,7 +77,10 @@ def _files(engine: Engine, home: Path, part: str) -> list[Path]:
 
 def _profile(name: str, files: dict[str, list[Path]]) -> Harvested:
     def text(part: str) -> str | None:
-        return _read(files[part][0])[1] or None if part in files else None
+        if part not in files:
+            return None
+        _, markdown = _read(files[part][0])
+        return markdown or None
 
     notes = [_evolution(path) for path in files.get("evolution", [])]
     return Harvested(
@@ -86,6 +94,7 @@ def _profile(name: str, files: dict[str, list[Path]]) -> Harvested:
 
 
 def _read(path: Path) -> tuple[str, str]:
+    """A file's front matter, and its Markdown."""
     if path.stat().st_size > LARGEST_FILE:
         raise PlacingsError(Problem("is past the limit of 1 MiB", str(path), fix="Shorten it."))
     return split_front_matter(read_text(path))
@@ -115,10 +124,11 @@ def _first_day(text: str) -> date | None:
 
 
 def _extract(text: str) -> str:
-    """Whole paragraphs if some fit; else whole words."""
+    """The start of a long text: whole paragraphs if some fit, and else whole words."""
     if len(text) <= LONGEST_EXTRACT:
         return text
     opening = text[:LONGEST_EXTRACT]
-    if len(paragraphs := opening.rpartition("\n\n")[0]) > LONGEST_EXTRACT / 4:
+    paragraphs = opening.rpartition("\n\n")[0]
+    if len(paragraphs) > LONGEST_EXTRACT / 4:
         return paragraphs.rstrip()
     return f"{opening.rsplit(maxsplit=1)[0]} …"

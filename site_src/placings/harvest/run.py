@@ -39,10 +39,12 @@ from placings.support.wording import counted, listed
 
 @dataclass(frozen=True)
 class Harvest:
+    """What a harvest did."""
+
     new: int
     completed: int  # stored games that had no result until now
     known: int
-    agreeing: int | None  # players whose Elo in standings.json is ours; None with no such file
+    agreeing: int | None  # players whose Elo in standings.json agrees; None with no such file
     replays: ReplayCounts
     profiles: ProfileChanges
     cost_changes: list[CostChange]
@@ -62,63 +64,64 @@ class GameChanges:
         self.triage = triage(matches, file, report)
         taken = self.triage.new | self.triage.completed
         rows, ids = list(taken.values()), np.array(list(taken), object)
-        self.games = file.sources.joined(
-            matches.games.take(np.array(rows, np.int64)).with_columns(id=ids)
-        )
+        arrivals = matches.games.take(np.array(rows, np.int64)).with_columns(id=ids)
+        self.games = file.sources.joined(arrivals)  # all of the arena's, as they will be
         named = with_final_names(self.games, arena.settings.aliases, Report())
         refuse_addresses_as_names(named, arena.settings)
-        self._taken, held = labels_only(
-            matches.as_spelled(rows).with_columns(id=ids), arena.settings
-        )
+        as_spelled = matches.as_spelled(rows).with_columns(id=ids)
+        self._to_store, held = labels_only(as_spelled, arena.settings)
         report_held_back(held, report)
 
         stamps = elo_stamps(self.games, arena.settings, report)
-        our_ids = taken.keys() | {line.id.strip() for line in file.marked.values()}
-        is_ours = [game_id in our_ids for game_id in self.games.column("id").tolist()]
+        harvested_ids = taken.keys() | file.mark_of_id.keys()
+        is_harvested = [game_id in harvested_ids for game_id in self.games.column("id").tolist()]
         stamped = self.games.with_columns(elo_before=stamps.before, elo_after=stamps.after)
-        ours = stamped.take(np.flatnonzero(is_ours))
-        if stored := labels_only(file.sources.own, arena.settings)[1]:
+        harvested = stamped.take(np.flatnonzero(is_harvested))
+        _, private = labels_only(file.sources.in_file, arena.settings)
+        if private:
             report.warn(
-                f"{file.path} holds values that may be private, in {listed(sorted(stored), 30)}. "
+                f"{file.path} holds values that may be private, in {listed(sorted(private), 30)}. "
                 "The site holds them back, but anyone who can read this repository sees them."
             )
 
         pricing = with_labels(read_pricing(self._pricing_path), self.games)
         if reprice:
-            reread = with_engine_usage(ours, matches, self.triage.ids, file, report)
-            self._final = priced_again(ours, reread, pricing, report)
+            reread = with_engine_usage(harvested, matches, self.triage.ids, file, report)
+            self._priced = priced_again(harvested, reread, pricing, report)
         else:
-            self._final = priced(ours, pricing, report)
-        self._cost_fields = cost_fields(ours, self._final)
-        self.costs = cost_changes(ours, self._final, set(taken))
-        self.new_models = unlisted_models(concatenate([self.games, self._final]), pricing)
+            self._priced = priced(harvested, pricing, report)
+        self._cost_fields = cost_fields(harvested, self._priced)
+        self.costs = cost_changes(harvested, self._priced, set(taken))
+        self.new_models = unlisted_models(concatenate([self.games, self._priced]), pricing)
 
     @uncollected()
     def save(self, saver: Saver) -> None:
+        """Write the games file, and add any new models to the price list."""
         new, edits = [], self._late_tags()
         rows = (self.triage.new | self.triage.completed).items()
-        for game, (game_id, row) in zip(self._taken.records(), rows, strict=True):
+        for game, (game_id, row) in zip(self._to_store.records(), rows, strict=True):
             mark = self._matches.marks[row]
             if game_id in self.triage.new:
                 new.append((game, mark))
             else:
                 edits[game_id] = {"void": None, **msgspec.to_builtins(game), MARK: mark}
-        self._file.save(new, edits, _updates(self._final, self._cost_fields), saver)
+        self._file.save(new, edits, _updates(self._priced, self._cost_fields), saver)
         if self.new_models:
             entries = read_price_entries(self._pricing_path) | dict.fromkeys(self.new_models)
             saver.write(self._pricing_path, pricing_file(entries))
 
     def _late_tags(self) -> dict[str, Edit]:
-        """Tags that were held back from stored games, and that `publish` has named since."""
-        named = {name[5:] for name in self._settings.publish if name.startswith("tags.")}
+        """Edits that add the tags which were held back, and which `publish` has named since."""
+        publish = self._settings.publish
+        named = {name.removeprefix("tags.") for name in publish if name.startswith("tags.")}
         if not named:
             return {}
-        own, marked = self._file.sources.own, self._file.marked.values()
-        stored = dict(zip(own.column("id").tolist(), own.column("tags").tolist(), strict=True))
-        id_of_mark = {line.harvested: line.id.strip() for line in marked}
+        games = self._file.sources.in_file
+        stored = dict(zip(games.column("id").tolist(), games.column("tags").tolist(), strict=True))
         edits: dict[str, Edit] = {}
         for mark, tags in zip(self._matches.marks, self._matches.games.column("tags"), strict=True):
-            if tags and (game_id := id_of_mark.get(mark)):
+            game_id = self._file.id_of_mark.get(mark)
+            if tags and game_id:
                 has = stored.get(game_id) or {}
                 if late := {name: tags[name] for name in sorted(named & tags.keys() - has.keys())}:
                     edits[game_id] = {"tags": has | late}
@@ -128,6 +131,7 @@ class GameChanges:
 def harvest(
     arena: Arena, folder: Path, report: Report, *, reprice: bool = False, commit: bool = False
 ) -> Harvest:
+    """Bring the engine's `folder` into the arena. Bad matches stop it before any file changes."""
     engine, published = Engine(folder, report), published_parts(arena.settings)
     with saving(arena.data) as saver:
         git = Commit(arena.data) if commit else None
@@ -173,7 +177,7 @@ def _subject(new: int, repriced: int) -> str:
 
 
 def _updates(games: Games, seats: list[dict[str, Any]]) -> dict[str, SeatUpdates]:
-    """The fields that a harvest keeps, by game id. `seats` has the costs, and gains the Elo."""
+    """Add the Elo stamps to each seat's cost fields, and group the seats by their game's id."""
     stamps = (nulled(games.column(name)) for name in ("elo_before", "elo_after"))
     for seat, before, after in zip(seats, *stamps, strict=True):
         seat["elo_before"], seat["elo_after"] = before, after

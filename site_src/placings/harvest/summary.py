@@ -11,6 +11,7 @@ from placings.support.wording import counted, listed, quoted
 
 
 def summary(done: Harvest, commit: bool) -> Iterator[str]:
+    """The lines to print. `commit` says whether a commit was asked for."""
     yield f"Matches: {done.new:,} new, {done.known:,} already in the arena."
     if done.completed:
         yield f"Gave a result to {counted(done.completed, 'match', 'matches')} that had none."

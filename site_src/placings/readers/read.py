@@ -17,7 +17,7 @@ from placings.readers.repeats import without_repeats
 from placings.readers.sources import Reader
 from placings.readers.vocabulary import is_usual
 from placings.settings import Settings
-from placings.settings.sources import every_mapping
+from placings.settings.types import every_mapping
 from placings.support import limits
 from placings.support.report import Report
 from placings.support.secrets import Secrets

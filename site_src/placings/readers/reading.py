@@ -19,8 +19,7 @@ from placings.readers.table import Table, has_our_marks
 from placings.readers.validate import validate, warn_of_disagreements
 from placings.readers.values.text import is_nothing
 from placings.settings import Settings
-from placings.settings.sources import without_layout
-from placings.settings.types import MAPPING
+from placings.settings.types import MAPPING, without_layout
 from placings.support.report import Report
 from placings.support.wording import as_yaml, listed
 

@@ -13,8 +13,7 @@ from placings.readers.fields import OWN_PLAYER
 from placings.readers.file import Change, changed, merged
 from placings.readers.reading import Reading, differences, read_table
 from placings.settings import Settings
-from placings.settings.sources import settings_of, source_of
-from placings.settings.types import MAPPING
+from placings.settings.types import MAPPING, settings_of, source_of
 
 Entry = str | dict[str, Any]  # of `games`
 

@@ -36,7 +36,7 @@ from placings.readers.script import Script
 from placings.readers.table import Table
 from placings.readers.values.dates import date_in_name
 from placings.settings import Settings
-from placings.settings.sources import settings_of, without_layout
+from placings.settings.types import settings_of, without_layout
 from placings.settings.yaml_file import parse_yaml
 from placings.support import arguments, limits, progress, urls
 from placings.support.files import USUAL_ENCODING, unpacked

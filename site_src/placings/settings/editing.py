@@ -11,9 +11,10 @@ _IN_BLOCKS = ("games", "fields", "labels")  # which would be too long for one li
 
 
 def with_settings(text: str, settings: Mapping[str, Any]) -> str:
-    """Entries are added to a mapping and items to a list. Any other value is replaced.
+    """The text of a settings file, with `settings` written into it.
 
-    So is `games`, whose entries may have gained mappings.
+    Entries are added to a mapping, and items to a list. Any other value is replaced, and so is
+    `games`, whose entries may have gained mappings.
     """
     for key, value in settings.items():
         root: Any = yaml.compose(text, yaml.BaseLoader)
@@ -55,6 +56,7 @@ def _block(value: Any, depth: int) -> str:
 
 
 def _with_entry(text: str, mapping: yaml.Node, key: str, value: Any, is_merged: bool) -> str:
+    """Set `key` in a mapping. If `is_merged`, add to its mapping or list, if it has one."""
     name, node = next(((k, v) for k, v in mapping.value if k.value == key), (None, None))
     if name is None or node is None:
         return _with_item(text, mapping, f"{as_yaml(key)}: {as_yaml(value)}")
@@ -63,18 +65,21 @@ def _with_entry(text: str, mapping: yaml.Node, key: str, value: Any, is_merged: 
         return _with_entry(text, node, key, value, is_merged=False)
     if is_merged and isinstance(value, list) and isinstance(node, yaml.SequenceNode):
         items = list(map(as_yaml, value))
-        is_flow = bool(node.flow_style)
-        gap = ", " if is_flow else "\n" + " " * _indent(text, node) + "- "
-        return _with_item(text, node, "- " * (not is_flow) + gap.join(items))
+        if node.flow_style:
+            return _with_item(text, node, ", ".join(items))
+        new_line = "\n" + " " * _indent(text, node)
+        return _with_item(text, node, new_line.join(f"- {item}" for item in items))
     if is_merged and isinstance(value, list) and node.value not in ("", "~", "null"):
         value = [node.value, *value]
     return f"{text[: name.end_mark.index]}: {as_yaml(value)}{text[_end(node) :]}"
 
 
 def _with_item(text: str, node: Any, item: str) -> str:
+    """Add the text `item` at the end of a mapping or list."""
     if node.flow_style:
         at = _last_end(node) if node.value else node.start_mark.index + 1
-        return text[:at] + ", " * bool(node.value) + item + text[at:]
+        comma = ", " if node.value else ""
+        return text[:at] + comma + item + text[at:]
     line_break = text.find("\n", _end(node) - 1)
     at = len(text) if line_break < 0 else line_break
     return f"{text[:at]}\n{' ' * _indent(text, node)}{item}{text[at:]}"
@@ -87,7 +92,7 @@ def _indent(text: str, node: yaml.Node) -> int:
 
 
 def _end(node: Any) -> int:
-    """A block's own end is past the comments that follow it."""
+    """Where a value ends. For a block, YAML's own mark is past the comments that follow it."""
     is_block = isinstance(node, yaml.CollectionNode) and not node.flow_style
     return _last_end(node) if is_block else int(node.end_mark.index)
 

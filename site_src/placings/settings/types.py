@@ -1,4 +1,4 @@
-"""Every setting, with its type and default."""
+"""Every setting, with its type and default, and the settings that apply to one source of games."""
 
 import re
 from datetime import UTC, date, datetime
@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from placings.support import limits
 
@@ -33,12 +34,14 @@ MAPPING = (
     *("ignore", "rows", "absent", "date_order", "decimal", "timezone"),
     *("mirrored", "rematches", "teams", "player_pattern"),
 )
+# Of those, the ones that say where the fields are, as against how cells and names are written.
+_LAYOUT = ("fields", "labels", "split", "fill_down", "id_ignores", "rows", "mirrored", "rematches")
 PUBLIC_SOURCE = r"^(git\+)?https://[\w.:-]+/[\w./@+-]+$"
 PrivatePart = Literal["soul", "core", "skills", "evolution", "war_room"]
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
+    """A group of settings, which refuses unknown keys."""
 
 
 class Moment(str):
@@ -93,7 +96,8 @@ class Period(str):
 
     @classmethod
     def parse(cls, value: object) -> "Period":
-        (period := cls(str(value).strip().lower())).days()
+        period = cls(str(value).strip().lower())
+        period.days()  # raises if it is no length of time
         return period
 
     def days(self) -> float:
@@ -207,3 +211,32 @@ class Settings(Section, frozen=True):
     elo: EloSettings = EloSettings()
 
     harvest: HarvestSettings = HarvestSettings()
+
+
+def source_of(entry: str | dict[str, Any]) -> str:
+    """The path or URL in an entry of `games`."""
+    return entry if isinstance(entry, str) else str(entry["source"])
+
+
+def settings_of(source: str, settings: Settings) -> Settings:
+    """The settings for reading one source: the keys of its entry in `games` replace the arena's."""
+    for entry in _entries_with_mappings(settings):
+        if entry["source"] == source:
+            return replace(settings, **{key: entry[key] for key in entry if key != "source"})
+    return settings
+
+
+def every_mapping(settings: Settings) -> list[Settings]:
+    """The arena's settings, and those of each source that has a mapping of its own."""
+    entries = _entries_with_mappings(settings)
+    return [settings, *(settings_of(entry["source"], settings) for entry in entries)]
+
+
+def without_layout(settings: Settings) -> Settings:
+    """The settings for games in the placings format, in an arena whose mapping is for another."""
+    return replace(settings, **{key: getattr(Settings(), key) for key in _LAYOUT})
+
+
+def _entries_with_mappings(settings: Settings) -> list[dict[str, Any]]:
+    entries = settings.games if isinstance(settings.games, list) else []
+    return [entry for entry in entries if isinstance(entry, dict)]

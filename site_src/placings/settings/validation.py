@@ -11,13 +11,17 @@ from msgspec import inspect
 
 from placings.errors import PlacingsError, Problem
 from placings.settings.types import MAPPING, Settings
+from placings.settings.yaml_file import parse_yaml
+from placings.support.files import read_text
 from placings.support.wording import nearest, quoted
 
 KeyPath = tuple[str | int, ...]
 
+_SETTINGS = inspect.type_info(Settings)
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _MAY_HOLD_TOKENS = ("games", "headers", "next_page", "url", "install_from", "profiles")
 _LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns")
-_FAINTEST = {"prior": 0.001, "drift": 1}
+_LEAST_ABOVE_ZERO = {"prior": 0.001, "drift": 1}
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "adjust_for": "Use seat, faction, team, role, or a number in the seats' stats, as stats.NAME.",
@@ -43,9 +47,7 @@ _FIXES = {
 
 
 def read_settings(path: Path) -> Settings:
-    from placings.settings.yaml_file import read_yaml
-
-    values, lines = read_yaml(path)
+    values, lines = parse_yaml(read_text(path), str(path))
     if not isinstance(values, dict | None):
         fix = "Write one `key: value` a line. A games file goes on the command line instead."
         raise PlacingsError(Problem("not a settings file", str(path), fix=fix))
@@ -57,17 +59,20 @@ def with_overrides(settings: Settings, overrides: Mapping[str, Any]) -> Settings
     return _checked(settings, overrides, None, {})
 
 
-def _checked(
-    base: Settings, values: Mapping[str, Any], file: str | None, lines: Mapping[KeyPath, int]
-) -> Settings:
-    problems: list[Problem] = []
+class _Checker:
+    """Converts the values of settings to their types, and collects the problems with them."""
 
-    def complain(path: KeyPath, message: str, fix: str) -> None:
-        line = next((lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in lines), None)
-        problems.append(Problem(message, file, line, ".".join(map(str, path)), fix))
+    def __init__(self, file: str | None, lines: Mapping[KeyPath, int]) -> None:
+        self.file, self.lines = file, lines
+        self.problems: list[Problem] = []
 
-    def shaped(value: Any, kind: inspect.Type, path: KeyPath) -> Any:
-        """Name unknown keys, and accept what people type for what they mean."""
+    def complain(self, path: KeyPath, message: str, fix: str) -> None:
+        enclosing = (path[:length] for length in range(len(path), 0, -1))
+        line = next((self.lines[key] for key in enclosing if key in self.lines), None)
+        self.problems.append(Problem(message, self.file, line, ".".join(map(str, path)), fix))
+
+    def shaped(self, value: Any, kind: inspect.Type, path: KeyPath) -> Any:
+        """Complain of unknown keys, and turn what people type, such as `yes`, into `kind`."""
         if isinstance(value, msgspec.Struct):
             value = msgspec.structs.asdict(value)
         elif hasattr(value, "tolist"):
@@ -79,22 +84,22 @@ def _checked(
                 for key in (key for key in value if key not in known):
                     guess = nearest(str(key), known)
                     fix = f"Did you mean `{guess[0]}`?" if guess else f"Use: {', '.join(known)}."
-                    complain((*path, key), "unknown setting", fix)
+                    self.complain((*path, key), "unknown setting", fix)
                 return {
-                    key: shaped(item, known[key], (*path, key))
+                    key: self.shaped(item, known[key], (*path, key))
                     for key, item in value.items()
                     if key in known and (item is not None or _takes_none(known[key]))
                 }
             case Mapping(), inspect.DictType(value_type=inner):
-                return {str(k): shaped(item, inner, (*path, k)) for k, item in value.items()}
+                return {str(k): self.shaped(item, inner, (*path, k)) for k, item in value.items()}
             case ((list() | tuple() | set()), inspect.ListType(item_type=inner)):
-                return [shaped(item, inner, (*path, n)) for n, item in enumerate(value)]
+                return [self.shaped(item, inner, (*path, n)) for n, item in enumerate(value)]
             case str(), inspect.ListType(item_type=inner) if path[-1] in _LISTS_OF_WORDS:
-                return [shaped(word.strip(), inner, path) for word in value.split(",")]
+                return [self.shaped(word.strip(), inner, path) for word in value.split(",")]
             case str(), inspect.StrType(pattern=str(form)) if path[0] in _LISTS_OF_WORDS:
                 return value if re.match(form, value) else value.lower()
             case str(), inspect.ListType(item_type=inner):
-                return [shaped(value, inner, path)]
+                return [self.shaped(value, inner, path)]
             case str(), inspect.LiteralType(values=words) if value.lower() in words:
                 return value.lower()
             case str(), inspect.BoolType():
@@ -106,46 +111,55 @@ def _checked(
                 return str(value)
         return value
 
-    converted = {}
-    for key, value in shaped(values, _SETTINGS, ()).items():
-        try:
-            converted[key] = msgspec.convert(
-                value,
-                _TYPES[key],
-                strict=False,
-                dec_hook=lambda kind, text: kind.parse(text),
-            )
-        except (msgspec.ValidationError, UnicodeError) as error:
-            message, _, location = str(error).partition(" - at `$")
-            steps = re.findall(r"\.(\w+)|\[(\d+)\]", location)
-            path = (key, *(name or int(index) for name, index in steps))
-            shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
-            complain(path, message + shown, _FIXES.get(key) or _choices(key))
+    def converted(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the settings that are valid, each in its type."""
+        converted = {}
+        for key, value in self.shaped(values, _SETTINGS, ()).items():
+            try:
+                converted[key] = msgspec.convert(
+                    value, _TYPES[key], strict=False, dec_hook=lambda kind, text: kind.parse(text)
+                )
+            except (msgspec.ValidationError, UnicodeError) as error:
+                message, _, location = str(error).partition(" - at `$")
+                steps = re.findall(r"\.(\w+)|\[(\d+)\]", location)
+                path = (key, *(name or int(index) for name, index in steps))
+                shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
+                self.complain(path, message + shown, _FIXES.get(key) or _choices(key))
+        return converted
+
+
+def _checked(
+    base: Settings, values: Mapping[str, Any], file: str | None, lines: Mapping[KeyPath, int]
+) -> Settings:
+    """`base` with `values` in place of its own. Raises with every problem that they have."""
+    checker = _Checker(file, lines)
+    converted = checker.converted(values)
     entries: Any = converted.get("games")
     for index, entry in enumerate(entries if isinstance(entries, list) else ()):
         if isinstance(entry, dict):
             inner = {path[2:]: line for path, line in lines.items() if path[:2] == ("games", index)}
             entries[index] = _checked_entry(entry, file, inner)
-    for key, least in _FAINTEST.items():
-        if isinstance(number := converted.get(key), float) and 0 < number < least:
-            complain((key,), f"{number:g} is too faint to hold a fit", _FIXES[key])
-    if problems:
-        raise PlacingsError(*sorted(problems, key=lambda problem: problem.line or 0))
+    for key, least in _LEAST_ABOVE_ZERO.items():
+        number = converted.get(key)
+        if isinstance(number, float) and 0 < number < least:
+            checker.complain((key,), f"{number:g} is too faint to hold a fit", _FIXES[key])
+    if checker.problems:
+        raise PlacingsError(*sorted(checker.problems, key=lambda problem: problem.line or 0))
     return msgspec.structs.replace(base, **converted)
 
 
 def _checked_entry(
     entry: dict[str, Any], file: str | None, lines: Mapping[KeyPath, int]
 ) -> dict[str, Any]:
-    """An entry of `games` that has a mapping of its own."""
+    """Check an entry of `games` that has a mapping of its own."""
     mapping = {key: value for key, value in entry.items() if key != "source"}
     if not isinstance(entry.get("source"), str | Path) or mapping.keys() - MAPPING:
         fix = f"Give it a `source`, and any of: {', '.join(MAPPING)}."
         raise PlacingsError(
             Problem("is not a source with its mapping", file, lines.get(()), "games", fix)
         )
-    own = _checked(Settings(), mapping, file, lines)
-    return {"source": str(entry["source"])} | {key: getattr(own, key) for key in mapping}
+    checked = _checked(Settings(), mapping, file, lines)
+    return {"source": str(entry["source"])} | {key: getattr(checked, key) for key in mapping}
 
 
 def _option_for(value: Any, options: tuple[inspect.Type, ...]) -> inspect.Type:
@@ -159,14 +173,11 @@ def _option_for(value: Any, options: tuple[inspect.Type, ...]) -> inspect.Type:
 
 
 def _takes_none(kind: inspect.Type) -> bool:
-    """Other settings keep their default when they are left empty."""
+    """Whether a setting can be None. Any other keeps its default when it is left empty."""
     return isinstance(kind, inspect.UnionType) and kind.includes_none
 
 
 def _choices(key: str) -> str:
+    """A fix that lists the words which a setting takes."""
     words = re.findall(r"'(.*?)'", "".join(re.findall(r"Literal\[.*?\]", str(_TYPES[key]))))
     return f"Use one of: {', '.join(words)}." if words else "See docs/settings.md for its form."
-
-
-_SETTINGS = inspect.type_info(Settings)
-_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}

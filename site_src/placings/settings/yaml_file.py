@@ -1,21 +1,15 @@
 """YAML in which every value stays text, so that `no` and `007` can be names."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from placings.errors import PlacingsError, Problem
-from placings.support.files import read_text
 
 Lines = dict[tuple[str | int, ...], int]
 
-_SPARE_VALUES = 200_000
-
-
-def read_yaml(path: Path) -> tuple[Any, Lines]:
-    return parse_yaml(read_text(path), str(path))
+_MOST_REPEATED_VALUES = 200_000
 
 
 def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
@@ -28,10 +22,10 @@ def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
 
 
 def yaml_documents(text: str, file: str) -> list[tuple[Any, Lines]]:
-    """For each: its dicts, lists, text and None; and the line of each key and item, by its path."""
+    """Each document as dicts, lists, text and None, with the line of each key and item by path."""
     lines: Lines = {}
     # An anchor repeats its values wherever it is used, so a few lines could stand for billions.
-    values_left = _SPARE_VALUES + len(text)
+    values_left = _MOST_REPEATED_VALUES + len(text)
     colour_lines = {
         n for n, line in enumerate(text.splitlines()) if re.match(r"accent:\s+#\w", line)
     }
@@ -49,12 +43,13 @@ def yaml_documents(text: str, file: str) -> list[tuple[Any, Lines]]:
         if node.value == "" and line - 1 in colour_lines:
             fix = "Put the colour in quotes: after a space, # starts a comment."
             raise PlacingsError(Problem("has no value", file, line, "accent", fix))
-        is_null = isinstance(node, yaml.ScalarNode) and not node.style
-        return None if is_null and node.value in ("", "~", "null") else node.value
+        is_unquoted = isinstance(node, yaml.ScalarNode) and not node.style
+        return None if is_unquoted and node.value in ("", "~", "null") else node.value
 
     def entry(key: yaml.Node, value: yaml.Node, parent: tuple[str | int, ...]) -> tuple[str, Any]:
         name, line = str(key.value), key.start_mark.line + 1
-        if (path := (*parent, name)) in lines:
+        path = (*parent, name)
+        if path in lines:
             message = f"repeats the key on line {lines[path]}"
             raise PlacingsError(Problem(message, file, line, name, "Keep one, or merge the two."))
         lines[path] = line

@@ -30,13 +30,14 @@ def unexpected(name: str, wanted: str, value: Any, fix: str | None = None) -> Pl
 
 def path(name: str, value: Any, fix: str | None = None) -> str:
     with suppress(TypeError, UnicodeError):
-        if isinstance(text := os.fspath(value), str) and b"\0" not in os.fsencode(text):
+        text = os.fspath(value)
+        if isinstance(text, str) and b"\0" not in os.fsencode(text):
             return text
     raise unexpected(name, "a path", value, fix)
 
 
 def flag(name: str, value: Any) -> bool:
-    """Not by truth, since `allow_shrink="no"` would publish."""
+    """Refuse text and lists, since `allow_shrink="no"` would count as true."""
     if not (hasattr(value, "__bool__") and getattr(value, "ndim", 0) == 0):
         raise unexpected(name, "True or False", value)
     return bool(value)
@@ -50,15 +51,17 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
 
 def names(name: str, value: Any) -> list[str]:
     """One name, several, or none."""
+    if value is None:
+        return []
     with suppress(TypeError):
-        items = [value] if isinstance(value, str) else [] if value is None else list(value)
+        items = [value] if isinstance(value, str) else list(value)
         if all(isinstance(item, str) for item in items):
             return list(map(str, items))
     raise unexpected(name, "a name or a list of names", value)
 
 
 def side_sizes(value: Any) -> list[int]:
-    """From `2v5` or `[2, 5]`."""
+    """The number of seats on each side, from `2v5` or `[2, 5]`."""
     parts: list[str] = []
     if isinstance(value, str):
         parts = re.split(r"\s*(?:vs?|,)\s*", value.strip().lower())
@@ -67,7 +70,8 @@ def side_sizes(value: Any) -> list[int]:
     if len(parts) < 2 or not all(re.fullmatch(r"[1-9]\d{0,3}", part) for part in parts):
         fix = "Give each side's seats, as in 2v2, 2v5 or 2v2v2."
         raise unexpected("sides", "two or more sizes", value, fix)
-    if sum(sizes := list(map(int, parts))) > SEATS_PER_GAME:
+    sizes = list(map(int, parts))
+    if sum(sizes) > SEATS_PER_GAME:
         fix = f"A game has at most {SEATS_PER_GAME} seats."
         raise unexpected("sides", "fewer seats", value, fix)
     return sizes
@@ -75,7 +79,7 @@ def side_sizes(value: Any) -> list[int]:
 
 @contextmanager
 def options_as_keywords() -> Iterator[None]:
-    """A fix that names a command's option names the function's keyword instead."""
+    """In the block's errors, replace each command-line option by the function's keyword."""
     try:
         yield
     except PlacingsError as error:

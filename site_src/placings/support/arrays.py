@@ -42,7 +42,7 @@ def pairs_within(offsets: Ints) -> tuple[Ints, Ints]:
 
 
 def reduced_within(reduce: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
-    """One value for each row, none of which is empty."""
+    """Reduce each row to one value, as by `np.maximum`. No row may be empty."""
     rows, size = len(offsets) - 1, int(offsets[:2][-1])
     if 0 < size <= _SHORT_ROW and rows * size == len(values) and (np.diff(offsets) == size).all():
         reduced: NDArray[Any] = reduce.reduce(values.reshape(rows, size).T.copy())
@@ -65,14 +65,14 @@ def places_within(keys: Sequence[NDArray[Any]], offsets: Ints) -> Ints:
 
 
 def scrambled(values: Ints) -> Ints:
-    """Well mixed, by multiplying with wrap-around and folding the high bits down."""
+    """A hash of each value, by multiplying with wrap-around and folding the high bits down."""
     mixed = (values + 1) * 0x2545F4914F6CDD1D
     mixed ^= mixed >> 29
     return mixed * 0x2545F4914F6CDD1D
 
 
 def nulled(values: NDArray[Any]) -> list[float | None]:
-    """With None for NaN."""
+    """The values as a list, with None for NaN."""
     return list(np.where(np.isnan(values), np.array(None), values).tolist())
 
 

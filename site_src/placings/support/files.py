@@ -46,7 +46,7 @@ def encoding_of(data: bytes, name: str, other: str | None = None) -> str:
 
 
 def read_stored(path: Path, kind: type[T]) -> T:
-    """A JSON file that a harvest wrote."""
+    """Read a JSON file that a harvest wrote."""
     data = _read_bytes(path, RESTORE_OR_HARVEST).removeprefix(BOM_UTF8)
     with json_errors(str(path), "cannot be read", RESTORE_OR_HARVEST):
         try:
@@ -90,7 +90,8 @@ def path_from(folder: Path, path: Path) -> Path:
 
 def may_read(path: Path, folder: Path, report: Report) -> bool:
     """False, with a warning, if `path` is a link to somewhere outside `folder`."""
-    if not (inside := is_inside(path, folder)):
+    inside = is_inside(path, folder)
+    if not inside:
         report.warn(f"Did not read {path}: it links to outside {folder}. Copy it in to use it.")
     return inside
 
@@ -119,7 +120,7 @@ def cache_folder() -> Path:
 
 
 def unpacked(data: bytes, name: str) -> bytes:
-    """`data` itself unless it is gzip."""
+    """Unpack `data` if it is gzip, within the limits on size."""
     if len(data) > limits.BYTES:
         raise limits.too_large(name)
     if not data.startswith(b"\x1f\x8b"):

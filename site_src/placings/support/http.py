@@ -39,7 +39,10 @@ def download(
     accepted: Container[int] = (200, 203),
     retries: int = 3,
 ) -> tuple[bytes, "requests.Response"]:
-    """The body and its response. Messages call it `name`; `headers` go to its host alone."""
+    """Get a URL's body and response, with retries. `headers` go to its own host alone.
+
+    Messages call it `name`. A status that is not `accepted` is an error.
+    """
     import requests
     from urllib3 import Retry, exceptions
 
@@ -47,12 +50,12 @@ def download(
     transient = {408, 429, *range(500, 600)}
     retry = Retry(retries, status_forcelist=transient, backoff_factor=0.5, retry_after_max=30)
     while True:
-        busy = None
+        refusal = None
         try:
             with _session(headers, name) as session, session.get(url, timeout=_timeout()) as answer:
                 if answer.status_code in accepted:
                     return _body(answer, name), answer
-            failure, busy = f"the server answered {answer.status_code}", answer.raw
+            failure, refusal = f"the server answered {answer.status_code}", answer.raw
             # GitHub's rate limit may be a 403, which only that header tells from a refusal.
             is_limited = answer.status_code == 403 and "Retry-After" in answer.headers
             if not (is_limited or retry.is_retry("GET", answer.status_code)):
@@ -75,14 +78,13 @@ def download(
             failure = "the download was cut off"
         try:
             retry = retry.increment()
-            retry.sleep(busy)
+            retry.sleep(refusal)  # which may say how long to wait
         except exceptions.InvalidHeader:  # an unreadable Retry-After
             retry.sleep()
         except exceptions.MaxRetryError:
             fix = "Check the address and the server, then run again."
-            raise _error(
-                failure + f" (tried {retries + 1} times)" * bool(retries), name, fix
-            ) from None
+            tries = f" (tried {retries + 1} times)" if retries else ""
+            raise _error(failure + tries, name, fix) from None
 
 
 def _session(private: Mapping[str, str], name: str) -> "requests.Session":
@@ -131,6 +133,7 @@ def _timeout() -> float:
 
 
 def _body(response: "requests.Response", name: str) -> bytes:
+    """Read the body, within the limits on size and time."""
     if (response.raw.length_remaining or 0) > limits.BYTES:
         raise limits.too_large(name)
     seconds = _timeout() * _TIMEOUTS_PER_DOWNLOAD

@@ -28,7 +28,10 @@ def single_threaded_blas() -> Iterator[None]:
 def in_parallel(
     work: Callable[[Job], Done], jobs: Sequence[Job], label: str, bytes_each: int | None
 ) -> list[Done]:
-    """`bytes_each` is about what a job holds while it runs. None keeps to one thread."""
+    """Do `work` on each job, in as many threads as cores and memory allow. Results are in order.
+
+    `bytes_each` is about what a job holds while it runs. None keeps to one thread.
+    """
     room = 1 if bytes_each is None else max(2, _SHARED_BYTES // bytes_each)
     threads = min(len(jobs), _cores(), _MOST_THREADS, room)
     if threads < 2:

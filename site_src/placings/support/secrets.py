@@ -59,7 +59,7 @@ def random_runs(text: str, shortest: int = 16) -> list[str]:
 
 
 def is_secret_parameter(parameter: str) -> bool:
-    """Of one `name=value` in a URL, or a bare value."""
+    """Whether one `name=value` of a URL, or a bare value, looks like a secret."""
     name, equals, value = unquote(parameter).partition("=")
     if not equals:
         return bool(random_runs(name, SHORTEST))
@@ -89,7 +89,7 @@ def without_credentials(url: str, known: "Secrets | None" = None) -> str:
 
 
 class Secrets:
-    """What a pull took from the environment, and the credentials written into it."""
+    """Finds and hides a pull's secrets: its environment variables and written credentials."""
 
     def __init__(self, urls: Iterable[str], headers: Mapping[str, str]) -> None:
         found: dict[str, str] = {}
@@ -126,7 +126,7 @@ class Secrets:
 
     @contextmanager
     def kept_out_of(self, report: Report) -> Iterator[None]:
-        """A server may echo a token in its answer, and a message may quote the answer."""
+        """Hide the secrets in the block's errors and report, which may quote a server's echo."""
 
         def clean(text: str | None) -> str:
             return self._cut_short.sub("***", self._whole.sub("***", text or ""))

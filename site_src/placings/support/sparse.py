@@ -19,20 +19,20 @@ def incidence(rows: Ints, columns: Ints, shape: tuple[int, int], values: Any = N
 
 
 def presence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
-    """With 1 at the given positions, however often they are given, in single precision."""
+    """A single-precision matrix with 1 at the given positions, however often they are given."""
     matrix = incidence(rows, columns, shape, np.ones(len(rows), np.float32))
     matrix.data[:] = 1
     return matrix
 
 
 def adder(target: Ints, targets: int) -> Sparse:
-    """Sums rows into their targets, and leaves single precision single."""
+    """A matrix that sums rows into their targets. It leaves single precision single."""
     ones = np.ones(target.size, np.float32)
     return incidence(target.ravel(), np.arange(target.size), (targets, target.size), ones)
 
 
 def means(offsets: Ints) -> Sparse:
-    """(rows, entries): averages each row's entries."""
+    """A matrix, rows by entries, that averages each row's entries."""
     sizes = np.diff(offsets)
     parts = np.repeat(1 / sizes, sizes), np.arange(offsets[-1]), offsets
     return sparse.csr_array(parts, (len(sizes), offsets[-1]))
@@ -47,7 +47,7 @@ def gram(root: Sparse) -> Sparse | Floats:
 
 
 def diagonal(values: Floats, columns: int) -> Sparse:
-    """(values, columns). It is several times faster than scipy's own."""
+    """A matrix with `values` on its diagonal. This is several times faster than scipy's own."""
     ends = np.arange(len(values) + 1, dtype=np.int32)
     return sparse.csr_array((values, ends[:-1], ends), (len(values), columns))
 

@@ -1,7 +1,8 @@
-"""URLs and headers that may hold secrets: filled in from the environment, and never shown."""
+"""URLs: filling in and hiding their secrets, finding a page's download, spotting local hosts."""
 
 import os
 import re
+from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from placings.errors import PlacingsError, Problem
@@ -19,6 +20,13 @@ _GITHUB = re.compile(r"github\.com/([^/]+/[^/]+)/blob/(.+)")
 _GIST = re.compile(r"gist\.github\.com/([^/]+/[0-9a-f]+)(/[0-9a-f]{40})?/?")
 _DROPBOX = re.compile(r"dropbox\.com/(?:s|scl/fi)/.+")
 _HUGGING_FACE = re.compile(r"(?:huggingface|hf)\.co/((?:[^/]+/){2,3}?)blob/(.+)")
+# Whatever could be an IP address. `ipaddress` decides.
+_IPV4 = re.compile(r"(?i)(?<![a-z\d.])\d+(?:\.\d+){3}(?!\.?[a-z\d])")
+_IPV6 = re.compile(r"(?i)(?<!\w)[\da-f]*(?::[\da-f]*){2,}(?![\w:]|\.\d)")
+# The host of a URL, or one with a port.
+_HOST = re.compile(r"://(?:[^/?#@\s]*@)?([\w.-]+)(?![^/?#\s]*@)|(?<![\w.-])([\w.-]+):\d{2,5}\b")
+_LOCAL_DOMAIN = re.compile(r"(?i)localhost|.*\.(localhost|local|internal|lan|home\.arpa)")
+_WEB = re.compile(r"(?i)\b(https?|wss?)$")
 
 
 def is_url(source: str) -> bool:
@@ -32,6 +40,8 @@ def shown(url: str) -> str:
 
 
 def filled_in(text: str, name: str) -> str:
+    """Replace each `${NAME}` by its value in the environment. Errors call the text `name`."""
+
     def value(variable: re.Match[str]) -> str:
         if found := os.environ.get(variable[1], "").strip():
             return found
@@ -51,7 +61,7 @@ def as_download(url: str) -> str:
 
     def at(address: str, *pairs: str | None) -> str:
         query = "&".join(filter(None, pairs))
-        return f"https://{address}{'?' * bool(query)}{query}{mark}{fragment}"
+        return f"https://{address}{'?' if query else ''}{query}{mark}{fragment}"
 
     if found := _SHEET.fullmatch(page):
         book = f"docs.google.com/spreadsheets/d/{found[1] or ''}{found[2]}"
@@ -107,14 +117,12 @@ def with_credentials(link: str, first: str, written: str) -> str:
     """`link` with the login and tokens of `first`, an address filled in from `written`."""
     old, new = urlsplit(first), urlsplit(link)
     as_written, present = _pairs(written.partition("?")[2]), _pairs(new.query)
-    tokens = [
-        pair
-        for key, pair in _pairs(old.query).items()
-        if key not in present
-        and (
-            (names_a_credential(key) and not _CURSOR.search(key)) or "${" in as_written.get(key, "")
-        )
-    ]
+    tokens = []
+    for key, pair in _pairs(old.query).items():
+        is_credential = names_a_credential(key) and not _CURSOR.search(key)
+        is_from_environment = "${" in as_written.get(key, "")
+        if key not in present and (is_credential or is_from_environment):
+            tokens.append(pair)
     login = "" if "@" in new.netloc else "".join(old.netloc.rpartition("@")[:2])
     query = "&".join(filter(None, [new.query, *tokens]))
     return new._replace(netloc=login + new.netloc, query=query).geturl()
@@ -123,7 +131,37 @@ def with_credentials(link: str, first: str, written: str) -> str:
 def with_query_of(earlier: str, address: str) -> str:
     """`address`, with each parameter of the `earlier` one that it does not give itself."""
     url = urlsplit(address)
-    own = url.query.split("&")
-    names = {pair.partition("=")[0] for pair in own}
+    given = url.query.split("&")
+    names = {pair.partition("=")[0] for pair in given}
     kept = [p for p in urlsplit(earlier).query.split("&") if p and p.partition("=")[0] not in names]
-    return url._replace(query="&".join(kept + own)).geturl()
+    return url._replace(query="&".join(kept + given)).geturl()
+
+
+def has_local_address(text: str) -> bool:
+    """Whether the text names a machine that is not on the public internet."""
+    text = unquote(text)
+    if any(map(_is_local_ip, _IPV4.findall(text) + _IPV6.findall(text))):
+        return True
+    for found in _HOST.finditer(text):
+        host = (found[1] or found[2]).rstrip(".")
+        is_on_web = found[1] and _WEB.search(text, 0, found.start())
+        if _LOCAL_DOMAIN.fullmatch(host) or (is_on_web and not _may_be_public(host)):
+            return True
+    return False
+
+
+def _may_be_public(host: str) -> bool:
+    """A name with no dot is that of a machine nearby, and `127.1` is short for a local address."""
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.replace(".", "").isdecimal()
+
+
+def _is_local_ip(text: str) -> bool:
+    """No machine has an address such as 0.9.1.2, though a version may."""
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return False
+    return not (address.is_global or text.startswith("0.") or text == "::")

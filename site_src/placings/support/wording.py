@@ -3,12 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 _LONGEST_QUOTE = 80
 _IRREGULAR = {
-    **{"person": "people", "child": "children", "hero": "heroes", "species": "species"},
-    **{"human": "humans", "Human": "Humans", "shaman": "shamans", "man": "men"},
+    "person": "people",
+    "child": "children",
+    "hero": "heroes",
+    "species": "species",
+    "human": "humans",
+    "Human": "Humans",
+    "shaman": "shamans",
+    "man": "men",
 }
 
 
@@ -57,8 +64,6 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
     """The known words that are most like `word`, best first; none if nothing is close."""
-    from difflib import get_close_matches
-
     by_folded = {candidate.casefold(): candidate for candidate in known}
     return [by_folded[match] for match in get_close_matches(word.casefold(), by_folded, count, 0.5)]
 
