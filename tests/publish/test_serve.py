@@ -53,6 +53,10 @@ def test_it_follows_a_pattern_into_new_folders(arena):
         assert requests.get(f"{built()}api/ratings.json").json()["run"]["games"] == 5
         fill(arena, {"runs/b/g.jsonl": lines(games(6)[3:])})
         assert requests.get(f"{built()}api/ratings.json").json()["run"]["games"] == 6
+        fill(arena, {".draft/a/g.jsonl": lines(games(3)), ".draft/b/g.jsonl": lines(games(4)[3:])})
+        (arena / "runs").rename(arena / ".old")
+        (arena / ".draft").rename(arena / "runs")
+        assert requests.get(f"{built()}api/ratings.json").json()["run"]["games"] == 4
 
 
 def test_it_watches_the_table_of_profiles(arena):

@@ -128,7 +128,8 @@ def _stage(files: Files, work: Path, source: str) -> None:
         has_bad_part = any(part in ("", ".", "..", _MANIFEST) for part in path.split("/"))
         if has_bad_part or "\\" in path or ":" in path:
             raise PlacingsError(Problem(f"{path!r} cannot be a file of a site", fix="Rename it."))
-        if (parent := path.rpartition("/")[0]) not in folders:
+        parent = path.rpartition("/")[0]
+        if parent not in folders:
             os.makedirs(f"{new}/{parent}", exist_ok=True)  # noqa: PTH103
             folders.add(parent)
         with open(f"{new}/{path}", "wb") as file:  # noqa: PTH123
@@ -181,8 +182,8 @@ def _take_site(out: Path, target: Path) -> None:
         return
     files, folders = set(manifest.files), set()
     for path in files:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
+        parts = path.split("/")
+        folders.update("/".join(parts[:depth]) for depth in range(1, len(parts)))
     for path in _site_parts(out, "", files, folders):
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         _merge(out / path, target / path)

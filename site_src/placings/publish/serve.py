@@ -15,7 +15,7 @@ from threading import Thread
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from watchfiles import watch
+from watchfiles import Change, watch
 
 from placings.arena import Arena
 from placings.board.board import Board
@@ -99,12 +99,13 @@ def serve_arena(open_arena: Callable[[], Arena], port: int) -> Iterator[Rebuild]
         try:
             while True:
                 inputs = _inputs(arena)
-                # The watch starts first, so that a change during the build starts another.
+                # If a folder has gone before it could be watched, look for the inputs again.
                 with suppress(FileNotFoundError), closing(_watch(inputs)) as changes:
-                    next(changes)
+                    next(changes)  # before the build, so that a change during it starts another
                     yield _rebuild(open_arena, server)
                     for paths in changes:
-                        if paths & inputs.files or (paths and _inputs(arena) != inputs):
+                        is_input = paths & inputs.files or paths & inputs.folders
+                        if is_input or (paths and _inputs(arena) != inputs):
                             break
                 with suppress(Exception):  # the rebuild meets it again, and reports it
                     arena = open_arena()
@@ -139,7 +140,7 @@ def _watch(inputs: _Inputs) -> Generator[set[Path], None, None]:
     # Not recursive: the games may lie in a huge folder, such as the user's home.
     for changes in watch(
         *inputs.folders,
-        watch_filter=None,
+        watch_filter=lambda change, path: not (change is Change.modified and Path(path).is_dir()),
         recursive=False,
         rust_timeout=100,
         yield_on_timeout=True,
@@ -149,7 +150,7 @@ def _watch(inputs: _Inputs) -> Generator[set[Path], None, None]:
 
 
 def _inputs(arena: Arena) -> _Inputs:
-    """Skips unreadable paths, which the rebuild reports. The settings file is always watched."""
+    """Find what to watch: at least the settings file. A bad path is for the build to report."""
     files, folders = [arena.settings_path], []
     with suppress(OSError, ValueError):
         files += input_paths(arena)

@@ -145,7 +145,8 @@ class PublishedReplays:
         if (data := site.find(path)) is None:
             self.check.absent.append(path)
             return None
-        if not is_consistent(replay := site.decode(data, path, Replay)):
+        replay = site.decode(data, path, Replay)
+        if not is_consistent(replay):
             problem = Problem("its seats, objectives and series do not agree", site.name(path))
             raise Mismatch(site, [problem])
         return replay
