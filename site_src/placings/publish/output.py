@@ -180,7 +180,7 @@ def _take_site(out: Path, target: Path) -> None:
     """Move what the manifest lists out of `out`. The manifest goes last, to list what is left."""
     if (manifest := read_manifest(out)) is None:
         return
-    files, folders = set(manifest.files), set()
+    files, folders = set(manifest.files), set[str]()
     for path in files:
         parts = path.split("/")
         folders.update("/".join(parts[:depth]) for depth in range(1, len(parts)))
