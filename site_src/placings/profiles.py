@@ -58,10 +58,7 @@ class Harvested(Struct, omit_defaults=True, kw_only=True):
 
 
 class Profile(Struct, omit_defaults=True):
-    """What a card tells of a player. All of it is untrusted text.
-
-    `about`, `soul`, `core` and each `text` are raw Markdown.
-    """
+    """All of it is untrusted text. `about`, `soul`, `core` and each `text` are raw Markdown."""
 
     name: str | None = None  # to display; addresses follow the name in the games
     model: str | None = None
