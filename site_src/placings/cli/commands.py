@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from placings.cli import terminal
-from placings.cli.options import arena_opener, arena_options, config_option, side_sizes, with_config
+from placings.cli.options import arena_opener, arena_options, config_option, side_sizes
 from placings.errors import PlacingsError
 from placings.support import limits
 from placings.support.report import NOT_SAVED
@@ -69,7 +70,7 @@ def build(
             arena, out, report, strict=strict, allow_shrink=allow_shrink, previous=previous
         )
         if summary:
-            append_summary(summary, built, report)
+            append_summary(summary, built.boards[0], built.previous, report)
     terminal.say(board_lines(built.boards[0]))
     terminal.say(f"The site is in {built.out}")
 
@@ -104,11 +105,13 @@ def rate(arena: "Arena", as_json: bool) -> None:
 
 class _Check(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """In `--write results.csv`, the file is not the suggestion's number."""
-        following = list(zip(args, [*args[1:], ""], strict=False))
-        args = ["--write=1" if a == "--write" and not b.isdecimal() else a for a, b in following]
-        ctx.meta["is_numbered"] = args == [a for a, _ in following]
-        return super().parse_args(ctx, args)
+        """Give a bare `--write` a number, so that click does not take a file after it for one."""
+        numbered = [
+            "--write=1" if word == "--write" and not following.isdecimal() else word
+            for word, following in pairwise([*args, ""])
+        ]
+        ctx.meta["is_numbered"] = numbered == args
+        return super().parse_args(ctx, numbered)
 
 
 @click.command(cls=_Check)
@@ -133,8 +136,6 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
       placings check results.csv --write
       placings check https://example.org/games.jsonl --json
     """
-    # From deeper in the stack, Python 3.11 takes twice as long to import scipy.
-    import placings.arena  # noqa: F401
     from placings.cli import check_report, saving
 
     is_numbered = write and click.get_current_context().meta["is_numbered"]
@@ -286,10 +287,10 @@ def live(url: str, folder: Path, wait: int) -> None:
 
 @click.command
 @click.argument("engine_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@with_config
+@config_option
 @click.option("--reprice", is_flag=True, help="Work out frozen costs again, at today's prices.")
 @click.option("--commit", is_flag=True, help="Commit what it wrote, if there are new matches.")
-def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) -> None:
+def harvest(arena: "Arena", engine_dir: Path, reprice: bool, commit: bool) -> None:
     """Bring a game engine's matches, replays and commanders into the arena.
 
     ENGINE_DIR holds matches.jsonl, and may hold standings.json, replays/ and commanders/.
@@ -301,28 +302,11 @@ def harvest(config: Path | None, engine_dir: Path, reprice: bool, commit: bool) 
       placings harvest ../engine/output --commit
       placings harvest ../engine/output --reprice
     """
-    from placings.harvest.cache import Cache
-
-    cache = Cache(config, engine_dir, reprice, commit)
-    with terminal.reporting() as report:
-        said = cache.repeat(report)
-    if said:
-        terminal.say(said)
-        return
-
-    from placings.arena import Arena
     from placings.harvest import run
-    from placings.harvest.inputs import inputs_of
     from placings.harvest.summary import cost_line, summary
 
-    arena = Arena.open(config)
     with terminal.reporting() as report:
-        cache.watch(lambda: inputs_of(arena, engine_dir))
-        is_watched = Arena.open(config) == arena  # the settings were read before the watch began
         done = run.harvest(arena, engine_dir, report, reprice=reprice, commit=commit)
-        if is_watched and not (reprice and done.written):
-            repeat = "\n".join(summary(done.repeated(), commit))
-            cache.store(arena.data, done.written, report.without(done.news), repeat)
     if reprice:
         for change in done.cost_changes:
             terminal.emit(cost_line(change))
@@ -413,9 +397,8 @@ def next_games(
     if sides and seats not in (None, sum(sides)):
         raise click.UsageError(f"--sides makes {sum(sides)} seats, but --seats says {seats}.")
     with terminal.reporting() as report:
-        board = arena.with_settings(bootstrap=0, ratings_by=[]).board(
-            arena.read_games(report), report
-        )
+        games = arena.read_games(report)
+        board = arena.with_settings(bootstrap=0, ratings_by=[]).board(games, report)
         planned = schedule(board, tables, seats, only, without, add, sides)
     if as_json:
         terminal.emit_json(msgspec.json.format(msgspec.json.encode(planned)))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from placings.cli.terminal import harmless
 from placings.errors import PlacingsError
 from placings.support import arguments
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-with_config = click.option(
+_config = click.option(
     "-c",
     "--config",
     type=click.Path(exists=True, path_type=Path),
@@ -45,7 +46,7 @@ def arena_options(command: Command) -> Command:
 def config_option(command: Command) -> Command:
     """Add -c alone. The command gets it as `arena`."""
 
-    @with_config
+    @_config
     @wraps(command)
     def opened(config: Path | None, **rest: Any) -> None:
         command(arena=_open(config, (), {}), **rest)
@@ -68,7 +69,7 @@ def arena_opener(command: Command) -> Command:
 
     for name, (metavar, text) in reversed(_SETTINGS.items()):
         click.option(f"--{name}", metavar=metavar, help=text)(with_opener)
-    return _games(with_config(with_opener))
+    return _games(_config(with_opener))
 
 
 def side_sizes(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
@@ -87,8 +88,7 @@ def _open(config: Path | None, games: tuple[str, ...], overrides: Mapping[str, s
 
 
 def _check(overrides: Mapping[str, str]) -> None:
-    """A bad value on the command line is bad usage, not bad data."""
-    from placings.cli.terminal import harmless
+    """Refuse an option's bad value as bad usage, which has another exit status than bad data."""
     from placings.settings import Settings, with_overrides
 
     try:
@@ -96,6 +96,5 @@ def _check(overrides: Mapping[str, str]) -> None:
     except PlacingsError as error:
         problem = error.problems[0]
         message = harmless(f"{problem.message}. {problem.fix}")
-        raise click.BadParameter(
-            message, param_hint=f"--{problem.field}".replace("_", "-")
-        ) from None
+        option = f"--{problem.field}".replace("_", "-")
+        raise click.BadParameter(message, param_hint=option) from None
