@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 from placings.games.ids import CONTENT_ID
 from placings.games.names import name_key
 from placings.games.privacy import STAND_IN, label, public_version
-from placings.games.types import Game, Seat
+from placings.games.types import Game, Seat, worth
 
 # Gives the same key for every name of one player.
 PlayerKey = Callable[[str], str]
@@ -226,7 +226,7 @@ def _result(seat: Seat, places: list[float]) -> tuple[object, ...]:
         seat.eliminated_turn or 0,
         seat.dropped_turn or 0,
         sorted((seat.stats or {}).items()),
-        [astuple(turn) for turn in seat.history or []],
+        list(map(worth, seat.history or [])),
     )
 
 

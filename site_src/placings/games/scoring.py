@@ -8,7 +8,7 @@ import numpy as np
 
 from placings.errors import PlacingsError, Problem
 from placings.games.table import Games
-from placings.games.types import Turn
+from placings.games.types import Turn, worth
 from placings.settings.types import Scoring
 from placings.support.arrays import Floats, Ints
 from placings.support.report import Report
@@ -56,8 +56,8 @@ def _weighted(
     return [round(sum(w * seat.get(name, 0) for name, w in terms), _DECIMALS) for seat in stats]
 
 
-def _mean_worth(history: list[Turn]) -> float:
-    return fsum(t.land + 2 * t.happy + t.content + t.specialists for t in history) / len(history)
+def _mean_worth(history: list[Turn | float]) -> float:
+    return fsum(map(worth, history)) / len(history)
 
 
 def _turns_spared(games: Games, seats: Ints) -> Floats:

@@ -83,6 +83,13 @@ class Turn(Record):
     specialists: float = 0
 
 
+def worth(turn: Turn | float) -> float:
+    """The points of one turn of a `history`."""
+    if isinstance(turn, Turn):
+        return turn.land + 2 * turn.happy + turn.content + turn.specialists
+    return turn
+
+
 class Seat(Record):
     player: str
     place: float | None = None
@@ -97,7 +104,7 @@ class Seat(Record):
     role: str | None = None
     version: str | None = None
     stats: dict[str, float] | None = None
-    history: list[Turn] | None = None
+    history: list[Turn | float] | None = None
     model: str | None = None
     usage: Usage | None = None
     cost: float | None = None

@@ -13,7 +13,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from placings.errors import PlacingsError, Problem
-from placings.replays.types import Index, Label, Map, Number
+from placings.replays.types import Label, Map, Number
+from placings.games.transcripts import Index
 from placings.support import limits
 
 MOST_UNITS = 5_000

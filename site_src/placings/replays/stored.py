@@ -5,6 +5,7 @@ from pathlib import Path
 
 from placings.errors import PlacingsError, Problem
 from placings.games.names import name_key, slug
+from placings.games.transcripts import Board
 from placings.readers.file import BadCellError
 from placings.readers.values.names import name_splitter
 from placings.replays.types import Replay
@@ -38,6 +39,8 @@ def is_consistent(replay: Replay) -> bool:
     seats = len(replay.players)
     return (
         all(seat is None or seat < seats for seat in _seats_named(replay))
+        and all(len(step.scores) == seats for step in replay.steps if step.scores)
+        and all(index < len(replay.frames) for index in _frames_named(replay))
         and all(len(frame.owners) == len(replay.objectives) for frame in replay.frames)
         and all(
             [len(line) for line in lines] == [len(replay.frames)] * seats
@@ -46,7 +49,15 @@ def is_consistent(replay: Replay) -> bool:
     )
 
 
+def _frames_named(replay: Replay) -> Iterator[int]:
+    for step in replay.steps:
+        if isinstance(step.board, Board) and step.board.frame is not None:
+            yield step.board.frame
+
+
 def _seats_named(replay: Replay) -> Iterator[int | None]:
+    for step in replay.steps:
+        yield from (step.by, *(step.to or ()))
     for frame in replay.frames:
         yield from frame.owners
         yield from (unit.seat for unit in frame.units)

@@ -7,9 +7,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from placings.games.transcripts import Index, Step
+
 LONGEST_SIDE = 512
 
-Index = Annotated[int, Meta(ge=0, le=10**9)]
 Number = Annotated[float, Meta(ge=-1e15, le=1e15)] | Annotated[int, Meta(ge=-(10**15), le=10**15)]
 Label = Annotated[str, Meta(max_length=200)]
 Side = Annotated[int, Meta(ge=1, le=LONGEST_SIDE)]
@@ -84,20 +85,29 @@ class Note(Part):
 
 
 class Totals(Part):
-    """How much the engine's replay held. A very long one is stored only in part."""
+    """How much the game held, and what was cut. A very long one is kept only in part."""
 
     turns: Index = 0
     log: Index = 0
     war_room: Index = 0
+    steps: Index = 0
+    shortened: Index = 0  # texts
+    boards_left_out: Index = 0
 
 
 class Replay(Part, kw_only=True):
-    """A distilled replay. Each `seat` is an index into `players`."""
+    """What happened in a game. Each `seat` is an index into `players`.
+
+    A harvest stores a battle's map, frames, series, log and war room. Its steps are made of those
+    when it is published. Any other game has only steps.
+    """
 
     version: Literal[1]
     game: str
     source: str | None = None  # a fingerprint of the engine's file; never published
     players: list[str]
+    steps: list[Step] = []
+    viewer: str | None = None  # the HTML of the engine's own
     map: Map | None = None
     objectives: list[Objective] = []
     totals: Totals

@@ -85,19 +85,20 @@ class _StrictTurn(Turn, forbid_unknown_fields=True):
     specialists: _Finite = 0
 
 
-def history(value: Any) -> list[Turn] | None:
-    form = "a list of {land, happy, content, specialists}, with a finite number for each"
-    turns: list[Turn] | None = _converted(value, list[Turn], form)
+def history(value: Any) -> list[Turn | float] | None:
+    form = "a list of numbers, or of {land, happy, content, specialists} with a number for each"
+    turns: list[Turn | float] | None = _converted(value, list[Turn | float], form)
     try:
-        msgspec.convert(value if turns else [], list[_StrictTurn])
+        msgspec.convert(value if turns else [], list[_StrictTurn | _Finite])
     except msgspec.ValidationError:
         _check_turns(value, turns or [], form)
     return turns
 
 
-def _check_turns(written: Any, turns: list[Turn], form: str) -> None:
+def _check_turns(written: Any, turns: list[Turn | float], form: str) -> None:
     """A turn may have other fields, but not in place of one of ours: that would count as 0."""
-    if not all(abs(n) < numbers.LARGEST for turn in turns for n in msgspec.structs.astuple(turn)):
+    figures = (msgspec.structs.astuple(t) if isinstance(t, Turn) else (t,) for t in turns)
+    if not all(abs(number) < numbers.LARGEST for turn in figures for number in turn):
         raise BadCellError("holds a number that is not finite", f"Write {form}.")
     ours = set(Turn.__struct_fields__)
     keys = {key for turn in written if isinstance(turn, Mapping) for key in turn}

@@ -1,29 +1,24 @@
-"""A stored replay as its game's page shows it, and as it is published."""
+"""A replay as its game's page shows it: the steps, their boards, and charts over time."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from markupsafe import Markup
 
-from placings.arena import Arena
 from placings.board.schema import GameView
-from placings.games.names import alias_targets, final_key, name_key, slug
-from placings.games.types import Game
-from placings.profiles import published_parts
-from placings.replays.stored import FOLDER, player_key, read_replay, replay_path
-from placings.replays.types import LogEntry, Note, Replay
+from placings.games.transcripts import Board, Step
+from placings.games.types import Game, Seat, worth
+from placings.games.usage import token_total
+from placings.replays.battle import battle_steps
+from placings.replays.types import Replay
 from placings.site.charts.replay import Ground, Series, ground, kind_name, lane_chart, line_chart
 from placings.site.names import DisplayNames
 from placings.site.sides import Subject
-from placings.support.files import may_read
-from placings.support.report import Report
+from placings.support.wording import counted
 
-Item = TypeVar("Item", LogEntry, Note)
 _TITLES = {
-    "score": "Points in play",
     "damage": "Damage dealt so far",
     "held_victory_point": "Victory points held",
     "units": "Units in the field",
@@ -32,6 +27,7 @@ _TITLES = {
 _CHART_POINTS = 250
 _CHART_SEATS = 8
 _CHART_LETTERS = 13
+_SVG_NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
 
 
 class Chart(NamedTuple):
@@ -39,123 +35,117 @@ class Chart(NamedTuple):
     svg: Markup
 
 
-@dataclass(frozen=True)
-class Round(Generic[Item]):
-    number: int
-    turns: dict[int, list[Item]]
-
-
-@dataclass(frozen=True)
 class ReplayView:
-    record: Replay
-    game: GameView
-    name_of: DisplayNames
+    def __init__(self, record: Replay, game: GameView, name_of: DisplayNames) -> None:
+        self.record, self.name_of = record, name_of
+        seats = range(len(record.players))
+        # What marks each seat's pieces and steps, so that colour is never the only sign.
+        self.letters = [chr(ord("A") + n) if len(seats) <= 26 else str(n + 1) for n in seats]
+        self.names = [name_of.html(player) for player in record.players]
+        sides = [_side_of(player, game, name_of) for player in record.players]
+        # A harvested replay may list the players in another order than its game does.
+        in_order = [seat.player for seat in game.record.seats] == record.players
+        given = game.record.seats if in_order else list(map(Seat, record.players))
+        self.seats = [seat.seat or "" for seat in given]
+        self.labels = list(map(_labels, given, sides))
+        if record.frames or record.log or record.war_room:
+            record.steps = battle_steps(record, list(map(name_of, record.players)), sides)
+        self.steps = record.steps
+        self.has_boards = any(step.board for step in self.steps)
+        self.has_secrets = any(s.thought or s.saw or s.to is not None for s in self.steps)
+        self.scored = [number for number, step in enumerate(self.steps, 1) if step.scores]
+        self.ground: Ground | None = None
+        if record.map and record.frames:
+            self.ground = ground(record.map, record.objectives)
 
-    @cached_property
+    @property
     def json(self) -> bytes:
         return msgspec.json.encode(self.record)
 
-    @cached_property
-    def ground(self) -> Ground | None:
-        """None when there is nothing to play back."""
-        replay = self.record
-        return ground(replay.map, replay.objectives) if replay.map and replay.frames else None
+    @property
+    def battle(self) -> dict[str, Any]:
+        """What the script draws a map's pieces from."""
+        record = self.record
+        parts = {"map": record.map, "frames": record.frames, "log": record.log}
+        drawn_from: dict[str, Any] = msgspec.to_builtins(parts)
+        return drawn_from
 
-    @cached_property
-    def has_rounds(self) -> bool:
-        parts = (self.record.frames, self.record.log, self.record.war_room or [])
-        return len({item.round for part in parts for item in part}) > 1
+    @staticmethod
+    def effort(step: Step) -> str:
+        """Such as `4.8 s · 357 tokens`."""
+        parts = [f"{step.seconds:,.1f} s"] if step.seconds else []
+        if step.usage and not step.usage.unread:
+            parts.append(counted(token_total(step.usage), "token"))
+        return " · ".join(parts)
 
-    @cached_property
-    def letters(self) -> list[str]:
-        """What marks each seat's pieces, so that colour is never the only sign."""
-        seats = range(len(self.record.players))
-        return [chr(ord("A") + seat) if len(seats) <= 26 else str(seat + 1) for seat in seats]
+    @staticmethod
+    def picture(board: Board) -> str | None:
+        """The address for an `img`, in which an SVG can run nothing and load nothing."""
+        if board.svg:
+            svg = board.svg
+            if "xmlns=" not in svg:  # an image needs it, though SVG inside a page does not
+                svg = svg.replace("<svg", f"<svg {_SVG_NAMESPACE}", 1)
+            return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+        return board.image if board.image and board.image.startswith("data:image/") else None
 
-    @cached_property
-    def sides(self) -> list[Subject | None]:
-        """Each seat's side, if it has partners and its player is on no other side."""
-        sides = self.game.sides
-        found = ([side for side in sides if name in side.players] for name in self.record.players)
-        return [
-            Subject.of(own[0], sides, self.name_of) if len(own) == 1 and own[0].seats[1:] else None
-            for own in found
-        ]
+    @property
+    def score_chart(self) -> Markup | None:
+        if len(self.scored) < 2:
+            return None
+        lines = []
+        for seat, player in enumerate(self.record.players):
+            scores = ((n, (self.steps[n - 1].scores or [])[seat]) for n in self.scored)
+            known = [(number, score) for number, score in scores if score is not None]
+            lines.append(_series(player, known, self.name_of))
+        return line_chart("Points in play, by step", "Step", "", lines[:_CHART_SEATS])
 
-    @cached_property
-    def winners(self) -> dict[int, int]:
-        """The seat that won each round."""
-        return {entry.round: entry.seat for entry in self.record.log if entry.kind == "round_won"}
-
-    @cached_property
-    def log(self) -> list[Round[LogEntry]]:
-        return _by_round(self.record.log)
-
-    @cached_property
-    def war_room(self) -> list[Round[Note]]:
-        return _by_round(self.record.war_room or [])
-
-    @cached_property
+    @property
     def charts(self) -> list[Chart]:
-        series = self.record.series
+        """Of a battle's other figures."""
         if len(self.record.frames) < 2:
             return []
-        names = [name for name in _TITLES if name in series]
-        return [self._chart(name) for name in dict.fromkeys([*names, *series])]
+        names = [name for name in dict.fromkeys([*_TITLES, *self.record.series]) if name != "score"]
+        return [self._chart(name) for name in names if name in self.record.series]
 
     def _chart(self, name: str) -> Chart:
         title = _TITLES.get(name) or f"{kind_name(name.removeprefix('held_'), plural=True)} held"
-        turns = [frame.elapsed for frame in self.record.frames]
-        shown = [*range(0, len(turns) - 1, 1 + len(turns) // _CHART_POINTS), len(turns) - 1]
+        frames = self.record.frames
+        turns = [frame.elapsed for frame in frames]
         lines = [
-            Series(
-                self.name_of(player, _CHART_LETTERS),
-                [turns[at] for at in shown],
-                [values[at] for at in shown],
-            )
+            _series(player, list(zip(turns, values, strict=True)), self.name_of)
             for player, values in zip(self.record.players, self.record.series[name], strict=True)
         ]
-        x_label = "Turns played" if self.has_rounds else "Turn"
+        x_label = "Turn" if frames[0].round == frames[-1].round else "Turns played"
         if name == "units" or name.startswith("held_"):
             return Chart(title, lane_chart(f"{title}, by turn", x_label, lines[:_CHART_SEATS]))
         return Chart(title, line_chart(f"{title}, by turn", x_label, "", lines[:_CHART_SEATS]))
 
 
-class Replays(Protocol):
-    def has(self, game_id: str) -> bool: ...
-
-    def find(self, game: Game) -> Replay | None: ...
-
-
-class StoredReplays:
-    def __init__(self, arena: Arena, report: Report) -> None:
-        self._data, self._settings = arena.data, arena.settings
-        found = (arena.data / FOLDER).glob("[!.]*.json") if arena.owns_folder else ()
-        self._slugs = {path.stem for path in found if may_read(path, arena.data, report)}
-        self._aliases = alias_targets(arena.settings.aliases)
-        self._with_war_room = "war_room" in published_parts(arena.settings)
-
-    def has(self, game_id: str) -> bool:
-        return bool(self._slugs) and slug(game_id) in self._slugs
-
-    def find(self, game: Game) -> Replay | None:
-        """`game` has its id and its final names."""
-        if game.id is None or not self.has(game.id):
-            return None
-        replay = read_replay(replay_path(self._data, game.id))
-        final = {name_key(seat.player): seat.player for seat in game.seats}
-        replay.players = [final.get(self._final_key(name), name) for name in replay.players]
-        replay.source = None
-        # The setting may have been narrowed since the last harvest.
-        replay.war_room = replay.war_room if self._with_war_room else None
-        return replay
-
-    def _final_key(self, name: str) -> str:
-        return final_key(player_key(name, self._settings), self._aliases)
+def history_chart(game: Game, name_of: DisplayNames) -> Markup | None:
+    """Each seat's `history`, if some seat has two turns of it."""
+    lines = [
+        _series(seat.player, list(enumerate(map(worth, seat.history), 1)), name_of)
+        for seat in game.seats
+        if seat.history and len(seat.history) > 1
+    ]
+    return line_chart("Points, by turn", "Turn", "", lines[:_CHART_SEATS]) if lines else None
 
 
-def _by_round(items: Iterable[Item]) -> list[Round[Item]]:
-    rounds: dict[int, dict[int, list[Item]]] = {}
-    for item in items:
-        rounds.setdefault(item.round, {}).setdefault(item.turn, []).append(item)
-    return [Round(number, turns) for number, turns in rounds.items()]
+def _series(player: str, points: Sequence[tuple[int, float]], name_of: DisplayNames) -> Series:
+    """A chart's line through an even spread of the points, and the last."""
+    shown = [*points[: -1 : 1 + len(points) // _CHART_POINTS], *points[-1:]]
+    return Series(name_of(player, _CHART_LETTERS), [x for x, _ in shown], [y for _, y in shown])
+
+
+def _labels(seat: Seat, side: str | None) -> str:
+    """What else tells a seat apart, such as `white` or `seer · the village`."""
+    colour = None if (seat.seat or "").isdecimal() else seat.seat
+    return " · ".join(filter(None, [seat.version, colour, seat.faction, seat.role, side]))
+
+
+def _side_of(player: str, game: GameView, name_of: DisplayNames) -> str | None:
+    """The player's side, if it has partners there and is on no other."""
+    sides = [side for side in game.sides if player in side.players]
+    if len(sides) == 1 and len(sides[0].seats) > 1:
+        return Subject.of(sides[0], game.sides, name_of).html().striptags()
+    return None
