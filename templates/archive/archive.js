@@ -21,15 +21,15 @@ export function reporter(folder, task) {
   let archive;
   let latest = 0;
   async function run() {
-    const own = ++latest;
+    const thisRun = ++latest;
     retry.hidden = true;
     status.textContent = "Loading…";
     try {
       archive ??= await Archive.open(folder);
-      const message = await task(archive, () => own === latest);
-      if (own === latest) status.textContent = message ?? "";
+      const message = await task(archive, () => thisRun === latest);
+      if (thisRun === latest) status.textContent = message ?? "";
     } catch (error) {
-      if (own !== latest) return;
+      if (thisRun !== latest) return;
       archive = undefined;
       status.textContent = error instanceof Outdated ? "The site is being updated." : "The games could not be loaded.";
       retry.hidden = false;
@@ -107,25 +107,21 @@ export class Archive {
 
   // Its seats and its sides are in finishing order. A side is a list of seats.
   async game(number) {
-    const { per_shard: size, names, stories } = this.index;
+    const { per_shard: size, names } = this.index;
     const { shard } = await this.file(`games-${Math.floor(number / size)}`);
     const at = number % size;
     const game = rowOf(shard.games, at);
-    const story = stories[game.story ?? 0];
     const start = total(shard.games.seats.slice(0, at));
     const sides = [];
     const seats = Array.from({ length: game.seats }, (_, offset) => {
       const seat = { player: 0, ...rowOf(shard.seats, start + offset) };
       seat.name = names[seat.player];
       seat.shown = this.nameOf(seat.name);
-      seat.won &&= !story.void;
-      seat.details = shard.details.map(([, , values]) => values[start + offset]);
       if (!seat.joins_side) sides.push([]);
       sides.at(-1).push(seat);
       return seat;
     });
-    const facts = shard.facts.map(([label, values]) => [label, values[at]]).filter(([, value]) => value);
-    return { ...game, number: number + 1, story, seats, sides, facts, columns: shard.details };
+    return { ...game, number: number + 1, seats, sides };
   }
 
   // A player's picture and name, linked to its card. The build has escaped this markup.

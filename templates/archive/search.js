@@ -41,44 +41,45 @@ async function matches(archive, query) {
   return newestFirst;
 }
 
-function result({ story, sides, seats }, marked) {
+function result({ draw, sides, seats }, marked) {
+  const bySide = sides.some((side) => side.length > 1 || side[0].side_name);
   const name = (seat) => [
     seat.name === marked ? make("mark", {}, bdi(seat.shown)) : bdi(seat.shown),
     seats.some((other) => other.name === seat.name && other.version !== seat.version) && versionTag(seat),
   ];
   const members = (side) => [
     side[0].side_name && [make("bdi", { class: "label" }, side[0].side_name), " "],
-    story.by_side
+    bySide
       ? side.map((seat, at) => [make("span", {}, name(seat), at < side.length - 1 && (side.length === 2 ? "\u00a0&" : ",")), " "])
       : name(side[0]),
     side[0].forfeited && [" ", make("small", {}, "forfeit")],
   ];
-  const [tag, kind] = story.by_side ? ["div", " sides"] : ["span", ""];
+  const [tag, kind] = bySide ? ["div", " sides"] : ["span", ""];
   const score = ([seat]) => !seat.forfeited && (seat.side_score ?? seat.score);
   const entry = (side, ...content) => make(tag, { class: side[0].won && "won" }, content);
   if (duels && sides.length === 2) {
     const [ours, theirs] = sides.map(score);
-    const between = ours && theirs && (ours === theirs) === story.draw
+    const between = ours && theirs && (ours === theirs) === Boolean(draw)
       ? make("b", { class: "n" }, `${ours} – ${theirs}`)
-      : make("small", {}, seats[0].won ? "beat" : story.draw ? "drew with" : "against");
+      : make("small", {}, seats[0].won ? "beat" : draw ? "drew with" : "against");
     const large = sides.some((side) => side.length > 2) ? " large" : "";
     return make("div", { class: `order versus${kind}${large}` }, entry(sides[0], members(sides[0])), between, entry(sides[1], members(sides[1])));
   }
   // The player that was searched for is shown, however low it finished.
   const shown = sides.slice(0, SIDES_LISTED);
-  const own = sides.find((side) => side.some((seat) => seat.name === marked));
-  if (own && !shown.includes(own)) shown[SIDES_LISTED - 1] = own;
+  const markedSide = sides.find((side) => side.some((seat) => seat.name === marked));
+  if (markedSide && !shown.includes(markedSide)) shown[SIDES_LISTED - 1] = markedSide;
   const entries = shown.map((side) => {
-    const place = make(side[0].won ? "b" : "i", { class: "place" }, story.draw && sides[1] ? "D" : side[0].place || "–");
+    const place = make(side[0].won ? "b" : "i", { class: "place" }, draw && sides[1] ? "D" : side[0].place || "–");
     const content = [members(side), sides.length === 2 && score(side) && [" ", make("small", {}, score(side))]];
-    return entry(side, place, " ", story.by_side ? make("div", {}, content) : content);
+    return entry(side, place, " ", bySide ? make("div", {}, content) : content);
   });
   const more = sides.length > shown.length && make("small", {}, `+${sides.length - shown.length} more`);
   return make("div", { class: `order${kind && `${kind} placed`}` }, entries, more);
 }
 
 function table(games, marked) {
-  const anyExcluded = games.some((game) => game.story.excluded);
+  const anyExcluded = games.some((game) => game.excluded);
   const row = (game) => {
     const href = base + (game.page ? `games/${game.page}/` : `game/?id=${encodeURIComponent(game.id)}`);
     return make("tr", {},
@@ -87,7 +88,7 @@ function table(games, marked) {
         make("a", { href }, game.id_is_readable ? game.id : `Game ${count(game.number)}`)),
       dates && make("td", { class: "when" }, game.day ?? "—"),
       make("td", { class: "seats" }, result(game, marked)),
-      anyExcluded && make("td", { class: "n" }, game.story.excluded && make("span", { class: "tag loud" }, game.story.excluded)));
+      anyExcluded && make("td", { class: "n" }, game.excluded && make("span", { class: "tag loud" }, game.excluded)));
   };
   const node = make("table", { class: "results" },
     make("thead", {}, make("tr", {},

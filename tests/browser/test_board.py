@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 from playwright.sync_api import expect
 
-from placings.site.pages import leaderboard
+from placings.site.pages import paging
 from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone
 from tests.site.built import AWKWARD_NAMES, build, finish, read_json, simulated
 
@@ -52,7 +52,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def paged(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(leaderboard, "PLAYERS_PER_PAGE", 5)
+        patch.setattr(paging, "PLAYERS_PER_PAGE", 5)
         return build(tmp_path_factory.mktemp("paged"), simulated(300, 60), game_pages=0)
 
 

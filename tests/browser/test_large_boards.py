@@ -14,7 +14,7 @@ def site(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         scale_down(patch)
         folder = tmp_path_factory.mktemp("large")
-        return build(folder, games, files, game_pages=0, ratings_by=["map"])
+        return build(folder, games, files, cards=CARDS, game_pages=0, ratings_by=["map"])
 
 
 @pytest.fixture(scope="module")

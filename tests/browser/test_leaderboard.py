@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import placings
 from placings.board import players
-from placings.site.pages import leaderboard
+from placings.site.pages import paging
 from tests.site.built import build, finish, read_json, simulated
 
 GAMES = [*simulated(60, 12, details=True), finish("Céleste", "p3"), finish("far", "away")]
@@ -62,7 +62,7 @@ def test_filtering_ignores_accents_and_is_kept_in_the_url(visit, site):
 
 
 def test_a_paged_board_is_sorted_and_filtered_whole(visit, tmp_path, monkeypatch, ranked):
-    monkeypatch.setattr(leaderboard, "PLAYERS_PER_PAGE", 5)
+    monkeypatch.setattr(paging, "PLAYERS_PER_PAGE", 5)
     page = visit(build(tmp_path, GAMES, game_pages=0), "page-2.html")
     expect_names(page, ranked[5:10])
     page.get_by_role("button", name="Wins").press("Enter")

@@ -14,33 +14,34 @@ def verify(site):
     return CliRunner().invoke(main, ["verify", str(site)])
 
 
-def test_the_archive_has_the_chances_and_verdicts_of_the_games_json(tmp_path):
+def test_the_archive_has_the_order_of_the_games_json(tmp_path):
     site = build(tmp_path, simulated(80, 8, 3))
     shard = read_json(site / "archive/games-0.json")["shard"]
-    stories, upsets = read_json(site / "archive/index.json")["stories"], 0
+    names = read_json(site / "archive/index.json")["names"]
+    assert len(shard["games"]["id"]) == 80
     for number, game_id in enumerate(shard["games"]["id"]):
-        game = read_json(site / f"api/games/{game_id}.json")
-        order, surprise = [finish["seat"] for finish in game["order"]], game["surprise"]
-        own = slice(3 * number, 3 * number + 3)
-        assert shard["seats"]["percents"][own] == [
-            round(100 * surprise["chances"][n]) for n in order
-        ]
-        assert shard["seats"]["whole_ratings"][own] == [
-            round(surprise["ratings"][n]) for n in order
-        ]
-        is_upset = "upset" in stories[shard["games"]["story"][number]]["headline"]
-        assert is_upset == (surprise["verdict"] == "upset")
-        upsets += is_upset
-    assert upsets
+        order = read_json(site / f"api/games/{game_id}.json")["order"]
+        seats = slice(3 * number, 3 * number + 3)
+        players = [names[player] for player in shard["seats"]["player"][seats]]
+        assert players == [seat["player"] for seat in order]
+        assert shard["seats"]["place"][seats] == [seat["place"] for seat in order]
+
+
+def test_a_page_calls_a_win_an_upset_when_its_json_does(tmp_path):
+    site = build(tmp_path, simulated(80, 8, 3))
+    games = [read_json(path) for path in site.glob("api/games/*.json")]
+    upsets = [game["slug"] for game in games if game["surprise"]["verdict"] == "upset"]
+    told = [game["slug"] for game in games if "upset" in Page(site / "games" / game["slug"]).text]
+    assert told == upsets != []
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
         ("games-0", '"place":[1,2', '"place":[2,1'),
-        ("games-0", '"percents":[', '"percents":[99,'),
+        ("games-0", '"won":[1', '"won":[0'),
         ("player-0", '"gaps":[', '"gaps":[1,'),
-        ("index", "wins", "loses"),
+        ("index", '"names":["p0"', '"names":["p9"'),
     ],
 )
 def test_verify_finds_an_altered_archive(tmp_path, file, old, new):
@@ -57,9 +58,9 @@ def test_what_is_held_back_is_not_in_the_archive(tmp_path):
     private = "ada@example.org"
     game = finish("a", "b", map=private, void=private, tags={"email": private}, notes=private)
     game["seats"][0] |= {"faction": private, "team": private, "version": private}
-    site = build(tmp_path, [game | {"seed": "public-seed"}, finish("a", "b")])
+    site = build(tmp_path, [game | {"id": "public-id"}, finish("a", "b")])
     text = "".join(path.read_text("utf-8") for path in (site / "archive").iterdir())
-    assert "public-seed" in text
+    assert "public-id" in text
     assert private not in text
 
 

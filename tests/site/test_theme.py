@@ -56,7 +56,7 @@ def test_content_adds_replaces_extends_and_removes_pages(tmp_path):
     site = build(tmp_path, GAMES, files)
     assert "So far: 1 game, at the café." in Page(site / "method/history").text
     assert "Our story" in Page(site / "method").text
-    assert "worked example" not in Page(site / "method/elo").text
+    assert "Everyone starts at" not in Page(site / "method/elo").text
     assert "A rating is an estimate" in Page(site / "method/ranges").text
     assert "house-rule" in Page(site / "method/ranges").values("id")
     assert not (site / "method/limitations").exists()
@@ -65,7 +65,7 @@ def test_content_adds_replaces_extends_and_removes_pages(tmp_path):
 def test_a_pages_address_is_its_name_in_lower_case(tmp_path):
     site = build(tmp_path, GAMES, {"content/Elo.md": "# Ours", "content/house_rules.md": "# Rules"})
     assert "Ours" in Page(site / "method/elo").text
-    assert "worked example" not in Page(site / "method/elo").text
+    assert "Everyone starts at" not in Page(site / "method/elo").text
     assert "Rules" in Page(site / "method/house_rules").text
     with pytest.raises(PlacingsError, match=r"same address as house rules\.md"):
         build(tmp_path, GAMES, {"content/house rules.md": "# Again"})
@@ -122,8 +122,6 @@ def test_a_link_to_a_file_outside_the_arena_is_not_published(tmp_path):
         ("{{ nonsense }}", "'nonsense' is undefined"),
         ("{% if %}", "Expected an expression"),
         ("{{ 1 | nonsense }}", "No filter named"),
-        ("{{ dict(a=1, a=2) }}", "keyword argument repeated"),
-        ("{% macro twice(a, a) %}{% endmacro %}", "duplicate argument"),
         ("{{ 1 / 0 }}", "ZeroDivisionError"),
         ("{{ run.games | day }}", "Expected a date"),
         ('{{ "soon" | day }}', "Expected a date"),
@@ -177,8 +175,19 @@ def test_a_mistake_is_reported_in_the_file_that_holds_it(tmp_path, path, use):
         ("templates/data.html", "{{ " + "(" * 5000, r"data\.html: nests too deeply"),
         ("templates/data.html", r'{{ "\ud800" }}', r"data\.html: UnicodeEncodeError"),
         ("content/story.md", r'{{ "\ud800" }}', r"story\.md: UnicodeEncodeError"),
+        # Python finds these, in the code that Jinja makes.
+        ("content/story.md", "{{ dict(a=1, a=2) }}", r"story\.md: keyword argument repeated"),
+        ("templates/data.html", "{% macro m(a, a) %}{% endmacro %}", r"data\.html: duplicate arg"),
     ],
-    ids=["extends itself", "lacks a macro", "deep", "half a character", "the same in a page"],
+    ids=[
+        "extends itself",
+        "lacks a macro",
+        "deep",
+        "half a character",
+        "the same in a page",
+        "repeated keyword",
+        "repeated argument",
+    ],
 )
 def test_a_mistake_of_a_whole_template_names_a_file(tmp_path, path, text, message):
     with pytest.raises(PlacingsError, match=message):
@@ -211,16 +220,7 @@ def test_a_page_can_use_macros_and_their_values_stay_text(tmp_path):
     assert f"[player] “{name}” ({name})" in Page(site / "method/a").text
 
 
-def test_compiled_templates_are_kept_but_never_relied_on(tmp_path, cache):
-    games = [["a", "b"]]
-    (tmp_path / "placings.yml").touch()
-    footer = tmp_path / "templates/parts/footer.html"
-    footer.parent.mkdir(parents=True)
-    for words in ("First footer", "Other footer"):
-        footer.write_text(words)
-        assert words in (placings.build(tmp_path, games=games).out / "index.html").read_text()
-    kept = list(cache.glob("placings/template-*"))
-    assert len(kept) > 10
-    for number, file in enumerate(kept):
-        file.write_bytes(file.read_bytes()[: 3 * number])
-    assert "Other footer" in (placings.build(tmp_path, games=games).out / "index.html").read_text()
+def test_a_build_writes_nothing_in_the_users_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    build(tmp_path / "arena", GAMES)
+    assert [path.name for path in tmp_path.iterdir()] == ["arena"]

@@ -56,7 +56,6 @@ class Board:
     careers: Careers
     position: Ints  # per game: its index in the files' order
     previous: Previous = Previous()  # noqa: RUF009
-    most_cards: int | None = None  # where its site has no room for everyone's
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
@@ -68,7 +67,7 @@ class Board:
     @cached_property
     def with_card(self) -> dict[str, Standing]:
         """The players who have one: the first on the board."""
-        return {standing.player: standing for standing in self.players[: self.most_cards]}
+        return {standing.player: standing for standing in self.players[: self.settings.cards]}
 
     def to_dict(self) -> dict[str, Any]:
         """The `ratings.json` document."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
-from placings.board.confounding import Confounding, comparable, confounding
 from placings.board.covariates import CATEGORIES, STATS, covariates
 from placings.board.rated import Rated
 from placings.board.schema import Balance, Effect
@@ -12,7 +12,10 @@ from placings.board.standings import tenths
 from placings.games.table import Games
 from placings.rating import Fit, Model
 from placings.support.report import Report
-from placings.support.wording import counted, in_words, listed
+from placings.support.wording import counted, listed
+
+_REDUNDANT = "never differs between the sides of a game, or the other effects cover it"
+_CONFOUNDED = "is confounded with who plays, or with the other effects"
 
 
 class Finding(Balance, frozen=True):
@@ -22,8 +25,6 @@ class Finding(Balance, frozen=True):
     groups: list[list[str]]  # the values that the games compare with each other, the best first
     extremes: tuple[str, str] | None  # the two comparable values that are furthest apart
     chance: float | None  # the forecast that the first of them finishes above the second
-    confounding: Confounding
-    serves_for: list[str]  # the later attributes that go with this one alone
     incomplete: int  # games in which only some seats have the number
 
 
@@ -47,17 +48,11 @@ def unadjusted_balance(games: Games, rated: Rated, fit: Fit) -> list[Finding]:
 
 
 def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
-    causes = {name: confounding(fit.model, name) for name in names}
-    mirrors = {
-        name: cause.effects
-        for name, cause in causes.items()
-        if list(cause.values) == ["effects"] and not fit.model.effects[name].block
-    }
-    for name, cause in causes.items():
+    for name in names:
         effects, found = _effects(name, fit), fit.model.effects[name]
         off_zero = [value for value, own in effects.items() if not own.low <= 0 <= own.high]
         groups = [
-            sorted(own, key=lambda v: -effects[v].effect) for own in comparable(fit.model, name)
+            sorted(own, key=lambda v: -effects[v].effect) for own in _comparable(fit.model, name)
         ]
         extremes = (
             _extremes(groups, effects, off_zero) if fit.model.effects[name].seats[1:] else None
@@ -67,7 +62,7 @@ def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
             name,
             adjusted=adjusted and bool(effects),
             confounded=not effects,
-            redundant=not effects and (found.redundant or bool(cause.effects)),
+            redundant=found.redundant,
             # The test knows nothing of the bootstrap, which can widen every range past zero.
             clear=bool(off_zero) and fit.is_clear(name),
             effects=effects,
@@ -76,10 +71,17 @@ def _findings(names: list[str], fit: Fit, adjusted: bool) -> Iterator[Finding]:
             groups=groups,
             extremes=extremes,
             chance=float(fit.forecaster.first_place_chances(sides)[0]) if sides else None,
-            confounding=cause,
-            serves_for=[other for other, covers in mirrors.items() if covers == [name]],
             incomplete=found.incomplete,
         )
+
+
+def _comparable(model: Model, name: str) -> list[list[str]]:
+    """The values with effects, in groups. The games fix no difference between two groups."""
+    block = model.effects[name].block
+    if block is None:
+        return []
+    count, group = connected_components(block.readout @ block.readout.T, directed=False)
+    return [np.array(block.labels, object)[group == number].tolist() for number in range(count)]
 
 
 def _extremes(
@@ -113,21 +115,15 @@ def report_unadjusted(model: Model, wanted: Iterable[str], report: Report) -> No
             few = "the rated games have fewer than two values of it"
             report.warn(f"Not adjusted for {name}: {lack if name.startswith(STATS) else few}.")
             continue
-        cause = _in_words(name, confounding(model, name))
-        if effects.block is None:
-            report.warn(f"Not adjusted for {name}: it {cause}.")
+        if effects.redundant:
+            report.warn(f"Not adjusted for {name}: it {_REDUNDANT}.")
+        elif effects.block is None:
+            report.warn(f"Not adjusted for {name}: it {_CONFOUNDED}.")
         elif effects.inseparable:
-            report.note(f"No {name} effect for {listed(effects.inseparable)}: each {cause}.")
+            values = listed(effects.inseparable)
+            report.note(f"No {name} effect for {values}: the games cannot measure one.")
         if effects.incomplete:
             report.warn(
                 f"Not adjusted for {name} in {counted(effects.incomplete, 'game')}, where only some"
                 " seats have it. If a missing number means 0, write the 0."
             )
-
-
-def _in_words(name: str, cause: Confounding) -> str:
-    others = [f"the {other}" for other in cause.effects]
-    others += ["who plays"] * any(key in cause.values for key in ("players", "both"))
-    even = "never differs" if name.startswith(STATS) else "varies too little"
-    reasons = [f"is confounded with {in_words(others)}"] * bool(others)
-    return ", or ".join(reasons + [f"{even} within a game"] * ("unopposed" in cause.values))

@@ -1,6 +1,7 @@
 """Who led when, from the players' histories."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,12 +15,14 @@ from placings.settings.types import Period
 from placings.support.arrays import Floats
 from placings.support.times import from_timestamp
 
-_MOMENTS = 120
-_TODAYS, _FEWEST, _MOST = 3, 5, 7  # players shown
-_DAY = 86_400
+_MOMENTS = 120  # equal parts of the time, in each of which one player is ahead
+_TODAYS_SHOWN, _FEWEST_SHOWN, _MOST_SHOWN = 3, 5, 7  # players
+_DAY = 86_400  # seconds
 
 
 class Career(NamedTuple):
+    """One player's line on the chart."""
+
     player: str
     times: Floats  # POSIX timestamps
     ratings: Floats
@@ -28,16 +31,11 @@ class Career(NamedTuple):
 class Leaders(NamedTuple):
     dates: tuple[datetime, datetime]
     shown: list[Career]
-    ahead: list[str | None]  # in each of some equal parts of that time
-
-    @property
-    def reigns(self) -> list[tuple[str, float]]:
-        """Each player's share of the time in the lead, the longest first."""
-        counts = Counter(name for name in self.ahead if name is not None)
-        return [(name, count / len(self.ahead)) for name, count in counts.most_common()]
+    ahead: list[str | None]  # in each of the equal parts of that time
 
 
 def seconds(point: HistoryPoint) -> float:
+    """Its time, as a POSIX timestamp."""
     assert point.finished_at
     return point.finished_at.timestamp()
 
@@ -47,7 +45,13 @@ def career(board: Board, standing: Standing) -> list[HistoryPoint]:
     history = board.history[standing.player]
     if standing.status != "inactive" or not history:
         return history
-    return history[: 1 + [point.played for point in history].index(history[-1].played)]
+    return until_last_game(history)
+
+
+def until_last_game(history: Sequence[HistoryPoint]) -> list[HistoryPoint]:
+    """The points up to the first that counts all the player's games."""
+    played = [point.played for point in history]
+    return list(history[: played.index(played[-1]) + 1])
 
 
 def leaders_over_time(board: Board) -> Leaders | None:
@@ -59,94 +63,101 @@ def leaders_over_time(board: Board) -> Leaders | None:
     """
     if board.fit is None or board.careers.timeline.day is None:
         return None
-    settings = board.document.run.settings
-    by_elo = settings.rating == "elo"
-    careers = _elo_careers(board) if by_elo else _rating_careers(board)
-    careers = {name: own for name, own in careers.items() if own.times[-1] > own.times[0]}
+    by_elo = board.document.run.settings.rating == "elo"
+    found = _elo_careers(board) if by_elo else _rating_careers(board)
+    careers = {line.player: line for line in found if line.times[-1] > line.times[0]}
     if len(careers) < 2:
         return None
-    ends = [own.times[end] for own in careers.values() for end in (0, -1)]
-    edges = np.linspace(min(ends), max(ends), _MOMENTS + 1)
-    ahead = _ahead(board, careers, (edges[1:] + edges[:-1]) / 2)
-    first, last = from_timestamp(edges[0]), from_timestamp(edges[-1])
-    found = Leaders((first, last), [], ahead)
-    past = [name for name, _ in found.reigns]
-    today = [s.player for s in board.players if s.rank and s.player in careers]
+    start = min(line.times[0] for line in careers.values())
+    stop = max(line.times[-1] for line in careers.values())
+    edges = np.linspace(start, stop, _MOMENTS + 1)
+    ahead = _who_was_ahead(board, careers, (edges[1:] + edges[:-1]) / 2)
+    past = [name for name, _ in Counter(filter(None, ahead)).most_common()]
+    today = [row.player for row in board.players if row.rank and row.player in careers]
     if by_elo:
-        if len({*past, *today[:1]}) < 2:
-            return None
-    elif not board.fit.walk and all(board.standing_of[n].rank_low in (1, None) for n in past):
+        is_worth_showing = len({*past, *today[:1]}) > 1
+    else:
+        was_overtaken = any(board.standing_of[name].rank_low not in (1, None) for name in past)
+        is_worth_showing = _strengths_change(board) or was_overtaken
+    names = list(dict.fromkeys(today[:_TODAYS_SHOWN] + past))[:_MOST_SHOWN]
+    names = list(dict.fromkeys(names + today))[: max(len(names), _FEWEST_SHOWN)]
+    all_are_flat = not any(np.ptp(careers[name].ratings) for name in names)
+    if not is_worth_showing or len(names) < 2 or all_are_flat:
         return None
-    names = list(dict.fromkeys(today[:_TODAYS] + past))[:_MOST]
-    names = list(dict.fromkeys(names + today))[: max(len(names), _FEWEST)]
-    if len(names) < 2 or not any(np.ptp(careers[name].ratings) for name in names):
-        return None
-    return found._replace(shown=[_thinned(careers[name], edges) for name in names])
+    shown = [_thinned(careers[name], edges) for name in names]
+    return Leaders((from_timestamp(start), from_timestamp(stop)), shown, ahead)
 
 
-def _rating_careers(board: Board) -> dict[str, Career]:
-    is_fitted = bool(board.fit and board.fit.walk)
-    enough = max(board.settings.provisional_below, 0 if is_fitted else board.games_to_separate or 0)
-    rows = [s for s in board.players if not s.group and s.games >= enough]
-    histories = {
-        s.player: [p for p in career(board, s) if is_fitted or p.played >= enough] for s in rows
-    }
-    return {name: _line(board, name, own) for name, own in histories.items() if own}
+def _strengths_change(board: Board) -> bool:
+    return bool(board.fit and board.fit.drift) or bool(board.versions)
 
 
-def _elo_careers(board: Board) -> dict[str, Career]:
-    """Empty unless Elo took the games in order of date. An Elo holds until the next game."""
-    runs, careers = elo_runs(board), {}
+def _rating_careers(board: Board) -> Iterator[Career]:
+    """Of the players on the main scale who have enough games."""
+    enough, are_fixed = board.settings.provisional_below, not _strengths_change(board)
+    if are_fixed:
+        enough = max(enough, board.games_to_separate or 0)
+    for standing in board.players:
+        if standing.group or standing.games < enough:
+            continue
+        history = career(board, standing)
+        if are_fixed:
+            history = [point for point in history if point.played >= enough]
+        if not history:
+            continue
+        times = np.array([seconds(point) for point in history])
+        ratings = np.array([point.rating for point in history])
+        if standing.player in board.versions:  # a version's rating holds until the next one plays
+            times, ratings = times.repeat(2)[1:], ratings.repeat(2)[:-1]
+        yield Career(standing.player, times, ratings)
+
+
+def _elo_careers(board: Board) -> Iterator[Career]:
+    """The same by Elo. There are none unless Elo took the games in order of date."""
+    runs = elo_runs(board)
     if any((np.diff(run.dates) < np.timedelta64(0)).any() for run in runs.values()):
-        return {}
+        return
     now = max(run.dates[-1] for run in runs.values())
     for standing in board.players:
-        if not standing.group and standing.games >= board.settings.provisional_below:
-            dates, elo = runs[standing.player]
-            times = _timestamps(
-                np.append(dates, dates[-1] if standing.status == "inactive" else now)
-            )
-            careers[standing.player] = Career(standing.player, times.repeat(2)[1:-1], elo.repeat(2))
-    return careers
+        if standing.group or standing.games < board.settings.provisional_below:
+            continue
+        dates, elo = runs[standing.player]
+        end = dates[-1] if standing.status == "inactive" else now
+        times = _timestamps(np.append(dates, end))
+        # An Elo holds until the next game, so the line goes in steps.
+        yield Career(standing.player, times.repeat(2)[1:-1], elo.repeat(2))
 
 
-def _ahead(board: Board, careers: dict[str, Career], moments: Floats) -> list[str | None]:
+def _who_was_ahead(board: Board, careers: dict[str, Career], moments: Floats) -> list[str | None]:
+    """At each moment, the highest of those who would have been ranked, if there were two."""
     settings, results = board.document.run.settings, board.rated.results
     times = _timestamps(board.entries.column("finished_at")[board.rated.games])
-    game = results.game[results.first_seats]
-    player = results.player[results.first_seats]
-    by_player = np.split(game[np.argsort(player, kind="stable")], np.bincount(player).cumsum())
+    game, player = results.game[results.first_seats], results.player[results.first_seats]
+    games_of = np.split(game[np.argsort(player, kind="stable")], np.bincount(player).cumsum())
     longest_break = Period(settings.inactive_after).days() * _DAY
     best, ahead = np.full(_MOMENTS, -np.inf), np.full(_MOMENTS, None, object)
-    rivals = np.zeros(_MOMENTS, np.int64)
-    for name, own in careers.items():
-        rating = np.interp(moments, own.times, own.ratings, -np.inf, -np.inf)
-        played = times[by_player[board.rated.index_of[name]]]
-        games = np.searchsorted(played, moments, "right")
-        is_active = (moments - played[games - 1] <= longest_break) | (name == settings.anchor)
+    contenders = np.zeros(_MOMENTS, np.int64)
+    for name, line in careers.items():
+        rating = np.interp(moments, line.times, line.ratings, -np.inf, -np.inf)
+        played_at = times[games_of[board.rated.index_of[name]]]
+        games = np.searchsorted(played_at, moments, "right")
+        is_active = (moments - played_at[games - 1] <= longest_break) | (name == settings.anchor)
         may_lead = np.isfinite(rating) & (games >= settings.provisional_below) & is_active
-        rivals, leads = rivals + may_lead, may_lead & (rating > best)
+        contenders += may_lead
+        leads = may_lead & (rating > best)
         best[leads], ahead[leads] = rating[leads], name
-    ahead[rivals < 2] = None
+    ahead[contenders < 2] = None
     return list(ahead)
 
 
-def _thinned(own: Career, edges: Floats) -> Career:
-    """With about as many corners as the chart has moments."""
-    if len(own.times) <= len(edges):
-        return own
-    times = np.unique(np.clip(edges, own.times[0], own.times[-1]))
-    return Career(own.player, times, np.interp(times, own.times, own.ratings))
+def _thinned(line: Career, edges: Floats) -> Career:
+    """The career with about as many corners as the chart has moments."""
+    if len(line.times) <= len(edges):
+        return line
+    times = np.unique(np.clip(edges, line.times[0], line.times[-1]))
+    return Career(line.player, times, np.interp(times, line.times, line.ratings))
 
 
 def _timestamps(dates: Column) -> Floats:
     times: Floats = (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     return times
-
-
-def _line(board: Board, name: str, history: list[HistoryPoint]) -> Career:
-    times = np.array([seconds(point) for point in history])
-    ratings = np.array([point.rating for point in history])
-    if name in board.versions:  # a version's rating holds until the next one plays
-        return Career(name, times.repeat(2)[1:], ratings.repeat(2)[:-1])
-    return Career(name, times, ratings)

@@ -218,7 +218,10 @@ def _effect(balance: Finding) -> str | None:
     if balance.redundant:
         return None
     if balance.confounded:
-        return f"The {name} is confounded with the players: any edge it gives is in their ratings."
+        return (
+            f"The {name} is confounded with the players or other effects:"
+            " any edge it gives is counted in those."
+        )
     lines = []
     if balance.clear and balance.extremes and not balance.adjusted:
         (best, high), (worst, low) = ((own, balance.effects[own]) for own in balance.extremes)

@@ -12,13 +12,13 @@ from placings.errors import PlacingsError, Problem
 from placings.publish.atomic_swap import read_manifest
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline
 from placings.publish.lost_games import refuse_lost_games
-from placings.publish.output import Files, SiteTooLarge, claim
+from placings.publish.output import Files, claim
 from placings.publish.previous import with_previous
 from placings.publish.published_reading import agreeing_reading
 from placings.publish.scaffold.install_source import public_source
 from placings.readers import local_files
 from placings.readers.sources import IN_MEMORY
-from placings.site.build import cards_that_fit, site_files
+from placings.site.build import site_files
 from placings.support.files import is_inside, path_from
 from placings.support.report import NOT_SAVED, Report
 from placings.support.urls import is_url, shown
@@ -72,19 +72,10 @@ def build_arena(
         boards = arena.boards(games, report)
         if last:
             boards = with_previous(boards, last.site, last.games)
-
-        def write_with(cards: int | None) -> None:
-            files: Files = site_files(arena, boards, report, cards)
-            if last and not allow_shrink:
-                files = _without_losses(files, last, arena, may_be_another, report)
-            write(_without_warnings(files, report) if strict else files, source)
-
-        try:
-            write_with(cards := cards_that_fit(arena, boards))
-        except SiteTooLarge:
-            if (fewer := cards_that_fit(arena, boards, overflowed=True)) == cards:
-                raise
-            write_with(fewer)
+        files: Files = site_files(arena, boards, report)
+        if last and not allow_shrink:
+            files = _without_losses(files, last, arena, may_be_another, report)
+        write(_without_warnings(files, report) if strict else files, source)
     return Built(out, boards, last.outline if last else None)
 
 

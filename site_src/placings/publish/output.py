@@ -35,10 +35,6 @@ _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+fou
 _LOCK = ".placings-lock"
 
 
-class SiteTooLarge(PlacingsError):
-    """Nothing was put in place, and a smaller site can still be written."""
-
-
 @contextmanager
 def claim(out: Path, inputs: Iterable[Path]) -> Iterator[Callable[[Files, str], None]]:
     """Keep other builds away from `out`, and give a function that writes a site and its `source`.
@@ -146,7 +142,7 @@ def _stage(files: Files, new: Path, source: str) -> None:
         with open(f"{new}/{path}", "wb") as file:  # noqa: PTH123
             for chunk in [content] if isinstance(content, bytes) else content:
                 if (size := size + len(chunk)) > limits.SITE_BYTES:
-                    raise SiteTooLarge(_too_large(path))
+                    raise PlacingsError(_too_large(path))
                 file.write(chunk)
         written.add(path)
     (new / MANIFEST).write_bytes(msgspec.json.encode(Manifest(sorted(written), source)))
@@ -154,7 +150,9 @@ def _stage(files: Files, new: Path, source: str) -> None:
 
 def _too_large(path: str) -> Problem:
     message = f"The site would pass GitHub Pages' limit of 1 GB; it got as far as {path}"
-    return Problem(message, fix="Lower `game_pages`, or publish fewer replays, boards or games.")
+    return Problem(
+        message, fix="Lower `cards` or `game_pages`, or publish fewer replays or boards."
+    )
 
 
 @contextmanager

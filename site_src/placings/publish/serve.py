@@ -18,7 +18,7 @@ from placings.arena import Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
 from placings.publish.build import input_paths
-from placings.site.build import cards_that_fit, site_files
+from placings.site.build import site_files
 from placings.support.report import Report
 from placings.support.wording import counted
 
@@ -103,7 +103,7 @@ def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuil
         boards = arena.boards(arena.read_games(report), report)
         files = {
             path: content if isinstance(content, bytes) else b"".join(content)
-            for path, content in site_files(arena, boards, report, cards_that_fit(arena, boards))
+            for path, content in site_files(arena, boards, report)
         }
         base = unquote(urlsplit(arena.settings.url or "").path).rstrip("/")
     except KeyboardInterrupt:

@@ -153,6 +153,7 @@ class Settings(Section, frozen=True):
     columns: list[Column] | None = None
     profiles: str | None = None
     game_pages: Annotated[int, Meta(ge=0)] = 1000
+    cards: Annotated[int, Meta(ge=1)] = 5000
     boards: list[BoardSettings] = []
     publish: list[Publishable] = []
     install_from: Annotated[str, Meta(pattern=PUBLIC_SOURCE)] | None = None

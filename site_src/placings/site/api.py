@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import msgspec
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from placings.board.board import Board
 from placings.board.schema import (
@@ -32,7 +32,7 @@ from placings.settings.types import Wanted
 from placings.site.formats import points
 from placings.support.progress import track
 
-File = tuple[str, bytes | Iterable[bytes]]
+File = tuple[str, bytes | Iterable[bytes]]  # a path, and its content whole or in pieces
 
 _LINES_AT_ONCE = 10_000
 
@@ -98,7 +98,7 @@ class SiteDocument(Struct):
     """
 
     SETTINGS: ClassVar = (
-        *("title", "description", "url", "noun", "simulated", "game_pages", "boards"),
+        *("title", "description", "url", "noun", "simulated", "game_pages", "cards", "boards"),
         *("anchor", "prior", "scoring", "install_from", "timezone", "columns", "words"),
     )
 
@@ -107,7 +107,7 @@ class SiteDocument(Struct):
     content: str
     replays: list[str]  # the games that have one
     navigation: dict[str, str] = {}  # the tabs of the arena's own pages, by address
-    most_cards: int | None = None  # on each board, if some players have none
+    most_cards: int | None = None  # the `cards` setting, if it leaves some players without one
 
 
 SCHEMAS: dict[str, Any] = {
@@ -143,9 +143,9 @@ def figure_files(board: Board) -> Iterator[File]:
     """The files that follow from the board alone, with paths from the board's root."""
     run, encode = board.document.run, msgspec.json.encode
     standings = [
-        EloStanding(s.player, s.slug, s.elo, s.games, s.wins)
-        for s in board.players
-        if s.elo is not None
+        EloStanding(row.player, row.slug, row.elo, row.games, row.wins)
+        for row in board.players
+        if row.elo is not None
     ]
     standings.sort(key=lambda standing: (-standing.elo, standing.player))
     calibration = CalibrationDocument(SCHEMA, run, board.document.calibration)
@@ -158,7 +158,7 @@ def figure_files(board: Board) -> Iterator[File]:
 
 
 def player_json(card: Card, profile: Profile | None) -> bytes:
-    return msgspec.json.encode(PlayerDocument(*astuple(card), profile))  # type: ignore[call-arg]
+    return msgspec.json.encode(PlayerDocument(**asdict(card), profile=profile))
 
 
 def badge(board: Board, standing: Standing, label: str, colour: str) -> Badge:
@@ -169,11 +169,13 @@ def badge(board: Board, standing: Standing, label: str, colour: str) -> Badge:
 
 
 def board_path(name: str | None) -> str:
+    """A board's folder, from the site's root. The main board has no name."""
     return "" if name is None else f"boards/{name_slug(name)}/"
 
 
 def board_entry(rule: BoardSettings) -> BoardEntry:
-    since, until = (moment and str(moment) for moment in (rule.since, rule.until))
+    since = str(rule.since) if rule.since else None
+    until = str(rule.until) if rule.until else None
     return BoardEntry(
         rule.name, name_slug(rule.name), board_path(rule.name), since, until, rule.where
     )

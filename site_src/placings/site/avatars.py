@@ -1,8 +1,8 @@
-"""A player's link, and its picture: the avatar in its profile, or an emblem drawn from its name."""
+"""Players' profiles and pictures: the avatar in a profile, or an emblem drawn from the name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +11,12 @@ from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.board.board import Board
-from placings.board.schema import Standing
 from placings.games.names import name_key
 from placings.profiles import FOLDER, Profile, add_facts, read_profiles
-from placings.site.names import IN_A_TABLE, DisplayNames, breakable, tip
+from placings.site.safe_markdown import dropped_links, web_link
 from placings.support.files import is_inside
 from placings.support.report import Report
-from placings.support.wording import quoted
+from placings.support.wording import listed, quoted
 
 SIDE = 6
 Polygon = tuple[int, ...]  # x, y, x, y, ... on a square of SIDE
@@ -54,55 +53,27 @@ class People:
 
     profiles: dict[str, Profile]
     avatars: dict[str, str] = field(default_factory=dict)  # paths from the site's root
-    _names: dict[Board, DisplayNames] = field(default_factory=dict)
-
-    def names(self, board: Board) -> DisplayNames:
-        """What a board's pages call each player. Templates have it as `name_of`."""
-        if board not in self._names:
-            self._names[board] = DisplayNames(board.standing_of, self.profiles)
-        return self._names[board]
 
     def picture(self, name: str, root: str) -> Markup:
         if name in self.avatars:
             return Markup(f'<img class="emblem" src="{root}{self.avatars[name]}" alt="">')
         return emblem(name)
 
-    def links(self, board: Board, root: str, base: str) -> Callable[[str], Markup]:
-        """A function from a name to its link, for pages at one depth."""
-        name_of = self.names(board)
-
-        @cache
-        def who(name: str) -> Markup:
-            shown = name_of(name, IN_A_TABLE)
-            label = Markup("<bdi{}>{}</bdi>").format(
-                tip(shown, name_of(name), name), breakable(shown)
-            )
-            inside = self.picture(name, root) + label
-            if standing := board.standing_of.get(name):
-                address = base + player_address(board, standing)
-                return Markup(f'<a class="who" href="{address}">{inside}</a>')
-            return Markup(f'<span class="who">{inside}</span>')
-
-        return who
-
-
-def player_address(board: Board, standing: Standing) -> str:
-    """From the board's root: its card, or else its games in the search."""
-    slug = standing.slug
-    return f"players/{slug}/" if standing.player in board.with_card else f"games/?player={slug}"
-
 
 def read_people(
     arena: Arena, board: Board, publish: Callable[[str, bytes], str], report: Report
 ) -> People:
-    """`publish` adds a named file to the site, and gives its path."""
+    """Read the profiles, and publish their avatars. `publish` adds a file and gives its path."""
     names, settings = board.games.names, arena.settings
     people = People(read_profiles(arena.data, names, settings, report) if arena.owns_folder else {})
     add_facts(people.profiles, arena.folder, names, settings, report)
     for name, profile in people.profiles.items():
-        if profile.avatar and (file := _avatar_file(arena.data / FOLDER, profile.avatar)):
+        _note_dropped_links(name, profile, report)
+        if not profile.avatar:
+            continue
+        if file := _avatar_file(arena.data / FOLDER, profile.avatar):
             people.avatars[name] = publish(f"avatar{file.suffix}", file.read_bytes())
-        elif profile.avatar:
+        else:
             report.note(
                 f"Left out the avatar {quoted(profile.avatar)} of {quoted(name)}: use a PNG, "
                 f"JPEG, GIF, WebP or AVIF file of up to 1 MB inside {FOLDER}/."
@@ -110,17 +81,30 @@ def read_people(
     return people
 
 
+def _note_dropped_links(name: str, profile: Profile, report: Report) -> None:
+    """These are notes, not warnings, since an entrant's profile must not stop a strict build."""
+    links, pictures = dropped_links(profile.about or "")
+    if profile.link and not web_link(profile.link):
+        links.insert(0, profile.link)
+    where = f"from the profile of {quoted(name)}"
+    if links:
+        report.note(f"Left out {listed(links)} {where}: start a link with https://.")
+    if pictures:
+        report.note(f"Left out {listed(pictures)} {where}: its only picture is its `avatar`.")
+
+
 def _avatar_file(folder: Path, name: str) -> Path | None:
+    """The file of that name, if it is a small picture inside `folder` and inside the arena."""
     try:
         file = (folder / name).resolve()
-        usable = (
+        is_usable = (
             is_inside(file, folder.parent)
             and is_inside(file, folder)
             and file.suffix.lower() in _PICTURES
+            and file.is_file()
+            and file.stat().st_size <= _LARGEST_AVATAR
         )
-        return (
-            file if usable and file.is_file() and file.stat().st_size <= _LARGEST_AVATAR else None
-        )
+        return file if is_usable else None
     except (OSError, ValueError):
         return None
 
@@ -134,6 +118,7 @@ class Flag(NamedTuple):
 
 
 def flag(name: str) -> Flag:
+    """The design that a hash of the name picks, so a player has the same one everywhere."""
     dark, light, pattern, swap = sha256(name_key(name).encode()).digest()[:4]
     colours = _DARK[dark % len(_DARK)], _LIGHT[light % len(_LIGHT)]
     return Flag(colours[swap % 2], colours[1 - swap % 2], _PATTERNS[pattern % len(_PATTERNS)])
@@ -141,6 +126,7 @@ def flag(name: str) -> Flag:
 
 @lru_cache(maxsize=16_384)
 def emblem(name: str) -> Markup:
+    """The name's flag, as inline SVG."""
     background, foreground, polygons = flag(name)
     path = "".join(f"M{' '.join(map(str, polygon))}z" for polygon in polygons)
     return Markup(

@@ -1,7 +1,6 @@
 """Every file of a site, one at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 from urllib.parse import urlsplit
 
@@ -11,8 +10,7 @@ from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.games.names import alias_targets, name_key
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
-from placings.site.avatars import People, read_people
-from placings.site.card_budget import most_cards
+from placings.site.avatars import read_people
 from placings.site.feeds import feed, sitemap
 from placings.site.pages.analysis import analysis_pages
 from placings.site.pages.context import Pages
@@ -22,67 +20,79 @@ from placings.site.pages.method import method_pages
 from placings.site.pages.players import player_files, preview_files
 from placings.site.pages.replay import StoredReplays
 from placings.site.pictures.drawings import Drawings
-from placings.site.safe_markdown import dropped_links, web_link
 from placings.site.theme import Theme
 from placings.support.report import Report
-from placings.support.wording import in_words, listed, quoted
+from placings.support.wording import counted, in_words
 
 
-def site_files(
-    arena: Arena, boards: Sequence[Board], report: Report, cards: int | None
-) -> Iterator[File]:
+def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
     """Each file's path from the site's root, and its content. The main board comes first."""
     _note_unused_folders(arena, report)
+    if _some_lack_a_card(boards[0]):
+        report.note(
+            f"Cards stop at {counted(arena.settings.cards, 'player')} of "
+            f"{len(boards[0].players):,}. To give more a card, raise `cards`."
+        )
     theme, paths = Theme(arena.settings, report, arena), set[str]()
-    for path, content in _files(arena, boards, cards, theme, report):
+    for path, content in _files(arena, boards, theme, report):
         paths.add(path)
         yield path, content
     theme.links.report_broken(paths)
-    if cards:  # last, since a site that overflows is drawn again with another number
-        report.note(f"Only the first {cards:,} players have a card, to keep the site within 1 GB.")
 
 
-def cards_that_fit(arena: Arena, boards: Sequence[Board], overflowed: bool = False) -> int | None:
-    return most_cards(boards, arena.data / "replays" if arena.owns_folder else None, overflowed)
+def page_files(pages: Pages) -> Iterator[File]:
+    """One board's pages, the JSON that goes with each, its feed and its pictures."""
+    yield from leaderboard_pages(pages)
+    yield from method_pages(pages)
+    yield from analysis_pages(pages)
+    yield from player_files(pages)
+    yield from game_files(pages)
+    yield "feed.xml", feed(pages)
+    yield from Drawings(pages.board, pages.title, pages.name_of).board_files()
 
 
-def _files(
-    arena: Arena, boards: Sequence[Board], cards: int | None, theme: Theme, report: Report
-) -> Iterator[File]:
-    settings, replays = arena.settings, StoredReplays(arena, report)
-    if cards:
-        boards = [replace(board, most_cards=cards) for board in boards]
+def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
+    replays = StoredReplays(arena, report)
     people = read_people(arena, boards[0], theme.publish, report)
-    _note_dropped_links(people, report)
-    addresses, replayed = [], set[str]()
+    board_names = [board.name for board in boards]
+    addresses, replayed_ids = [], set[str]()
     for board in boards:
-        pages = Pages(board, [other.name for other in boards], theme, people, replays)
+        pages = Pages(board, board_names, theme, people, replays)
         # The games first, so that a build which has lost some stops before any page is drawn.
         for path, content in chain(figure_files(board), page_files(pages), preview_files(pages)):
             yield pages.path + path, content
         addresses += pages.addresses
-        replayed.update(filter(replays.has, pages.with_page))
+        replayed_ids.update(board.games.column("id")[pages.paged.replayed])
         if board is boards[0]:
-            yield "404.html", _not_found(pages)
-    shown = {key: getattr(settings, key) for key in SiteDocument.SETTINGS}
-    if settings.anchor:  # by its public name
-        targets = alias_targets(settings.aliases)
-        shown["anchor"] = targets.get(name_key(settings.anchor), settings.anchor)
-    layout = SiteDocument(
-        shown,
-        theme.digest("templates"),
-        theme.digest("content"),
-        sorted(replayed),
-        theme.navigation,
-        cards,
-    )
-    yield "api/site.json", msgspec.json.encode(layout, enc_hook=str)
-    yield "api/boards.json", msgspec.json.encode(list(map(board_entry, settings.boards)))
+            yield "404.html", _not_found_page(pages)
+    document = _site_document(arena, boards[0], theme, sorted(replayed_ids))
+    yield "api/site.json", msgspec.json.encode(document, enc_hook=str)
+    yield "api/boards.json", msgspec.json.encode(list(map(board_entry, arena.settings.boards)))
     yield from schema_files()
     yield "favicon.svg", theme.render("favicon.svg", {})
     if pages.url:
         yield "sitemap.xml", sitemap(pages.url, addresses)
     yield from theme.files()
+
+
+def _site_document(arena: Arena, main: Board, theme: Theme, replays: list[str]) -> SiteDocument:
+    settings = arena.settings
+    shown = {key: getattr(settings, key) for key in SiteDocument.SETTINGS}
+    if settings.anchor:  # it may be given by an alias, which must not be published
+        targets = alias_targets(settings.aliases)
+        shown["anchor"] = targets.get(name_key(settings.anchor), settings.anchor)
+    return SiteDocument(
+        settings=shown,
+        templates=theme.digest("templates"),
+        content=theme.digest("content"),
+        replays=replays,
+        navigation=theme.navigation,
+        most_cards=settings.cards if _some_lack_a_card(main) else None,
+    )
+
+
+def _some_lack_a_card(board: Board) -> bool:
+    return len(board.with_card) < len(board.players)
 
 
 def _note_unused_folders(arena: Arena, report: Report) -> None:
@@ -94,31 +104,7 @@ def _note_unused_folders(arena: Arena, report: Report) -> None:
         )
 
 
-def _note_dropped_links(people: People, report: Report) -> None:
-    """Notes, since an entrant's profile must not stop a strict build."""
-    for name, profile in people.profiles.items():
-        links, pictures = dropped_links(profile.about or "")
-        if profile.link and not web_link(profile.link):
-            links.insert(0, profile.link)
-        where = f"from the profile of {quoted(name)}"
-        if links:
-            report.note(f"Left out {listed(links)} {where}: start a link with https://.")
-        if pictures:
-            report.note(f"Left out {listed(pictures)} {where}: its only picture is its `avatar`.")
-
-
-def page_files(pages: Pages) -> Iterator[File]:
-    """A board's pages, with the JSON that goes with each, and its own pictures."""
-    yield from leaderboard_pages(pages)
-    yield from method_pages(pages)
-    yield from analysis_pages(pages)
-    yield from player_files(pages)
-    yield from game_files(pages)
-    yield "feed.xml", feed(pages)
-    yield from Drawings(pages.board, pages.title, pages.people.names(pages.board)).board_files()
-
-
-def _not_found(pages: Pages) -> bytes:
-    """It is served at any depth, so its links alone start from the host's root."""
+def _not_found_page(pages: Pages) -> bytes:
+    """It is served at any depth, so unlike other pages its links start from the host's root."""
     root = urlsplit(pages.url or "/").path
     return pages.theme.render("404.html", {**pages.context(0), "root": root, "base": root})

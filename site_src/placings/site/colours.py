@@ -9,6 +9,7 @@ _READABLE = 4.6  # WCAG AA, with room for rounding
 
 
 def rgb(colour: str) -> Rgb:
+    """From `#1c3fd1` or `#fff`."""
     digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
     red, green, blue = bytes.fromhex(digits)
     return red, green, blue
@@ -28,8 +29,9 @@ def on_dark(accent: str | None) -> str:
 
 
 def _readable(colour: str, background: str, toward: str) -> str:
+    """`colour`, mixed with as little of `toward` as makes it readable on `background`."""
     shades = (mixed(rgb(colour), rgb(toward), step / 50) for step in range(51))
-    shade = next(s for s in shades if _contrast(s, rgb(background)) >= _READABLE)
+    shade = next(shade for shade in shades if _contrast(shade, rgb(background)) >= _READABLE)
     return f"#{bytes(shade).hex()}"
 
 
@@ -39,6 +41,7 @@ def _contrast(first: Rgb, second: Rgb) -> float:
 
 
 def _luminance(colour: Rgb) -> float:
+    """Relative luminance, as WCAG defines it."""
     red, green, blue = (
         value / 3294.6 if value <= 10 else ((value / 255 + 0.055) / 1.055) ** 2.4
         for value in colour

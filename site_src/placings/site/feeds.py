@@ -7,7 +7,6 @@ from uuid import NAMESPACE_URL, uuid5
 
 from msgspec.structs import replace
 
-from placings.board.games import versions_met
 from placings.site.formats import version_name
 from placings.site.pages.context import REASONS, Listed, Pages
 from placings.site.sides import Subject, sides_in_words
@@ -20,13 +19,13 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def feed(pages: Pages) -> bytes:
+    """An entry for each of the board's newest games."""
     home = f"{pages.url}{pages.path}" if pages.url else "./"
     refit_at = pages.board.document.run.refit_at
-    title = pages.title + " (simulated)" * pages.board.settings.simulated
+    title = f"{pages.title} (simulated)" if pages.board.settings.simulated else pages.title
     entries = []
-    for listed in pages.archive[:_ENTRIES]:
-        game = _as_shown(listed, versions_met(pages.board, listed))
-        link = home + pages.address_of(game.index)
+    for game in map(_with_display_names, pages.recent_games[:_ENTRIES]):
+        link = home + pages.game_address(game.index)
         entries.append(
             f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
             f'<title>{_text(_headline(game))}</title><link href="{_text(link)}"/>'
@@ -49,13 +48,15 @@ def sitemap(url: str, addresses: Iterable[str]) -> bytes:
     return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()
 
 
-def _as_shown(game: Listed, versions: dict[int, str | None]) -> Listed:
+def _with_display_names(game: Listed) -> Listed:
     def named(player: str, seat: int) -> str:
         name = game.name_of(player)
-        return f"{name} ({version_name(versions[seat])})" if seat in versions else name
+        return f"{name} ({version_name(game.versions[seat])})" if seat in game.versions else name
 
     order = [replace(finish, player=named(finish.player, finish.seat)) for finish in game.order]
-    sides = [replace(s, players=list(map(named, s.players, s.seats))) for s in game.sides]
+    sides = [
+        replace(side, players=list(map(named, side.players, side.seats))) for side in game.sides
+    ]
     return replace(game, order=order, sides=sides)
 
 
@@ -72,9 +73,13 @@ def _headline(game: Listed) -> str:
 def _summary(game: Listed) -> str:
     if game.sides:
         return sides_in_words(game.sides, game.side_count, game.draw, game.score, game.name_of)
-    seats = [f"{f.place}. {f.player}" if f.place else f.player for f in game.order]
-    more = game.seats - len(seats)
-    return in_words(seats + [f"{more} more"] * (more > 0))
+    entries = [
+        f"{finish.place}. {finish.player}" if finish.place else finish.player
+        for finish in game.order
+    ]
+    if game.seats > len(entries):
+        entries.append(f"{game.seats - len(entries)} more")
+    return in_words(entries)
 
 
 def _text(words: str) -> str:

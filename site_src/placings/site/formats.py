@@ -1,19 +1,24 @@
-"""Figures as pages write them. A missing figure is a dash, never a zero."""
+"""Figures, dates and terms as pages write them. A missing figure is a dash, never a zero."""
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+import numpy as np
 from markupsafe import Markup
 
+from placings.games.ids import CONTENT_ID
+from placings.games.table import Games
 from placings.settings.types import Moment, Renamable
 from placings.support.wording import in_words, ordinal
 
 MISSING = "—"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_READABLE_ID = re.compile(r"(?!.*[0-9a-fA-F]{12}).{1,16}")
+_MOST_TIME_DECIMALS = 3
 # The same few thousand figures come up on page after page.
 _cached = lru_cache(maxsize=8192)
 
@@ -38,7 +43,9 @@ def column(values: Sequence[float | None]) -> list[str]:
     digits = max(len(text.partition(".")[2]) for text in texts)
     if not digits or any("e" in text for text in texts):
         return texts
-    return [MISSING if v is None else f"{v:,.{digits}f}".replace("-", "−") for v in values]
+    return [
+        MISSING if value is None else f"{value:,.{digits}f}".replace("-", "−") for value in values
+    ]
 
 
 @_cached
@@ -48,6 +55,7 @@ def points(value: float | None, digits: int = 0) -> str:
 
 
 def signed(value: float | None, digits: int = 0) -> str:
+    """Points, with a plus sign if they are above zero."""
     text = points(value, digits)
     return f"+{text}" if value is not None and round(value, digits) > 0 else text
 
@@ -62,7 +70,7 @@ def moved(change: float) -> Markup:
 
 @_cached
 def percent(share: float | None, digits: int = 0) -> str:
-    """Rounding never turns "almost" into "always" or "never"."""
+    """A share from 0 to 1. Rounding never turns "almost" into "always" or "never"."""
     if share is None:
         return MISSING
     value, step = round(share * 100, digits), 10**-digits
@@ -91,26 +99,65 @@ def money_column(sums: Sequence[float | None]) -> list[str]:
     return [MISSING if dollars is None else f"${dollars:,.{digits}f}" for dollars in sums]
 
 
+class Scores:
+    """Writes the scores of some games. Their times all get the decimals that the finest needs."""
+
+    def __init__(self, games: Games) -> None:
+        self.are_times = games.column("scores_are_times").astype(bool)  # per game
+        times = games.column("score")[self.are_times[games.game_of_seat]]
+        times = np.round(times[~np.isnan(times)], _MOST_TIME_DECIMALS)
+        self._decimals = 0
+        while self._decimals < _MOST_TIME_DECIMALS and (times.round(self._decimals) != times).any():
+            self._decimals += 1
+
+    def writer(self, game: int) -> Callable[[float | None], str]:
+        """The function that writes a score of that game."""
+        return self._time if self.are_times[game] else number
+
+    def column(self, game: int, scores: Sequence[float | None]) -> list[str] | None:
+        """Scores of that game, written to line up. None if they are all missing."""
+        if all(score is None for score in scores):
+            return None
+        return list(map(self._time, scores)) if self.are_times[game] else column(scores)
+
+    def _time(self, seconds: float | None) -> str:
+        """`1:48.56`, or `2:03:59`."""
+        if seconds is None:
+            return MISSING
+        whole, point, fraction = f"{abs(seconds):.{self._decimals}f}".partition(".")
+        hours, minutes = divmod(int(whole) // 60, 60)
+        sign = "−" if seconds < 0 else ""
+        start = f"{hours}:{minutes:02}" if hours else str(minutes)
+        return f"{sign}{start}:{int(whole) % 60:02}{point}{fraction}"
+
+
+def is_given_id(game_id: str) -> bool:
+    """Whether the arena gave the game this id, rather than the build making it from the content."""
+    return not CONTENT_ID.fullmatch(game_id)
+
+
+def is_readable_id(game_id: str) -> bool:
+    """Whether an id can stand for its game in a list: it is short, and no hash or timestamp."""
+    return bool(_READABLE_ID.fullmatch(game_id))
+
+
 class Terms:
-    """What pages call an attribute, such as one of `adjust_for`. `words` are the arena's own."""
+    """What pages call an attribute, such as one of `adjust_for`. `words` is the setting."""
 
     def __init__(self, words: Mapping[Renamable, str]) -> None:
         self._words = dict([("team", "side"), ("size", "side size"), *words.items()])
 
     def one(self, attribute: str) -> str:
-        own = attribute.partition(".")[2].replace("_", " ")
-        return own or self._words.get(attribute, attribute)
+        """`team` is "side", and `stats.word_count` is "word count"."""
+        key = attribute.partition(".")[2].replace("_", " ")
+        return key or self._words.get(attribute, attribute)
 
     def several(self, attributes: Iterable[str], last: str = "and") -> str:
         """`seat`, `seat or side`, `side, size or role`."""
         names = list(attributes)
+        # Beside "side", "side size" would repeat the word.
         words = [name if name == "size" and "team" in names else self.one(name) for name in names]
         return in_words(words, last)
-
-    @property
-    def headings(self) -> dict[str, str]:
-        """From the usual heading of each to this arena's."""
-        return {capital(name): capital(word) for name, word in self._words.items()}
 
 
 def capital(words: str) -> str:
@@ -127,10 +174,10 @@ def version_tag(label: str | None) -> Markup:
 
 
 def duration(setting: str) -> str:
-    """`2y` as `2 years`, and `1y` as `year`: each can follow `in the`."""
+    """`2y` as `2 years`."""
     amount, unit = re.findall(r"([\d.]+) *(\w)", setting)[0]
     word = {"d": "day", "w": "week", "m": "month", "y": "year"}[unit]
-    return word if float(amount) == 1 else f"{number(float(amount))} {word}s"
+    return f"1 {word}" if float(amount) == 1 else f"{number(float(amount))} {word}s"
 
 
 def finishing_place(place: float | None) -> str:
@@ -138,7 +185,7 @@ def finishing_place(place: float | None) -> str:
 
 
 def day(time: datetime | str | None, zone: str | None = None) -> str:
-    """In English, whatever the locale of the machine that builds."""
+    """`3 Jan 2026`: in English, whatever the locale of the machine that builds."""
     if time is None:
         return MISSING
     time = local(time, zone)
@@ -146,6 +193,7 @@ def day(time: datetime | str | None, zone: str | None = None) -> str:
 
 
 def period(ends: tuple[datetime | str, datetime | str], zone: str | None = None) -> str:
+    """`3 Jan to 9 Feb 2026`, or `on 3 Jan 2026`."""
     first, last = (day(end, zone) for end in ends)
     if first == last:
         return f"on {last}"
@@ -157,6 +205,6 @@ def moment(time: datetime | str | None, zone: str | None = None) -> str:
 
 
 def local(time: date | str, zone: str | None) -> datetime:
-    """Settings and JSON documents hold their dates as ISO text. A bare day is a local one."""
+    """A time, or its ISO text, in that time zone. A bare day means its local midnight."""
     time = time if isinstance(time, datetime) else Moment.parse(time).utc(zone)
     return time.replace(tzinfo=time.tzinfo or UTC).astimezone(ZoneInfo(zone) if zone else UTC)

@@ -9,7 +9,6 @@ from os.path import commonprefix
 
 from markupsafe import Markup
 
-from placings.board.side_names import joined
 from placings.games.names import name_key
 from placings.profiles import Profile
 
@@ -26,12 +25,14 @@ class DisplayNames:
     """
 
     def __init__(self, players: Iterable[str], profiles: Mapping[str, Profile]) -> None:
-        wanted = {p: (p in profiles and profiles[p].name) or p for p in players}
-        claims = Counter(key for pair in wanted.items() for key in set(map(name_key, pair)))
-        self._whole = {
-            player: f"{name} ({player})" if name != player and claims[name_key(name)] > 1 else name
-            for player, name in wanted.items()
-        }
+        given = {player: profile.name for player, profile in profiles.items() if profile.name}
+        wanted = {player: given.get(player, player) for player in players}
+        # How many players go by each name, in the games or in a profile.
+        users = Counter(key for names in wanted.items() for key in set(map(name_key, names)))
+        self._whole = {}
+        for player, name in wanted.items():
+            is_ambiguous = name != player and users[name_key(name)] > 1
+            self._whole[player] = f"{name} ({player})" if is_ambiguous else name
         self._short: dict[int, dict[str, str]] = {}
         self.html = cache(self._html)
 
@@ -43,14 +44,12 @@ class DisplayNames:
             self._short[most] = shorten(self._whole.values(), most)
         return self._short[most].get(name) or abridged(name, most)
 
-    def joined(self, players: Iterable[str]) -> str:
-        """`ash`, `ash & elm`."""
-        return joined(list(map(self, players)))
-
     def _html(self, player: str) -> Markup:
-        """For a list, where it may wrap."""
+        """The name as markup for a list, where it may wrap."""
         shown = self(player, IN_A_TABLE)
-        return Markup("<bdi{}>{}</bdi>").format(tip(shown, self(player)), breakable(shown))
+        return Markup("<bdi{}>{}</bdi>").format(
+            title_attribute(shown, self(player)), breakable(shown)
+        )
 
 
 def shorten(names: Iterable[str], most: int) -> dict[str, str]:
@@ -61,12 +60,15 @@ def shorten(names: Iterable[str], most: int) -> dict[str, str]:
     alike = defaultdict(list)
     for name in sorted(set(names)):
         alike[abridged(name, most)].append(name)
-    short = {own[0]: text for text, own in alike.items() if len(own) == 1}
+    short = {group[0]: text for text, group in alike.items() if len(group) == 1}
     taken, numbers = set(short.values()), count(2)
-    for own in (own for own in alike.values() if len(own) > 1):
-        shared = [0, *(len(commonprefix(pair)) for pair in pairwise(own)), 0]  # noqa: RUF071
-        for name, either_side in zip(own, pairwise(shared), strict=True):
-            text = _around(name, max(either_side), most)
+    for group in alike.values():
+        if len(group) == 1:
+            continue
+        # How many letters each name shares with its neighbours in sorted order.
+        shared = [0, *(len(commonprefix(pair)) for pair in pairwise(group)), 0]  # noqa: RUF071
+        for name, with_neighbours in zip(group, pairwise(shared), strict=True):
+            text = _around(name, max(with_neighbours), most)
             while text in taken:
                 number = f" {next(numbers)}"
                 text = abridged(name, most - len(number)) + number
@@ -76,33 +78,34 @@ def shorten(names: Iterable[str], most: int) -> dict[str, str]:
 
 
 def abridged(name: str, most: int) -> str:
-    """Without its middle, since long names and versions often differ only at the end."""
+    """The name in `most` letters. It loses its middle, as names often differ only at the end."""
     kept = (most - 1) // 2
     return name if len(name) <= most else f"{name[: most - 1 - kept]}…{name[len(name) - kept :]}"
 
 
 def breakable(name: str) -> Markup:
-    """With places to wrap at, in a run such as `SilentCollisionTracker` that has none."""
-    runs = _LONG_RUN.split(name)
+    """The name with places to wrap at, inside a long run such as `SilentCollisionTracker`."""
+    runs = _LONG_RUN.split(name)  # the long ones are at the odd indices
     return Markup().join(
         Markup("<wbr>").join(_JOINT.split(run)) if index % 2 else run
         for index, run in enumerate(runs)
     )
 
 
-def tip(shown: str, *whole: str) -> Markup:
-    """A `title` attribute with whatever is not shown. The board's filter looks there too."""
+def title_attribute(shown: str, *whole: str) -> Markup:
+    """A tooltip with the `whole` texts that are not shown. The board's filter looks there too."""
     hidden = " · ".join(text for text in dict.fromkeys(whole) if text != shown)
     return Markup(' title="{}"').format(hidden) if hidden else Markup()
 
 
 def _around(name: str, at: int, most: int) -> str:
-    """The name's start, and the word that has the letter at `at`."""
+    """The name in `most` letters: its start, and then from the word with the letter at `at`."""
     if len(name) <= most:
         return name
     head = (most - 2) // 3
     room = most - 2 - head
-    word = next((w.start() for w in _WORD.finditer(name) if w.start() <= at <= w.end()), at)
-    start = min(max(word, at - room + 2), len(name) - room - 1)
+    words = (word for word in _WORD.finditer(name) if word.start() <= at <= word.end())
+    word_start = next((word.start() for word in words), at)
+    start = min(max(word_start, at - room + 2), len(name) - room - 1)
     text = name if start <= head + 1 else f"{name[:head]}…{name[start:]}"
     return text if len(text) <= most else f"{text[: most - 1]}…"

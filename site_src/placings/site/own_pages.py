@@ -30,28 +30,34 @@ _HOST = re.compile(r"[\w@-]+(\.[\w@-]+)+(:\d+)?(/|$)")
 
 
 def without_front_matter(text: str) -> str:
-    """Its lines stay, blank, so that errors give the file's own line."""
+    """The page with its front matter blanked, so that errors still give the right line."""
     return _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 def navigation_label(text: str, file: Path) -> str | None:
-    if not (found := _FRONT_MATTER.match(text)):
+    """The `nav` of a page's front matter, if it has any."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
         return None
-    above = text.count("\n", 0, found.start(1))
-    fields, lines = parse_yaml("\n" * above + found[1], str(file))
+    lines_above = text.count("\n", 0, found.start(1))
+    fields, lines = parse_yaml("\n" * lines_above + found[1], str(file))
     fields = fields if isinstance(fields, dict) else {}
-    if key := next((key for key in fields if key != "nav"), None):
-        fix = "Only `nav` goes between the `---` lines. The first heading is the title."
-        raise PlacingsError(Problem("is not known here", str(file), lines[key,], key, fix))
+    for key in fields:
+        if key != "nav":
+            fix = "Only `nav` goes between the `---` lines. The first heading is the title."
+            raise PlacingsError(Problem("is not known here", str(file), lines[key,], key, fix))
     label = fields.get("nav")
     if not isinstance(label, str) or label.strip().lower() in ("", "true", "false", "yes", "no"):
         fix = "Give the word for the page's tab, as in `nav: Rules`, or remove the line."
-        raise PlacingsError(Problem("expected a label", str(file), above + 1, "nav", fix))
+        raise PlacingsError(Problem("expected a label", str(file), lines_above + 1, "nav", fix))
     return label
 
 
 class Links:
-    """The relative links of own pages. Of the files beside a page, only named pictures go out."""
+    """Publishes the pictures that an arena's pages name, and checks their other relative links.
+
+    No other file beside a page is ever published.
+    """
 
     def __init__(self, folder: Path, publish: Callable[[str, bytes], str], report: Report) -> None:
         self._content, self._publish, self._report = folder / "content", publish, report
@@ -65,9 +71,11 @@ class Links:
                 return url
             name = unquote(re.split("[?#]", url)[0])
             if published := self._picture(name, page):
-                return "../" * address.count("/") + published + "".join(url.partition("#")[1:])
+                _, mark, fragment = url.partition("#")
+                return "../" * address.count("/") + published + mark + fragment
             target = posixpath.normpath(address + name)
-            if check and published is None and not f"{target}/".startswith("../"):
+            leaves_site = f"{target}/".startswith("../")
+            if check and published is None and not leaves_site:
                 self._expected[page, url] = target
             return url
 
@@ -86,7 +94,7 @@ class Links:
         )
 
     def report_broken(self, files: Container[str]) -> None:
-        """`files` are the paths of the whole site."""
+        """Warn of each link that leads to none of `files`, the paths of the whole site."""
         for (page, url), target in self._expected.items():
             if target in files or posixpath.normpath(f"{target}/index.html") in files:
                 continue
@@ -101,7 +109,7 @@ class Links:
             self._report.warn(f"{page} links to {quoted(url)}, which is not in the site. {fix}")
 
     def _picture(self, name: str, page: Path) -> str | None:
-        """Its path in the site; empty if it was refused; None if there is no such picture."""
+        """Publish a picture, and give its path: empty if it is refused, None if there is none."""
         file = self._content / name
         if file.suffix.lower() not in SUFFIXES or not os.path.isfile(file):  # noqa: PTH113
             return None
@@ -110,7 +118,8 @@ class Links:
         if not may_read(file, self._content.parent, self._report):
             return ""
         try:
-            problem = fault(data := file.read_bytes(), file.suffix)
+            data = file.read_bytes()
+            problem = fault(data, file.suffix)
         except OSError as error:
             problem = f"cannot be read ({error.strerror})"
         if problem:

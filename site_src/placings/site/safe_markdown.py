@@ -16,8 +16,9 @@ _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 
 
 def prose(text: str, heading: int = 4) -> Markup:
-    """HTML in `text` stays text. Every heading gets one level, to fit the page's outline."""
-    if (html := _converted(text)) is None:
+    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`."""
+    html = _converted(text)
+    if html is None:
         return Markup('<p class="verbatim">{}</p>').format(text)
     html = nh3.clean(
         _HEADING.sub(rf"<\1h{heading}>", html),
@@ -37,15 +38,13 @@ def web_link(url: str | None) -> str | None:
 def dropped_links(text: str) -> tuple[list[str], list[str]]:
     """The addresses of the links, and of the pictures, that `prose` leaves out."""
     html = (_converted(text) if "[" in text else None) or ""
-    links, pictures = (
-        list(map(unescape, re.findall(f'<{tag} [^>]*?{key}="([^"]*)"', html)))
-        for tag, key in (("a", "href"), ("img", "src"))
-    )
-    return [link for link in links if not web_link(link)], pictures
+    links = map(unescape, re.findall('<a [^>]*?href="([^"]*)"', html))
+    pictures = map(unescape, re.findall('<img [^>]*?src="([^"]*)"', html))
+    return [link for link in links if not web_link(link)], list(pictures)
 
 
 def _converted(text: str) -> str | None:
-    """Not yet cleaned. None if it is too tangled to convert."""
+    """The Markdown as HTML that is not yet cleaned. None if it is too tangled to convert."""
     if sum(map(text.count, "[`")) > _MOST_MARKS:
         return None
     try:

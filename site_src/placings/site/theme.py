@@ -7,19 +7,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from pickle import UnpicklingError
-from types import CodeType
 from typing import Any, Literal
 from urllib.parse import quote
 
 import jinja2
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from placings.arena import Arena
 from placings.errors import PlacingsError, Problem
-from placings.games.slugs import name_slug
-from placings.rating.forecast import win_chance
+from placings.games.slugs import name_slug, slug
 from placings.settings import Settings
 from placings.site import colours, formats
 from placings.site.api import File
@@ -27,17 +23,15 @@ from placings.site.avatars import emblem
 from placings.site.own_pages import Links, navigation_label, without_front_matter
 from placings.site.pictures.files import fault
 from placings.site.safe_markdown import prose, web_link
-from placings.support.files import cache_folder, may_read, read_text
+from placings.support.files import may_read, read_text
 from placings.support.report import Report
-from placings.support.version import __version__
-from placings.support.wording import counted, plural, quoted
+from placings.support.wording import as_yaml, counted, plural, quoted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folders inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 _IMPORT = re.compile(rb'^import \{[\w, ]+\} from "\.\./(parts/\w+\.js)";', re.MULTILINE)
 _EXPORT = re.compile(rb"^export ", re.MULTILINE)
-_FORMATS = ("number", "points", "signed", "moved", "percent", "money", "day", "period", "moment")
 
 
 class _Environment(jinja2.Environment):
@@ -45,43 +39,19 @@ class _Environment(jinja2.Environment):
         """Every page copies these, and a plain dict copies far faster than Jinja's chain."""
         return {**self.globals, **(d or {})}
 
-    def _compile(self, source: str, filename: str) -> CodeType:
-        """Jinja leaves some mistakes, such as a repeated keyword, for Python to find."""
-        try:
-            return super()._compile(source, filename)
-        except SyntaxError as error:
-            # The code ends with a table of `template line=code line`.
-            table = re.findall(r"(\d+)=(\d+)", source.rpartition("debug_info")[2])
-            lines = [int(line) for line, code in table if int(code) <= (error.lineno or 0)]
-            raise jinja2.TemplateSyntaxError(error.msg, [1, *lines][-1], None, filename) from None
-
-
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Compiling takes a fifth of a small build. A cache that cannot be used only costs that."""
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, RuntimeError, EOFError, UnpicklingError):
-            bucket.bytecode_from_string(self._file(bucket).read_bytes())
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, RuntimeError):
-            cache_folder().mkdir(0o700, parents=True, exist_ok=True)
-            self._file(bucket).write_bytes(bucket.bytecode_to_string())
-
-    def _file(self, bucket: Bucket) -> Path:
-        # Within a method page, the same template compiles to code that holds its values back.
-        kind = "held" if bucket.environment.finalize else "plain"
-        return cache_folder() / f"template-{__version__}-{jinja2.__version__}-{kind}-{bucket.key}"
-
 
 class Theme:
+    """Finds and renders templates, and collects the assets that they ask for."""
+
     def __init__(self, settings: Settings, report: Report, arena: Arena | None = None) -> None:
-        own = arena.folder.resolve() if arena and arena.owns_folder else BUILT_IN
-        self.folders, self.report = list(dict.fromkeys([own, BUILT_IN])), report
-        self.assets: dict[str, bytes] = {}
-        self._asset_paths: dict[str, str] = {}
-        self.links = Links(own, self.publish, report)
-        self.navigation = dict(self._navigation())  # own pages' labels, by address
+        self.report = report
+        # The folder whose `templates/` and `content/` come before the built-in ones.
+        self._folder = arena.folder.resolve() if arena and arena.owns_folder else BUILT_IN
+        self._folders = list(dict.fromkeys([self._folder, BUILT_IN]))
+        self.assets: dict[str, bytes] = {}  # by path from the site's root
+        self._asset_paths: dict[str, str] = {}  # by name in `templates/`
+        self.links = Links(self._folder, self.publish, report)
+        self.navigation = self._navigation()
         self.environment = _Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
@@ -89,14 +59,18 @@ class Theme:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            bytecode_cache=_CompiledTemplates(),
             optimized=False,  # folding constants costs more than it saves
         )
-        filters = {name: getattr(formats, name) for name in _FORMATS}
-        for name in ("day", "period", "moment"):
-            filters[name] = partial(filters[name], zone=settings.timezone)
         self.environment.filters.update(
-            filters,
+            number=formats.number,
+            points=formats.points,
+            signed=formats.signed,
+            moved=formats.moved,
+            percent=formats.percent,
+            money=formats.money,
+            day=partial(formats.day, zone=settings.timezone),
+            period=partial(formats.period, zone=settings.timezone),
+            moment=partial(formats.moment, zone=settings.timezone),
             ordinal=formats.finishing_place,
             counted=counted,
             plural=plural,
@@ -104,24 +78,31 @@ class Theme:
             version_name=formats.version_name,
             prose=prose,
             web_link=web_link,
+            as_yaml=as_yaml,
+            slug=slug,
             pasteable=partial(quote, safe="/:%~+@[]"),  # an address, inside Markdown or HTML
         )
         self.environment.globals.update(
             asset=self.asset,
             inline=lambda name: Markup(self._source(name)[0]),
             emblem=emblem,
-            win_chance=win_chance,
             isolated=Markup("<bdi>{}</bdi>").format,
             version_tag=formats.version_tag,
             accent_light=colours.on_light(settings.accent),
             accent_dark=colours.on_dark(settings.accent),
             navigation=self.navigation,
-            logo=arena and self._logo(arena, "logo", settings.logo),
-            logo_dark=arena and self._logo(arena, "logo_dark", settings.logo_dark),
-            extra_css=arena
-            and settings.css
-            and self.publish(settings.css, _setting_file(arena, "css", settings.css)),
+            logo=None,
+            logo_dark=None,
+            extra_css=None,
         )
+        if arena:
+            self.environment.globals.update(
+                logo=self._publish_logo(arena, "logo", settings.logo),
+                logo_dark=self._publish_logo(arena, "logo_dark", settings.logo_dark),
+            )
+        if arena and settings.css:
+            css = _setting_file(arena, "css", settings.css)
+            self.environment.globals["extra_css"] = self.publish(settings.css, css)
 
     def render(self, template: str, context: dict[str, Any]) -> bytes:
         with self.located_errors(template):
@@ -134,7 +115,7 @@ class Theme:
         return self._asset_paths[name]
 
     def _bundled(self, name: str) -> bytes:
-        """What a script imports from `parts/` is copied into it, which saves a page a request."""
+        """A file's content. What a script imports from `parts/` is copied in, to save a request."""
 
         def part(found: re.Match[bytes]) -> bytes:
             return _EXPORT.sub(b"", self._find(found[1].decode()).read_bytes()).rstrip()
@@ -143,7 +124,7 @@ class Theme:
         return _IMPORT.sub(part, data) if name.endswith(".js") else data
 
     def publish(self, name: str, data: bytes) -> str:
-        """The content's hash is in the name, so a browser's cache never serves a stale copy."""
+        """Add a file to the site, and give its path. A hash in the name defeats stale caches."""
         file = PurePosixPath(name)
         stem = "".join(filter(str.isalnum, file.stem.encode("ascii", "ignore").decode()))
         path = f"assets/{stem}-{sha256(data).hexdigest()[:10]}{file.suffix.lower()}"
@@ -153,11 +134,12 @@ class Theme:
     def files(self) -> Iterator[File]:
         """The assets that pages asked for, and the arena's other static files as they are named."""
         yield from sorted(self.assets.items())
-        static = self.folders[0] / "templates" / "static"
+        static = self._folder / "templates" / "static"
         for path in sorted(static.rglob("[!.]*")):
             name = path.relative_to(static).as_posix()
-            built_in = (BUILT_IN / "templates" / "static" / name).exists()
-            if not built_in and "/." not in f"/{name}" and self._usable(self.folders[0], path):
+            is_replacement = (BUILT_IN / "templates" / "static" / name).exists()
+            is_hidden = "/." in f"/{name}"
+            if not is_replacement and not is_hidden and self._usable(self._folder, path):
                 yield f"assets/{name}", path.read_bytes()
 
     def digest(self, folder: Literal["templates", "content"]) -> str:
@@ -173,7 +155,7 @@ class Theme:
 
     def content_files(self) -> Iterator[Path]:
         """The built-in pages, then the arena's."""
-        for folder in reversed(self.folders):
+        for folder in reversed(self._folders):
             paths = sorted((folder / "content").glob("[!._]*.md"))
             yield from (path for path in paths if self._usable(folder, path))
 
@@ -186,48 +168,64 @@ class Theme:
             # Jinja puts each template's file and line into the traceback.
             frames = traceback.walk_tb(error.__traceback__)
             stack = [(Path(frame.f_code.co_filename), line) for frame, line in frames]
-            if (problem := self._located(error, stack, template)) is None:
+            problem = self._located(error, stack, template)
+            if problem is None:
                 raise
             raise PlacingsError(problem) from None
 
     def _located(
         self, error: Exception, stack: list[tuple[Path, int]], template: str
     ) -> Problem | None:
-        """None for an error that has its place already, or that no template of the arena caused."""
-        own = [(path, line) for path, line in stack if self.is_own(path)]
-        built_in = [(path, line) for path, line in stack if _is_in_theme(path, BUILT_IN)]
+        """The error as a problem in one of the arena's files.
+
+        None if it names its place already, or if no template of the arena caused it.
+        """
         message, fix = _explained(error)
+        if isinstance(error, SyntaxError) and self.is_from_arena(Path(error.filename or "")):
+            # Python found it in the code that Jinja made, so its line is not the template's.
+            return Problem(error.msg, error.filename, fix=fix)
+        in_arena = [(path, line) for path, line in stack if self.is_from_arena(path)]
+        built_in = [(path, line) for path, line in stack if _is_in_theme(path, BUILT_IN)]
         if isinstance(error, PlacingsError):
             cause = error.problems[0]
-            if cause.line or not own or not self.is_own(Path(cause.file or "")):
+            if cause.line or not in_arena or not self.is_from_arena(Path(cause.file or "")):
                 return None
             message, fix = f"{cause.file} {cause.message}", cause.fix or fix
-        if own:
-            return Problem(message, str(own[-1][0]), own[-1][1], fix=fix)
-        if built_in and self.is_own(folder := self.folders[0] / "templates") and folder.is_dir():
-            fix = f"Check the files in {folder} that this built-in template uses."
-            return Problem(message, str(built_in[-1][0]), built_in[-1][1], fix=fix)
+        if in_arena:
+            path, line = in_arena[-1]
+            return Problem(message, str(path), line, fix=fix)
+        templates = self._folder / "templates"
+        if built_in and self.is_from_arena(templates) and templates.is_dir():
+            path, line = built_in[-1]
+            fix = f"Check the files in {templates} that this built-in template uses."
+            return Problem(message, str(path), line, fix=fix)
         with suppress(jinja2.TemplateNotFound):
-            if self.is_own(path := self._find(template)):
+            path = self._find(template)
+            if self.is_from_arena(path):
                 return Problem(message, str(path), fix=fix)
         return None
 
-    def is_own(self, path: Path) -> bool:
-        return self.folders[0] != BUILT_IN and _is_in_theme(path, self.folders[0])
+    def is_from_arena(self, path: Path) -> bool:
+        """Whether a template or page comes from the arena's folder, and is not built in."""
+        return self._folder != BUILT_IN and _is_in_theme(path, self._folder)
 
     def _source(self, name: str) -> tuple[str, str, None]:
+        """A template's text and file name, as Jinja's loader wants them."""
         path = self._find(name)
-        text = read_text(path) if self.is_own(path) else path.read_text("utf-8")
+        text = read_text(path) if self.is_from_arena(path) else path.read_text("utf-8")
         return without_front_matter(text) if name.endswith(".md") else text, str(path), None
 
-    def _navigation(self) -> Iterator[tuple[str, str]]:
-        for path in filter(self.is_own, self.content_files()):
+    def _navigation(self) -> dict[str, str]:
+        """By address, the label of each of the arena's pages that asks for a tab."""
+        labels = {}
+        for path in filter(self.is_from_arena, self.content_files()):
             if label := navigation_label(read_text(path), path):
-                yield content_address(path.stem), label
+                labels[content_address(path.stem)] = label
+        return labels
 
     def _find(self, name: str) -> Path:
-        """`placings/NAME` is the built-in file, even where the arena replaces it."""
-        folders = [BUILT_IN] if name.startswith("placings/") else self.folders
+        """A template's file. `placings/NAME` is the built-in, even where the arena replaces it."""
+        folders = [BUILT_IN] if name.startswith("placings/") else self._folders
         inside = name.removeprefix("placings/")
         inside = inside if inside.startswith("content/") else f"templates/{inside}"
         for folder in folders:
@@ -238,7 +236,8 @@ class Theme:
     def _usable(self, folder: Path, path: Path) -> bool:
         return path.is_file() and (folder == BUILT_IN or may_read(path, folder, self.report))
 
-    def _logo(self, arena: Arena, setting: str, name: str | None) -> str | None:
+    def _publish_logo(self, arena: Arena, setting: str, name: str | None) -> str | None:
+        """Its path in the site. None if there is none, or if a browser could not show it."""
         if name is None:
             return None
         data = _setting_file(arena, setting, name)
@@ -250,11 +249,13 @@ class Theme:
 
 def content_address(stem: str) -> str:
     """Where `content/STEM.md` is published, from a board's root."""
-    slug = name_slug(stem.replace("_", " "))
-    return "method/" if stem.lower() == "index" else f"method/{slug}/"
+    if stem.lower() == "index":
+        return "method/"
+    return f"method/{name_slug(stem.replace('_', ' '))}/"
 
 
 def _setting_file(arena: Arena, setting: str, name: str) -> bytes:
+    """The content of the file that a setting names."""
     try:
         return (arena.folder / name).read_bytes()
     except OSError as error:

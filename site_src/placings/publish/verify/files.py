@@ -43,9 +43,10 @@ class FileCheck:
     absent: list[str] = field(default_factory=list)
     cards: dict[str, PlayerDocument] = field(default_factory=dict)
 
-    def compare_api(self, game_pages: int | None, cards: int | None, replays: set[str]) -> None:
+    def compare_api(self, game_pages: int | None, cards: int, replays: set[str]) -> None:
         """If `game_pages` is not known, games are compared until one has no file."""
-        self.board = board = replace(self.board, most_cards=cards)
+        settings = msgspec.structs.replace(self.board.settings, cards=cards)
+        self.board = board = replace(self.board, settings=settings)
         problems = []
         newest = len(board.games) if game_pages is None else game_pages
         paged = paged_games(board, newest, replays.__contains__)

@@ -28,7 +28,6 @@ from placings.publish.verify.files import FileCheck, PublishedReplays
 from placings.readers import games_from_bytes
 from placings.settings import Settings, with_overrides
 from placings.site.api import BoardEntry, SiteDocument, board_path
-from placings.site.card_budget import most_cards
 from placings.support.report import Report
 from placings.support.version import __version__
 from placings.support.wording import counted, listed, quoted
@@ -77,7 +76,7 @@ def verify(address: str, report: Report) -> list[Verified]:
     )
     game_pages = _page_settings(Settings(), layout).game_pages if layout else None
     replays = set(layout.replays if layout else ())
-    cards = layout.most_cards if layout else most_cards([verified[0].files.board])
+    cards = (_page_settings(Settings(), layout) if layout else Settings()).cards
     if same_version:
         verified[0].files.compare_api(game_pages, cards, replays)
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])

@@ -1,6 +1,5 @@
 """The leaders over time: a named line for each, over a ribbon that shows who was ahead."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,58 +7,78 @@ import numpy as np
 from markupsafe import Markup
 
 from placings.board.leaders import Leaders
-from placings.site.charts.axes import chart, dot, line, linear_axis, path, text
-from placings.site.charts.dates import date_axis
-from placings.site.charts.labels import Labels, Spot
+from placings.site.charts.axes import (
+    Labels,
+    Spot,
+    chart,
+    date_axis,
+    dot,
+    line,
+    linear_axis,
+    path,
+    text,
+)
 from placings.site.formats import points
 from placings.site.names import DisplayNames
 from placings.support.wording import in_words
 
 # The plot's size in pixels, and the letters that fit in the margin to its right.
 _SCREENS = {"roomy": (576, 380, 20), "narrow": (219, 315, 11)}
-_LINE = 15  # pixels
+_LINE_HEIGHT = 15  # pixels
 
 
 def leaders_chart(
     leaders: Leaders, zone: str | None, by_elo: bool, name_of: DisplayNames
 ) -> Markup:
     x = date_axis(*leaders.dates, zone, most=5)
-    heights = np.concatenate([own.ratings for own in leaders.shown])
+    heights = np.concatenate([career.ratings for career in leaders.shown])
     label, figures = ("Elo", "Elo") if by_elo else ("Rating", "ratings")
     y = linear_axis(heights.tolist(), label, points, ticks=7, margin=0.07, least_step=1)
-    series = {own.player: f"series-{n}" for n, own in enumerate(leaders.shown, 1)}
-    marks, ends, start = [], [], 0
-    reigns = defaultdict(list)
-    for name, run in groupby(leaders.ahead):
-        stop = start + len(list(run))
-        if name is not None:
-            left, right = (round(100 * n / len(leaders.ahead), 1) for n in (start, stop))
-            reigns[name].append((left, right))
-            marks.append(line(left, 100, right, 100, f"reign {series.get(name, 'quiet')}"))
-        start = stop
-    for own in reversed(leaders.shown):
-        across, down = map(x.at, own.times.tolist()), map(y.down, own.ratings.tolist())
+    colour = {career.player: f"series-{n}" for n, career in enumerate(leaders.shown, 1)}
+    reigns = list(_reigns(leaders.ahead))
+    marks = [
+        line(left, 100, right, 100, f"reign {colour.get(player, 'quiet')}")
+        for player, left, right in reigns
+    ]
+    line_ends = []
+    for career in reversed(leaders.shown):
+        player = career.player
+        across, down = map(x.at, career.times.tolist()), map(y.down, career.ratings.tolist())
         trace = list(zip(across, down, strict=True))
-        tip = f"{name_of(own.player, 60)}: {points(own.ratings[-1])}"
-        end = dot(*trace[-1], "point", tip)
-        ahead = "".join(path(_between(trace, *reign), "trace lead") for reign in reigns[own.player])
-        marks.append(f'<g class="{series[own.player]}">{path(trace, "trace")}{ahead}{end}</g>')
-        ends.append((own.player, *trace[-1], True))
+        marks += [f'<g class="{colour[player]}">', path(trace, "trace")]
+        for leader, left, right in reigns:
+            if leader == player:
+                marks.append(path(_between(trace, left, right), "trace lead"))
+        tip = f"{name_of(player, 60)}: {points(career.ratings[-1])}"
+        marks += [dot(*trace[-1], "point", tip), "</g>"]
+        line_ends.append(Spot(player, *trace[-1], is_strong=True))
     for screen, (width, height, letters) in _SCREENS.items():
+        names = {player: name_of(player, letters) for player in colour}
         marks.append(f'<g class="{screen}">')
-        names = {player: name_of(player, letters) for player in series}
-        marks += _in_margin([end for end in ends if end[1] == 100], names, series, height)
-        labels = Labels(ends, width, height)
-        for spot in (end for end in ends if end[1] < 100):
-            marks.append(labels.place(spot, names[spot[0]], series[spot[0]], height) or "")
+        marks += _in_margin([end for end in line_ends if end.across == 100], names, colour, height)
+        labels = Labels(line_ends, width, height)
+        for end in line_ends:
+            if end.across < 100:
+                marks.append(labels.place(end, names[end.player], colour[end.player], height) or "")
         marks.append("</g>")
-    shown = in_words([name_of(player, 40) for player in series])
+    shown = in_words([name_of(player, 40) for player in colour])
     return chart(f"The {figures} over time of {shown}", x, y, marks, "tall race")
+
+
+def _reigns(ahead: list[str | None]) -> Iterator[tuple[str, float, float]]:
+    """Each unbroken time in the lead: the player, and its start and end in percent."""
+    start = 0
+    for player, run in groupby(ahead):
+        stop = start + len(list(run))
+        if player is not None:
+            yield player, round(100 * start / len(ahead), 1), round(100 * stop / len(ahead), 1)
+        start = stop
 
 
 def _between(
     trace: list[tuple[float, float]], left: float, right: float
 ) -> list[tuple[float, float]]:
+    """The part of a line from `left` to `right`."""
     across, down = zip(*trace, strict=True)
     left, right = max(left, across[0]), min(right, across[-1])
     first, last = np.interp([left, right], across, down).round(1).tolist()
@@ -67,12 +86,14 @@ def _between(
 
 
 def _in_margin(
-    ends: list[Spot], names: dict[str, str], series: dict[str, str], height: int
+    ends: list[Spot], names: dict[str, str], colour: dict[str, str], height: int
 ) -> Iterator[str]:
-    """Each name as near to its line's end as the others allow."""
-    ends = sorted(ends, key=lambda end: end[2])
-    wanted, gaps = np.array([end[2] for end in ends]), 100 * _LINE / height * np.arange(len(ends))
-    downward = np.maximum.accumulate(wanted - gaps)
-    upward = np.minimum.accumulate((wanted - gaps)[::-1])[::-1]
-    for (name, *_), down in zip(ends, ((downward + upward) / 2 + gaps).tolist(), strict=True):
-        yield text(100, round(down, 1), names[name], f"name strong {series[name]}", 9)
+    """The names in the right margin, each as near to its line's end as the others allow."""
+    ends = sorted(ends, key=lambda end: end.down)
+    # With a line's height taken off for each name above, names are apart if they are in order.
+    spacing = 100 * _LINE_HEIGHT / height * np.arange(len(ends))
+    wanted = np.array([end.down for end in ends]) - spacing
+    pushed_down = np.maximum.accumulate(wanted)
+    pushed_up = np.minimum.accumulate(wanted[::-1])[::-1]
+    for end, down in zip(ends, ((pushed_down + pushed_up) / 2 + spacing).tolist(), strict=True):
+        yield text(100, round(down, 1), names[end.player], f"name strong {colour[end.player]}", 9)

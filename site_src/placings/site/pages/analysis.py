@@ -10,16 +10,23 @@ from placings.board.calibration import FEWEST_GAMES_FOR_A_VERDICT
 from placings.board.covariates import STATS
 from placings.board.effects import Finding
 from placings.board.schema import Effect
-from placings.games.slugs import slug
 from placings.site.api import SCHEMAS, File
-from placings.site.charts.calibration import gap_name, reliability_chart
-from placings.site.charts.ratings import RangeAxis
+from placings.site.charts.ranges import RangeAxis
+from placings.site.charts.scatter import gap_name, reliability_chart
 from placings.site.formats import number, signed
 from placings.site.pages.context import Pages
 from placings.site.pages.strengths import strength_pages
-from placings.support.wording import as_yaml
 
 _LEADERS_COMPARED = 14
+
+
+class EffectTable(NamedTuple):
+    """One attribute on the Balance page."""
+
+    finding: Finding
+    rows: list[tuple[str, Effect]]
+    units: float | None  # for a number, the amount whose effect is shown
+    axis: RangeAxis
 
 
 def analysis_pages(pages: Pages) -> Iterator[File]:
@@ -55,46 +62,28 @@ def _compare(pages: Pages) -> File:
     )
 
 
-class EffectTable(NamedTuple):
-    balance: Finding
-    effects: list[tuple[str, Effect]]
-    axis: RangeAxis
-
-
 def _balance(pages: Pages) -> File:
-    balances = sorted(pages.board.balance, key=lambda balance: not balance.clear)
-    units = {own.attribute: _units(own) for own in balances if own.attribute.startswith(STATS)}
-    tables = [_effect_table(balance, units.get(balance.attribute)) for balance in balances]
-    return pages.page(
-        "balance/",
-        "balance.html",
-        tables=tables,
-        units_of=units,
-        slug=slug,
-        as_yaml=as_yaml,
-    )
+    clear_first = sorted(pages.board.balance, key=lambda finding: not finding.clear)
+    return pages.page("balance/", "balance.html", tables=list(map(_effect_table, clear_first)))
 
 
-def _units(balance: Finding) -> float:
-    """A round amount of a number, whose effect is in whole points."""
-    reach = max(
-        (abs(e) for own in balance.effects.values() for e in (own.low, own.high)), default=20
-    )
+def _effect_table(finding: Finding) -> EffectTable:
+    rows = [(value, finding.effects[value]) for group in finding.groups for value in group]
+    ends, units = [], None
+    if rows and finding.attribute.startswith(STATS):
+        ((_, per_unit),) = rows
+        units = _round_amount(per_unit)
+        effect, low, high = units * per_unit.effect, units * per_unit.low, units * per_unit.high
+        rows = [(f"Each extra {number(units)}", Effect(effect, low, high, per_unit.seats))]
+        ends.append(0.0)
+    ends += [end for _, row in rows for end in (row.low, row.high)]
+    return EffectTable(finding, rows, units, RangeAxis(ends, 0, _range_end))
+
+
+def _round_amount(per_unit: Effect) -> float:
+    """A power of ten of a number's units, whose effect reaches tens of points."""
+    reach = max(abs(per_unit.low), abs(per_unit.high))
     return 1.0 if 20 <= reach < 2000 else 10.0 ** ceil(log10(20 / reach))
-
-
-def _effect_table(balance: Finding, units: float | None) -> EffectTable:
-    effects = [(value, balance.effects[value]) for group in balance.groups for value in group]
-    if units:
-        effects = [
-            (
-                number(units),
-                Effect(units * own.effect, units * own.low, units * own.high, own.seats),
-            )
-            for _, own in effects
-        ]
-    ends = [end for _, effect in effects for end in (effect.low, effect.high)]
-    return EffectTable(balance, effects, RangeAxis(ends + [0] * bool(units), 0, _range_end))
 
 
 def _range_end(value: float) -> str:

@@ -1,66 +1,69 @@
-"""What all the pages of one board share."""
+"""What all the pages of one board share: their variables, their addresses and lists of games."""
 
 from collections.abc import Callable
-from functools import cache, cached_property, partial
-from itertools import pairwise
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 from markupsafe import Markup
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from placings.board.board import Board
 from placings.board.games import lineups, versions_met
-from placings.board.highlights import Facts
 from placings.board.players import Cards
-from placings.board.schema import Lineup
+from placings.board.schema import Lineup, Standing
 from placings.games.types import EXCLUSION_WORDS
 from placings.site.api import File, board_path
 from placings.site.archive import paged_games
-from placings.site.avatars import People, player_address
-from placings.site.formats import Terms, capital
-from placings.site.game_details import Scores, is_readable_id
-from placings.site.names import DisplayNames
+from placings.site.avatars import People
+from placings.site.facts import Facts
+from placings.site.formats import Scores, Terms, capital, is_readable_id
+from placings.site.names import IN_A_TABLE, DisplayNames, breakable, title_attribute
 from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
 from placings.support.wording import plural
 
-ARCHIVED_GAMES = 10_000
+GAMES_LISTED = 10_000
 SEATS_LISTED = 4
 REASONS = {reason: words.label for reason, words in EXCLUSION_WORDS.items()}
 
 
 class Listed(Lineup, frozen=True):
-    """A game in a list. If it is void, nobody `won` it."""
+    """A game in a list, with all that is needed to write it. If it is void, nobody `won` it."""
 
     title: str
     replay: bool
+    versions: dict[int, str | None]  # by seat, where two versions of one player meet
     score: Callable[[float | None], str]
     name_of: DisplayNames
 
 
 class Pages:
-    """Addresses and paths are from the board's root. `boards` are the names of all the site's."""
+    """Renders one board's pages. Addresses and paths are from the board's root.
+
+    `boards` are the names of all the site's boards, with None for the main one.
+    """
 
     def __init__(
         self, board: Board, boards: list[str | None], theme: Theme, people: People, replays: Replays
     ) -> None:
+        settings = board.settings
         self.board, self.theme, self.people, self.replays = board, theme, people, replays
         self.facts, self.cards = Facts(board), Cards(board)
-        self.scores, self.terms = Scores(board), Terms(board.settings.words)
-        self.paged = paged_games(board, board.settings.game_pages, replays.has)
+        self.scores, self.terms = Scores(board.games), Terms(settings.words)
+        self.name_of = DisplayNames(board.standing_of, people.profiles)
+        self.paged = paged_games(board, settings.game_pages, replays.has)
         self.path = board_path(board.name)
-        self.addresses: list[str] = []
-        settings = board.settings
+        self.addresses: list[str] = []  # of the pages rendered so far, from the site's root
         self.title = " · ".join(filter(None, [board.name, settings.title]))
         self.url = settings.url and settings.url.rstrip("/") + "/"
         # Without the setting, site.js puts the address that the reader sees in place of the word.
         self.home = (self.url or "SITE_URL/") + self.path
-        self._shared = {
-            "name_of": people.names(board),
-            "player_address": partial(player_address, board),
+        self._variables = {
+            "name_of": self.name_of,
+            "player_address": self.player_address,
             "site": settings,
             "site_title": self.title,
             "board_url": self.url and self.url + self.path,
@@ -71,7 +74,8 @@ class Pages:
             "facts": self.facts,
             "noun": settings.noun,
             "nouns": plural(settings.noun),
-            "by_elo": settings.rating == "elo",
+            "unit": "side" if self.facts.teams else "seat",  # what takes a place in a game
+            "by_elo": self.facts.by_elo,
             "term": self.terms.one,
             "terms": self.terms.several,
             "capital": capital,
@@ -84,93 +88,94 @@ class Pages:
         }
         self.context = cache(self._context)
 
-    def page(self, address: str, template: str, **own: Any) -> File:
+    def page(self, address: str, template: str, **variables: Any) -> File:
+        """Render `template` as the page at `address`."""
         self.addresses.append(self.path + address)
-        context = {**self.context(address.count("/")), "address": address, **own}
+        context = {**self.context(address.count("/")), "address": address, **variables}
         path = address if address.endswith(".html") else f"{address}index.html"
         return path, self.theme.render(template, context)
 
-    def newest(self, count: int) -> Ints:
-        """Indices of the board's newest games, newest first."""
-        return np.arange(len(self.board.games))[::-1][:count]
+    def player_address(self, standing: Standing) -> str:
+        """Its card, or else the search for its games."""
+        if standing.player in self.board.with_card:
+            return f"players/{standing.slug}/"
+        return f"games/?player={standing.slug}"
 
-    def address_of(self, game: int) -> str:
+    def game_address(self, game: int) -> str:
         """Its page, or else the viewer, which draws it from the archive."""
-        if slug := self.paged.slugs.get(game):
-            return f"games/{slug}/"
+        if game in self.paged.slugs:
+            return f"games/{self.paged.slugs[game]}/"
         return f"game/?id={quote(self.board.games.column('id')[game], safe='')}"
 
-    def listed(self, games: Ints) -> list[Listed]:
-        def as_listed(game: Lineup) -> Listed:
-            if game.excluded == "void":
-                order = [replace(finish, won=False) for finish in game.order]
-                game = replace(game, order=order, sides=[replace(s, won=False) for s in game.sides])
-            title = game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}"
-            own = title, bool(self.paged.replayed[game.index]), self.scores.writer(game.index)
-            return Listed(*astuple(game), *own, self.people.names(self.board))  # type: ignore[call-arg]
-
-        return list(map(as_listed, lineups(self.board, games, SEATS_LISTED)))
+    @cached_property
+    def recent_games(self) -> list[Listed]:
+        """Those that the Games pages list, newest first."""
+        newest_first = np.arange(len(self.board.games))[::-1]
+        return self._listed(newest_first[: max(GAMES_LISTED, self.board.settings.game_pages)])
 
     @cached_property
-    def archive(self) -> list[Listed]:
-        return self.listed(self.newest(max(ARCHIVED_GAMES, self.board.settings.game_pages)))
-
-    @cached_property
-    def lineup_of(self) -> dict[str, Listed]:
-        """By id, each game that the archive or a card lists."""
-        named = self.cards.games_named()
-        older = named[named < len(self.board.games) - len(self.archive)]
-        return {game.id: game for game in self.archive + self.listed(older)}
+    def game_by_id(self) -> dict[str, Listed]:
+        """Each game that the Games pages or a card lists."""
+        on_cards = self.cards.games_named()
+        older = on_cards[on_cards < len(self.board.games) - len(self.recent_games)]
+        return {game.id: game for game in self.recent_games + self._listed(older)}
 
     @cached_property
     def models(self) -> dict[str, str]:
-        """The model that a player's profile names, or else the last one that it played with."""
+        """By player, the model that its profile names, or else the last one that it played with."""
         games = self.board.games
         known = games.column("model").astype(bool)
         latest = dict(zip(games.player[known].tolist(), games.column("model")[known], strict=True))
         models = {games.names[player]: model for player, model in latest.items()}
-        models |= {name: p.model for name, p in self.people.profiles.items() if p.model}
+        for name, profile in self.people.profiles.items():
+            if profile.model:
+                models[name] = profile.model
         return {name: model for name, model in models.items() if model != name}
 
-    @cached_property
-    def with_page(self) -> set[str]:
-        return set(self.board.games.column("id")[list(self.paged.slugs)])
+    def _listed(self, games: Ints) -> list[Listed]:
+        listed = []
+        for game in lineups(self.board, games, SEATS_LISTED):
+            fields = asdict(game)
+            if game.excluded == "void":
+                fields["order"] = [replace(finish, won=False) for finish in game.order]
+                fields["sides"] = [replace(side, won=False) for side in game.sides]
+            listed.append(
+                Listed(
+                    **fields,
+                    title=game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}",
+                    replay=bool(self.paged.replayed[game.index]),
+                    versions=versions_met(self.board, game.index),
+                    score=self.scores.writer(game.index),
+                    name_of=self.name_of,
+                )
+            )
+        return listed
 
     def _context(self, depth: int) -> dict[str, Any]:
+        """The variables of every page that is `depth` folders below the board's root."""
         base, root = "../" * depth, "../" * (depth + self.path.count("/"))
-        context = {
-            **self._shared,
-            "base": base,
-            "root": root,
-            "who": self.people.links(self.board, root, base),
-        }
+        context = {**self._variables, "base": base, "root": root}
 
-        def part(name: str, **own: Any) -> Markup:
-            return Markup(self.theme.render(f"parts/{name}.html", context | own).decode())
+        def who(player: str) -> Markup:
+            """A player's picture and name, as a link if it is on the board."""
+            shown = self.name_of(player, IN_A_TABLE)
+            title = title_attribute(shown, self.name_of(player), player)
+            picture = self.people.picture(player, root)
+            inside = picture + Markup("<bdi{}>{}</bdi>").format(title, breakable(shown))
+            if player not in self.board.standing_of:
+                return Markup(f'<span class="who">{inside}</span>')
+            address = base + self.player_address(self.board.standing_of[player])
+            return Markup(f'<a class="who" href="{address}">{inside}</a>')
+
+        def part(name: str, **variables: Any) -> Markup:
+            return Markup(self.theme.render(f"parts/{name}.html", context | variables).decode())
 
         def game_cells(game_id: str) -> Markup:
+            """The cells of a game's row in a list."""
             macros: Any = self.theme.environment.get_template("parts/lists.html").module
-            game = self.lineup_of[game_id]
-            link = base + self.address_of(game.index)
-            versions = filter(None, [versions_met(self.board, game)])
-            return Markup(macros.game_cells(game, link, self.facts, *versions))
+            game = self.game_by_id[game_id]
+            return Markup(macros.game_cells(game, base + self.game_address(game.index), self.facts))
 
-        # Pieces that repeat from page to page are rendered once.
-        context.update(part=cache(part), game_cells=cache(game_cells))
+        # These repeat from page to page, so each is rendered once.
+        context.update(who=cache(who), part=cache(part), game_cells=cache(game_cells))
         return context
-
-
-def page_name(number: int) -> str:
-    """A list's pages share a folder, so that one page's links are right on any other."""
-    return "" if number == 1 else f"page-{number}.html"
-
-
-def pager(current: int, count: int) -> list[tuple[int | None, str]]:
-    """The first, last and nearby pages with their links; None where some are skipped."""
-    links: list[tuple[int | None, str]] = []
-    near = range(max(1, current - 2), min(count, current + 2) + 1)
-    for before, number in pairwise([0, *sorted({1, *near, count})]):
-        if number > before + 1:
-            links.append((None, ""))
-        links.append((number, page_name(number) or "./"))
-    return links if count > 1 else []

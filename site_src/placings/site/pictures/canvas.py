@@ -5,11 +5,9 @@ to INK or up to ACCENT, and a palette has a ramp for each.
 """
 
 import re
-import struct
-import zlib
-from collections.abc import Sequence
 from functools import cache
 from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
@@ -20,7 +18,7 @@ from PIL import Image, ImageDraw, ImageFont
 from placings.site.colours import mixed, rgb
 
 INK, MUTED, FAINT, RULE, PAPER, BAND, ACCENT = 0, 20, 34, 54, 63, 80, 126
-SPARE = ACCENT + 1  # the first index that a drawing may give a colour of its own
+FIRST_FREE = ACCENT + 1  # the first index that a drawing may give a colour of its own
 # Adobe's own files, unchanged, from version 4.5.1 of its `source-serif` package.
 _FONTS = Path(__file__).parents[1] / "fonts"
 _SERIF = "'Source Serif 4','Iowan Old Style',Charter,Cambria,'Noto Serif',Georgia,serif"
@@ -36,6 +34,7 @@ _EMS = {
 
 
 def palette(ink: str, paper: str, accent: str) -> bytes:
+    """Red, green and blue for each index: from ink to paper, and on from paper to accent."""
     ramps = [mixed(rgb(ink), rgb(paper), step / PAPER) for step in range(PAPER)]
     ramps += [mixed(rgb(paper), rgb(accent), step / PAPER) for step in range(PAPER + 1)]
     return b"".join(map(bytes, ramps))
@@ -50,7 +49,9 @@ def ems(words: str) -> float:
 def _em(letter: str) -> float:
     if east_asian_width(letter) in "WF":
         return 1.1
-    return _EMS.get(letter, 0 if combining(letter) else 0.68 if letter.isupper() else 0.55)
+    if combining(letter):
+        return 0
+    return _EMS.get(letter, 0.68 if letter.isupper() else 0.55)
 
 
 def xml_text(words: str) -> str:
@@ -58,6 +59,8 @@ def xml_text(words: str) -> str:
 
 
 class Vector:
+    """Collects shapes for an SVG."""
+
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
         self._shapes: list[tuple[int, str, str]] = []  # a colour, a tag, and the rest of it
@@ -80,9 +83,11 @@ class Vector:
         bold: bool = False,
         right: bool = False,
     ) -> None:
-        style = ' font-weight="600"' * bold + ' text-anchor="end"' * right
-        # In a wider font, long text would run into its neighbour.
-        if (width := self.width(words, size)) > 300:
+        style = ' font-weight="600"' if bold else ""
+        if right:
+            style += ' text-anchor="end"'
+        width = self.width(words, size)
+        if width > 300:  # in a wider font, long text would run into its neighbour
             style += f' textLength="{width:.0f}" lengthAdjust="spacingAndGlyphs"'
         text = f'x="{x}" y="{y}" font-size="{size}"{style}>{xml_text(words)}</text>'
         self._shapes.append((colour, "text", text))
@@ -101,6 +106,8 @@ class Vector:
 
 
 class Raster:
+    """Draws pixels for a PNG."""
+
     def __init__(self, image: Image.Image) -> None:
         """`image` is grey, and holds palette indices."""
         self.image, self.draw = image, ImageDraw.Draw(image)
@@ -130,22 +137,14 @@ class Raster:
             self.draw.bitmap((round(pen) + left, y + top), mask, colour)
             pen += advance
 
-    def pngs(self, palettes: Sequence[bytes]) -> list[bytes]:
-        """One for each palette. Pillow would compress the pixels again for each."""
-        width, height = self.image.size
-        # Each row must start with its filter, 0 for none: the padding of the row above serves.
-        rows = b"\0" + self.image.tobytes("raw", "L", width + 1)[:-1]
-        packer = zlib.compressobj(strategy=zlib.Z_RLE)
-        start = b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", struct.pack(">IIBB3x", width, height, 8, 3))
-        end = _chunk(b"IDAT", packer.compress(rows) + packer.flush()) + _chunk(b"IEND", b"")
-        return [start + _chunk(b"PLTE", colours) + end for colours in palettes]
+    def png(self, colours: bytes) -> bytes:
+        image, file = self.image.copy(), BytesIO()
+        image.putpalette(colours)
+        image.save(file, "PNG", bits=8)
+        return file.getvalue()
 
 
 Canvas = Vector | Raster
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
 
 
 class _Glyph(NamedTuple):
@@ -163,11 +162,12 @@ def _glyphs(words: str, size: int, bold: bool) -> list[_Glyph]:
 
 @cache
 def _glyph(letter: str, size: int, bold: bool) -> _Glyph:
-    """Each letter is shaped once: that is most of the cost of drawing text."""
+    """A letter's shape. Finding it is most of the cost of drawing text, so it is done once."""
     font = _font(size, bold)
-    mask, (left, top) = font.getmask2(letter, "L", anchor="ls")
-    image = Image.frombytes("L", mask.size, bytes(mask))
-    return _Glyph(image, left, top, font.getlength(letter))
+    left, top, right, bottom = map(int, font.getbbox(letter, anchor="ls"))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), letter, 255, font, anchor="ls")
+    return _Glyph(mask, left, top, font.getlength(letter))
 
 
 @cache

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 from PIL import Image, ImageOps
 
 SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "ICO", "BMP")
+_AVATAR_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF")
+_FORMATS = (*_AVATAR_FORMATS, "ICO", "BMP")
 _MOST_PIXELS = 25_000_000
 
 
@@ -30,7 +31,7 @@ def fault(data: bytes, suffix: str) -> str | None:
 def thumbnail(data: bytes, side: int) -> Image.Image | None:
     """An untrusted picture, cropped to a square in RGBA. None if it is damaged or vast."""
     try:
-        image = Image.open(BytesIO(data), formats=_FORMATS[:5])
+        image = Image.open(BytesIO(data), formats=_AVATAR_FORMATS)
         if image.width * image.height > _MOST_PIXELS:
             return None
         image.draft(None, (side, side))
