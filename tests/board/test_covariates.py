@@ -65,7 +65,7 @@ def test_a_game_with_a_missing_number_is_rated_without_the_effect():
     ("stats", "cause"),
     [
         (lambda seat: {"length": int(seat["player"][1:]) ** 2}, "confounded with who plays"),
-        (lambda seat: {"length": 7}, "never differs within a game"),
+        (lambda seat: {"length": 7}, "never differs between the sides of a game"),
         (lambda seat: {"size": 7}, "no rated seat has it"),
     ],
 )

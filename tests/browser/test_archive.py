@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from placings.cli import main
 from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone
 from tests.harvest.yards import Yard, match, skirmish
-from tests.site.built import AWKWARD_NAMES, build, finish, simulated
+from tests.site.built import AWKWARD_NAMES, build, finish, read_json, simulated
 
 ZONE = "America/New_York"
 NAMES = ["Zoë Ash", *(f"p{n}" for n in range(1, 12))]
@@ -186,11 +186,12 @@ def test_untrusted_text_stays_text(visit, tmp_path):
     games[1]["seats"][0]["place"] = games[1]["seats"][1]["place"] = 0
     page = visit(build(tmp_path, games, game_pages=0, teams=True), "games/?page=1", width=320)
     page.locator("#found").get_by_role("link", name="Game 1", exact=True).click()
-    expect(page.locator(".lede")).to_contain_text(f"declared it void: {hostile}.")
-    assert page.inner_text("main").count(hostile) == 6
+    expect(page.locator(".lede .label bdi")).to_have_text(hostile)
+    page.goto("game/?n=2")
+    expect(page.locator(".finish .label")).to_have_text(hostile)
     for number in range(1, 13):
         page.goto(f"game/?n={number}")
-        page.wait_for_selector("#seats")
+        page.wait_for_selector(".finish")
         assert page.locator("main img").count() == 0
         assert_fits(page)
 
@@ -235,22 +236,12 @@ TEAMS = [
     team_game(("red", "ab", WIN | {"dropped_turn": 2}), ("blue", "cd", LOSS), turns=4),
     finish("a", "b"),
 ]
-# What only a game's own page has: each team-mate's rating, a count of pairs, and the legends.
-SHOWN = """() => {
-  const main = document.querySelector("main").cloneNode(true);
-  for (const table of main.querySelectorAll(".lineup table")) {
-    const at = [...table.rows[0].cells].findIndex((cell) => cell.textContent === "Rating");
-    for (const row of table.rows) row.cells[at]?.remove();
-  }
-  for (const node of main.querySelectorAll(".legend, .onward, .progress, dd small")) node.remove();
-  return [document.title, main.textContent.replace(/The lower-rated.*?pairs\\.|\\s/g, "")];
-}"""
 
 
 @pytest.mark.parametrize("games", [SOLO, TEAMS], ids=["solo", "teams"])
-def test_the_viewer_and_the_search_say_what_the_pages_and_lists_say(visit, tmp_path, games):
-    # A page pads a column of costs to the same decimals, and the viewer does not.
-    games = [game | {"seats": [s | {"cost": None} for s in game["seats"]]} for game in games]
+def test_the_search_says_what_the_lists_do_and_the_viewer_what_the_json_does(
+    visit, tmp_path, games
+):
     pages, viewer = (
         visit(build(tmp_path / str(count), games, game_pages=count), "games/")
         for count in (len(games), 0)
@@ -265,4 +256,17 @@ def test_the_viewer_and_the_search_say_what_the_pages_and_lists_say(visit, tmp_p
         pages.goto(address)
         viewer.goto(f"game/?n={number}")
         viewer.wait_for_selector(".onward", state="attached")
-        assert viewer.evaluate(SHOWN) == pages.evaluate(SHOWN)
+        assert viewer.title() == pages.title()
+        game = read_json(tmp_path / f"{len(games)}/_site/api/games/{address.split('/')[-2]}.json")
+        excluded = game["record"].get("excluded")
+        assert ("Not rated" in viewer.inner_text(".lede")) == bool(excluded)
+        for row, side in zip(viewer.locator(".finish tbody tr").all(), game["sides"], strict=True):
+            place, names, *score = row.locator("td, th").all_text_contents()
+            assert place == str(side["place"] or "–")
+            assert row.locator(".who").all_text_contents() == side["players"]
+            assert names.startswith(side["name"] or side["players"][0])
+            assert ("Winner" in names) == (side["won"] and excluded != "void")
+            assert ("Forfeit" in names) == side["forfeited"]
+            assert score == (
+                [] if side["score"] is None else [f"{side['score']:g}".replace("-", "−")]
+            )

@@ -73,11 +73,11 @@ def test_a_game_goes_by_its_number_and_date_and_keeps_an_id_of_its_own(visit, si
     expect(page.locator(".lede .label")).to_have_text("Game 25 · id 1737176407082826")
 
 
-def test_nobody_is_the_favourite_when_the_chances_shown_are_equal(visit, tmp_path):
+def test_an_even_game_is_no_upset(visit, tmp_path):
     games = [finish("a", "b", id="first"), *[finish("a", "b"), finish("b", "a")] * 150]
     lede = visit(build(tmp_path, games, game_pages=301), "games/first/").locator(".lede")
     expect(lede.locator("h1")).to_have_text("a wins.")
-    expect(lede).to_contain_text("The other games favour nobody")
+    expect(lede).to_contain_text("chance of first place at 50%")
 
 
 def test_times_are_shown_as_times(visit, tmp_path):

@@ -66,9 +66,15 @@ def test_no_page_or_picture_has_a_raw_name_or_a_replaced_word(site):
     assert (result.exit_code, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("address", ["games/g59/", "game/?id=g3"])
-def test_a_game_has_the_names_and_the_words(visit, site, address):
-    page = visit(site, address, width=320)
+def test_the_viewer_has_the_names(visit, site):
+    page = visit(site, "game/?id=g3", width=320)
+    expect(page.locator(".finish")).to_contain_text(re.compile("|".join(SHOWN)))
+    expect(page.locator("main")).not_to_contain_text("raw")
+    assert_fits(page)
+
+
+def test_a_game_has_the_names_and_the_words(visit, site):
+    page = visit(site, "games/g59/", width=320)
     expect(page.locator(".details thead th").nth(1)).to_have_text("Start")
     expect(page.locator(".details thead th").nth(2)).to_have_text("Civilization")
     expect(page.locator(".about dt")).to_have_text(["King's <realm>"])

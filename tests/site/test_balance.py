@@ -1,4 +1,4 @@
-"""Each sentence of the Balance page, on an arena built so that it is true."""
+"""The Balance page, on arenas whose effects are known."""
 
 import random
 import re
@@ -62,288 +62,150 @@ CROSSED = [
     for own in contest(f"seat=home faction={first}", f"seat=away faction={second}", wins, losses)
 ]
 LENGTH = {"adjust_for": ["stats.length"]}
-DRAW = {"seats": [{"player": p, "seat": s, "place": 1} for p, s in ("ax", "bx")]}
-TIE = {"seats": [{"player": p, "place": min(n, 2)} for n, p in enumerate("abc", 1)]}
 
+CLEAR, HINTED, CHANCE = "The effect is clear.", "This is only a hint", "could be due to chance"
+REDUNDANT, CONFOUNDED = "It never differs between", "It goes with who plays"
+VERDICTS = (CLEAR, HINTED, CHANCE, REDUNDANT, CONFOUNDED)
+ADJUSTED, UNADJUSTED = "The ratings adjust for it.", "The ratings do not adjust for it."
+SAME_ROLES_ON_EACH_SIDE = [
+    game(
+        side("t1", a, 1, role="x"),
+        side("t1", b, 1, role="y"),
+        side("t2", c, 2, role="x"),
+        side("t2", d, 2, role="y"),
+    )
+    for a, b, c, d in permutations("abcd")
+]
+
+# The games, the settings, each attribute's verdict, and what else the page says.
 CASES = {
     "clear": (
         HOME,
         {},
-        [
-            "Seat makes a clear difference.",
-            "the rating points that each seat adds to whoever has it",
-            "The ratings do not adjust for this, though the effect is clear",
-            "adjust_for: [seat]",
-            "points more than “away”. Between equally strong players and with all else equal",
-            "The effects average zero. A hollow point marks a range that includes zero.",
-            "Played",
-        ],
-        ["chance.", "group", "Elo, which"],
+        {"seat": CLEAR},
+        ["a clear effect of seat.", UNADJUSTED, "adjust_for: [seat]", "points more than “away”"],
     ),
-    "adjusted": (
-        HOME,
-        {"adjust_for": ["seat"]},
-        ["The ratings adjust for these effects."],
-        ["do not adjust"],
-    ),
+    "adjusted": (HOME, {"adjust_for": ["seat"]}, {"seat": CLEAR}, [ADJUSTED]),
     "by Elo": (
         HOME,
         {"adjust_for": ["seat"], "rating": "elo"},
-        [
-            "Ranks on this board follow Elo, which adjusts for no effect.",
-            "The refit ratings adjust for these effects.",
-        ],
-        [],
+        {"seat": CLEAR},
+        ["Elo, which adjusts for no effect.", ADJUSTED],
     ),
-    "two clear": (CROSSED, {}, ["Seat and faction both make a clear difference."], []),
-    "three clear": (
-        HOME + COLOURS + contest("role=x", "role=y", 24, 6),
-        {},
-        ["Seat, faction and role all make a clear difference."],
-        [],
-    ),
-    "none": (
-        EVEN,
-        {},
-        [
-            "The games show no clear seat effect.",
-            "The ratings do not adjust for these effects. Every range includes zero",
-        ],
-        ["hint", "is worth about"],
-    ),
-    "hint": (
-        HINT,
-        {},
-        [
-            "The games hint at an effect of seat, but do not settle it.",
-            "Zero is outside 2 of the 2 ranges",
-        ],
-        ["no clear", "Every range", "is worth about"],
-    ),
-    "draws": ([*HOME, DRAW], {}, ["of the time, with a draw as half."], []),
-    "ties": ([*HOME, TIE], {}, ["of the time, leaving out shared places."], []),
-    "neutral": (
-        [HOME[0] | {"neutral": True}, *HOME],
-        {},
-        ["1 rated game was neutral, and has no seat effect."],
-        [],
-    ),
-    "players": (
-        FIXED,
-        {},
-        [
-            "Seat cannot be told apart from who plays.",
-            "The players have not changed seat enough",
-            "Rotating the seat between games",
-        ],
-        [],
-    ),
-    "mirror": (
-        MIRRORED,
-        {},
-        [
-            "Faction has no effect of its own to measure. It goes with seat in these games",
-        ],
-        ["have not changed", "who plays"],
-    ),
+    "two clear": (CROSSED, {}, {"seat": CLEAR, "faction": CLEAR}, ["of seat and faction."]),
+    "none": (EVEN, {}, {"seat": CHANCE}, ["no clear effect of seat.", UNADJUSTED]),
+    "hint": (HINT, {}, {"seat": HINTED}, ["hint at an effect of seat"]),
+    "players": (FIXED, {}, {"seat": CONFOUNDED}, ["cannot measure an effect of seat."]),
+    "mirror": (MIRRORED, {}, {"seat": CLEAR, "faction": REDUNDANT}, []),
     "mirror of one among two": (
         with_field(CROSSED, "role", lambda seat: seat["faction"]),
         {},
-        [
-            "It goes with faction in these games, so whatever it is worth is counted in "
-            "the effect of faction."
-        ],
+        {"seat": CLEAR, "faction": CLEAR, "role": REDUNDANT},
         [],
     ),
-    "mirror but for a guest": (
-        GUEST,
-        {},
-        [
-            "The games cannot measure an effect of faction.",
-            "for own: the games cannot separate it from who played.",
-            "for away-kit: the games cannot separate it from the effect of seat.",
-            "for home-kit: the games cannot separate it from who played and the effect of seat,",
-        ],
-        ["have not changed"],
-    ),
+    "mirror but for a guest": (GUEST, {}, {"seat": CLEAR, "faction": CONFOUNDED}, []),
     "one value mirrors": (
         with_field(EVEN, "faction", lambda seat: seat["seat"]) + COLOURS,
         {},
-        ["for away, home: the games cannot separate them from the effect of seat."],
-        ["who played"],
+        {"seat": CHANCE, "faction": CLEAR},
+        ["cannot measure an effect for away, home."],
     ),
     "unopposed": (
         contest("faction=red", "faction=red", 2, 2) + contest("faction=blue", "faction=blue", 2, 2),
         {},
-        [
-            "The games cannot show an effect of faction.",
-            "No game sets one faction against another.",
-        ],
-        ["have not changed"],
+        {"faction": REDUNDANT},
+        ["cannot measure an effect of faction."],
     ),
     "one value unopposed": (
         COLOURS + contest("faction=grey", "faction=grey", 2, 2),
         {},
-        ["for grey: no game sets it against another faction."],
-        ["who played"],
+        {"faction": CLEAR},
+        ["cannot measure an effect for grey."],
     ),
     "many values of one player each": (
         COLOURS + [duel(f"p{n} faction=f{n}", "a faction=red") for n in range(23)],
         {},
-        ["and 3 more: the games cannot separate them from who played."],
-        [],
+        {"faction": CLEAR},
+        ["and 3 more."],
     ),
     "groups": (
         COLOURS + contest("faction=north", "faction=south", 28, 2),
         {},
-        [
-            "only if they are in the same group",
-            "points more than “south”",
-            "The effects average zero in each group.",
-            "red Group 1",
-            "north Group 2",
-        ],
-        [],
+        {"faction": CLEAR},
+        ["in the same group", "points more than “south”", "red Group 1", "north Group 2"],
     ),
     "number": (
         contest("n=500", "n=100", 24, 6),
         LENGTH,
-        [
-            "The games show a clear effect of length.",
-            "the rating points that a higher number adds",
-            "The ratings adjust for this effect. An extra 100 of “length” is worth an estimated +",
-            "for each unit. Only the difference between the seats of a game counts.",
-        ],
-        ["chance", "only some seats"],
+        {"length": CLEAR},
+        ["a clear effect of length.", ADJUSTED, "Each extra 100 +"],
     ),
     "number and seat": (
         HOME + contest("n=3", "n=1", 24, 6),
         LENGTH,
-        [
-            "The games show clear effects of length and seat.",
-            "For a number, it is the points that each extra unit adds.",
-            "adjust_for: [stats.length, seat]",
-        ],
-        [],
+        {"length": CLEAR, "seat": CLEAR},
+        ["adjust_for: [stats.length, seat]"],
     ),
     "number, no effect": (
         [*contest("n=3", "n=1", 9, 9), duel("a n=3", "b")],
         LENGTH,
-        ["It could be due to chance.", "It has no effect in 1 game where only some seats have it."],
-        [],
+        {"length": CHANCE},
+        ["no effect in 1 game"],
     ),
-    "number, hint": (
-        contest("n=3", "n=1", 30, 19),
-        LENGTH,
-        [
-            "hint at an effect of length",
-            "Its range leaves out zero, but it falls short",
-        ],
-        ["due to chance"],
-    ),
-    "number, level": (
-        contest("n=3", "n=3", 2, 2),
-        LENGTH,
-        ["never differs between the seats of a game, so"],
-        [],
-    ),
-    "number, level where complete": (
-        [*contest("n=3", "n=3", 2, 2), duel("a n=9", "b")],
-        LENGTH,
-        ["of a game in which every seat has it, so"],
-        [],
-    ),
+    "number, hint": (contest("n=3", "n=1", 30, 19), LENGTH, {"length": HINTED}, []),
+    "number, level": (contest("n=3", "n=3", 2, 2), LENGTH, {"length": REDUNDANT}, []),
     "number of a player": (
         [duel("a n=3", "b n=1"), duel("b n=1", "a n=3")] * 3,
         LENGTH,
-        [
-            "Length cannot be told apart from who plays.",
-            "cannot tell “length” apart from who plays:",
-        ],
+        {"length": CONFOUNDED},
         [],
     ),
     "number of a seat": (
         contest("seat=home n=3", "seat=away n=1", 9, 9),
         {"adjust_for": ["seat", "stats.length"]},
-        ["Once who plays and the effect of seat are allowed for"],
-        ["apart from who plays"],
+        {"seat": CHANCE, "length": CONFOUNDED},
+        [],
     ),
     "sides": (
         squads(("wolves", 1, {}), ("village", 2, {}), 3, 1),
         {"adjust_for": ["team"]},
-        [
-            "Playing as “wolves” is worth about",
-            "the first should beat the second",
-            "this one effect serves for both side and size",
-            "Seats",
-        ],
-        [],
-    ),
-    "size goes with faction, not with side": (
-        squads(("home", 1, {"faction": "solo"}), ("away", 2, {"faction": "duo"}), 3, 1)
-        + squads(("away", 1, {"faction": "solo"}), ("home", 2, {"faction": "duo"}), 3, 1),
-        {"adjust_for": ["faction"]},
-        [
-            "serves for both faction and size",
-            "on a side of 2, one seat’s effect is divided by 2, and one",
-        ],
-        ["both side and size"],
+        {"side": CLEAR},
+        ["“wolves” is worth about", "A side has the mean of its seats’ effects."],
     ),
     "sizes": (
         matches(200, 8, [(2, 3), (3, 2)]),
         {},
-        [
-            "A side of 3 is worth about",
-            "Size counts only in games whose sides differ in size.",
-        ],
-        ["serves for both"],
+        {"side size": CLEAR},
+        ["“Side of 3” is worth about"],
     ),
     "sizes in groups": (
         matches(200, 12, [(1, 2), (2, 1), (4, 5), (5, 4)]),
         {},
+        {"side size": CLEAR},
         ["same group", "Side of 5 Group 2"],
-        [],
     ),
-    "roles that every side has": (
-        [
-            game(
-                *(
-                    [
-                        {"player": p, "team": t, "place": n, "role": r}
-                        for p, r in zip(ps, "xy", strict=True)
-                    ]
-                    for n, (t, ps) in enumerate([("t1", order[:2]), ("t2", order[2:])], 1)
-                )
-            )
-            for order in permutations("abcd")
-        ],
-        {},
-        ["Role has no effect of its own to measure. The mix on each side varies too little."],
-        [],
-    ),
+    "roles that every side has": (SAME_ROLES_ON_EACH_SIDE, {}, {"role": REDUNDANT}, []),
     "a role on both sides": (
         squads(("t1", 2, {"role": "x"}), ("t2", 2, {"role": "y"}), 1, 1)[::7]
         + squads(("t1", 2, {"role": "z"}), ("t2", 2, {"role": "z"}), 1, 1)[::7],
         {},
-        ["for z: the mix on each side varies too little to single it out."],
-        [],
-    ),
-    "number in teams": (
-        with_field(matches(60, 8, [(2, 2)]), "stats", lambda seat: {"length": seat["score"]}),
-        LENGTH,
-        ["between the sides of a game counts, and a side has the mean of its seats’ numbers."],
-        [],
+        {"role": CHANCE},
+        ["cannot measure an effect for z."],
     ),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_page_says_what_is_true_and_not_what_is_false(tmp_path, case):
-    games, settings, true, false = CASES[case]
+def test_each_attribute_gets_its_verdict_and_no_other(tmp_path, case):
+    games, settings, verdicts, phrases = CASES[case]
     games = [own | {"id": f"g{number}"} for number, own in enumerate(games)]
     text = Page(build(tmp_path, games, game_pages=0, **settings) / "balance").text
-    assert [words for words in true if words not in text] == [], text
-    assert [words for words in false if words in text] == [], text
+    sections = text.split(" By ")[1:]
+    for name, verdict in verdicts.items():
+        (section,) = (one for one in sections if re.match(f"{name} Th", one))
+        assert [words for words in VERDICTS if words in section] == [verdict], section
+        assert verdict == CLEAR or "is worth about" not in section
+    assert [words for words in phrases if words not in text] == [], text
 
 
 def test_the_stated_gap_is_between_values_that_the_games_compare(tmp_path):
@@ -383,6 +245,6 @@ def test_verdicts_agree_with_the_ranges_and_false_alarms_stay_rare():
     assert clear <= 4 < hints
 
 
-def test_the_warning_names_the_effect_that_is_mirrored():
-    with pytest.warns(UserWarning, match=r"for faction: it is confounded with the seat\.$"):
+def test_a_mirrored_effect_is_warned_of():
+    with pytest.warns(UserWarning, match=r"for faction: .* the other effects cover it\.$"):
         placings.rate(MIRRORED, adjust_for=["seat", "faction"], bootstrap=0)

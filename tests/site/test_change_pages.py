@@ -41,7 +41,8 @@ def test_a_card_states_a_peak_near_the_true_one(drifting):
 
 def test_a_player_who_left_is_apart_and_its_chart_stops_there(drifting):
     card = Page(drifting / "players/comet")
-    assert "no game in the 2 years before" in card.text
+    assert "has stopped playing" in card.text
+    assert "Inactive after 2 years" in Page(drifting / "method").text
     (title,) = (t for t in card.values("aria-label") if t.startswith("Rating history"))
     assert title.endswith("2012")
     assert "../players/comet/" not in Page(drifting / "compare").values("href")
@@ -55,8 +56,12 @@ def test_the_leaders_chart_has_past_leaders_and_todays(drifting):
 
 
 def test_the_method_is_true_of_the_arena(drifting, versioned, full):
-    assert "estimated again at each refit" in Page(drifting / "method/change").text
-    assert "changes only with a new version" in Page(versioned / "method/change").text
+    drift = read_json(drifting / "api/ratings.json")["run"]["settings"]["drift"]
+    assert f"points a year {drift:g}, estimated" in Page(drifting / "method").text
+    for site, sections in [(drifting, {"the-drift"}), (versioned, {"versions"}), (full, set())]:
+        assert {"the-drift", "versions"} & set(
+            Page(site / "method/change").values("id")
+        ) == sections
     for address, of_fixed in [
         ("method/ranges", "comes from the bootstrap"),
         ("method/limitations", "taken as fixed"),
@@ -67,10 +72,8 @@ def test_the_method_is_true_of_the_arena(drifting, versioned, full):
 
 
 def test_only_the_real_step_is_clear(versioned):
-    assert "Of all 3 steps, 1 is clear" in Page(versioned / "players/atlas").text
-    assert (
-        "below the one before, which is a clear step" in Page(versioned / "players/borealis").text
-    )
+    assert "Clear steps in all: 1 of 3." in Page(versioned / "players/atlas").text
+    assert re.search(r"is −\d+ points, which is clear", Page(versioned / "players/borealis").text)
 
 
 def test_checkpoints_are_named_where_they_meet(checkpoints):

@@ -177,12 +177,6 @@ def test_an_elo_history_is_that_of_the_published_games(tmp_path, order):
     assert_verifies(site)
 
 
-def test_an_arenas_own_table_can_write_its_own_cells(tmp_path):
-    table = "{% for p in rows %}[{{ form(p.player) }}{{ costs[p.player] }}{{ models }}]{% endfor %}"
-    site = build(tmp_path, GAMES, {"templates/parts/standings.html": table}, game_pages=0)
-    assert "$2.00{}]" in Page(site).text
-
-
 @pytest.mark.parametrize(("order", "fifth"), [("mdy", "2026-04-05"), ("dmy", "2026-05-04")])
 def test_a_table_of_facts_as_a_spreadsheet_saves_it(tmp_path, caplog, order, fifth):
     table = "Player,Company,Licence,Release,Notes\na,Acme\0,n/a,14 March 2026,\n"

@@ -1,6 +1,7 @@
 """What cards and game pages say, against plain counts over the published games."""
 
 import json
+import re
 from collections import Counter
 from itertools import product
 from statistics import mean
@@ -105,16 +106,16 @@ def test_an_upset_is_called_one(tmp_path):
         tmp_path, [finish("a", "b", id=f"g{n}") for n in range(9)] + [finish("b", "a", id="x")]
     )
     assert "b wins in an upset." in Page(site / "games/x").text
-    assert "a wins as the favourite." in Page(site / "games/g0").text
+    assert "a wins." in Page(site / "games/g0").text
 
 
 def test_the_finding_agrees_with_the_rank_range(tmp_path):
     close = [finish("a", "b", "c")] * 11 + [finish("b", "a", "c")] * 9
     site = build(tmp_path / "close", close)
     assert read_json(site / "api/ratings.json")["players"][0]["rank_high"] == 2
-    assert "a leads, but is not yet clear of b." in Page(site).text
+    assert "a leads, but is not clear of b." in Page(site).text
     site = build(tmp_path / "clear", close + [finish("a", "b", "c")] * 60)
-    assert "a leads, and is clear of the field." in Page(site).text
+    assert "a leads, and is clear of every other ranked player." in Page(site).text
 
 
 def test_the_frontier_leaves_out_the_dear_and_weak(tmp_path):
@@ -123,5 +124,7 @@ def test_the_frontier_leaves_out_the_dear_and_weak(tmp_path):
         for seat, cost in zip(game["seats"], (2, 9, 0.004), strict=True):
             seat["cost"] = cost
     site = build(tmp_path, games)
-    assert "from cheap at $0.004 a game to best at $2.00." in Page(site).text
+    on_frontier = r'<circle class="point" [^>]*><title>(\w+): \d+, (\S+)</title>'
+    found = re.findall(on_frontier, (site / "index.html").read_text("utf-8"))
+    assert found == [("best", "$2.00"), ("cheap", "$0.004")]
     assert "Cost per win —" in Page(site / "players/dear").text

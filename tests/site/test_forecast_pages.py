@@ -1,5 +1,7 @@
 """What the pages say of the forecaster, and of a rating with no past."""
 
+import re
+
 import pytest
 
 from tests.site.built import Page, build, finish, read_json
@@ -35,12 +37,15 @@ def test_the_calibration_page_compares_the_forecaster(tmp_path, kind):
 
 def test_a_site_of_one_game_has_no_favourite(tmp_path):
     site = build(tmp_path, [finish("a", "b", id="only")])
-    assert "a wins. The other games favour nobody" in Page(site / "games/only").text
+    assert (
+        "a wins. The other games put the chance of first place at 50%"
+        in Page(site / "games/only").text
+    )
     (row,) = read_json(site / "api/players/a.json")["movement"]["rows"]
     assert row["results"] == [{"game": "only", "expected": 1.5}]
 
 
-def test_a_forfeit_is_named_as_the_reason_for_a_missing_win(tmp_path):
+def test_whoever_forfeits_does_not_win(tmp_path):
     quitters = [{"player": "a", "dropped_turn": 50}, {"player": "b", "dropped_turn": 60}]
     rounds = [
         {"player": "a", "round_wins": 2, "score": 5, "dropped_turn": 90},
@@ -49,5 +54,5 @@ def test_a_forfeit_is_named_as_the_reason_for_a_missing_win(tmp_path):
     ]
     games = [{"id": name, "turns": 100, "seats": s} for name, s in (("x", quitters), ("w", rounds))]
     site = build(tmp_path, games)
-    assert "A seat that forfeits cannot win." in Page(site / "games/x").text
-    assert "the most rounds without forfeiting." in Page(site / "games/w").text
+    assert "Nobody wins outright." in Page(site / "games/x").text
+    assert re.search(r"b wins\. .* for c\. Ratings use the places", Page(site / "games/w").text)

@@ -52,24 +52,22 @@ ARENAS = {
     "empty": (
         [],
         {"description": "Duels"},
-        ["No games yet. Duels. The board will appear here"],
+        ["No games yet. Duels. The board appears here"],
         [],
     ),
     "one void": (
         record("a", "b", 1, void=True),
         {},
-        ["No game has counted yet.", "There is 1 game, and it is not rated."],
+        ["No game is rated.", "The archive of 1 game"],
         [],
     ),
-    "all void": (record("a", "b", 2, void=True), {}, ["are 2 games, and none is rated."], []),
     "one game": (
         record("a", "b", 1),
         {},
         [
-            "It is too early to rank anyone. 1 rated game between 2 players.",
-            "Each needs 5 rated games to be ranked.",
-            "Early days. The typical player has played 1 game.",
-            "No player is clearly stronger than another yet. Take the order as a first impression.",
+            "No player is ranked. 1 rated game between 2 players.",
+            "not ranked until they have played 5 games",
+            "Few games.",
         ],
         [],
     ),
@@ -77,59 +75,68 @@ ARENAS = {
         record("a", "b", 1000),
         {},
         [
-            "a leads, and is clear of the field.",
-            "Whoever is truly 150 rating points stronger has about a 70% chance of finishing",
-            "Form is the last results listed",
+            "a leads, and is clear of every other ranked player.",
+            "150 points gives about a 70% chance",
+            "Form is the last five results",
             "Last games listed The archive of 1,000 games",
         ],
-        ["Early days", "small figures"],
+        ["Few games."],
     ),
-    "short and one-sided": (record("a", "b", 20), {}, ["clear of the field"], ["Early days"]),
+    "short and one-sided": (
+        record("a", "b", 20),
+        {},
+        ["clear of every other ranked player"],
+        ["Few games."],
+    ),
     "one beats all": (
         [game for loser in "bcdef" for game in record("a", loser, 150)],
         {},
-        ["The small figures beside a rank are its plausible range."],
-        ["Early days"],
+        ["Small figures beside a rank are its plausible range."],
+        ["Few games."],
     ),
     "newcomers beside a settled order": (
         record("a", "b", 200) + [finish("a", name) for name in "cde"],
         {},
         [
             "a leads, and is clear of every other ranked player.",
-            "Rated, but not ranked until they have played 5 games.",
+            "Rated, but not ranked until they have played 5 games,",
         ],
-        ["Early days"],
+        ["Few games."],
     ),
-    "level for long": (record("a", "b", 200, 200), {}, ["a and b share the lead."], ["Early days"]),
-    "level, briefly": (record("a", "b", 14, 14), {}, ["The whole board rests on 28 games."], []),
+    "level for long": (
+        record("a", "b", 200, 200),
+        {},
+        ["2 players share the lead."],
+        ["Few games."],
+    ),
+    "level, briefly": (record("a", "b", 14, 14), {}, ["Few games."], []),
     "all level": (LEVEL, {}, ["4 players share the lead."], []),
-    "one rival": (record("a", "b", 6, 4), {}, ["a leads, but is not yet clear of b."], []),
+    "one rival": (record("a", "b", 6, 4), {}, ["a leads, but is not clear of b."], []),
     "two rivals": (
         record("a", "b", 4, 3) + record("a", "c", 5, 3),
         {},
-        ["a leads, but is not yet clear of b or c."],
+        ["a leads, but is not clear of b and 1 other."],
         [],
     ),
-    "more rivals": ([*LEVEL, finish("a", "b")], {}, ["not yet clear of c and 2 others."], []),
+    "more rivals": ([*LEVEL, finish("a", "b")], {}, ["not clear of c and 2 others."], []),
     "one ranked": (
         [finish("a", name) for name in "bcdef"],
         {},
-        ["a is the only ranked player so far."],
+        ["a is the only ranked player."],
         [],
     ),
     "all retired": (
         record("a", "b", 9),
         {"retired": ["a", "b"]},
-        ["No active player is ranked.", "Rated, but not ranked: the arena has retired them."],
-        ["Each needs", "Early days"],
+        ["No player is ranked.", "Inactive Rated, but not ranked", "a Retired"],
+        ["Few games."],
     ),
     "gone": (
         on("2020-01-01", record("a", "b", 9)) + on("2026-01-02", record("b", "c", 9)),
         {},
         [
             "18 rated games between 3 players, 1 Jan 2020 to 2 Jan 2026.",
-            "not ranked: no game in the 2 years before the board’s last.",
-            "Form is the latest results",
+            "1 Jan 2020 a ",
             "Latest games",
         ],
         [],
@@ -144,33 +151,31 @@ ARENAS = {
         [finish("base", "x"), *record("a", "b", 60, 40)],
         {"anchor": "base"},
         [
-            "No player in the main group has enough games to be ranked.",
-            "Each needs 5 rated games, and a chain of games to the main group, to be ranked.",
+            "No player is ranked.",
             "No chain of games joins these players to the rest.",
         ],
-        ["too early"],
+        [],
     ),
-    "anchored": (LADDER, {"anchor": "b"}, ["line is the anchor, b, fixed at 1500."], []),
+    "anchored": (LADDER, {"anchor": "b"}, ["line is the anchor’s rating, 1500."], []),
     "unanchored": (
         [*LADDER, finish("base", "a", void=True)],
         {"anchor": "base"},
-        ["base has no rated game here yet, so these ratings are centred on 1500"],
+        ["base has no rated game here, so these ratings are centred on 1500"],
         [],
     ),
-    "draws": ([*LADDER, DRAW], {}, ["finishing ahead, counting a draw as half."], []),
     "teams": (
         matches(20, 6, [(2, 2)]),
         {},
-        ["rating is the mean of its members’. A side that is truly 150 rating points"],
+        ["rating is the mean of its members’."],
         [],
     ),
-    "rounds": ([ROUNDS], {}, ["marks the winner, who took the most rounds."], []),
+    "rounds": ([ROUNDS], {}, ["marks the winner."], []),
     "adjusted": (SEATED, {"adjust_for": "seat"}, ["Ratings adjust for seat."], ["do not adjust"]),
-    "unadjusted": (SEATED, {}, ["Ratings do not adjust for seat, which clearly matters."], []),
+    "unadjusted": (SEATED, {}, ["Ratings do not adjust for seat, though the effect is clear."], []),
     "adjusted, by Elo": (
         SEATED,
         {"adjust_for": "seat", "rating": "elo"},
-        ["Elo does not adjust for seat."],
+        ["adjusts for no effect."],
         ["Ratings adjust"],
     ),
     "by Elo, against the refit": (
@@ -178,39 +183,32 @@ ARENAS = {
         {"rating": "elo", "anchor": "a"},
         [
             "b leads on Elo,",
-            "Ranks follow sequential Elo, which has no range.",
+            "Ranks follow sequential Elo, which has no range",
             "The bold vertical line is the starting Elo, 1000.",
         ],
         ["clear of", "is the anchor"],
     ),
-    "by Elo, narrowly": (
-        record("a", "b", 5),
-        {"rating": "elo", "elo": {"k": 0.15}, "provisional_below": 1},
-        ["a leads on Elo, 1 point ahead of b."],
-        [],
-    ),
     "by Elo, barely": (
         record("a", "b", 1),
         {"rating": "elo", "elo": {"k": 0.4}, "provisional_below": 1},
-        ["a leads on Elo, less than a point ahead of b."],
+        ["a leads on Elo, ahead of b."],
         [],
     ),
-    "by Elo, level": ([DRAW] * 5, {"rating": "elo"}, ["a and b share the lead on Elo."], []),
+    "by Elo, level": ([DRAW] * 5, {"rating": "elo"}, ["2 players share the lead."], []),
     "dearer is better": (
         priced(LADDER, a=2, b=1),
         {},
         [
-            "each player on it is rated above every cheaper ranked one.",
-            "It runs from b at $1.00 a game to a at $2.00.",
-            "Bars are 95% ranges. Left out, with no known cost: c. Where the costs come from.",
+            "each player on it is above every ranked one that is known to be cheaper.",
+            "This shows 2 of the 3 ranked players. Bars are 95% ranges.",
         ],
-        ["estimates"],
+        [],
     ),
     "a newcomer is cheapest": (
         priced([*LADDER, finish("new", "a")], a=1, b=2, c=3, new=0.1),
         {},
-        ["Of the ranked players with a cost, none is cheaper than a, and none is rated above it."],
-        ["Left out"],
+        ["This shows 3 of the 3 ranked players."],
+        [],
     ),
 }
 
@@ -227,8 +225,7 @@ def test_the_page_says_what_is_true_of_the_arena(tmp_path, arena):
 @pytest.mark.parametrize(
     ("games", "headline"),
     [
-        ([], "No games. Old is over."),
-        (record("a", "b", 1), "No player played enough games to be ranked."),
+        (record("a", "b", 1), "No player is ranked."),
         (record("a", "b", 4, 3), "a leads, but is not clear of b. Old: 7 rated games"),
     ],
 )
@@ -236,27 +233,21 @@ def test_a_season_that_is_over_promises_nothing(tmp_path, games, headline):
     games = on("2020-06-01", games) + on("2021-06-01", record("a", "b", 1))
     text = front(tmp_path, games, "boards/old", boards=OVER)
     assert headline in text
-    assert not re.search(r"\byet\b|Early days|will appear", text)
+    assert not re.search(r"\byet\b|will appear", text)
 
 
-def test_the_early_days_figures_are_those_of_the_rank_ranges(tmp_path):
-    site = build(tmp_path, simulated(14, 8), game_pages=0)
+@pytest.mark.parametrize("count", [14, 29])
+def test_the_notice_of_few_games_goes_by_the_rank_ranges(tmp_path, count):
+    site = build(tmp_path, simulated(count, 8), game_pages=0)
     ranked = [p for p in read_json(site / "api/ratings.json")["players"] if p["rank"]]
     clear, pairs = sum(p["rank_low"] - 1 for p in ranked), len(list(combinations(ranked, 2)))
-    typical = sorted(p["games"] for p in ranked)[len(ranked) // 2]
-    assert (
-        f"player has played {typical} games. "
-        f"The games clearly separate {clear} of the {pairs} pairs of ranked players."
-    ) in Page(site).text
+    assert ("Few games." in Page(site).text) == (clear < 2 / 3 * pairs)
 
 
 @pytest.mark.large
-def test_a_large_boards_share_of_pairs_is_close_to_the_whole(tmp_path):
+def test_a_large_board_with_few_games_says_so(tmp_path):
     site = build(tmp_path, simulated(700, 420), game_pages=0, provisional_below=1, bootstrap=0)
-    ranked = [p for p in read_json(site / "api/ratings.json")["players"] if p["rank"]]
-    share = sum(p["rank_low"] - 1 for p in ranked) / len(list(combinations(ranked, 2)))
-    said = re.search(r"separate about (\d+)% of the pairs", Page(site).text)
-    assert int(said[1]) == pytest.approx(100 * share, abs=2)
+    assert "Few games." in Page(site).text
     assert_within_100_kb(site)
 
 
@@ -268,10 +259,9 @@ def test_the_sentences_about_change(tmp_path):
     site = build_checkpoints(tmp_path / "alone", 8, 60)
     first, *_, newest = read_json(next(site.glob("api/players/*")))["versions"]
     text = Page(site).text
-    assert f"is rated {newest['rating'] - first['rating']:.0f} points above the first." in text
+    assert f"has moved {newest['rating'] - first['rating']:+.0f} points since its first" in text
     assert "between 8 versions." in text
-    assert f"95% range of {newest['low'] - first['high']:+.0f} to" in text.replace("−", "-")
-    assert "Early days" not in text
+    assert "Few games." not in text
 
 
 def test_the_board_says_what_time_its_ratings_are_for(tmp_path):
@@ -285,7 +275,7 @@ def test_a_long_value_chart_says_how_many_it_shows(tmp_path):
     for seat in (seat for game in games for seat in game["seats"]):
         seat |= {"model": "m", "usage": {"input_tokens": 1000, "output_tokens": 10}}
     text = front(tmp_path, games, files={"pricing.json": '{"m": {"input": 1, "output": 2}}'})
-    assert "This shows 20 of the 30 ranked players with a cost. Costs are estimates." in text
+    assert "This shows 20 of the 30 ranked players." in text
 
 
 def assert_within_100_kb(site):
@@ -305,7 +295,9 @@ def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
     settings = {"rating": rating, "columns": columns, "profiles": "facts.csv", "game_pages": 0}
     site = build(tmp_path, simulated(600, names, details=True), {"facts.csv": table}, **settings)
     assert_within_100_kb(site)
-    pages = [(site / name).read_text("utf-8") for name in ("index.html", "page-2.html")]
+    pages = [
+        (site / name).read_text("utf-8") for name in ["index.html", *sorted(site.glob("page-*"))]
+    ]
     listed = re.findall(r'class="who" href="players/(.*?)/"', "".join(pages))
     assert listed == [player["slug"] for player in read_json(site / "api/ratings.json")["players"]]
 

@@ -24,7 +24,9 @@ def scale_down(patch):
 def site(tmp_path, monkeypatch):
     scale_down(monkeypatch)
     boards = [{"name": "Delta", "where": {"map": "Delta"}}]
-    return build(tmp_path, GAMES, cards=CARDS, game_pages=5, ratings_by=["map"], boards=boards, url=HOME)
+    return build(
+        tmp_path, GAMES, cards=CARDS, game_pages=5, ratings_by=["map"], boards=boards, url=HOME
+    )
 
 
 def slugs(board):

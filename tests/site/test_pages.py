@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import placings
 from tests.site.built import Page, build, finish, read_json, simulated
 
 
@@ -28,8 +29,8 @@ def test_unranked_players_stand_apart(full):
 def test_excluded_games_and_forfeits_are_explained(full):
     assert "The arena declared it void: engine crash." in Page(full / "games/broken").text
     assert "ghost" in Page(full / "games/broken").text
-    assert "115 games, 114 of them rated." in Page(full / "games").text
-    assert "counts as 25% of a full game" in Page(full / "games/forfeit").text
+    assert "115 games, 114 rated." in Page(full / "games").text
+    assert "counts for 25% of" in Page(full / "games/forfeit").text
     assert "Forfeit on turn 25" in Page(full / "games/forfeit").text
 
 
@@ -68,22 +69,16 @@ def test_method_pages_use_the_arenas_settings(tmp_path):
     }
     site = build(tmp_path, simulated(40), elo={"start": 1200, "k": 30}, **settings)
     prior = read_json(site / "api/ratings.json")["run"]["settings"]["prior"]
-    assert f"each bot is also credited with {prior:g} imaginary" in Page(site / "method").text
-    assert "estimated at each refit" in Page(site / "method").text
-    assert "fixed at 900" in Page(site / "method").text
+    assert f"Prior {prior:g}, estimated at each refit" in Page(site / "method").text
+    assert "each bot" in Page(site / "method").text
+    assert "Anchor p1, fixed at 900" in Page(site / "method").text
     assert "70 times" in Page(site / "method/ranges").text
     assert "starts at 1200" in Page(site / "method/elo").text
 
 
-def test_the_elo_example_is_worked_from_the_latest_game(tmp_path):
-    text = Page(build(tmp_path, [finish("a", "b", "c", "d")]) / "method/elo").text
-    assert "b 1000.0 0.500 1 +4.00" in text
-    assert "That comes to +12.00, for a new Elo of 1012.0." in text
-
-
 def test_an_elo_board_ranks_by_elo(tmp_path):
     site = build(tmp_path, [finish("a", "b")] * 20 + [finish("b", "a")] * 12, rating="elo")
-    assert "b leads on Elo, 76 points ahead of a." in Page(site).text
+    assert "b leads on Elo, ahead of a." in Page(site).text
     assert "ranked by sequential Elo" in Page(site / "method").text
 
 
@@ -98,17 +93,17 @@ def seated(home, away, home_wins):
 def test_balance_reports_a_clear_effect_and_whether_it_is_adjusted_for(tmp_path):
     games = [seated(*pair, n % 5 > 0) for n in range(30) for pair in ("ab", "ba")]
     text = Page(build(tmp_path / "plain", games) / "balance").text
-    assert "Seat makes a clear difference." in text
-    assert "The ratings do not adjust for this" in text
+    assert "a clear effect of seat." in text
+    assert "The ratings do not adjust for it" in text
     site = build(tmp_path / "adjusted", games, adjust_for=["seat"])
     effect = read_json(site / "api/ratings.json")["effects"]["seat"]["home"]["effect"]
     assert f"home +{effect:.0f}" in Page(site / "balance").text
-    assert "adjust for seat" in Page(site / "method/effects").text
+    assert "Adjusted for Seat" in Page(site / "method").text
 
 
 def test_balance_says_when_seat_and_player_are_confounded(tmp_path):
     site = build(tmp_path, [seated("a", "b", n % 3) for n in range(12)])
-    assert "Seat cannot be told apart from who plays." in Page(site / "balance").text
+    assert "cannot measure an effect of seat." in Page(site / "balance").text
 
 
 def test_calibration_withholds_a_verdict_from_a_small_arena(tmp_path):
@@ -128,7 +123,7 @@ def test_an_effect_that_is_not_adjusted_for_is_owned_up_to_on_the_board(tmp_path
         for side, seat in enumerate(game["seats"]):
             seat["faction"] = "xy"[(number // 2 + side) % 2]
     site = build(tmp_path, games, adjust_for=["faction"])
-    assert "Ratings do not adjust for seat, which clearly matters." in Page(site).text
+    assert "Ratings do not adjust for seat, though the effect is clear." in Page(site).text
     assert "adjust_for: [faction, seat]" in Page(site / "balance").text
 
 
@@ -158,13 +153,6 @@ def test_a_change_is_coloured_by_its_direction(full):
     assert tones == {("up", "+"), ("down", "−"), ("still", "0")}
 
 
-def test_a_small_board_gives_the_true_reason_for_doubt(tmp_path):
-    level = build(tmp_path / "level", [duel(place=(1, 2)), duel(place=(2, 1))] * 14)
-    assert "The whole board rests on 28 games." in Page(level).text
-    assert "is rated 1500" not in Page(level / "method").text
-    assert "typical player has played 2 games" in Page(build(tmp_path, simulated(2, 4))).text
-
-
 @pytest.mark.parametrize(
     ("noun", "nouns"),
     [("person", "people"), ("batsman", "batsmen"), ("human", "humans"), ("army", "armies")],
@@ -183,23 +171,18 @@ def test_a_provisional_player_with_enough_games_is_told_what_it_lacks(tmp_path):
     assert "until they have played 5 games, and as many link them to the main group." in board
     assert all(f"linking games {name}" in board for name in "xy")
     assert "4 more games new" in board
-    assert "fewer than 5 games link this player" in Page(site / "players/y").text
-    assert "that takes at least 4 more games." in Page(site / "players/new").text
+    assert "takes 5 games, and as many that link this player" in Page(site / "players/y").text
+    assert "takes 5 games" in Page(site / "players/new").text
 
 
-def test_one_sided_games_give_no_figure_for_how_many_it_takes(tmp_path):
-    def ranges(wins, losses):
-        games = [finish("a", "b")] * wins + [finish("b", "a")] * losses
-        return Page(build(tmp_path / str(wins), games, game_pages=0) / "method/ranges").text
-
-    assert "each needs about" in ranges(30, 20)
-    assert "each needs about" not in (text := ranges(200, 0))
-    assert "Most games here are one-sided" in text
+def test_the_method_gives_the_games_that_it_takes(tmp_path):
+    games = [finish("a", "b")] * 30 + [finish("b", "a")] * 20
+    needed = placings.rate(games).games_to_separate
+    text = Page(build(tmp_path, games, game_pages=0) / "method/ranges").text
+    assert f"each needs about {needed} games" in text
 
 
-def test_elos_worked_example_links_to_its_game(tmp_path):
-    site = build(tmp_path, [finish("a", "b"), finish("b", "a"), finish("a", "b", void=True)])
-    page = Page(site / "method/elo")
-    assert "In the last rated game, Game 2, b began" in page.text
-    (link,) = (href for href in page.values("href") if "/games/" in href and href[-6:] != "games/")
-    assert Page(site / "method/elo" / link).text.count("Game 2 ") == 1
+def test_a_board_states_a_rule_that_leaves_games_out(tmp_path):
+    boards = [{"name": "Away", "where": {"map": {"not": "Delta"}}}]
+    site = build(tmp_path, [finish("a", "b", map="Ridge")], boards=boards)
+    assert "“map” is not Delta." in Page(site / "boards/away/method/results").text

@@ -47,9 +47,9 @@ def test_every_link_and_anchor_resolves(full):
     ("games", "finding"),
     [
         ([], "No games yet."),
-        ([finish("a", "b", void=True)], "No game has counted yet."),
-        ([finish("a", "b")], "It is too early to rank anyone."),
-        (ALL_DRAWN, "It is too early to rank anyone."),
+        ([finish("a", "b", void=True)], "No game is rated."),
+        ([finish("a", "b")], "No player is ranked."),
+        (ALL_DRAWN, "No player is ranked."),
         (ALL_DRAWN * 5, "3 players share the lead."),
     ],
 )

@@ -96,7 +96,7 @@ def test_a_games_json_has_its_sides_with_their_ratings_and_chances(mixed):
 def test_a_side_goes_by_a_label_that_says_something(tmp_path, winners, losers, headline, summary):
     site = build(tmp_path, [game(side(*losers, 2), side(*winners, 1), id="g")])
     page = Page(site / "games/g")
-    assert re.search(f"id g {re.escape(headline)}( as [a-z ]+)?\\.", page.text)
+    assert re.search(f"id g {re.escape(headline)}\\.", page.text)
     assert feed(site, "title") == [f"g: {headline}"]
     assert feed(site, "summary")[0].startswith(summary)
     assert any(content.startswith(summary) for content in page.values("content"))
@@ -114,9 +114,7 @@ def test_a_game_page_has_each_sides_total_its_roles_and_who_quit(tmp_path):
     assert re.search(r"Blue Lost Score 6 .* oak 5 .* yew 1 ", text)
     assert "forfeit" not in text.lower()
     assert "red ash & elm 7 – 6 blue oak & yew" in Page(site / "games").text
-    results = Page(site / "method/results").text
-    assert "side’s is the sum" in results
-    assert "That has happened 1 time" in results
+    assert "side’s is the sum" in Page(site / "method/sides").text
 
 
 def test_a_draw_a_forfeit_and_a_game_with_one_side(tmp_path):
@@ -126,7 +124,7 @@ def test_a_draw_a_forfeit_and_a_game_with_one_side(tmp_path):
         game(side("1", "a b c", 1), id="together"),
     ]
     site = build(tmp_path, games)
-    assert "A draw. The two sides tied." in Page(site / "games/level").text
+    assert "A draw. Every side tied." in Page(site / "games/level").text
     assert "a & b win by forfeit." in Page(site / "games/left").text
     assert "not rated. All its players were on one side." in Page(site / "games/together").text
     assert feed(site, "summary") == [
@@ -134,8 +132,7 @@ def test_a_draw_a_forfeit_and_a_game_with_one_side(tmp_path):
         "a & b beat c & d, by forfeit",
         "a & b drew with c & d",
     ]
-    assert "there has been 1 in rated games" in Page(site / "method/results").text
-    assert "shared a place" not in Page(site / "method/results").text
+    assert {"ties", "forfeits"} <= set(Page(site / "method/results").values("id"))
 
 
 def test_a_list_counts_the_players_and_sides_that_it_leaves_out(tmp_path):
@@ -170,27 +167,6 @@ def test_a_player_on_both_sides_is_not_told_that_it_won(tmp_path):
     site = build(tmp_path, [game(side("1", "a b", 1), side("2", "a c", 2))])
     assert re.search(r"a & b beat a & c Both · Elo 0\.0", Page(site / "players/a").text)
     assert re.search(r"a & c Lost · Elo −12\.0", Page(site / "players/c").text)
-
-
-def test_partners_who_never_part_are_told_so(tmp_path):
-    games = [game(side("1", "a b", 1), side("2", rivals, 2)) for rivals in ("c d", "c e")]
-    site = build(tmp_path, games)
-    assert "was on the same side as b, who played no others" in Page(site / "players/a").text
-    assert "cannot tell them apart" not in Page(site / "players/d").text
-    assert "That holds for 2 of the 5 players" in Page(site / "method/sides").text
-
-
-def test_elos_example_is_worked_for_sides(tmp_path):
-    games = [game(side("1", "a b", 1), side("2", "c d", 2))]
-    games.append(game(side("1", "c d", 2), side("2", "a e", 1), side("3", "b", 3)))
-    text = Page(build(tmp_path, games) / "method/elo").text
-    gains = [12 * (1 - 1 / (1 + 10 ** ((theirs - 1006) / 400))) for theirs in (988, 1012)]
-    gains[1] /= 2  # two share what the one loses
-    assert (
-        "a began on 1012.0. The side of a & e had a mean of 1006.0. With 3 sides, k was 12" in text
-    )
-    assert f"c & d 988.0 0.526 1 {gains[0]:+.2f} b 1012.0 0.491 1 {gains[1]:+.2f}" in text
-    assert f"a ended on {1012 + sum(gains):.1f}." in text
 
 
 def test_strengths_has_every_figure_and_marks_only_ranges_that_are_apart(wolves):
@@ -232,17 +208,12 @@ def test_ratings_by_value_stay_out_of_the_csv_and_beside_costs(tmp_path):
         assert next(csv.reader(file))[-3:] == ["last_played", "version", "mean_place"]
 
 
-def test_balance_words_a_number_and_an_effect_that_serves_twice(wolves):
+def test_balance_gives_a_round_amount_of_a_number(wolves):
     effect = read_json(wolves / "api/ratings.json")["effects"]["stats.words"]["per_unit"]["effect"]
     text = Page(wolves / "balance").text
-    units, worth = re.search(
-        r"An extra ([\d,]+) of “words” is worth an estimated \+(\d+)", text
-    ).groups()
+    units, worth = re.search(r"Each extra ([\d,]+) \+(\d+)", text).groups()
     assert int(worth) == round(effect * int(units.replace(",", ""))) >= 10
-    assert "this one effect serves for both side and size" in text
-    assert "Role has no effect of its own to measure" in text
-    assert "have not changed role" not in text
-    assert "One effect serves for both" in Page(wolves / "method/sides").text
+    assert "By role The games cannot measure this effect. It never differs" in text
 
 
 def test_balance_gives_the_odds_of_a_larger_side(tmp_path):
@@ -250,18 +221,17 @@ def test_balance_gives_the_odds_of_a_larger_side(tmp_path):
     sizes = read_json(site / "api/ratings.json")["effects"]["size"]
     gap = sizes["3"]["effect"] - sizes["2"]["effect"]
     text = Page(site / "balance").text
-    assert f"A side of 3 is worth about {gap:.0f} points more than a side of 2." in text
+    assert f"“Side of 3” is worth about {gap:.0f} points more than “Side of 2”." in text
     chance = placings.rate(site / "api/games.jsonl").predict([["p0"] * 3, ["p0"] * 2])[0]
-    assert f"beat the second {chance:.0%} of the time" in text
-    assert "serves for both" not in text
+    assert f"above the second {chance:.0%} of the time" in text
 
 
 @pytest.mark.parametrize(
     ("length", "finding"),
     [
-        (lambda seat, number: 5, "“length” never differs between the seats of a game"),
-        (lambda seat, number: int(seat["player"][1]), "cannot tell “length” apart from who plays"),
-        (lambda seat, number: number * (7 + seat["place"]) % 11 / 1e5, "for each unit."),
+        (lambda seat, number: 5, "It never differs between the seats of a game"),
+        (lambda seat, number: int(seat["player"][1]), "It goes with who plays"),
+        (lambda seat, number: number * (7 + seat["place"]) % 11 / 1e5, "Each unit is worth"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Not adjusted for stats.length")
@@ -275,22 +245,24 @@ def test_a_number_in_an_arena_of_single_players(tmp_path, length, finding):
     assert "each unit adds the same points" in Page(site / "method/effects").text
 
 
-def test_neutral_games_are_counted(tmp_path):
+def test_a_neutral_game_says_so(tmp_path):
     games = matches(40, 8, [(2, 2)], labels=["home", "away"])
     site = build(
         tmp_path, [own | {"neutral": n < 7} for n, own in enumerate(games)], adjust_for=["team"]
     )
-    assert "7 rated games were neutral, and have no side effect" in Page(site / "balance").text
-    assert "7 rated games were neutral." in Page(site / "method/effects").text
+    assert "A neutral game has no effect" in Page(site / "method/effects").text
     assert "This game was neutral" in Page(site / "games/g6").text
     assert "neutral" not in Page(site / "games/g7").text
 
 
 def test_weights_and_counts_are_explained_where_they_are_used(tmp_path):
     games = [finish("a", "b", weight=0.5), finish("a", "b", weight=3), finish("b", "a", count=4)]
-    text = Page(build(tmp_path, games) / "method/results").text
-    assert "gave 2 rated games a weight of 0.5 to 3" in text
-    assert "4 rated games came as totals" in text
+    for name, played, sections in [
+        ("both", games, {"weights", "totals"}),
+        ("one", games[:1], {"weights"}),
+    ]:
+        ids = Page(build(tmp_path / name, played) / "method/results").values("id")
+        assert {"weights", "totals"} & set(ids) == sections
 
 
 def test_an_arena_of_single_players_hears_nothing_of_sides(full):

@@ -40,10 +40,10 @@ def test_no_name_becomes_markup_or_a_link(site):
         assert not [link for link in links if link.startswith(("http", "javascript"))], file
 
 
-def test_names_in_method_pages_pass_through_neither_markdown_nor_jinja(site):
-    text = Page(site / "method/elo").text
-    assert AWKWARD_NAMES[-1] in text
-    assert "{{7*7}}" in text
+@pytest.mark.parametrize("name", [AWKWARD_NAMES[-1], "{{7*7}}"])
+def test_names_in_method_pages_pass_through_neither_markdown_nor_jinja(tmp_path, name):
+    site = build(tmp_path, [finish(name, "b")], anchor=name)
+    assert f"Anchor {name}, fixed" in Page(site / "method").text
 
 
 def test_the_feed_stays_well_formed(site):
@@ -73,9 +73,9 @@ def test_such_labels_are_shown_as_they_were_given(team_site):
         text = Page(team_site / address).text
         assert SCRIPT in text, address
         assert AWKWARD_NAMES[-1] in text, address
-    assert f"adjust for {MARKDOWN}:" in Page(team_site / "method/effects").text
+    assert MARKDOWN in Page(team_site / "method/effects").text.partition("it looks at")[2]
+    assert MARKDOWN in Page(team_site / "method").text.partition("Adjusted for")[2]
     assert f"Ratings by side, role and {MARKDOWN}" in Page(team_site / "method/strengths").text
-    assert SCRIPT in Page(team_site / "method/sides").text
     feed = ElementTree.parse(team_site / "feed.xml")
     assert all(SCRIPT in summary.text for summary in feed.iterfind(".//{*}summary"))
 

@@ -8,7 +8,7 @@ import msgspec
 
 Row = TypeVar("Row")
 
-PLAYERS_PER_PAGE = 50
+PLAYERS_PER_PAGE = 40  # keeps a usual front page, with its charts and styles, under 100 KB
 # To sort or filter a whole table, a browser loads `all.html`. Past this many rows that page would
 # be too heavy, so the table gets an index file instead.
 MOST_ON_ONE_PAGE = 10_000
