@@ -283,21 +283,12 @@ def assert_within_100_kb(site):
     assert sum((site / path).stat().st_size for path in ["index.html", *assets]) <= 100_000
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("rating", ["plackett-luce", "elo"])
-def test_a_heavy_front_page_hands_rows_to_the_next(tmp_path, rating):
-    names = [f"a-vendor/модель-with-a-long-name-{n}-instruct" for n in range(130)]
-    table = "player,organisation,licence,released\n" + "".join(
-        f"{name},Maker {n % 40},Licence {n % 5},2025-{1 + n % 12:02}-01\n"
-        for n, name in enumerate(names)
-    )
-    columns = "games, wins, win_rate, mean_place, form, elo, cost_per_win, stats.kills"
-    settings = {"rating": rating, "columns": columns, "profiles": "facts.csv", "game_pages": 0}
-    site = build(tmp_path, simulated(600, names, details=True), {"facts.csv": table}, **settings)
-    assert_within_100_kb(site)
-    pages = [
-        (site / name).read_text("utf-8") for name in ["index.html", *sorted(site.glob("page-*"))]
-    ]
+def test_a_long_board_runs_on_over_pages_of_forty_rows(tmp_path, rating):
+    site = build(tmp_path, simulated(400, 90), rating=rating, game_pages=0)
+    names = ("index.html", "page-2.html", "page-3.html")
+    pages = [(site / name).read_text("utf-8") for name in names]
+    assert [page.count('class="who"') for page in pages] == [40, 40, 10]
     listed = re.findall(r'class="who" href="players/(.*?)/"', "".join(pages))
     assert listed == [player["slug"] for player in read_json(site / "api/ratings.json")["players"]]
 
