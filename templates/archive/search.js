@@ -136,6 +136,7 @@ const search = reporter(form.dataset.archive, async (archive, isLatest) => {
 function follow(onLoad) {
   const query = new URLSearchParams(location.search);
   for (const field of KEYS.map((key) => form.elements[key]).filter(Boolean)) {
+    if (onLoad && !query.has(field.name)) continue; // keeps what was typed while this script loaded
     if (field.type === "checkbox") field.checked = Boolean(query.get(field.name));
     else field.value = query.get(field.name) ?? "";
   }

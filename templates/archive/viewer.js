@@ -3,23 +3,23 @@ const viewer = document.querySelector("#viewer");
 const { bdi, count, make, reporter, versionTag } = await import(new URL(viewer.dataset.module, location));
 const { base, noun, site } = viewer.dataset;
 
-const tag = (text, kind) => [" ", make("span", { class: kind }, text)];
-
 // A row for each side, in finishing order.
 function resultTable({ sides, seats, timed }) {
   const scoreOf = ([seat]) => seat.side_score ?? seat.score;
   const isScored = sides.some(scoreOf);
   const headings = [make("th", {}, "Place"), make("th", {}, sides.length < seats.length ? "Side" : noun)];
   if (isScored) headings.push(make("th", { class: "n" }, timed ? "Time" : "Score"));
+  headings.push(make("th", {}, make("span", { class: "sr" }, "Outcome")));
   const rows = sides.map((side) => {
     const [{ place, side_name: name, forfeited, won }] = side;
-    const outcome = forfeited ? tag("Forfeit", "tag loud") : won && tag("Winner", "tag");
+    const outcome = forfeited ? make("span", { class: "tag loud" }, "Forfeit") : won && make("span", { class: "tag" }, "Winner");
     return make("tr", {},
       make("td", { class: "rank" }, make("b", {}, place || "–")),
       make("th", { scope: "row" },
         name && make("div", { class: "label" }, bdi(name)),
-        side.map((seat, at) => make("div", {}, seat.link, versionTag(seat), at === 0 && outcome))),
-      isScored && make("td", { class: "n" }, scoreOf(side) ?? "—"));
+        side.map((seat) => make("div", {}, seat.link, versionTag(seat)))),
+      isScored && make("td", { class: "n" }, scoreOf(side) ?? "—"),
+      make("td", { class: "n" }, outcome));
   });
   return make("table", { class: "finish plain" }, make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows));
 }

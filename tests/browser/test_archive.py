@@ -261,12 +261,12 @@ def test_the_search_says_what_the_lists_do_and_the_viewer_what_the_json_does(
         excluded = game["record"].get("excluded")
         assert ("Not rated" in viewer.inner_text(".lede")) == bool(excluded)
         for row, side in zip(viewer.locator(".finish tbody tr").all(), game["sides"], strict=True):
-            place, names, *score = row.locator("td, th").all_text_contents()
+            place, names, *score, outcome = row.locator("td, th").all_text_contents()
             assert place == str(side["place"] or "–")
             assert row.locator(".who").all_text_contents() == side["players"]
             assert names.startswith(side["name"] or side["players"][0])
-            assert ("Winner" in names) == (side["won"] and excluded != "void")
-            assert ("Forfeit" in names) == side["forfeited"]
+            assert (outcome == "Winner") == (side["won"] and excluded != "void")
+            assert (outcome == "Forfeit") == side["forfeited"]
             assert score == (
                 [] if side["score"] is None else [f"{side['score']:g}".replace("-", "−")]
             )

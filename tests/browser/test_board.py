@@ -155,7 +155,7 @@ def test_the_release_chart_has_its_frontier(visit, site):
     chart = visit(site).locator("#releases")
     assert 1 < len(best) < len(FACTS) == chart.locator(".point").count()
     assert sorted(chart.locator(".strong:visible").all_text_contents()) == sorted(best)
-    expect(chart).to_contain_text("and 13 more.")
+    expect(chart).to_contain_text("4 of the 20 ranked")
 
 
 @pytest.mark.parametrize("width", [320, 390, 768, 1000, 1280])
@@ -193,7 +193,7 @@ def test_a_card_has_stats_and_says_that_it_has_no_cost(visit, site):
     mean = page.locator("#stats tr", has_text="Kills").locator("td").first.inner_text()
     assert float(mean) == round(fmean(kills), 2)
     page.goto("./")
-    expect(page.locator("#value")).to_contain_text("Left out, with no known cost: p1.")
+    expect(page.locator("#value")).to_contain_text("19 of the 20 ranked")
 
 
 def test_a_mean_place_is_rounded_once(visit, tmp_path):

@@ -34,15 +34,15 @@ def site(tmp_path_factory):
     return build(tmp_path_factory.mktemp("results"), games)
 
 
-def test_tied_rounds_say_why_nobody_wins(visit, site):
+def test_with_tied_rounds_nobody_wins(visit, site):
     lede = visit(site, "games/tied/").locator(".lede")
-    expect(lede).to_contain_text("a comes first.")
-    expect(lede).to_contain_text("most rounds, and that was a tie at 2 each, so there is no winner")
+    expect(lede).to_contain_text("Nobody wins outright.")
+    expect(lede).to_contain_text("for a. Ratings use the places")
 
 
 def test_a_void_game_has_no_winner(visit, site):
     page = visit(site, "games/void/")
-    expect(page.locator(".lede")).to_contain_text("It has no winner.")
+    expect(page.locator(".lede")).to_contain_text("This game is not rated.")
     expect(page.locator(".finish")).not_to_contain_text("Winner")
     page.goto("games/")
     expect(page.locator("tr", has_text="void").locator(".won")).to_have_count(0)
@@ -53,8 +53,7 @@ def test_a_forfeits_place_is_explained(visit, site):
     page = visit(site, "games/quit/")
     expect(page.locator(".finish .who")).to_have_text(["b", "a", "c"])
     expect(page.locator(".notice")).to_contain_text(
-        "below all that were still playing when it left, whatever its score, "
-        "and above those that were already out"
+        "still playing, whatever the score, and above any that were already out"
     )
 
 

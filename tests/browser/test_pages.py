@@ -68,7 +68,7 @@ def test_a_site_built_without_its_address_works_it_out(visit, tmp_path):
     page = visit(build(tmp_path, simulated(6, 4, 2)), "players/gone/", missing=True)
     home = page.url.removesuffix("players/gone/")
     page.click(f'main a[href="{home}games/"]')
-    assert page.inner_text("h1") == "6 games, all rated."
+    assert page.inner_text("h1") == "6 games, 6 rated."
     assert_accessible(page)
     page.goto("players/p0/")
     badge = quote(f"{home}api/badges/p0.json", safe="")

@@ -62,7 +62,7 @@ def test_strengths_sorts_all_its_pages_by_a_value_and_filters(visit, tmp_path):
     as_red = {p["player"]: p["by"]["team"].get("red", {}).get("rating") for p in players}
     page = visit(site, "strengths/")
     names = page.locator(".values tbody tr:visible bdi")
-    expect(names).to_have_count(200)
+    expect(names).to_have_count(40)
     page.get_by_role("button", name="red").click()
     expect(names).to_have_count(len(players))
     shown = [as_red[name] for name in names.all_inner_texts()]

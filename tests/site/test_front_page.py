@@ -261,6 +261,7 @@ def test_the_sentences_about_change(tmp_path):
     text = Page(site).text
     assert f"has moved {newest['rating'] - first['rating']:+.0f} points since its first" in text
     assert "between 8 versions." in text
+    assert f"95% range of {newest['low'] - first['high']:+.0f} to" in text.replace("−", "-")
     assert "Few games." not in text
 
 

@@ -150,9 +150,8 @@ def _stage(files: Files, new: Path, source: str) -> None:
 
 def _too_large(path: str) -> Problem:
     message = f"The site would pass GitHub Pages' limit of 1 GB; it got as far as {path}"
-    return Problem(
-        message, fix="Lower `cards` or `game_pages`, or publish fewer replays or boards."
-    )
+    fix = "Lower `cards` or `game_pages`, or publish fewer replays or boards."
+    return Problem(message, fix=fix)
 
 
 @contextmanager

@@ -63,10 +63,12 @@ def _with_display_names(game: Listed) -> Listed:
 def _headline(game: Listed) -> str:
     if game.excluded:
         return f"{game.title}: not rated ({REASONS[game.excluded].lower()})"
-    if winner := next((side for side in game.sides if side.won), None):
-        return f"{game.title}: {Subject.of(winner, game.sides, game.name_of).does('win')}"
-    if winners := [finish.player for finish in game.order if finish.won]:
-        return f"{game.title}: {winners[0]} wins"
+    for side in game.sides:
+        if side.won:
+            return f"{game.title}: {Subject.of(side, game.sides, game.name_of).does('win')}"
+    for finish in game.order:
+        if finish.won:
+            return f"{game.title}: {finish.player} wins"
     return f"{game.title}: {'a draw' if game.draw else 'no outright winner'}"
 
 
@@ -83,4 +85,5 @@ def _summary(game: Listed) -> str:
 
 
 def _text(words: str) -> str:
+    """Anyone's words, as text that is safe in XML."""
     return escape(_NOT_XML.sub("\ufffd", words))

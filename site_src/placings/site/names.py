@@ -47,9 +47,8 @@ class DisplayNames:
     def _html(self, player: str) -> Markup:
         """The name as markup for a list, where it may wrap."""
         shown = self(player, IN_A_TABLE)
-        return Markup("<bdi{}>{}</bdi>").format(
-            title_attribute(shown, self(player)), breakable(shown)
-        )
+        title = title_attribute(shown, self(player))
+        return Markup("<bdi{}>{}</bdi>").format(title, breakable(shown))
 
 
 def shorten(names: Iterable[str], most: int) -> dict[str, str]:

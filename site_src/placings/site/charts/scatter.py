@@ -47,19 +47,19 @@ def frontier(marks: Sequence[Mark]) -> list[Mark]:
 
 
 def value_chart(marks: Sequence[Mark], by_elo: bool, name_of: DisplayNames) -> Markup:
+    """Rating against cost per game, on a log scale if the costs differ a lot."""
     costs = [mark.across for mark in marks]
     if min(costs) > 0 and max(costs) > 4 * min(costs):
         x = log_axis(costs, "Cost per game (log scale)", money)
     else:
         x = linear_axis([0, max(costs) * 1.1 or 1], "Cost per game", money)
     corners = [(mark.across, mark.height) for mark in frontier(marks)]
-    return _frontier_chart(
-        marks, list(map(money, costs)), corners, x, "cost per game", by_elo, name_of
-    )
+    figures = list(map(money, costs))
+    return _frontier_chart(marks, figures, corners, x, "cost per game", by_elo, name_of)
 
 
 def release_chart(marks: Sequence[Mark], by_elo: bool, name_of: DisplayNames) -> Markup:
-    """The frontier climbs in steps, since the best stays the best until the next comes out."""
+    """Rating against release date. The frontier goes in steps: the best stays so until beaten."""
     dates = [from_timestamp(mark.across) for mark in marks]
     first = min(dates)  # a span of days at least, so that the ticks are never hours
     x = date_axis(first, max(*dates, first + timedelta(3)), None, most=5)
@@ -68,9 +68,8 @@ def release_chart(marks: Sequence[Mark], by_elo: bool, name_of: DisplayNames) ->
     best, corners = frontier(marks), []
     for mark, until in zip(best, [*(mark.across for mark in best[1:]), x.stop], strict=True):
         corners += [(mark.across, mark.height), (until, mark.height)]
-    return _frontier_chart(
-        marks, list(map(day, dates)), corners, x, "release date", by_elo, name_of
-    )
+    figures = list(map(day, dates))
+    return _frontier_chart(marks, figures, corners, x, "release date", by_elo, name_of)
 
 
 def _frontier_chart(

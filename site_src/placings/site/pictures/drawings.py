@@ -69,9 +69,10 @@ class Drawings:
     def player(self, standing: Standing, avatar: Image.Image | None) -> bytes:
         """A card's link preview, as a PNG."""
         canvas, room = Raster(self._blank_preview.image.copy()), _RIGHT - 252
-        extra_colours = (
-            _draw_avatar(canvas, avatar) if avatar else _draw_emblem(canvas, standing.player)
-        )
+        if avatar:
+            extra_colours = _draw_avatar(canvas, avatar)
+        else:
+            extra_colours = _draw_emblem(canvas, standing.player)
         name = self._name_of(standing.player)
         size = 84 if len(name) <= 18 and canvas.width(name, 84) <= room else 56
         name = _abridged(name, self._names, lambda words: canvas.width(words, size) <= room)
@@ -109,9 +110,8 @@ class Drawings:
 
     def _draw_leaders(self, canvas: Canvas, rows: int) -> None:
         leaders, room = self._ranked[:rows], 430
-        axis = linear_axis(
-            [figure for row in leaders for figure in self._figures(row)], margin=0.03
-        )
+        spanned = [figure for standing in leaders for figure in self._figures(standing)]
+        axis = linear_axis(spanned, margin=0.03)
         names = [self._name_of(standing.player) for standing in leaders]
         size = 38 if all(canvas.width(name, 38) <= room for name in names) else 28
         for row, standing in enumerate(leaders):
@@ -169,6 +169,7 @@ def badge_svg(badge: Badge) -> bytes:
 
 
 def _height(rows: int) -> int:
+    """Of a picture with that many leaders."""
     return 230 + 80 * rows
 
 
