@@ -266,8 +266,9 @@ def test_an_elo_arena_is_elo_throughout(visit, tmp_path):
     site = build(tmp_path, GAMES, table(FACTS), **settings)
     first, second = players_of(site)[:2]
     page = visit(site)
-    gap = round(first["elo"]) - round(second["elo"])
-    expect(page.locator("h1")).to_contain_text(f"leads on Elo, {gap} points ahead of")
+    expect(page.locator("h1")).to_contain_text("leads on Elo, ahead of")
+    named = page.locator("h1 a").evaluate_all("all => all.map(a => a.pathname.split('/').at(-2))")
+    assert named == [first["slug"], second["slug"]]
 
     def assert_on_elos_scale(ticks):
         figures = [int(text) for text in page.locator(ticks).all_text_contents()]
