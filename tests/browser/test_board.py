@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 from playwright.sync_api import expect
 
-from placings.site.pages import leaderboard
+from placings.site.pages import paging
 from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone
 from tests.site.built import AWKWARD_NAMES, build, finish, read_json, simulated
 
@@ -52,7 +52,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def paged(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(leaderboard, "PLAYERS_PER_PAGE", 5)
+        patch.setattr(paging, "PLAYERS_PER_PAGE", 5)
         return build(tmp_path_factory.mktemp("paged"), simulated(300, 60), game_pages=0)
 
 
@@ -155,7 +155,7 @@ def test_the_release_chart_has_its_frontier(visit, site):
     chart = visit(site).locator("#releases")
     assert 1 < len(best) < len(FACTS) == chart.locator(".point").count()
     assert sorted(chart.locator(".strong:visible").all_text_contents()) == sorted(best)
-    expect(chart).to_contain_text("and 13 more.")
+    expect(chart).to_contain_text("4 of the 20 ranked")
 
 
 @pytest.mark.parametrize("width", [320, 390, 768, 1000, 1280])
@@ -193,7 +193,7 @@ def test_a_card_has_stats_and_says_that_it_has_no_cost(visit, site):
     mean = page.locator("#stats tr", has_text="Kills").locator("td").first.inner_text()
     assert float(mean) == round(fmean(kills), 2)
     page.goto("./")
-    expect(page.locator("#value")).to_contain_text("Left out, with no known cost: p1.")
+    expect(page.locator("#value")).to_contain_text("19 of the 20 ranked")
 
 
 def test_a_mean_place_is_rounded_once(visit, tmp_path):
@@ -266,8 +266,9 @@ def test_an_elo_arena_is_elo_throughout(visit, tmp_path):
     site = build(tmp_path, GAMES, table(FACTS), **settings)
     first, second = players_of(site)[:2]
     page = visit(site)
-    gap = round(first["elo"]) - round(second["elo"])
-    expect(page.locator("h1")).to_contain_text(f"leads on Elo, {gap} points ahead of")
+    expect(page.locator("h1")).to_contain_text("leads on Elo, ahead of")
+    named = page.locator("h1 a").evaluate_all("all => all.map(a => a.pathname.split('/').at(-2))")
+    assert named == [first["slug"], second["slug"]]
 
     def assert_on_elos_scale(ticks):
         figures = [int(text) for text in page.locator(ticks).all_text_contents()]

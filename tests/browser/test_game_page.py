@@ -34,15 +34,15 @@ def site(tmp_path_factory):
     return build(tmp_path_factory.mktemp("results"), games)
 
 
-def test_tied_rounds_say_why_nobody_wins(visit, site):
+def test_with_tied_rounds_nobody_wins(visit, site):
     lede = visit(site, "games/tied/").locator(".lede")
-    expect(lede).to_contain_text("a comes first.")
-    expect(lede).to_contain_text("most rounds, and that was a tie at 2 each, so there is no winner")
+    expect(lede).to_contain_text("Nobody wins outright.")
+    expect(lede).to_contain_text("for a. Ratings use the places")
 
 
 def test_a_void_game_has_no_winner(visit, site):
     page = visit(site, "games/void/")
-    expect(page.locator(".lede")).to_contain_text("It has no winner.")
+    expect(page.locator(".lede")).to_contain_text("This game is not rated.")
     expect(page.locator(".finish")).not_to_contain_text("Winner")
     page.goto("games/")
     expect(page.locator("tr", has_text="void").locator(".won")).to_have_count(0)
@@ -53,8 +53,7 @@ def test_a_forfeits_place_is_explained(visit, site):
     page = visit(site, "games/quit/")
     expect(page.locator(".finish .who")).to_have_text(["b", "a", "c"])
     expect(page.locator(".notice")).to_contain_text(
-        "below all that were still playing when it left, whatever its score, "
-        "and above those that were already out"
+        "still playing, whatever the score, and above any that were already out"
     )
 
 
@@ -73,11 +72,11 @@ def test_a_game_goes_by_its_number_and_date_and_keeps_an_id_of_its_own(visit, si
     expect(page.locator(".lede .label")).to_have_text("Game 25 · id 1737176407082826")
 
 
-def test_nobody_is_the_favourite_when_the_chances_shown_are_equal(visit, tmp_path):
+def test_an_even_game_is_no_upset(visit, tmp_path):
     games = [finish("a", "b", id="first"), *[finish("a", "b"), finish("b", "a")] * 150]
     lede = visit(build(tmp_path, games, game_pages=301), "games/first/").locator(".lede")
     expect(lede.locator("h1")).to_have_text("a wins.")
-    expect(lede).to_contain_text("The other games favour nobody")
+    expect(lede).to_contain_text("chance of first place at 50%")
 
 
 def test_times_are_shown_as_times(visit, tmp_path):

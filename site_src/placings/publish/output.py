@@ -30,10 +30,6 @@ _WORK = ".placings-work"
 _NOT_CONTENT = {".git", ".gitkeep", ".nojekyll", "CNAME", ".DS_Store", "lost+found"}
 
 
-class SiteTooLarge(PlacingsError):
-    """Nothing was put in place, and a smaller site can still be written."""
-
-
 class Manifest(msgspec.Struct):
     """The files that a build wrote, and a digest of where its games came from."""
 
@@ -136,7 +132,7 @@ def _stage(files: Files, work: Path, source: str) -> None:
             for chunk in [content] if isinstance(content, bytes) else content:
                 size += len(chunk)
                 if size > limits.SITE_BYTES:
-                    raise SiteTooLarge(_too_large(path))
+                    raise PlacingsError(_too_large(path))
                 file.write(chunk)
         written.add(path)
     (new / _MANIFEST).write_bytes(msgspec.json.encode(Manifest(sorted(written), source)))
@@ -144,7 +140,8 @@ def _stage(files: Files, work: Path, source: str) -> None:
 
 def _too_large(path: str) -> Problem:
     message = f"The site would pass GitHub Pages' limit of 1 GB; it got as far as {path}"
-    return Problem(message, fix="Lower `game_pages`, or publish fewer replays, boards or games.")
+    fix = "Lower `cards` or `game_pages`, or publish fewer replays or boards."
+    return Problem(message, fix=fix)
 
 
 def _swap(work: Path, out: Path) -> None:

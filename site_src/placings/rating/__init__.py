@@ -3,7 +3,6 @@
 from placings.rating.design import PER_UNIT, PLAYERS
 from placings.rating.effects import Category, Covariate, Number
 from placings.rating.history import Snapshot, Stage
-from placings.rating.hyperparameters import PRIORS
 from placings.rating.matchmaking import Matchmaker
 from placings.rating.model import Fit, Model
 from placings.rating.resampling import Clusters
@@ -17,7 +16,6 @@ __all__ = [
     "GAP_EDGES",
     "PER_UNIT",
     "PLAYERS",
-    "PRIORS",
     "YEAR",
     "Category",
     "Clusters",

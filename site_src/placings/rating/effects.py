@@ -48,6 +48,14 @@ class Effects(NamedTuple):
         """Those that have an effect."""
         return self.block.labels if self.block else ()
 
+    def comparable_groups(self) -> list[list[str]]:
+        """The labels in groups. The games fix no difference between two groups."""
+        if self.block is None:
+            return []
+        readout, labels = self.block.readout, np.array(self.labels, object)
+        count, group = connected_components(readout @ readout.T, directed=False)
+        return [labels[group == number].tolist() for number in range(count)]
+
 
 def with_effects(
     results: Results, covariates: Sequence[Covariate]
