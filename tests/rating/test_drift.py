@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import placings
 from benchmarks import simulation as sim
 from benchmarks.change import drift_coverage
-from placings.rating.solvers import chains
+from placings.rating.linalg import chains
 from tests.arenas import ROOT
 from tests.rating import plain
 from tests.rating.strategies import arenas, assert_ranges, orders, ratings, team_arenas

@@ -8,7 +8,8 @@ from benchmarks import shapes
 from benchmarks import simulation as sim
 from placings.rating import uncertainty
 from placings.rating.likelihood import ties
-from placings.rating.solvers import batch, hessian, iterative
+from placings.rating.linalg import hessian, iterative
+from placings.rating.solvers import batch
 from tests.rating import plain
 from tests.rating.strategies import orders, ratings
 

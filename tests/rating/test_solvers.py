@@ -5,7 +5,8 @@ import pytest
 
 import placings
 from benchmarks import simulation as sim
-from placings.rating.solvers import batch, hessian, iterative, linalg, newton
+from placings.rating.linalg import curvature, hessian, iterative
+from placings.rating.solvers import batch, newton
 from tests.rating.strategies import ratings
 
 PLAYERS = 160
@@ -34,7 +35,7 @@ def go_iterative(monkeypatch):
     """From then on, a field of any size is large. By default, a factorisation fails the test."""
 
     def switch(may_factorise=False):
-        monkeypatch.setattr(linalg, "ITERATE_SOLVES_FROM", 0)
+        monkeypatch.setattr(curvature, "ITERATE_SOLVES_FROM", 0)
         monkeypatch.setattr(hessian, "ITERATE_SOLVES_FROM", 0)
         monkeypatch.setattr(hessian, "ITERATE_VARIANCES_FROM", 0)
         monkeypatch.setattr(hessian, "ITERATIVE_COST", 0)

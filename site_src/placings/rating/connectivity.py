@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from placings.rating.solvers.cholesky import Cholesky
-from placings.rating.solvers.hessian import ITERATE_VARIANCES_FROM, Hessian
-from placings.rating.solvers.linalg import LOOSE_TOLERANCE
+from placings.rating.linalg.cholesky import Cholesky
+from placings.rating.linalg.curvature import LOOSE_TOLERANCE
+from placings.rating.linalg.hessian import ITERATE_VARIANCES_FROM, Hessian
 from placings.support.arrays import Floats, Ints, scrambled
 from placings.support.sparse import Sparse, incidence
 

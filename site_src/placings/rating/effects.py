@@ -10,8 +10,8 @@ from scipy.sparse import diags_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from placings.rating.design import PER_UNIT, Block, category_block, number_block
+from placings.rating.linalg.hessian import Hessian
 from placings.rating.results import Results
-from placings.rating.solvers.hessian import Hessian
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, incidence, means
 

@@ -12,10 +12,10 @@ from scipy import sparse
 
 from placings.rating.design import PLAYERS
 from placings.rating.forecast import POINTS, Beliefs
+from placings.rating.linalg.curvature import SumOfSquares
 from placings.rating.posterior import Posterior
 from placings.rating.shrinkage import Penalty, Quadratic, Shrunk, shrunk
 from placings.rating.solvers.batch import refits
-from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import FOR_VALUES, Estimate, Objective, estimate
 from placings.rating.walk import YEAR, Walk
 from placings.support.arrays import Floats, Ints

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.rating.forecast import POINTS, tenths
+from placings.rating.linalg.curvature import NotConverged, Readout
 from placings.rating.results import Results
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import NotConverged, Readout
 from placings.rating.solvers.newton import FOR_RANGES, FOR_VALUES, Estimate, estimate
 from placings.rating.uncertainty import Ranges, Widening, ranges, widening_of
 from placings.rating.walk import Walk

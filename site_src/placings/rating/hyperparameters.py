@@ -13,9 +13,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from placings.rating.forecast import POINTS, damping
+from placings.rating.linalg.curvature import SumOfSquares
 from placings.rating.posterior import Posterior
 from placings.rating.results import Results
-from placings.rating.solvers.linalg import SumOfSquares
 from placings.rating.solvers.newton import Estimate, estimate
 from placings.rating.walk import USUAL_STEP, Walk
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placings.rating.forecast import Z95
+from placings.rating.linalg.curvature import random_sums
 from placings.rating.results import Tally
-from placings.rating.solvers.linalg import random_sums
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints, spans
 from placings.support.sparse import Sparse, adder, incidence

@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 
 from placings.rating.connectivity import components
 from placings.rating.design import PLAYERS
+from placings.rating.linalg.curvature import Readout
 from placings.rating.posterior import Posterior
-from placings.rating.solvers.linalg import Readout
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import incidence
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.rating.forecast import POINTS, damping
-from placings.rating.solvers.hessian import Hessian
-from placings.rating.solvers.linalg import SumOfSquares
+from placings.rating.linalg.curvature import SumOfSquares
+from placings.rating.linalg.hessian import Hessian
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse, dense, diagonal
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from placings.rating.design import PLAYERS, Block, deviation_block
 from placings.rating.forecast import POINTS
+from placings.rating.linalg.curvature import Readout, SumOfSquares
 from placings.rating.posterior import Posterior
 from placings.rating.results import Results
 from placings.rating.shrinkage import Penalty, Quadratic, shrunk
-from placings.rating.solvers.linalg import Readout, SumOfSquares
 from placings.rating.solvers.newton import Estimate, Objective, Optimum
 from placings.rating.uncertainty import Ranges, Widening, ranges
 from placings.support.arrays import Floats, Ints, distinct_rows

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating.forecast import POINTS, Z95
+from placings.rating.linalg.curvature import Readout
 from placings.rating.resampling import Resampler, Sandwich
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.linalg import Readout
 from placings.rating.solvers.newton import FOR_RANGES, Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas

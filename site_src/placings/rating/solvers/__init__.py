@@ -1,1 +1,1 @@
-"""Finding optima: one by Newton's method, many at once by L-BFGS, and their linear algebra."""
+"""Maximising the log posterior: one fit by Newton's method, or many refits at once."""

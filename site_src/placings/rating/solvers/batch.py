@@ -15,8 +15,8 @@ from placings.rating.design import PLAYERS
 from placings.rating.forecast import POINTS
 from placings.rating.likelihood.evaluate import fold_ties
 from placings.rating.likelihood.ties import MovedTies, moved_ties
+from placings.rating.linalg.curvature import column_products
 from placings.rating.scale import scale_of
-from placings.rating.solvers.linalg import column_products
 from placings.rating.solvers.newton import FOR_VALUES, Estimate, Objective, estimate
 from placings.support.arrays import Bools, Floats
 from placings.support.parallel import in_parallel

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from placings.rating.forecast import POINTS
 from placings.rating.likelihood.evaluate import Likelihood, laplacian_root
+from placings.rating.linalg.chains import ChainedHessian, Coarse
+from placings.rating.linalg.curvature import ROUGH_TOLERANCE, NotConverged
+from placings.rating.linalg.hessian import Hessian
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
-from placings.rating.solvers.chains import ChainedHessian, Coarse
-from placings.rating.solvers.hessian import Hessian
-from placings.rating.solvers.linalg import ROUGH_TOLERANCE, NotConverged
 from placings.support.arrays import Floats, Ints
 from placings.support.sparse import Sparse
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from placings.rating.solvers.linalg import (
+from placings.rating.linalg.curvature import (
     Curvature,
     NotConverged,
     Readout,

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from placings.rating.solvers.hessian import Hessian
-from placings.rating.solvers.iterative import Iterative, loosest
-from placings.rating.solvers.linalg import Inverse, NotConverged, column_products
+from placings.rating.linalg.curvature import Inverse, NotConverged, column_products
+from placings.rating.linalg.hessian import Hessian
+from placings.rating.linalg.iterative import Iterative, loosest
 from placings.support.arrays import Floats, Ints, offsets_of, row_of_entry, spans
 from placings.support.sparse import Sparse, adder, incidence
 

@@ -6,9 +6,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from placings.rating.solvers.cholesky import Cholesky
-from placings.rating.solvers.iterative import Iterative, SparselyFactorised
-from placings.rating.solvers.linalg import (
+from placings.rating.linalg.cholesky import Cholesky
+from placings.rating.linalg.curvature import (
     ITERATE_SOLVES_FROM,
     LOOSE_TOLERANCE,
     MOST_DENSE,
@@ -19,6 +18,7 @@ from placings.rating.solvers.linalg import (
     SumOfSquares,
     column_products,
 )
+from placings.rating.linalg.iterative import Iterative, SparselyFactorised
 from placings.support.arrays import Floats
 
 ITERATE_VARIANCES_FROM = 1_500  # parameters

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from placings.rating.solvers.linalg import (
+from placings.rating.linalg.curvature import (
     LOOSE_TOLERANCE,
     MOST_DENSE,
     ROUGH_TOLERANCE,

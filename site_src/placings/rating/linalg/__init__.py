@@ -1,0 +1,1 @@
+"""Solving with a Hessian, and finding variances from its inverse."""
