@@ -14,10 +14,7 @@ USER_FOLDERS = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "TMPDIR", "TEMP")
     "command",
     [
         ["harvest", "../engine"],
-        pytest.param(
-            ["build", "--bootstrap", "0", "-o", "../public/site"],
-            marks=pytest.mark.xfail(strict=True, reason="compiled templates are cached"),
-        ),
+        ["build", "--bootstrap", "0", "-o", "../public/site"],
     ],
     ids=["harvest", "build"],
 )

@@ -40,7 +40,6 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class Board(FittedBoard):
     previous: Previous = Previous()  # noqa: RUF009
-    most_cards: int | None = None  # where its site has no room for everyone's
 
     def __repr__(self) -> str:
         return f"<Board: {len(self.players):,} players, {self.document.run.games:,} rated games>"
@@ -48,7 +47,7 @@ class Board(FittedBoard):
     @cached_property
     def with_card(self) -> dict[str, Standing]:
         """The players who have a card: the first on the board."""
-        return {standing.player: standing for standing in self.players[: self.most_cards]}
+        return {standing.player: standing for standing in self.players[: self.settings.cards]}
 
     def to_dict(self) -> dict[str, Any]:
         """The `ratings.json` document."""
@@ -78,14 +77,6 @@ class Board(FittedBoard):
     def predict(self, game: Upcoming | Game) -> list[float]:
         """Each side's chance of first place, given names, lists of names, or a game's seats."""
         return self._predictor(game)
-
-    def forecast_between(self, one: Standing, other: Standing) -> float:
-        """The chance that the one finishes above the other, today and with no effects."""
-        assert self.fit
-        pair = np.array([self.rated.index_of[row.player] for row in (one, other)])
-        return float(
-            self.fit.forecaster.players.take(pair).first_place_chances(np.array([0, 2]))[0]
-        )
 
     def as_published(self, settings: Settings, cards: Mapping[str, Card]) -> "Board":
         """A copy with a built site's histories, which another processor may round otherwise."""

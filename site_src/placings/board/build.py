@@ -118,8 +118,8 @@ def _board(
             model = _model(games, rated, careers, settings, anchor, report)
             if model.anchor is not None:
                 careers.inactive[model.anchor] = False
-            report_unadjusted(model, settings.adjust_for, report)
             fit = model.fit(settings.prior, settings.bootstrap, settings.drift)
+            report_unadjusted(fit, settings.adjust_for, report)
             if not settings.drift and fit.shows_change():
                 report.note(
                     "The results change with time. If the players can get better or worse, set"

@@ -23,7 +23,7 @@ from placings.errors import PlacingsError, Problem
 from placings.publish.build import input_paths
 from placings.publish.output import as_bytes
 from placings.readers.paths import matches
-from placings.site.build import cards_that_fit, site_files
+from placings.site.build import site_files
 from placings.support.report import Report
 from placings.support.urls import is_url
 from placings.support.wording import counted
@@ -119,10 +119,7 @@ def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuil
     try:
         arena = open_arena()
         boards = arena.boards(arena.read_games(report), report)
-        files = {
-            path: as_bytes(content)
-            for path, content in site_files(arena, boards, report, cards_that_fit(arena, boards))
-        }
+        files = {path: as_bytes(content) for path, content in site_files(arena, boards, report)}
         base = unquote(urlsplit(arena.settings.url or "").path).rstrip("/")
     except KeyboardInterrupt:
         raise

@@ -10,8 +10,8 @@ from scipy.sparse import diags_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from placings.rating.design import PER_UNIT, Block, category_block, number_block
+from placings.rating.linalg.hessian import Hessian
 from placings.rating.results import Results
-from placings.rating.solvers.hessian import Hessian
 from placings.support.arrays import Floats, Ints, distinct_rows
 from placings.support.sparse import Sparse, incidence, means
 
@@ -47,6 +47,14 @@ class Effects(NamedTuple):
     def labels(self) -> Sequence[str]:
         """Those that have an effect."""
         return self.block.labels if self.block else ()
+
+    def comparable_groups(self) -> list[list[str]]:
+        """The labels in groups. The games fix no difference between two groups."""
+        if self.block is None:
+            return []
+        readout, labels = self.block.readout, np.array(self.labels, object)
+        count, group = connected_components(readout @ readout.T, directed=False)
+        return [labels[group == number].tolist() for number in range(count)]
 
 
 def with_effects(

@@ -160,7 +160,6 @@ class Fit:
         self.refits = refits
         self.drift = self._walk.drift if self._walk else 0
         self.anchor = model.anchor
-        self.has_clusters = model.clusters is not None
         self.played = full.scale.played  # by player: its games
         self.group = full.scale.group  # by player: 0 if it is linked to the main group
         self.effects = model.effects  # by covariate: what of it could be fitted
@@ -252,7 +251,7 @@ class Fit:
         posterior, known = model.posterior(self._walk), self._estimate.optimum.parameters
         if posterior.design.parameters == len(known):
             same = copy(self)
-            same._model, same.effects = model, model.effects
+            same.effects = model.effects
             return same
         start = np.pad(known, (0, posterior.design.parameters - len(known)))
         # An arena with no prior may have no finite effects, and it did not ask for these.
