@@ -2,6 +2,7 @@ title: Civ Agent Arena
 description: Agents build empires against each other and a scripted baseline
 noun: agent
 simulated: true
+transcripts: all
 
 anchor: baseline
 anchor_rating: 1500

@@ -28,23 +28,31 @@ def move(state, noise, chance):
 
 
 def play(players, chance):
-    state = GAME.new_initial_state()
+    state, steps = GAME.new_initial_state(), []
     while not state.is_terminal():
         if state.is_chance_node():
-            state.apply_action(chance.choice(state.legal_actions()))
+            die = chance.choice(state.legal_actions())
+            state.apply_action(die)
+            steps[-1]["did"] = f"rolls a {die + 1}"
         else:
-            state.apply_action(move(state, BOTS[players[state.current_player()]], chance))
+            seat = state.current_player()
+            state.apply_action(move(state, BOTS[players[seat]], chance))
+            steps.append({"by": seat, "did": "holds"})
+        steps[-1]["scores"] = str(state).removeprefix("Scores:").partition(",")[0].split()
     results = enumerate(zip(players, state.returns(), strict=True), 1)
-    return {"seats": [{"player": name, "seat": n, "won": gain > 0} for n, (name, gain) in results]}
+    seats = [{"player": name, "seat": n, "won": gain > 0} for n, (name, gain) in results]
+    return {"seats": seats, "transcript": steps}
 
 
 def main(folder="pig-arena", seed=1):
     games, chance = Path(folder, "games.jsonl"), random.Random(int(seed))
-    for _ in range(ROUNDS):
+    for rounds_left in reversed(range(ROUNDS)):
         board = placings.rate(games if games.exists() else [], bootstrap=0)
         for table in board.next(n=TABLES, seats=3, add=list(BOTS)):
-            placings.record(games, play(table["players"], chance))
-    built = placings.build(folder, games=games, title="Pig bots")
+            game = play(table["players"], chance)
+            # The last round is enough to watch.
+            placings.record(games, {"seats": game["seats"]} if rounds_left else game)
+    built = placings.build(folder, games=games, title="Pig bots", transcripts="all")
     for row in built.boards[0].players:
         print(f"{row.player:9} {row.rating:5.0f}  ({row.low:.0f} to {row.high:.0f})")
     print(placings.verify(built))

@@ -4,6 +4,7 @@ import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from examples.simulate import transcripts
 from examples.simulate.files import timestamp, weighted_sample, write_lines
 
 GAMES = 420
@@ -49,6 +50,7 @@ def write(folder, rng):
     for number in range(GAMES):
         time += timedelta(minutes=rng.randint(60, 600))
         games.append({"id": f"g-{number + 1}", "finished_at": timestamp(time), **play(number, rng)})
+    transcripts.add_to_latest(games, transcripts.civ)
     write_lines(folder / "games.jsonl", games)
 
 

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from statistics import fmean
 from typing import NamedTuple
 
+from examples.simulate import transcripts
 from examples.simulate.files import timestamp, write_lines
 
 GAMES = 720
@@ -41,6 +42,7 @@ def write(folder, rng):
     for number in range(GAMES):
         time += timedelta(minutes=rng.randint(40, 280))
         games.append({"id": f"w-{number + 1}", "finished_at": timestamp(time), **play(number, rng)})
+    transcripts.add_to_latest(games, transcripts.werewolf)
     write_lines(folder / "games.jsonl", games)
 
 

@@ -6,8 +6,6 @@ from datetime import time
 from functools import lru_cache
 from typing import NamedTuple
 
-from msgspec.structs import astuple
-
 from placings.games.ids import CONTENT_ID
 from placings.games.names import name_key
 from placings.games.privacy import STAND_IN, label, public_version

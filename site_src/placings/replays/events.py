@@ -13,8 +13,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from placings.errors import PlacingsError, Problem
-from placings.replays.types import Label, Map, Number
 from placings.games.transcripts import Index
+from placings.replays.types import Label, Map, Number
 from placings.support import limits
 
 MOST_UNITS = 5_000

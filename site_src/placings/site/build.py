@@ -9,6 +9,7 @@ import msgspec
 from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.games.names import alias_targets, name_key
+from placings.replays.in_arena import ArenaReplays
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
 from placings.site.avatars import read_people
 from placings.site.feeds import feed, sitemap
@@ -18,7 +19,6 @@ from placings.site.pages.games import game_files
 from placings.site.pages.leaderboard import leaderboard_pages
 from placings.site.pages.method import method_pages
 from placings.site.pages.players import player_files, preview_files
-from placings.site.pages.replay import StoredReplays
 from placings.site.pictures.drawings import Drawings
 from placings.site.theme import Theme
 from placings.support.report import Report
@@ -52,7 +52,7 @@ def page_files(pages: Pages) -> Iterator[File]:
 
 
 def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
-    replays = StoredReplays(arena, report)
+    replays = ArenaReplays(arena, boards[0].entries, report)
     people = read_people(arena, boards[0], theme.publish, report)
     board_names = [board.name for board in boards]
     addresses, replayed_ids = [], set[str]()
@@ -65,6 +65,7 @@ def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) 
         replayed_ids.update(board.games.column("id")[pages.paged.replayed])
         if board is boards[0]:
             yield "404.html", _not_found_page(pages)
+    replays.report_faults()
     document = _site_document(arena, boards[0], theme, sorted(replayed_ids))
     yield "api/site.json", msgspec.json.encode(document, enc_hook=str)
     yield "api/boards.json", msgspec.json.encode(list(map(board_entry, arena.settings.boards)))

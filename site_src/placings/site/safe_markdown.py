@@ -5,29 +5,23 @@ from functools import cache
 from html import unescape
 
 import nh3
-from markdown import Markdown
 from markupsafe import Markup
 
-# Python-Markdown slows quadratically on long runs of brackets and backticks.
-_MOST_MARKS = 600
 _HEADING = re.compile(r"<(/?)h[1-6]>")
 _TAGS = {"p", "br", "hr", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li"}
 _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
+# Every `<` but that of a link hides behind a noncharacter, so that no HTML is seen as HTML.
+_OPENING = re.compile(r"<(?!https?://)")
+_HIDDEN_OPENING = "\ufdd0"
 
 
-def prose(text: str, heading: int = 4) -> Markup:
-    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`."""
-    html = _converted(text)
-    if html is None:
-        return Markup('<p class="verbatim">{}</p>').format(text)
-    html = nh3.clean(
-        _HEADING.sub(rf"<\1h{heading}>", html),
-        tags=_TAGS | _TABLE_TAGS | {f"h{heading}"},
-        attributes={"a": {"href"}, "th": {"align"}, "td": {"align"}},
-        attribute_filter=lambda tag, name, value: web_link(value) if name == "href" else value,
-        link_rel="nofollow noopener ugc",
-    )
-    return Markup(html)
+def prose(text: str, heading: int = 4, line_breaks: bool = False) -> Markup:
+    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`.
+
+    With `line_breaks`, each new line in a paragraph is kept, as in a chat.
+    """
+    html = _HEADING.sub(rf"<\1h{heading}>", _converted(text, line_breaks))
+    return Markup(_cleaner(heading).clean(html).rstrip())
 
 
 def web_link(url: str | None) -> str | None:
@@ -37,31 +31,30 @@ def web_link(url: str | None) -> str | None:
 
 def dropped_links(text: str) -> tuple[list[str], list[str]]:
     """The addresses of the links, and of the pictures, that `prose` leaves out."""
-    html = (_converted(text) if "[" in text else None) or ""
+    html = _converted(text, line_breaks=False)
     links = map(unescape, re.findall('<a [^>]*?href="([^"]*)"', html))
     pictures = map(unescape, re.findall('<img [^>]*?src="([^"]*)"', html))
     return [link for link in links if not web_link(link)], list(pictures)
 
 
-def _converted(text: str) -> str | None:
-    """The Markdown as HTML that is not yet cleaned. None if it is too tangled to convert."""
-    if sum(map(text.count, "[`")) > _MOST_MARKS:
-        return None
-    try:
-        return _converter().reset().convert(text)
-    except RecursionError:
-        _converter.cache_clear()
-        return None
+def _converted(text: str, line_breaks: bool) -> str:
+    """The Markdown as HTML that is not yet cleaned."""
+    from cmarkgfm import Options, markdown_to_html_with_extensions
+
+    # "Unsafe" only keeps each link's address, which the cleaner then judges.
+    options = Options.CMARK_OPT_UNSAFE
+    if line_breaks:
+        options |= Options.CMARK_OPT_HARDBREAKS
+    hidden = _OPENING.sub(_HIDDEN_OPENING, text).replace("\0", "")
+    html: str = markdown_to_html_with_extensions(hidden, options, ["table"])
+    return html.replace(_HIDDEN_OPENING, "&lt;")
 
 
 @cache
-def _converter() -> Markdown:
-    from markdown.extensions.fenced_code import FencedCodeExtension
-    from markdown.extensions.tables import TableExtension
-
-    converter = Markdown(
-        extensions=[FencedCodeExtension(), TableExtension(use_align_attribute=True)]
+def _cleaner(heading: int) -> nh3.Cleaner:
+    return nh3.Cleaner(
+        tags=_TAGS | _TABLE_TAGS | {f"h{heading}"},
+        attributes={"a": {"href"}, "ol": {"start"}, "th": {"align"}, "td": {"align"}},
+        attribute_filter=lambda tag, name, value: web_link(value) if name == "href" else value,
+        link_rel="nofollow noopener ugc",
     )
-    converter.preprocessors.deregister("html_block")
-    converter.inlinePatterns.deregister("html")
-    return converter

@@ -8,6 +8,8 @@ from placings.readers.transcripts.steps import grid_text, is_fen
 
 _CRASHED = ("ERROR", "TIMEOUT", "INVALID")
 _NO_MOVE = (None, -1)
+# By seat. OpenSpiel numbers Black first.
+_COLOURS = {"chess": ("black", "white"), "connect_four": ("red", "yellow")}
 _DISCS = {"x": "#d9483b", "o": "#f0c23b", "1": "#d9483b", "2": "#f0c23b"}
 
 Fields = dict[str, Any]
@@ -33,7 +35,7 @@ def as_game(episode: Mapping[str, Any]) -> Fields:
     names = info.get("TeamNames") or [_object(a).get("Name") for a in info.get("Agents") or ()]
     if not (isinstance(names, list) and len(names) == len(episode["rewards"]) and all(names)):
         return {"seats": []}
-    title = configuration.get("openSpielGameName") or episode.get("name")
+    title = str(configuration.get("openSpielGameName") or episode.get("name"))
     story = _Story(episode["steps"], title, configuration.get("columns"))
     seats = [
         {"player": name, "score": reward, "model": story.models.get(index), "team": None}
@@ -43,8 +45,8 @@ def as_game(episode: Mapping[str, Any]) -> Fields:
         for index, seat in enumerate(seats):
             if isinstance(members, list) and index in members:
                 seat["team"] = f"Team {team}"
-    if title == "chess" and len(seats) == 2:
-        seats[0]["seat"], seats[1]["seat"] = "black", "white"  # as OpenSpiel numbers them
+    if title in _COLOURS and len(seats) == 2:
+        seats[0]["seat"], seats[1]["seat"] = _COLOURS[title]
 
     game = {"id": episode.get("id"), "tags": {"game": title}, "turns": story.turns}
     statuses = episode["statuses"] if isinstance(episode["statuses"], list) else []

@@ -14,13 +14,13 @@ from placings.board.cards import Cards
 from placings.board.games import lineups, versions_met
 from placings.board.schema import Lineup, Standing
 from placings.games.types import EXCLUSION_WORDS
+from placings.replays.in_arena import Replays
 from placings.site.api import File, board_path
 from placings.site.archive import paged_games
 from placings.site.avatars import People
 from placings.site.facts import Facts
 from placings.site.formats import Scores, Terms, capital, is_readable_id
 from placings.site.names import IN_A_TABLE, DisplayNames, breakable, title_attribute
-from placings.site.pages.replay import Replays
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
 from placings.support.wording import plural

@@ -16,7 +16,7 @@ from placings.site.archive import Archive
 from placings.site.formats import MISSING, Terms, capital, column, is_given_id, money_column, number
 from placings.site.pages.context import SEATS_LISTED, Pages
 from placings.site.pages.paging import split_into_pages
-from placings.site.pages.replay import ReplayView
+from placings.site.pages.replay import ReplayView, history_chart
 from placings.site.sides import Subject, sides_in_words
 from placings.support.progress import track
 from placings.support.wording import shortened
@@ -57,8 +57,8 @@ def _game_pages(pages: Pages) -> Iterator[File]:
     views = track(game_views(board, np.array(indices, np.int64)), "Drawing games", len(indices))
     for index, game in zip(indices, views, strict=True):
         yield f"api/games/{game.slug}.json", msgspec.json.encode(game)
-        stored_replay = pages.replays.find(game.record)
-        replay = ReplayView(stored_replay, game, pages.name_of) if stored_replay else None
+        found = pages.replays.find(game.record)
+        replay = ReplayView(found, game, pages.name_of) if found else None
         if replay:
             yield f"api/replays/{game.slug}.json", replay.json
         yield pages.page(
@@ -68,6 +68,7 @@ def _game_pages(pages: Pages) -> Iterator[File]:
             game_number=index + 1,
             has_given_id=is_given_id(game.record.id or ""),
             replay=replay,
+            history=history_chart(game.record, pages.name_of),
             player_ratings=ratings[offsets[index] : offsets[index + 1]].tolist(),
             about=_about(game.record, pages.terms),
             previous_address=pages.game_address(index - 1) if index > 0 else None,
