@@ -67,7 +67,7 @@ runs:
           if [ -n "$source" ]; then args+=("$source"); fi
         done <<<"$GAMES"
         uv tool run --python ">=3.11,<3.15" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
-          --from "placings[parquet] @ $GITHUB_ACTION_PATH" placings build "${args[@]}"
+          --from "placings[chess,parquet] @ $GITHUB_ACTION_PATH" placings build "${args[@]}"
     # A run keeps the artifacts of its earlier attempts, so each attempt needs a name of its own.
     - id: stamp
       name: Name the deploy
@@ -97,4 +97,4 @@ runs:
         OUT: ${{ inputs.out }}
       run: |
         uv tool run --python ">=3.11,<3.15" --constraints "$GITHUB_ACTION_PATH/constraints.txt" \
-          --from "placings[parquet] @ $GITHUB_ACTION_PATH" placings live "$SITE" "$OUT"
+          --from "placings[chess,parquet] @ $GITHUB_ACTION_PATH" placings live "$SITE" "$OUT"

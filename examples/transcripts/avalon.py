@@ -31,10 +31,5 @@ def steps(game):
     if end := game.get("assassin_phase"):
         evil = [player["name"] for player in game["players"] if not player["is_good"]]
         for line in end["evil_discussion"]:
-            yield {
-                "turn": "The assassin",
-                "by": line["player"],
-                "said": line["content"],
-                "to": evil,
-            }
+            yield {"turn": "The end", "by": line["player"], "said": line["content"], "to": evil}
         yield {"by": end["assassin"], "did": f"names {end['guess']}", "thought": end["reasoning"]}

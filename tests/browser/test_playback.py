@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -61,27 +62,32 @@ def raw_position(wanted_round, wanted_turn):
 
 
 def assert_shows(page, round_number, turn):
-    expect(page.locator(".clock")).to_have_text(f"Round {round_number}, turn {turn}")
+    expect(page.locator(".clock")).to_have_text(re.compile(f"Round {round_number}, turn {turn}$"))
     page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
     assert page.evaluate(ON_SCREEN) == raw_position(round_number, turn)
+
+
+def step_number(page):
+    return int(page.locator("[aria-current=step] .number").inner_text())
 
 
 def test_playing_reaches_the_position_in_the_raw_events(visit, site):
     page = visit(site, f"{PAGE}?round=2&turn=3")
     assert_shows(page, 2, 3)
+    start = step_number(page)
     page.clock.install(time=0)
     page.clock.pause_at(1000)
     page.get_by_role("button", name="Play", exact=True).click()
-    page.clock.run_for(900)  # one step at once, and one more after 800 ms
-    assert_shows(page, 2, 5)
+    page.clock.run_for(1100)  # one step at once, and one more after a second
+    assert step_number(page) == start + 2
     page.get_by_label("Speed").select_option("4")
-    page.clock.run_for(850)
+    page.clock.run_for(1100)
     page.get_by_role("button", name="Pause").click()
     page.clock.run_for(5000)
-    assert_shows(page, 2, 9)
-    assert page.url.endswith("?round=2&turn=9#playback")
+    assert step_number(page) == start + 6
+    assert page.url.endswith(f"/#step-{start + 6}")
     page.get_by_role("button", name="Play", exact=True).click()
-    page.clock.run_for(20_000)
+    page.clock.run_for(40_000)
     assert_shows(page, 3, 12)
     expect(page.locator(".play")).to_have_text("Play")
 
@@ -89,48 +95,50 @@ def test_playing_reaches_the_position_in_the_raw_events(visit, site):
 def test_stepping_scrubbing_and_the_keyboard(visit, site):
     page = visit(site, PAGE)
     assert_shows(page, 1, 0)
-    page.get_by_label("Next turn").click()
-    assert_shows(page, 1, 1)
-    page.get_by_role("slider").fill("13")
+    page.get_by_label("Next step").click()
+    assert step_number(page) == 2
+    second_round = page.locator('li:has([data-frame="13"]) .number').inner_text()
+    page.get_by_role("slider").fill(str(int(second_round) - 1))
     assert_shows(page, 2, 0)
     page.keyboard.press("ArrowLeft")
     assert_shows(page, 1, 12)
-    page.locator(".field").press("End")
-    page.get_by_label("Previous turn").click()
-    assert_shows(page, 3, 11)
-    page.locator(".field").press("Home")
+    page.locator("#playback").press("End")
+    assert_shows(page, 3, 12)
+    page.get_by_label("Previous step").click()
+    assert step_number(page) == page.locator(".steps > li").count() - 1
+    page.locator("#playback").press("Home")
     page.keyboard.press("Space")
     expect(page.locator(".play")).to_have_text("Pause")
 
 
-def test_the_war_room_links_to_its_turn(visit, site):
+def test_plans_and_messages_are_steps(visit, site):
     page = visit(site, PAGE)
-    assert_shows(page, 1, 0)
-    page.locator("#war-room").get_by_role("link", name="Turn 7").click()
-    assert_shows(page, 1, 7)
-    plans = [event["text"] for event in EVENTS if event["type"] == "plan"]
-    expect(page.locator(".happenings")).to_contain_text(plans[len(PLAYERS)])
+    for kind, part in [("plan", ".thought .text"), ("message", ".said")]:
+        texts = [event["text"] for event in EVENTS if event["type"] == kind]
+        expect(page.locator(f".steps {part}")).to_have_text(texts)
 
 
 def test_players_text_stays_text_under_final_names(visit, site):
     page = visit(site, "games/odd/?turn=1")
-    expect(page.locator(".happenings")).to_contain_text(f"{HOSTILE} hit Robert 2 times for 5")
-    expect(page.locator("#war-room")).to_contain_text(f"{HOSTILE} plan")
+    expect(page.locator("[aria-current=step]")).to_contain_text(
+        f"{HOSTILE} hit Robert 2 times for 5"
+    )
+    expect(page.locator(".thought")).to_contain_text(f"{HOSTILE} plan")
     assert page.locator("img[src=x]").count() == 0
 
 
 def test_all_but_the_playback_works_without_javascript(visit, site):
     page = visit(site, PAGE, javascript=False)
-    expect(page.locator("#playback")).to_be_hidden()
-    expect(page.get_by_role("img", name="Points in play, by turn")).to_be_visible()
-    assert page.locator("#battle-log .kill").count() == sum(e["type"] == "kill" for e in EVENTS)
+    expect(page.locator(".controls")).to_be_hidden()
+    expect(page.get_by_role("img", name="Points in play")).to_be_visible()
+    told = page.locator(".steps").inner_text()
+    assert told.count(" destroyed ") == sum(event["type"] == "kill" for event in EVENTS)
 
 
 @pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (375, "dark")])
 def test_the_replay_is_accessible_and_fits(visit, site, width, theme):
     page = visit(site, f"{PAGE}?round=1&turn=7", width=width, theme=theme)
     assert_shows(page, 1, 7)
-    page.locator("#battle-log summary").first.click()
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
@@ -187,7 +195,7 @@ def duels(tmp_path_factory):
 )
 def test_shots_go_the_right_way_when_seats_share_ids(visit, duels, game, shots):
     page = visit(duels, f"games/{game}/?turn=1")
-    expect(page.locator(".clock")).to_have_text("Turn 1")
+    expect(page.locator(".clock")).to_contain_text("Turn 1")
     ends = "all => all.map((l) => [l.classList[0], l.x1.baseVal.value, l.x2.baseVal.value])"
     assert page.locator(".shots line").evaluate_all(ends) == shots
 
@@ -201,16 +209,16 @@ def test_a_kill_with_no_attack_has_a_cross(visit, duels, game):
 def test_a_unit_at_full_health_has_a_whole_ring(visit, duels, site):
     gaps = "all => all.map((ring) => getComputedStyle(ring).strokeDasharray)"
     page = visit(duels, "games/named/")
-    expect(page.locator(".clock")).to_have_text("Turn 0")
+    expect(page.locator(".clock")).to_contain_text("Turn 0")
     assert page.locator(".health").evaluate_all(gaps) == ["none", "none"]
     page = visit(site, "games/odd/?turn=1")
-    expect(page.locator(".clock")).to_have_text("Turn 1")
+    expect(page.locator(".clock")).to_contain_text("Turn 1")
     assert [gap == "none" for gap in page.locator(".health").evaluate_all(gaps)] == [True, False]
 
 
 def test_a_round_is_won_by_a_side(visit, duels):
     page = visit(duels, "games/teams/")
-    expect(page.locator("#battle-log summary")).to_contain_text("won by the owls")
+    expect(page.locator(".steps > li").last).to_contain_text("the owls")
     expect(page.locator(".situation tbody th").first).to_contain_text("the owls")
 
 
@@ -244,12 +252,3 @@ def test_score_is_only_the_games_result(visit, site):
     page = visit(site, PAGE)
     assert_shows(page, 1, 0)
     expect(page.locator(":is(#playback, #series) :text('Score'):not(p)")).to_have_count(0)
-
-
-def test_a_replay_that_fails_to_load_can_be_tried_again(visit, site):
-    page = visit(site)
-    page.route("**/api/replays/*", lambda route: route.fulfill(body="cut o"), times=1)
-    page.goto(PAGE)
-    expect(page.locator(".clock")).to_have_text("The replay could not be loaded.")
-    page.get_by_role("button", name="Try again").click()
-    assert_shows(page, 1, 0)

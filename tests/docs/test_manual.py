@@ -1,5 +1,6 @@
 """The manual against the code."""
 
+import json
 import re
 import tomllib
 from importlib import import_module
@@ -13,6 +14,7 @@ from placings.settings import Settings, read_settings, with_overrides
 from tests.arenas import ROOT
 from tests.docs import commands
 from tests.folders import fill
+from tests.transcripts import arena, built, replay
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -82,6 +84,12 @@ def test_the_limits_are_listed(row, constant):
     module, _, name = constant.rpartition(".")
     limit = getattr(import_module(f"placings.{module}"), name)
     assert f"| {row} | {limit:,} |" in text("docs/limits.md")
+
+
+def test_the_transcript_in_the_manual_is_published(tmp_path):
+    settings, game = re.findall(r"(?s)```(?:yaml|json)\n(.*?)```", text("docs/transcripts.md"))
+    site = built(arena(tmp_path, json.loads(game), settings=settings))
+    assert [step.get("did") for step in replay(site, "g1")["steps"]] == [None, "b2", "b2"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -67,7 +67,8 @@ def test_build_py_builds_and_explains_itself_to_python_m_build(tmp_path):
 
 def test_every_library_that_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    wanted = project["dependencies"] + project["optional-dependencies"]["parquet"]
+    extras = project["optional-dependencies"]
+    wanted = project["dependencies"] + extras["parquet"] + extras["chess"]
     declared = {canonicalize_name(Requirement(one).name) for one in wanted}
     modules = set()
     for file in (ROOT / "site_src").rglob("*.py"):

@@ -13,6 +13,7 @@ from placings.support.secrets import Secrets, without_keys
 
 TEXT_FIELDS = ("saw", "thought", "said", "did", "error", "turn", "speaker")
 # Where `record` stores one, from the games file's folder.
+STORED_FILES = "replays/*.steps.json"
 STORED_NAME = re.compile(r"replays/[0-9a-f]{20}\.steps\.json")
 
 Index = Annotated[int, Meta(ge=0, le=10**9)]

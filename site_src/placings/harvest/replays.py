@@ -12,7 +12,7 @@ import msgspec
 from placings.errors import PlacingsError
 from placings.games.names import name_key
 from placings.games.table import Games
-from placings.games.transcripts import STORED_NAME
+from placings.games.transcripts import STORED_FILES
 from placings.harvest.engine import Engine, Matches, canonical
 from placings.harvest.writing import Saver
 from placings.replays.distil import BadEvent, Distiller
@@ -55,7 +55,7 @@ class ReplayCounts:
 def read_index(data: Path) -> dict[Path, Stored]:
     index = {}
     for path in sorted((data / FOLDER).glob("[!.]*.json")):
-        if STORED_NAME.fullmatch(f"{FOLDER}/{path.name}"):  # a transcript, from `record`
+        if path.match(STORED_FILES):  # a transcript, from `record`
             continue
         index[path] = stored = read_stored(path, Stored)
         stored.war_room = isinstance(stored.war_room, list)  # lets go of the file's bytes

@@ -53,24 +53,23 @@ class Recorded(NamedTuple):
     files: dict[str, bytes]  # its transcript, by its path from the games file's folder
 
 
-def stored_form(
-    games: Games, index: int, report: Report
-) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """A game as a line's fields, and its transcript as a file that the line names."""
-    game = games[index]
-    record, files = msgspec.to_builtins(game), {}
-    if games.column("replay")[index]:
-        record["replay"] = games.column("replay")[index]
-    transcript = games.column("transcript")[index]
-    if transcript:
-        try:
-            content = msgspec.json.encode(safe_steps(transcript.steps(game.seats))) + b"\n"
-        except FaultyTranscriptError as error:
-            report.warn(f"{games.problem(index, None, '', '').place}: transcript: {error}.")
-        else:
-            record["transcript"] = f"replays/{sha256(content).hexdigest()[:20]}.steps.json"
-            files[record["transcript"]] = content
-    return record, files
+def stored_forms(games: Games, report: Report) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:
+    """Each game as a line's fields, and its transcript as a file that the line names."""
+    viewers, transcripts = games.column("replay"), games.column("transcript")
+    for index, game in enumerate(games):
+        record, files = msgspec.to_builtins(game), {}
+        if viewers[index]:
+            record["replay"] = viewers[index]
+        if transcripts[index]:
+            try:
+                steps = safe_steps(transcripts[index].steps(game.seats))
+            except FaultyTranscriptError as error:
+                report.warn(f"{games.problem(index, None, '', '').place}: transcript: {error}.")
+            else:
+                content = msgspec.json.encode(steps) + b"\n"
+                record["transcript"] = f"replays/{sha256(content).hexdigest()[:20]}.steps.json"
+                files[record["transcript"]] = content
+        yield record, files
 
 
 def checked_line(game: Any, settings: Settings, report: Report) -> Recorded:
@@ -93,7 +92,7 @@ def checked_line(game: Any, settings: Settings, report: Report) -> Recorded:
         raise unexpected("finished_at", "a date", date, "Write it as 2026-10-01T12:00:00Z.")
     refuse_future(games, outcomes_of(games, settings).rated)
 
-    record, files = stored_form(games, 0, report)
+    record, files = next(stored_forms(games, report))
     if settings.timezone is None and _has_local_date(game, games, settings):
         record["finished_at"] = record["finished_at"].removesuffix("Z")
     if len(line := msgspec.json.encode({**record, RECORDED: 1}) + b"\n") > limits.LINE:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from placings.arena import SETTINGS_FILE, Arena
 from placings.board.board import Board
 from placings.games.names import alias_targets, name_key
+from placings.games.transcripts import STORED_FILES
 from placings.replays.in_arena import ArenaReplays
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
 from placings.site.avatars import read_people
@@ -97,12 +99,18 @@ def _some_lack_a_card(board: Board) -> bool:
 
 
 def _note_unused_folders(arena: Arena, report: Report) -> None:
-    found = [f"{folder.name}/" for folder in arena.input_folders if folder.is_dir()]
+    found = [f"{folder.name}/" for folder in arena.input_folders if _has_own_inputs(folder)]
     if found and not arena.owns_folder:
         report.note(
             f"Passed over {in_words(found)}, because this folder is not an arena. "
             f"To publish from it, add a {SETTINGS_FILE}, even an empty one."
         )
+
+
+def _has_own_inputs(folder: Path) -> bool:
+    """A stored transcript is none: it is read wherever a game names it."""
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return not all(path.match(STORED_FILES) for path in paths)
 
 
 def _not_found_page(pages: Pages) -> bytes:

@@ -7,6 +7,8 @@ from html import unescape
 import nh3
 from markupsafe import Markup
 
+# A model that repeats one mark for pages makes HTML that is too deep to clean or to show.
+_MOST_TAGS = 5_000
 _HEADING = re.compile(r"<(/?)h[1-6]>")
 _TAGS = {"p", "br", "hr", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li"}
 _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
@@ -21,6 +23,8 @@ def prose(text: str, heading: int = 4, line_breaks: bool = False) -> Markup:
     With `line_breaks`, each new line in a paragraph is kept, as in a chat.
     """
     html = _HEADING.sub(rf"<\1h{heading}>", _converted(text, line_breaks))
+    if html.count("<") > _MOST_TAGS:
+        return Markup('<p class="verbatim">{}</p>').format(text)
     return Markup(_cleaner(heading).clean(html).rstrip())
 
 

@@ -1,6 +1,7 @@
 """The operator's games in a new arena. Its repository gets only what the site would publish."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,12 +12,16 @@ from placings.arena import GAMES_FILE
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import labels_only, refuse_addresses_as_names
 from placings.games.table import Games
+from placings.games.transcripts import STORED_FILES, STORED_NAME
 from placings.publish.install_source import split_url
 from placings.readers import local_files, read_games
+from placings.readers.recording import stored_forms
+from placings.readers.transcripts.steps import Stored
+from placings.replays.publishing import PARTS, published_parts
 from placings.settings import Settings
 from placings.support.files import path_from, read_text
 from placings.support.report import Report
-from placings.support.secrets import VARIABLE, is_secret_parameter
+from placings.support.secrets import VARIABLE, is_secret_parameter, without_keys
 from placings.support.wording import listed
 
 
@@ -43,8 +48,9 @@ def from_files(folder: Path, source: str, settings: Settings, report: Report) ->
         )
         is_in_arena = not (as_they_are.files or _is_outside(as_they_are))
         private = [as_they_are.setting] if is_in_arena else []
-        lines = b"".join(msgspec.json.encode(game) + b"\n" for game in games)
-        return FirstGames(name, {name: lines}, private, is_converted=True)
+        files = _converted(games, name, report)
+        private += _stored_transcripts(games, report)
+        return FirstGames(name, files, private, is_converted=True)
     if _is_outside(as_they_are):
         report.warn(f"{source} is outside the arena. GitHub sees only what the repository holds.")
         return as_they_are
@@ -54,7 +60,32 @@ def from_files(folder: Path, source: str, settings: Settings, report: Report) ->
             fix = "Move one of the two, or give this one to --games."
             raise PlacingsError(Problem(f"is there, and is not {source}", str(copy), fix=fix))
         report.note(f"The arena has its own copy of {source}. Add new games to {copy}.")
-    return as_they_are if games is not None else replace(as_they_are, private=[as_they_are.setting])
+    if games is None:
+        return replace(as_they_are, private=[as_they_are.setting])
+    if any(isinstance(found, Stored) for found in games.column("transcript")):
+        return replace(as_they_are, private=_stored_transcripts(games, report))
+    return as_they_are
+
+
+def _converted(games: Games, name: str, report: Report) -> dict[str, bytes]:
+    """A games file of that name in the placings format, and a file for each transcript."""
+    lines = []
+    files: dict[str, bytes] = {}
+    for record, transcript in stored_forms(games, report):
+        lines.append(msgspec.json.encode(record) + b"\n")
+        files |= transcript
+    return {name: b"".join(lines)} | files
+
+
+def _stored_transcripts(games: Games, report: Report) -> list[str]:
+    """Their files' pattern, for git to leave out: a new arena publishes no transcripts."""
+    if not any(games.column("transcript")):
+        return []
+    report.note(
+        "The transcripts are in replays/, which git leaves out. To publish them, set `transcripts` "
+        f"in the settings, and take {STORED_FILES} out of .gitignore."
+    )
+    return [STORED_FILES]
 
 
 def publishable(
@@ -68,22 +99,33 @@ def publishable(
     except PlacingsError:
         return None, []
     unpublished = sorted(report.unpublished | held_back.keys())
-    if not unpublished and _has_other_text(local_files(source, folder), games):
+    if not unpublished and _has_other_text(local_files(source, folder), games, settings):
         unpublished = ["the text around the games"]
     return games, unpublished
 
 
-def _has_other_text(files: list[Path], games: Games) -> bool:
-    """Whether the files hold a word, as in a comment, that is in no game, heading or key."""
+def _has_other_text(files: list[Path], games: Games, settings: Settings) -> bool:
+    """Whether the files hold a key, or a word that is in no game or heading, as in a comment."""
     words = re.compile(r"[^\W\d_]{5,}").findall
-    shown = set(words(f"{msgspec.json.encode(list(games)).decode()} false".lower()))
+    shown = {word for text in _shown_texts(games, settings) for word in words(text.lower())}
     for file in files:
         with suppress(PlacingsError):  # a workbook is no text, and its reader names what it skips
-            text = re.sub(r'"[^"\n]*"\s*:', "", read_text(file)).lower().lstrip()
+            text = STORED_NAME.sub("", read_text(file))
+            if any(games.column("transcript")) and without_keys(text) != text:
+                return True
+            text = re.sub(r'"[^"\n]*"\s*:', "", text).lower().lstrip()
             heading = "" if text.startswith(("{", "[", "#", "//")) else text.partition("\n")[0]
             if set(words(text)) - shown - set(words(heading)):
                 return True
     return False
+
+
+def _shown_texts(games: Games, settings: Settings) -> Iterator[str]:
+    """As JSON, all that the files may hold."""
+    yield msgspec.json.encode([False, list(games), games.column("replay").tolist()]).decode()
+    if published_parts(settings) == set(PARTS):
+        for _, transcript in stored_forms(games, Report()):
+            yield from map(bytes.decode, transcript.values())
 
 
 def from_url(address: str, report: Report) -> FirstGames:

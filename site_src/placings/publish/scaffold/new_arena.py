@@ -13,6 +13,7 @@ from pathlib import Path
 
 from placings.arena import GAMES_FILE, SETTINGS_FILE, Arena
 from placings.errors import PlacingsError, Problem
+from placings.games.transcripts import STORED_FILES
 from placings.publish.build import OUT, input_paths
 from placings.publish.install_source import install_source
 from placings.publish.lost_games import SAMPLE_ID
@@ -97,7 +98,9 @@ def start_arena(
     kept = [folder / name for name in (*first.private, *contents) if folder / name not in written]
     has_samples = first.files.get(GAMES_FILE) == _samples()
     steps = _steps(folder, has_samples, secrets, first.private, _to_commit(folder, report))
-    return Started(written, [path for path in kept if path.exists()], steps)
+    # There may be thousands of transcripts, so their folder stands for them.
+    named = dict.fromkeys(path.parent if path.match(STORED_FILES) else path for path in written)
+    return Started(list(named), [path for path in kept if path.exists()], steps)
 
 
 def _first_games(folder: Path, games: str | None, reading: Change, report: Report) -> FirstGames:

@@ -54,12 +54,13 @@ jobs:
       - uses: astral-sh/setup-uv@v10.0.1
         with:
           enable-cache: false
-      # The pins have wheels for these versions of Python. polars reads any games in Parquet.
+      # The pins have wheels for these versions of Python.
+      # polars reads any games in Parquet, and chess finds the positions of any in PGN.
       - name: Install placings, with the versions that its commit pins
         run: |
           uv pip install --python ">=3.11,<3.15" --no-deps --target "$RUNNER_TEMP/pins" "$PLACINGS_SOURCE"
           uv tool install --python ">=3.11,<3.15" --constraints "$RUNNER_TEMP/pins/placings/constraints.txt" \
-            --with polars "$PLACINGS_SOURCE"
+            --with polars --with chess "$PLACINGS_SOURCE"
       - name: Build the site
         env:
 @SECRETS@

@@ -18,6 +18,7 @@ drift: @DRIFT@
 # inactive_after: 90d           # a player with no game for this long is listed apart (2y, or never)
 # rating: elo                   # headline sequential Elo instead of plackett-luce
 # lower_is_better: true         # for scores such as times
+# transcripts: all              # publish the games' moves, messages and reasoning
 # aliases: {gpt-5: [gpt5, openai/gpt-5]}
 # void: {g-17: provider outage}
 
