@@ -1,5 +1,6 @@
 """Invented games with transcripts, and the replays that their sites publish."""
 
+import gzip
 import json
 
 import placings
@@ -33,7 +34,13 @@ def built(folder, **settings):
 
 
 def replay(site, game_id="g"):
-    return json.loads((site / f"api/replays/{game_id}.json").read_bytes())
+    steps = gzip.decompress((site / f"api/replays/{game_id}.steps.json.gz").read_bytes())
+    rest = json.loads((site / f"api/replays/{game_id}.json").read_bytes())
+    return rest | {"steps": json.loads(steps)}
+
+
+def replays(site):
+    return [replay(site, path.stem) for path in site.glob("api/replays/*.json")]
 
 
 def steps_of(folder, steps):

@@ -11,7 +11,7 @@ from uv import find_uv_bin
 import placings
 from tests.arenas import ROOT, shell
 from tests.folders import fill
-from tests.transcripts import built
+from tests.transcripts import built, replays
 
 EXAMPLES = ROOT / "examples/transcripts"
 
@@ -22,10 +22,6 @@ def played(folder, script, library):
     uv = [find_uv_bin(), "run", "--no-project", f"--python={sys._base_executable}"]
     shell(folder, *uv, f"--with-editable={ROOT}", f"--with={library}", script, "arena", env=env)
     return folder / "arena/_site"
-
-
-def replays(site):
-    return [json.loads(path.read_bytes()) for path in site.glob("api/replays/*.json")]
 
 
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)

@@ -9,7 +9,7 @@ import pytest
 import placings
 from tests.arenas import run
 from tests.folders import fill
-from tests.transcripts import STEPS, arena, built, duel, replay, steps_of
+from tests.transcripts import STEPS, arena, built, duel, replay, replays, steps_of
 
 
 def test_names_and_indices_become_seats(tmp_path):
@@ -120,8 +120,8 @@ def test_pgn_gives_its_main_line(tmp_path, monkeypatch, has_chess):
     if not has_chess:
         monkeypatch.setitem(sys.modules, "chess", None)
     fill(tmp_path, {"g.pgn": PGN, "placings.yml": "games: g.pgn\ntranscripts: all"})
-    (found,) = built(tmp_path).glob("api/replays/*")
-    moves = [step for step in json.loads(found.read_bytes())["steps"] if "did" in step]
+    (found,) = replays(built(tmp_path))
+    moves = [step for step in found["steps"] if "did" in step]
     assert [(step["by"], step["did"], step.get("thought")) for step in moves] == [
         (0, "f3", "Bold."),
         (1, "e5", None),

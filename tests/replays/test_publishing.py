@@ -1,5 +1,6 @@
 """What of a transcript reaches a site or a repository, and what the limits cut."""
 
+import gzip
 import json
 from base64 import b64decode
 from io import BytesIO
@@ -23,7 +24,9 @@ TEXT_OF = {
 
 
 def holding(folder, text):
-    return [name for name, content in contents(folder).items() if text.encode() in content]
+    files = contents(folder)
+    files |= {name: gzip.decompress(files[name]) for name in files if name.endswith(".gz")}
+    return [name for name, content in files.items() if text.encode() in content]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +37,7 @@ def holding(folder, text):
 def test_only_the_chosen_parts_are_published(tmp_path, settings, parts):
     result = run(arena(tmp_path, duel(), settings=settings), "build")
     for part, text in TEXT_OF.items():
-        files = ["api/replays/g.json", "games/g/index.html"] if part in parts else []
+        files = ["api/replays/g.steps.json.gz", "games/g/index.html"] if part in parts else []
         assert sorted(holding(tmp_path / "_site", text)) == files
     assert ("`transcripts" in result.stderr) == (parts != TEXT_OF)
     assert run(tmp_path, "verify", "_site").exit_code == 0
@@ -69,7 +72,7 @@ def test_record_keeps_the_games_file_small(tmp_path):
     (stored,) = holding(games.parent, "a-whisper")
     assert stored == json.loads(games.read_bytes())["transcript"]
     sites = [built(games.parent, transcripts="all"), built(arena(tmp_path / "inline", duel()))]
-    for name in ("api/replays/g.json", "api/games.jsonl"):
+    for name in ("api/replays/g.steps.json.gz", "api/games.jsonl"):
         assert (sites[0] / name).read_bytes() == (sites[1] / name).read_bytes()
 
 
@@ -88,7 +91,7 @@ def test_init_commits_no_transcript_and_stores_no_key(tmp_path, is_recorded):
     else:
         fill(tmp_path, {"mine.jsonl": lines([game])})
         printed = run(tmp_path, "init", "arena", "--games", "mine.jsonl").output
-    (add,) = [line.split() for line in printed.splitlines() if "git add" in line]
+    (add,) = [line.split() for line in printed.splitlines() if "git add --" in line]
     shell(folder, "git", "init")
     shell(folder, *add)
     staged = shell(folder, "git", "diff", "--cached")

@@ -106,7 +106,7 @@ class Replay(Part, kw_only=True):
     game: str
     source: str | None = None  # a fingerprint of the engine's file; never published
     players: list[str]
-    steps: list[Step] = []
+    steps: list[Step] = []  # published in a file of their own
     viewer: str | None = None  # the HTML of the engine's own
     map: Map | None = None
     objectives: list[Objective] = []

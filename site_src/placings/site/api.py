@@ -23,6 +23,7 @@ from placings.board.schema import (
 )
 from placings.games.names import name_slug
 from placings.games.pricing import PriceEntry
+from placings.games.transcripts import Step
 from placings.games.types import Game
 from placings.profiles import Profile
 from placings.replays.events import Event
@@ -31,6 +32,8 @@ from placings.settings import BoardSettings, Settings
 from placings.settings.types import Wanted
 from placings.site.formats import points
 from placings.support.progress import track
+
+STEPS_SUFFIX = ".steps.json.gz"
 
 File = tuple[str, bytes | Iterable[bytes]]  # a path, and its content whole or in pieces
 
@@ -124,6 +127,7 @@ SCHEMAS: dict[str, Any] = {
     "settings": Settings,
     "pricing": dict[str, PriceEntry | None],
     "replay": Replay,
+    "replay-steps": list[Step],
     "replay-event": Event,
 }
 

@@ -17,14 +17,16 @@ from placings.board.cards import Cards
 from placings.board.games import game_views
 from placings.errors import Problem
 from placings.games.names import slug
+from placings.games.transcripts import Step
 from placings.games.types import Game
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite
 from placings.publish.output import as_bytes
 from placings.publish.verify.differences import DETAILS, Difference, Mismatch, differences
 from placings.replays.stored import is_consistent
 from placings.replays.types import Replay
-from placings.site.api import File, PlayerDocument, badge, figure_files
+from placings.site.api import STEPS_SUFFIX, File, PlayerDocument, badge, figure_files
 from placings.site.archive import Archive, paged_games
+from placings.support.files import unpacked
 from placings.support.progress import track
 
 _FILES_AT_ONCE = 64
@@ -143,10 +145,13 @@ class PublishedReplays:
         if game.id is None or game.id not in self.ids:
             return None
         site, path = self.check.site, f"api/replays/{slug(game.id)}.json"
-        if (data := site.find(path)) is None:
+        steps_path = path.removesuffix(".json") + STEPS_SUFFIX
+        data, steps = site.find(path), site.find(steps_path)
+        if data is None or steps is None:
             self.check.absent.append(path)
             return None
         replay = site.decode(data, path, Replay)
+        replay.steps = site.decode(unpacked(steps, site.name(steps_path)), steps_path, list[Step])
         if not is_consistent(replay):
             problem = Problem("its seats, objectives and series do not agree", site.name(path))
             raise Mismatch(site, [problem])

@@ -60,7 +60,7 @@ def _game_pages(pages: Pages) -> Iterator[File]:
         found = pages.replays.find(game.record)
         replay = ReplayView(found, game, pages.name_of) if found else None
         if replay:
-            yield f"api/replays/{game.slug}.json", replay.json
+            yield from replay.files(game.slug)
         yield pages.page(
             f"games/{game.slug}/",
             "game.html",

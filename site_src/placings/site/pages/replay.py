@@ -1,11 +1,13 @@
 """A replay as its game's page shows it: the steps, their boards, and charts over time."""
 
+import gzip
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from placings.board.schema import GameView
 from placings.games.transcripts import Board, Step
@@ -13,6 +15,7 @@ from placings.games.types import Game, Seat, worth
 from placings.games.usage import token_total
 from placings.replays.battle import battle_steps
 from placings.replays.types import Replay
+from placings.site.api import STEPS_SUFFIX, File
 from placings.site.charts.replay import Ground, Series, ground, kind_name, lane_chart, line_chart
 from placings.site.names import DisplayNames
 from placings.site.sides import Subject
@@ -58,9 +61,16 @@ class ReplayView:
         if record.map and record.frames:
             self.ground = ground(record.map, record.objectives)
 
-    @property
-    def json(self) -> bytes:
-        return msgspec.json.encode(self.record)
+    def files(self, slug: str) -> Iterator[File]:
+        """The steps are compressed apart. The page holds them too, and a site may have 1 GB."""
+        yield f"api/replays/{slug}.json", msgspec.json.encode(replace(self.record, steps=[]))
+        steps = gzip.compress(msgspec.json.encode(self.steps), compresslevel=1, mtime=0)
+        yield f"api/replays/{slug}{STEPS_SUFFIX}", steps
+
+    def badge(self, seat: int) -> Markup:
+        """As a macro, this would keep each game's steps in memory, in a cycle of references."""
+        html = Markup('<i class="seat series-{}" aria-hidden="true">{}</i>')
+        return html.format(seat % 8 + 1, self.letters[seat])
 
     @property
     def battle(self) -> dict[str, Any]:
