@@ -68,7 +68,7 @@ def _checks(proposal: Proposal) -> list[Callable[[Trial], bool]]:
         checks += [doubts.check_grouping]
     if proposal.layout is Layout.SEAT_COLUMNS:
         checks.append(doubts.check_mirrors)
-    return [*checks, teams.settle_teams, doubts.check_results]
+    return [*checks, teams.check_teams, doubts.check_results]
 
 
 def _hinted_rows(table: Table, file: File) -> Table:

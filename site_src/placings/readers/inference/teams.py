@@ -1,8 +1,12 @@
-"""Which seats played together. A label makes them a side only if they share a result."""
+"""Working out which seats played together. A label makes them a side only if they share a result.
+
+`name_team` proposes a `team` column by its name. `check_teams` then tests that against the games.
+The words that mark a column as one of sides (`team`, `squad`, `faction`, ...) are not here but in
+`readers/vocabulary.py`: see `is_side` and `FLAG_OF_SIDE`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -39,10 +43,23 @@ _SET_TEAMS = "Set `teams` to true if they play together, or to false if each pla
 _OPPOSITES = {"good": "evil", "evil": "good", "wolf": "village", "mafia": "town", "home": "away"}
 _OPPOSITES |= {"spy": "resistance", "impostor": "crew", "radiant": "dire"}
 _OPPOSITES |= {"red": "blue", "blue": "red"}
-_NAMES_OF_TEAMS = ("name", "side", "color", "colour", "teamname", "id")
+# The keys under which an object in a list of teams may hold that team's name.
+_TEAM_NAME_KEYS = ("name", "side", "color", "colour", "teamname", "id")
 _WINNING_SIDE = re.compile(
     "winn(ing|er)(team|side|faction|role|camp|pair)(id)?|(team|side|faction|camp)(won|winner)"
 )
+# Shared wins are a sign of sides only if more than one in this many games has one.
+_SHARED_WIN_ONE_IN = 5
+# Players change sides, unlike racing drivers, if they have this many labels each on average.
+_LABELS_PER_PLAYER = 1.5
+# With nothing to name the sides, a shared win is taken for chance in up to this many games:
+_CHANCE_MARKED_WINS = 1  # where winners are marked
+_CHANCE_TIED_WINS = 7  # where places or scores tie
+_CHANCE_CAMPS = 3  # where every seat shares its result with another
+# The user is asked about sides once wins are shared in more than this share of the larger games.
+_LEAST_SHARE = 0.5
+_LEAST_SHARE_IF_MARKED = 0.2  # where winners are marked, in more than `_FEW_GAMES`
+_FEW_GAMES = 3
 
 
 def side_columns(proposal: Proposal) -> list[Column]:
@@ -52,8 +69,12 @@ def side_columns(proposal: Proposal) -> list[Column]:
         forms = ["team", "sides?", FLAG_OF_SIDE.pattern, "(team|squad|pair).*", ".*"]
         return next(n for n, form in enumerate(forms) if re.fullmatch(form, plain(column.word)))
 
+    def holds_lists(column: Column) -> bool:
+        values = proposal.values(column.theirs)
+        return len(values) > 0 and text.is_list(values[0])
+
     columns = sorted((c for c in proposal.free(proposal.per_seat) if is_side(c.word)), key=doubt)
-    columns = [c for c in columns if not any(map(text.is_list, proposal.values(c.theirs)[:1]))]
+    columns = [column for column in columns if not holds_lists(column)]
     further = [
         Column(field, theirs)
         for field in ("faction", "role")
@@ -62,14 +83,14 @@ def side_columns(proposal: Proposal) -> list[Column]:
     return columns + further
 
 
-def _is_said(column: Column) -> bool:
-    """Whether its name says that it holds sides, as `team` does and `faction` does not."""
+def _is_named_for_sides(column: Column) -> bool:
+    """Whether a column's name says that it holds sides, as `team` does and `faction` does not."""
     word = plain(column.word)
     return bool(re.match("(team|side|squad|pair)(?!colou?r)", word) or FLAG_OF_SIDE.fullmatch(word))
 
 
 def _map_team(column: Column, proposal: Proposal) -> None:
-    """Under `is_good`, true is `good` and false is `evil`."""
+    """Read a column as `team`. Under a flag such as `is_good`, true is `good` and false `evil`."""
     theirs, values = column.theirs, proposal.values(column.theirs)
     if values and isinstance(values[0], Mapping):
         theirs = f"{theirs}.{'name' if 'name' in values[0] else 'id'}"
@@ -126,23 +147,26 @@ def name_team(proposal: Proposal) -> None:
 
 
 def _name_listed_teams(proposal: Proposal) -> None:
-    """Each item of a list of teams may have a name, by which an object beside it goes."""
+    """Where the file lists each game's teams as objects, read their names as `team`.
+
+    A result that is keyed by those names is then matched to the teams by name.
+    """
     names = [
         column
         for column in proposal.free(proposal.per_seat)
-        if placeholders_in(column.theirs) == ["team"] and plain(column.word) in _NAMES_OF_TEAMS
+        if placeholders_in(column.theirs) == ["team"] and plain(column.word) in _TEAM_NAME_KEYS
     ]
     if not names:
         return
     proposal.map("team", names[0].theirs)
     teams, _, key = str(names[0].theirs).rpartition(".")
-    for answer in islice(side_results(proposal), 1):
-        if str(*answer["fields"].values()).endswith(".{team}"):
-            proposal.key_items_by(teams, key)
+    answer = next(side_results(proposal), None)
+    if answer and str(*answer["fields"].values()).endswith(".{team}"):
+        proposal.key_items_by(teams, key)
 
 
 def _guess_team(proposal: Proposal) -> None:
-    """The column whose labels the winner uses, or else one whose name says that it holds sides."""
+    """Map as `team` the column whose labels the winner uses, or else one named for sides."""
     if not has_result(proposal):
         for column in proposal.free(proposal.per_game):
             if _WINNING_SIDE.fullmatch(plain(column.word)) and "winner" not in proposal.fields:
@@ -151,27 +175,30 @@ def _guess_team(proposal: Proposal) -> None:
     if "team" in proposal.fields or len(as_list(proposal.fields.get("player"))) == 2:
         return
     columns, winners = side_columns(proposal), set(map(side_key, _winner_words(proposal)))
-    for column in columns if winners else ():
-        labels = set(map(side_key, proposal.values(column.theirs)))
-        is_flag = FLAG_OF_SIDE.fullmatch(plain(column.word))
-        # A role that never wins may be on the side of another that does.
-        may_be_finer = mentions(column.word, "roles?") and len(labels) > 2 and labels - winners
-        if (is_flag or winners & labels) and not may_be_finer:
-            _map_team(column, proposal)
-            return
+    if winners:
+        for column in columns:
+            labels = set(map(side_key, proposal.values(column.theirs)))
+            is_flag = FLAG_OF_SIDE.fullmatch(plain(column.word))
+            # A role that never wins may be on the side of another that does.
+            may_be_finer = mentions(column.word, "roles?") and len(labels) > 2 and labels - winners
+            if (is_flag or winners & labels) and not may_be_finer:
+                _map_team(column, proposal)
+                return
     if proposal.hints.teams is False:
         return
     if winners and proposal.fields.get("role") and not any(w[:1].isdigit() for w in winners):
         _ask_for_sides_of_roles(proposal)
     for column in columns:
-        if _is_said(column) or not has_result(proposal):
+        if _is_named_for_sides(column) or not has_result(proposal):
             _map_team(column, proposal)
             return
 
 
 def _sides_from_lists(proposal: Proposal) -> None:
-    """Beside `players`, `teams` or `wolves` may list who was on a side."""
-    for column in proposal.free(proposal.per_game) if proposal.layout is Layout.LISTS else ():
+    """Read the sides from a list beside `players`, such as `teams` or `wolves`."""
+    if proposal.layout is not Layout.LISTS:
+        return
+    for column in proposal.free(proposal.per_game):
         key = str(column.theirs)
         sample = proposal.table.sample(key)
         lists = list(sample.values()) if isinstance(sample, Mapping) else sample
@@ -187,7 +214,7 @@ def _sides_from_lists(proposal: Proposal) -> None:
 
 
 def _ask_for_sides_of_roles(proposal: Proposal) -> NoReturn:
-    """Only the game's rules say that a seer wins with the village, so this is never assumed."""
+    """Stop to ask each role's side: only the game's rules say that a seer wins with the village."""
     roles = sorted(set(map(str, proposal.values(proposal.fields["role"]))))
     proposal.file.faults.unknown_words["team"] = roles
     proposal.file.faults.lacking = "team"
@@ -205,11 +232,13 @@ def side_results(proposal: Proposal) -> Iterator[Change]:
     labels = {*filter(None, proposal.settings.labels.get("team", {}).values())} or labels
     if not labels and "team" in placeholders_in(fields.get("player")):
         labels = set(map(str, table.items(str(fields["player"]).partition(".{")[0]).keys.values))
+    if not labels:
+        return
     keys = set(map(side_key, labels))
-    for column in proposal.free(proposal.per_seat) if labels else ():
+    for column in proposal.free(proposal.per_seat):
         if mentions(column.word, "team|side") and (field := _result_named(column.word)):
             yield naming(field, column.theirs)
-    for column in proposal.free(proposal.per_game) if labels else ():
+    for column in proposal.free(proposal.per_game):
         key, word = str(column.theirs), plain(column.word)
         sample, field = table.sample(key), _result_named(column.word)
         objects = list(sample.values()) if isinstance(sample, Mapping) else sample
@@ -217,7 +246,8 @@ def side_results(proposal: Proposal) -> Iterator[Change]:
         if isinstance(first, Mapping) and is_side(key):
             own_key = next((k for k, v in first.items() if side_key(v) in keys), None)
             results = {_result_named(name): name for name in first}
-            for field in [f for f in ("won", "place", "score") if f in results][:1]:
+            field = next((f for f in ("won", "place", "score") if f in results), None)
+            if field:
                 by = "{team}" if isinstance(sample, Mapping) else f"{{team={own_key}}}"
                 yield naming(field, f"{key}.{by}.{results[field]}")
         elif field and isinstance(sample, Mapping) and keys & set(map(side_key, sample)):
@@ -244,10 +274,12 @@ def _result_named(name: str) -> str | None:
 
 
 def _fill_down_sides(proposal: Proposal) -> None:
-    """A side's label or its result may be on its first row only, as in a merged cell."""
+    """Set `fill_down` if a side's label or result is on its first row only, as in a merged cell."""
     table, fields = proposal.table, proposal.fields
     results = [fields[field] for field in ("place", "score", "won") if fields.get(field)]
-    keys = [fields.get("team"), *results[:1]]
+    keys = [fields.get("team")]
+    if results:
+        keys.append(results[0])
     if proposal.layout is not Layout.SEAT_ROWS or not all(key in table.keys for key in keys):
         return
     team, result = table.column(str(keys[0])), table.column(str(keys[-1]))
@@ -264,16 +296,16 @@ def _fill_down_sides(proposal: Proposal) -> None:
 
 
 class Mates(NamedTuple):
-    """Of each game: what became of the seats that have one label."""
+    """For each game, how its mates fared. Mates are two seats with the same label."""
 
-    met: Bools  # there are such seats
-    apart: Bools  # some of them have different results
-    ahead: Bools  # none do, and some of them won
+    present: Bools  # the game has mates
+    differ: Bools  # some mates have different results
+    won_together: Bools  # no mates differ, and some of them won
     is_stated: Bools  # it has places or a winner, which a side must share. Scores it need not.
 
 
 def _mates(labels: Cells, trial: Trial) -> Mates:
-    """A seat that quit may have a result of its own."""
+    """Compare the results of seats with the same label. One that quit may have its own."""
     draft, game = trial.draft, trial.draft.game_of_seat
     has_quit = draft.column("dropped_turn").given()
     seats = np.flatnonzero(labels.given())
@@ -281,32 +313,33 @@ def _mates(labels: Cells, trial: Trial) -> Mates:
     are_mates = (np.diff(game[seats]) == 0) & (np.diff(labels.codes[seats]) == 0)
     one, other = seats[:-1][are_mates], seats[1:][are_mates]
     results = np.nan_to_num(trial.standing, nan=-np.inf)
-    met, apart, ahead = (
-        np.bincount(game[one], which, len(draft)) > 0
-        for which in (
-            None,
-            (results[one] != results[other]) & ~has_quit[other],
-            trial.is_first[one],
-        )
-    )
-    apart &= trial.is_played
+
+    def games_with(pairs: Bools) -> Bools:
+        return np.bincount(game[one], pairs, len(draft)) > 0
+
+    present = games_with(np.ones(len(one), bool))
+    differ = games_with((results[one] != results[other]) & ~has_quit[other]) & trial.is_played
+    won_together = games_with(trial.is_first[one]) & ~differ & trial.is_decided
     is_stated = draft.any_seat(draft.column("place").given() | (marked_winners(draft) == 1))
-    return Mates(met, apart, ahead & ~apart & trial.is_decided, is_stated)
+    return Mates(present, differ, won_together, is_stated)
 
 
 def _merged(labels: Cells) -> Cells:
     return labels.map(lambda label: name_key(text.as_text(label) or "") or None).merged()
 
 
-def settle_teams(trial: Trial) -> bool:
-    """Whether the mapping had to change, and must be tried again."""
+def check_teams(trial: Trial) -> bool:
+    """Test the proposed sides against the games' results, and mend the mapping or ask.
+
+    Returns whether the mapping changed, and so must be tried again.
+    """
     proposal, draft = trial.proposal, trial.draft
     if proposal.hints.teams is False or proposal.is_published:
         return False
     if IN_LINEUP in draft.columns or "{team}" in draft.columns:
         return _settle_ties(trial)
     if proposal.fields.get("team"):
-        if _is_a_side(trial):
+        if _team_column_holds_sides(trial):
             return False
         proposal.set_aside += as_list(Column("", proposal.fields.pop("team") or "").name)
         proposal.named.discard("team")
@@ -314,13 +347,16 @@ def settle_teams(trial: Trial) -> bool:
     if draft.sizes.max() < 3 or "team" in proposal.fields:
         return False
     for column in side_columns(proposal):
-        if _is_a_side_by_another_name(column, trial):
+        if _adopt_if_it_holds_sides(column, trial):
             return True
     return _settle_shared_results(trial)
 
 
 def _settle_ties(trial: Trial) -> bool:
-    """Where one player always wins alone, those who share a place have only not won."""
+    """Decide whether players who share a place are a side. Returns whether the mapping changed.
+
+    Where one player always wins alone, those who share a place have only not won.
+    """
     proposal, draft = trial.proposal, trial.draft
     if not proposal.fields.get("order") or proposal.settings.teams is not None:
         return False
@@ -331,7 +367,11 @@ def _settle_ties(trial: Trial) -> bool:
     several = draft.count(position == 0) > 1
     if not larger.any() and AND not in str(proposal.fields["order"]):
         return False
-    if "team" in proposal.hints.fields or 5 * several.sum() > larger.sum() or not larger.any():
+    if (
+        "team" in proposal.hints.fields
+        or _SHARED_WIN_ONE_IN * several.sum() > larger.sum()
+        or not larger.any()
+    ):
         proposal.adopt(teams=True)
     elif several.any() or "order" in proposal.named:
         message = f"one player wins alone in {trial.share(~several)}"
@@ -341,48 +381,56 @@ def _settle_ties(trial: Trial) -> bool:
     return True
 
 
-def _is_a_side(trial: Trial) -> bool:
-    """Whether the column that is read as `team` holds sides, and not a racing constructor."""
+def _team_column_holds_sides(trial: Trial) -> bool:
+    """Whether the column read as `team` holds sides, and not labels such as a racing constructor.
+
+    Stops with a question if the results leave that in doubt.
+    """
     proposal, draft, settings = trial.proposal, trial.draft, trial.file.settings
     labels = _merged(draft.column("team"))
     mates, label = _mates(labels, trial), proposal.label("team")
     winners = set(map(side_key, _winner_words(proposal)))
     is_needed = seating_field(trial.file) == "team"
     is_needed = is_needed or not winners.isdisjoint(map(side_key, filter(None, labels.values)))
-    if not mates.met.any():
+    if not mates.present.any():
         is_wanted = "team" in (*settings.ratings_by, *settings.adjust_for)
         may_come = not labels.given().any() or trial.file.batch is not None
         return is_wanted or may_come or is_needed
-    is_shown = mates.ahead.any() or bool(trial.file.batch and trial.file.batch.known_sides)
-    if mates.apart.sum() > (mates.ahead & mates.is_stated).sum():
+    is_shown = mates.won_together.any() or bool(trial.file.batch and trial.file.batch.known_sides)
+    if mates.differ.sum() > (mates.won_together & mates.is_stated).sum():
         _check_side_results(labels, mates, trial)
     if settings.teams or not {*proposal.table.keys}.isdisjoint(MARKS):
         return True
-    if not mates.apart.any():
+    if not mates.differ.any():
         # Where only a winner is named, any two of the others share a result.
-        is_usual_there = 2 * (mates.met & trial.is_decided).sum() > trial.is_decided.sum()
+        is_usual_there = 2 * (mates.present & trial.is_decided).sum() > trial.is_decided.sum()
         if proposal.is_own or is_needed or is_shown or is_usual_there:
             return True
         if draft.sizes.max() > 2 and not trial.is_per_game(labels):
-            _ask(labels, mates.met, "may be sides", trial, ALONE, TOGETHER)
-    elif not (mates.apart & mates.is_stated).any():
+            _ask_about_labels(labels, mates.present, "may be sides", trial, ALONE, TOGETHER)
+    elif not (mates.differ & mates.is_stated).any():
         if is_shown or _look_like_sides(labels, mates, trial):
-            _ask(labels, mates.apart, "have scores of their own", trial, TOGETHER, ALONE)
+            _ask_about_labels(
+                labels, mates.differ, "have scores of their own", trial, TOGETHER, ALONE
+            )
     elif is_shown:
-        message = f"team-mates share a result in {trial.share(mates.met & ~mates.apart)}"
-        if not mates.ahead.any():
+        message = f"team-mates share a result in {trial.share(mates.present & ~mates.differ)}"
+        if not mates.won_together.any():
             message = "team-mates share a result in the arena's games"
         fix = "Give every seat its side's result. If these are not sides, set `teams: false`."
-        answers = [ALONE] if 0 < mates.ahead.sum() <= mates.apart.sum() else []
-        trial.ask(mates.apart, label, f"{message}, but not in this one", fix, *answers)
+        answers = [ALONE] if 0 < mates.won_together.sum() <= mates.differ.sum() else []
+        trial.ask(mates.differ, label, f"{message}, but not in this one", fix, *answers)
     elif "won" in draft.columns and _win_together(labels, trial):
         sign = "win together, but have places of their own"
-        _ask(labels, mates.apart, sign, trial, naming("place", None), ALONE)
+        _ask_about_labels(labels, mates.differ, sign, trial, naming("place", None), ALONE)
     return False
 
 
 def _check_side_results(labels: Cells, mates: Mates, trial: Trial) -> None:
-    """Neither a sum of scores nor a free-for-all stands in for what the file says of the sides."""
+    """Stop with a question if the file gives each side a result that is not read.
+
+    Neither a sum of scores nor a free-for-all may stand in for that result.
+    """
     proposal = trial.proposal
     unread = [c for c in trial.unread if mentions(c.word, "team|side") and _result_named(c.word)]
     answers = list(side_results(proposal))[:1]
@@ -393,40 +441,49 @@ def _check_side_results(labels: Cells, mates: Mates, trial: Trial) -> None:
     if proposal.hints.teams and any(are_sums):
         return
     if answers or unread:
-        (field, theirs), *_ = answers[0]["fields"].items() if answers else [("", unread[0].name)]
+        if answers:
+            field, theirs = next(iter(answers[0]["fields"].items()))
+        else:
+            field, theirs = "", unread[0].name
         unmapped = {f: None for f in ("place", "won", "winner") if proposal.fields.get(f)}
         answers = [answer | {"fields": unmapped | answer["fields"]} for answer in answers]
         if answers and not (proposal.hints.teams or _look_like_sides(labels, mates, trial)):
             answers.insert(0, ALONE)  # as in racing, where teams have points too
         message = "is not read, but gives each side a result, where its seats have their own"
         fix = "Say which decides under `fields`, list it under `ignore`, or set `teams: false`."
-        trial.ask(mates.apart, str(Column(field, theirs)), message, fix, *answers)
+        trial.ask(mates.differ, str(Column(field, theirs)), message, fix, *answers)
 
 
 def _look_like_sides(labels: Cells, mates: Mates, trial: Trial) -> bool:
-    """Players change between them, or they meet two at a time. Racing teams do neither."""
+    """Whether players move between the labels, or labels meet in twos, unlike racing teams."""
     seats, game, players = labels.given(), trial.draft.game_of_seat, trial.draft.contestants()
-    joined = len(distinct_rows(np.column_stack([players, labels.codes])[seats])[0])
-    sides = distinct_rows(np.column_stack([game, labels.codes]))[0]
+    memberships, _ = distinct_rows(np.column_stack([players, labels.codes])[seats])
+    sides, _ = distinct_rows(np.column_stack([game, labels.codes]))
     are_pairs = (np.bincount(game[sides]) == 2).all()
-    is_usual_there = 2 * mates.met.sum() > len(trial.draft) and not trial.is_per_game(labels)
-    return bool(is_usual_there and (are_pairs or 2 * joined >= 3 * len(np.unique(players[seats]))))
+    is_usual_there = 2 * mates.present.sum() > len(trial.draft) and not trial.is_per_game(labels)
+    players_move = len(memberships) >= _LABELS_PER_PLAYER * len(np.unique(players[seats]))
+    return bool(is_usual_there and (are_pairs or players_move))
 
 
 def _win_together(labels: Cells, trial: Trial) -> bool:
-    sides = distinct_rows(np.column_stack([trial.draft.game_of_seat, labels.codes]))[1]
+    _, sides = distinct_rows(np.column_stack([trial.draft.game_of_seat, labels.codes]))
     won, seats = np.bincount(sides, marked_winners(trial.draft) == 1), np.bincount(sides)
     return bool((won > 1).any() and ((won == 0) | (won == seats)).all())
 
 
-def _ask(labels: Cells, games: Bools, sign: str, trial: Trial, *answers: Change) -> NoReturn:
+def _ask_about_labels(
+    labels: Cells, games: Bools, sign: str, trial: Trial, *answers: Change
+) -> NoReturn:
     label = next(filter(None, labels.take(games[trial.draft.game_of_seat]).tolist()))
     message = f"seats with one label, such as {quoted(label)}, {sign}"
     trial.ask(games, trial.proposal.label("team"), message, _SET_TEAMS, *answers)
 
 
-def _is_a_side_by_another_name(column: Column, trial: Trial) -> bool:
-    """A role is a side if it wins alone. Roles that always share a result are one side."""
+def _adopt_if_it_holds_sides(column: Column, trial: Trial) -> bool:
+    """Map a column such as `role` as `team` if its labels act as sides. Returns whether it did.
+
+    A role is a side if it wins alone. Roles that always share a result are one side.
+    """
     proposal, written = trial.proposal, trial.cells(column).map(text.as_text)
     labels = _merged(written)
     mates = _mates(labels, trial)
@@ -435,24 +492,26 @@ def _is_a_side_by_another_name(column: Column, trial: Trial) -> bool:
     if batch and names and names <= batch.known_sides and not proposal.is_own:
         _map_team(column, proposal)
         return True
-    may_be_roles = mates.ahead.any() and not mates.apart.any() and is_split.any()
+    may_be_roles = mates.won_together.any() and not mates.differ.any() and is_split.any()
     camps = _camps(written.merged(), trial) if may_be_roles else {}
     if camps:
         if not proposal.hints.teams:
             answer: Change = {"fields": {"team": column.name, "role": column.name}}
             answer["labels"] = {"team": camps}
-            _ask(labels, mates.ahead, "win together with other roles", trial, answer, ALONE)
+            _ask_about_labels(
+                labels, mates.won_together, "win together with other roles", trial, answer, ALONE
+            )
         proposal.map("team", column.theirs)
         proposal.adopt(labels={"team": camps})
         return True
-    if mates.ahead.sum() <= (mates.apart | is_split).sum():
+    if mates.won_together.sum() <= (mates.differ | is_split).sum():
         return False
     winning = np.unique(labels.codes[trial.is_first & trial.is_decided[trial.draft.game_of_seat]])
     if mentions(column.word, "roles?") and len(np.unique(labels.codes)) > max(2, len(winning)):
         return False
-    if not proposal.hints.teams and (proposal.is_own or (mates.apart | is_split).any()):
+    if not proposal.hints.teams and (proposal.is_own or (mates.differ | is_split).any()):
         answers = naming("team", column.name), ALONE
-        _ask(labels, mates.ahead, "mostly win together", trial, *answers)
+        _ask_about_labels(labels, mates.won_together, "mostly win together", trial, *answers)
     _map_team(column, proposal)
     return True
 
@@ -480,15 +539,18 @@ def _camps(roles: Cells, trial: Trial) -> dict[str, str]:
 
 
 def _settle_shared_results(trial: Trial) -> bool:
-    """Sides that no column names still show, as games of several winners and then the rest."""
-    proposal, draft, is_said = trial.proposal, trial.draft, trial.proposal.hints.teams
+    """Look for sides that no column names. Returns whether the mapping changed.
+
+    Such sides show as games of several winners and then the rest.
+    """
+    proposal, draft, has_teams = trial.proposal, trial.draft, trial.proposal.hints.teams
     if proposal.is_own:
         return False
     larger = trial.is_decided & (draft.sizes > 2)
     several = larger & (draft.count(trial.is_first) > 1)
-    if is_said:
+    if has_teams:
         was_labelled = proposal.set_aside and any(map(is_side, proposal.set_aside))
-        if 5 * several.sum() > larger.sum() and not was_labelled:
+        if _SHARED_WIN_ONE_IN * several.sum() > larger.sum() and not was_labelled:
             return False
         proposal.map("team", None)
         proposal.remarks.append("nothing says who played together, so each plays alone")
@@ -501,9 +563,12 @@ def _settle_shared_results(trial: Trial) -> bool:
     camps = several & ~draft.any_seat(np.bincount(side)[side] == 1)
     shared = camps | (several & ~trial.varies(side, ~trial.is_first))
     is_marked = not any(proposal.fields.get(field) for field in ("place", "order", "score"))
-    is_beyond_chance = shared.sum() > (1 if is_marked else 7) or camps.sum() > 3
+    by_chance = _CHANCE_MARKED_WINS if is_marked else _CHANCE_TIED_WINS
+    is_beyond_chance = shared.sum() > by_chance or camps.sum() > _CHANCE_CAMPS
     is_beyond_chance = is_beyond_chance or 1 < camps.sum() == larger.sum()
-    least_share = 0.2 if is_marked and shared.sum() > 3 else 0.5
+    least_share = (
+        _LEAST_SHARE_IF_MARKED if is_marked and shared.sum() > _FEW_GAMES else _LEAST_SHARE
+    )
     if is_beyond_chance and shared.sum() > least_share * larger.sum():
         message = f"several players win together in {trial.share(shared)}"
         trial.ask(shared, "teams", message, _SET_TEAMS, TOGETHER, ALONE)
