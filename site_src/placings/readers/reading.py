@@ -23,7 +23,7 @@ from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
 from placings.readers.mapping.seats import refuse_missing, seating_field
-from placings.readers.table import Table, has_our_marks
+from placings.readers.table import Table, is_written_by_placings
 from placings.readers.validate import validate, warn_of_disagreements
 from placings.readers.values.text import is_nothing
 from placings.settings import Settings
@@ -100,7 +100,7 @@ def _refuse_further_seats(unread: list[str], table: Table, file: File) -> None:
 
 def is_published(table: Table, file: File) -> bool:
     """Whether a site, a harvest or `record` wrote it, so its results have passed the checks."""
-    return file.is_own and has_our_marks(table)
+    return file.is_own and is_written_by_placings(table)
 
 
 def _own_mapping(table: Table, file: File) -> Settings | None:

@@ -29,9 +29,15 @@ class Items(NamedTuple):
 
 @dataclass(eq=False)
 class Table:
+    """A file's rows or records, under the file's own column names, before any mapping.
+
+    `keys` are those names, and `column(key)` gives the cells of one, loading them when they are
+    first asked for. A column of lists or objects can be opened as a table of its own with `items`.
+    """
+
     keys: Sequence[str]
     load: Callable[[str], Cells]  # called at most once for each key
-    lines: Ints
+    lines: Ints  # per row: its line in the file, for messages
     is_grid: bool = True  # every row has every key, so a key that is not here is not in the file
     # Lists of objects as each row's count and one table of them all, which takes far less memory.
     inner: dict[str, tuple[Ints, "Table"]] = field(default_factory=dict)
@@ -43,7 +49,11 @@ class Table:
     @classmethod
     def of_records(cls, records: Sequence[dict[Any, Any]], lines: Ints) -> "Table":
         keys = [key for key in dict.fromkeys(chain.from_iterable(records)) if isinstance(key, str)]
-        return cls(keys, lambda k: Cells.of(list(map(dict.get, records, repeat(k)))), lines, False)
+
+        def load(key: str) -> Cells:
+            return Cells.of(list(map(dict.get, records, repeat(key))))
+
+        return cls(keys, load, lines, is_grid=False)
 
     @classmethod
     def of_items(cls, items: list[Any], lines: Ints) -> "Table":
@@ -58,7 +68,7 @@ class Table:
         def load(key: str) -> Cells:
             return Cells.of(items) if key == ITSELF else objects.load(key)
 
-        return cls([ITSELF, *objects.keys], load, lines, False)
+        return cls([ITSELF, *objects.keys], load, lines, is_grid=False)
 
     @classmethod
     def joined(cls, parts: Sequence["Table"]) -> "Table":
@@ -84,19 +94,24 @@ class Table:
         return any(key != ITSELF for key in self.keys)
 
     def take(self, rows: Ints) -> "Table":
-        """Only these rows. Records keep only the keys that some of these have."""
+        """A table of only these rows. Records keep only the keys that some of these rows have."""
         inner = {
             key: (sizes[rows], items.take(spans(offsets_of(sizes)[rows], sizes[rows])))
             for key, (sizes, items) in self.inner.items()
         }
-        lines = self.lines[rows]
-        part = Table([], lambda k: self.column(k).take(rows).compact(), lines, self.is_grid, inner)
-        part.keys = [*self.keys]
-        part.keys = [k for k in self.keys if self.is_grid or part.sample(k) is not None]
+
+        def load(key: str) -> Cells:
+            return self.column(key).take(rows).compact()
+
+        part = Table([*self.keys], load, self.lines[rows], self.is_grid, inner)
+        if not self.is_grid:
+            # `sample` reads only the keys that a table has, so `part` had to start with them all.
+            keys_with_values = [key for key in self.keys if part.sample(key) is not None]
+            part.keys = keys_with_values
         return part
 
     def with_columns(self, columns: Mapping[str, Cells]) -> "Table":
-        """With these in place of its own."""
+        """A copy of the table, with these columns in place of those that have the same keys."""
         if not columns:
             return self
         inner = {key: items for key, items in self.inner.items() if key not in columns}
@@ -151,13 +166,15 @@ class Table:
         return [value for value in values if not is_nothing(value)]
 
     def sample(self, key: str) -> Any:
-        """The first value that is not null."""
+        """A column's first value that is not null. For a key of `inner`, the first row's list."""
         if key in self.inner:
             sizes, items = self.inner[key]
+            if len(sizes) == 0 or sizes[0] == 0:
+                return None
             return [
                 {name: items.column(name)[index] for name in items.keys}
-                for index in range(sizes[:1].sum())
-            ] or None
+                for index in range(sizes[0])
+            ]
         if key in self.measures:
             return self.measures[key][0]
         return next((value for value in self.column(key).values if value is not None), None)
@@ -189,11 +206,12 @@ class Table:
             if set(map(type, cells)) == {list}:
                 items = list(chain.from_iterable(cells))
             else:
-                for row, cell in enumerate(cells) if set(map(type, cells)) != {dict} else ():
-                    if not isinstance(cell, Mapping):
-                        if not (is_list(cell) or is_nothing(cell)):
-                            misfits.append(row)
-                        cells[row] = dict(enumerate(cell)) if is_list(cell) else {}
+                if set(map(type, cells)) != {dict}:
+                    for row, cell in enumerate(cells):
+                        if not isinstance(cell, Mapping):
+                            if not (is_list(cell) or is_nothing(cell)):
+                                misfits.append(row)
+                            cells[row] = dict(enumerate(cell)) if is_list(cell) else {}
                 items = [item for cell in cells for item in cell.values()]
                 keys = Cells.of(list(chain.from_iterable(cells)))
             sizes = np.fromiter(map(len, cells), np.int64, len(cells))
@@ -202,8 +220,11 @@ class Table:
         return Items(np.repeat(np.arange(len(self)), sizes), keys, table, misfits)
 
 
-def has_our_marks(table: Table) -> bool:
-    """Whether a site, a harvest or `record` wrote these games, which have passed the checks."""
+def is_written_by_placings(table: Table) -> bool:
+    """Whether the table has a field that only a site, a harvest or `record` writes.
+
+    Such games have already passed the checks.
+    """
     keys = {*table.keys, *table.items("seats").table.keys}
     return not keys.isdisjoint([*RECOMPUTED, "count"])
 

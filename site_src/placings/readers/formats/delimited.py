@@ -26,7 +26,7 @@ def delimited_tables(text: TextIO, ends_mid_line: bool, file: File) -> list[Tabl
     top = text.read(64 * 1024)
     text.seek(0)
     marks = [mark for mark in _NAMES if mark in top] or [","]
-    delimiter = max(marks, key=lambda mark: find_header(_top_rows(top, mark), file)[1])
+    delimiter = max(marks, key=lambda mark: find_header(_top_rows(top, mark), file).certainty)
     file.format, file.prefers_comma = _NAMES[delimiter], delimiter == ";"
     return grid_table(_batches(text, delimiter, ends_mid_line, file), file, is_text=True)
 

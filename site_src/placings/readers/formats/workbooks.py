@@ -72,7 +72,7 @@ def _fill_merges(rows: list[Row], merges: list[_Merge]) -> None:
 
 def _refuse_unsaved(unsaved: Iterable[_Position], rows: list[Row], file: File) -> None:
     """A program that writes a formula may not work it out, and calamine then gives a blank."""
-    header, _ = find_header(rows, file)
+    header = find_header(rows, file).row
     keys = list(column_keys(rows[header]))
     ignored = set(map(plain, file.settings.ignore))
     for row, column in unsaved:

@@ -21,7 +21,7 @@ from placings.readers.fields import (
 from placings.readers.file import BadCellError, Change, File, merged
 from placings.readers.mapping.paths import Matches, Paths
 from placings.readers.mapping.rows import chosen_rows, with_cells_prepared
-from placings.readers.table import Table, has_our_marks
+from placings.readers.table import Table, is_written_by_placings
 from placings.readers.values import numbers, text
 from placings.readers.values.dates import looks_like_date
 from placings.settings import Settings
@@ -107,7 +107,7 @@ class Proposal:
 
     @property
     def is_published(self) -> bool:
-        return self.is_own and has_our_marks(self.table)
+        return self.is_own and is_written_by_placings(self.table)
 
     def keep_only(self, key: str, wanted: Wanted) -> None:
         self.adopt(rows={key: wanted})

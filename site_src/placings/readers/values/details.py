@@ -1,6 +1,7 @@
 """Cells that hold an object or a list: tags, stats, history, usage and rates."""
 
 from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -20,7 +21,8 @@ _Count = Annotated[int, msgspec.Meta(ge=0, le=MOST_TOKENS)]
 _Whole = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
 
 
-def _object(value: Any, parse: Callable[[Any], Any]) -> dict[str, Any] | None:
+def _parse_object(value: Any, parse: Callable[[Any], Any]) -> dict[str, Any] | None:
+    """Parse each value of a cell that holds an object, and drop the values that are empty."""
     if text.is_nothing(value):
         return None
     if not isinstance(value, Mapping):
@@ -30,7 +32,8 @@ def _object(value: Any, parse: Callable[[Any], Any]) -> dict[str, Any] | None:
         try:
             parsed[text.encodable(str(key))] = parse(item)
         except BadCellError as error:
-            raise BadCellError(f"{quoted(key)}: {error.args[0]}", error.args[1]) from None
+            message, fix, *_ = error.args
+            raise BadCellError(f"{quoted(key)}: {message}", fix) from None
     return {key: item for key, item in parsed.items() if item is not None}
 
 
@@ -43,13 +46,14 @@ def _stat(value: Any) -> float | None:
 
 
 def stats(value: Any) -> dict[str, float] | None:
-    return _object(value, _stat)
+    return _parse_object(value, _stat)
 
 
 def are_clean_stats(cells: list[Any]) -> bool:
     """Whether `stats` would leave every cell as it is: many times faster than calling it."""
     try:
         msgspec.convert(cells, list[dict[str, _Whole | _Finite] | None])
+        # Called only for its error: a key with a lone surrogate converts, but cannot be written.
         msgspec.json.encode(cells)
     except (msgspec.MsgspecError, TypeError, ValueError):
         return False
@@ -65,10 +69,10 @@ def tag(value: Any) -> Scalar | None:
 
 
 def tags(value: Any) -> dict[str, Scalar] | None:
-    """A list of words is a tag for each word."""
+    """Parse a cell of tags: an object, or a list of words that each become a tag."""
     if text.is_list(value) and all(isinstance(word, str) for word in value):
         value = dict.fromkeys(value, True)
-    return _object(value, tag)
+    return _parse_object(value, tag)
 
 
 def _converted(value: Any, kind: Any, form: str) -> Any:
@@ -96,7 +100,7 @@ def history(value: Any) -> list[Turn] | None:
 
 
 def _check_turns(written: Any, turns: list[Turn], form: str) -> None:
-    """A turn may have other fields, but not in place of one of ours: that would count as 0."""
+    """Refuse a number that is not finite, and a misspelt field, which would count as 0."""
     if not all(abs(n) < numbers.LARGEST for turn in turns for n in msgspec.structs.astuple(turn)):
         raise BadCellError("holds a number that is not finite", f"Write {form}.")
     ours = set(Turn.__struct_fields__)
@@ -143,17 +147,18 @@ def plain_usage(cells: Cells) -> Cells | None:
 def distinct_objects(cells: Cells) -> Cells:
     """Equal objects as one value, to be parsed once: a harvest gives every seat its `rates`."""
     try:
-        texts = Cells.of(list(map(msgspec.json.encode, cells.values)))
+        encoded = Cells.of(list(map(msgspec.json.encode, cells.values)))
     except (TypeError, ValueError):
         return cells
-    if any(b"null" in text[1:] for text in texts.values):  # which may have been a NaN
+    # NaN is encoded as null too, so objects with a null inside may differ and yet encode alike.
+    if any(b"null" in json and json != b"null" for json in encoded.values):
         return cells
-    firsts = np.unique(texts.codes, return_index=True)[1].tolist()
-    return Cells(texts.codes[cells.codes], [cells.values[index] for index in firsts])
+    _, firsts = np.unique(encoded.codes, return_index=True)
+    return Cells(encoded.codes[cells.codes], [cells.values[index] for index in firsts.tolist()])
 
 
 def usage(value: Any) -> tuple[Usage | None, float | None] | None:
-    """The token counts, and what the provider says that it charged."""
+    """Parse a cell of usage into its token counts, and what the provider says it charged."""
     if text.is_nothing(value):
         return None
     try:
@@ -176,24 +181,26 @@ def fold_details(columns: dict[str, Cells]) -> None:
 
     if "usage" in columns:
         pairs = columns["usage"].map(lambda pair: pair or (None, None))
-        columns["usage"] = pairs.map(lambda pair: pair[0])
-        if (charged := pairs.map(lambda pair: pair[1])).given().any():
+        tokens, charged = pairs.map(itemgetter(0)), pairs.map(itemgetter(1))
+        columns["usage"] = tokens
+        if charged.given().any():
             fill("reported_cost", charged)
     if counts := {name: columns.pop(name) for name in TOKENS if name in columns}:
-        made = _objects(counts).map(lambda found: found and _usage(found))
+        made = _objects_from_columns(counts).map(lambda found: found and _usage_from_counts(found))
         fill("usage", made)
     for field in ("tags", "stats"):
         names = [name for name in columns if name.startswith(f"{field}.")]
         if parts := {name.partition(".")[2]: columns.pop(name) for name in names}:
             tidy = _whole_if_it_is if field == "stats" else tag
-            made = _objects({name: cells.map(tidy) for name, cells in parts.items()})
+            made = _objects_from_columns({name: cells.map(tidy) for name, cells in parts.items()})
             if field in columns:
                 both = zip(columns[field].array(), made.array(), strict=True)
                 made = Cells.of([{**a, **b} if a and b else a or b for a, b in both])
             columns[field] = made
 
 
-def _usage(counts: dict[str, float]) -> Usage | None:
+def _usage_from_counts(counts: dict[str, float]) -> Usage | None:
+    """A seat's usage from columns such as `input_tokens`; None if every count is 0."""
     whole: dict[str, Any] = {name: round(count) for name, count in counts.items()}
     long_lived = whole.get("cache_write_1h_tokens", 0) + whole.get("cache_write_12h_tokens", 0)
     if long_lived > whole.get("cache_write_tokens", 0):
@@ -201,7 +208,8 @@ def _usage(counts: dict[str, float]) -> Usage | None:
     return Usage(**whole) if any(whole.values()) else None
 
 
-def _objects(columns: dict[str, Cells]) -> Cells:
+def _objects_from_columns(columns: dict[str, Cells]) -> Cells:
+    """Join columns into one column of objects, keyed by their names. Empty cells are left out."""
     rows = zip(*(cells.array() for cells in columns.values()), strict=True)
     pairs = (zip(columns, row, strict=True) for row in rows)
     return Cells.of([{key: v for key, v in row if v is not None} or None for row in pairs])
