@@ -28,7 +28,9 @@ from placings.site.archive import Archive, paged_games
 from placings.support.progress import track
 
 _FILES_AT_ONCE = 64
-_CODE = re.compile(r"<(script|style)\b.*?</\1\s*>|<!--.*?-->", re.DOTALL | re.IGNORECASE)
+_SCRIPT_STYLE_OR_COMMENT = re.compile(
+    r"<(script|style)\b.*?</\1\s*>|<!--.*?-->", re.DOTALL | re.IGNORECASE
+)
 _TAG = re.compile(r'<meta [^<>]*?content="([^"]*)"[^<>]*>|<[^<>]*>')
 
 
@@ -41,15 +43,21 @@ class FileCheck:
     api_files: int = 0
     pages: int = 0
     absent: list[str] = field(default_factory=list)
-    cards: dict[str, PlayerDocument] = field(default_factory=dict)
+    # By player: the published files that proved right, from which the pages are drawn again.
+    player_documents: dict[str, PlayerDocument] = field(default_factory=dict)
 
-    def compare_api(self, game_pages: int | None, cards: int, replays: set[str]) -> None:
-        """If `game_pages` is not known, games are compared until one has no file."""
-        settings = msgspec.structs.replace(self.board.settings, cards=cards)
+    def compare_api(self, game_pages: int | None, card_limit: int, replays: set[str]) -> None:
+        """Raise if an API file differs from what the board gives.
+
+        `game_pages` and `card_limit` are the site's `game_pages` and `cards` settings, and
+        `replays` has the ids of the games with a replay. If `game_pages` is not known, games are
+        compared, newest first, until one has no file.
+        """
+        settings = msgspec.structs.replace(self.board.settings, cards=card_limit)
         self.board = board = replace(self.board, settings=settings)
         problems = []
-        newest = len(board.games) if game_pages is None else game_pages
-        paged = paged_games(board, newest, replays.__contains__)
+        games_with_pages = len(board.games) if game_pages is None else game_pages
+        paged = paged_games(board, games_with_pages, replays.__contains__)
         archive = () if game_pages is None else Archive(board, paged).files()
         games = (
             (f"api/games/{game.slug}.json", msgspec.json.encode(game))
@@ -57,11 +65,11 @@ class FileCheck:
         )
         others = chain(_api_files(board), archive)
         for files, open_ended in ((others, False), (games, game_pages is None)):
-            for path, data, expected in self._present(files, open_ended):
+            for path, data, expected in self._fetch_published(files, open_ended):
                 found = self._api_differences(path, data, expected)
                 if path.startswith("api/players/") and not found:
-                    card = self.site.decode(data, path, PlayerDocument)
-                    self.cards[card.standing.player] = card
+                    document = self.site.decode(data, path, PlayerDocument)
+                    self.player_documents[document.standing.player] = document
                 problems += [difference.in_file(self.site.name(path)) for difference in found]
                 self.api_files += 1
         if problems:
@@ -71,7 +79,7 @@ class FileCheck:
         """Raise if a page's text differs. Only text: a host may add scripts, and an arena CSS."""
         problems = []
         drawn = ((p, page) for p, page in pages if p.endswith((".html", ".xml", ".svg")))
-        for path, data, expected in self._present(drawn):
+        for path, data, expected in self._fetch_published(drawn):
             if self._lacks_source(path):
                 continue
             if not path.endswith(".svg"):
@@ -88,12 +96,12 @@ class FileCheck:
         source = {"players": "players", "games": "replays"}.get(folder)
         return f"api/{source}/{name}.json" in self.absent
 
-    def _present(
+    def _fetch_published(
         self, files: Iterable[File], open_ended: bool = False
     ) -> Iterator[tuple[str, bytes, bytes]]:
-        """Each path that the site has, with its content and what that should be.
+        """Fetch each of `files` from the site. Yields its path, published and expected content.
 
-        If `open_ended`, the first file that is absent ends the list.
+        A file that the site lacks is added to `absent`, or ends the list if `open_ended`.
         """
         files = iter(track(files, "Comparing files"))
         with ThreadPoolExecutor(8) as pool:
@@ -114,10 +122,11 @@ class FileCheck:
             sides = (side.decode(errors="replace").splitlines() for side in (data, expected))
             rows = enumerate(zip_longest(*sides), 1)
             return [Difference(("line", n), a, b) for n, (a, b) in rows if a != b]
-        theirs, ours = self.site.decode(data, path, dict), msgspec.json.decode(expected)
+        published, recomputed = self.site.decode(data, path, dict), msgspec.json.decode(expected)
         # Profiles, and a badge's label and colour, do not come from the games.
-        found = differences({key: theirs[key] for key in ours if key in theirs}, ours)
-        return [d for d in found if not self._is_rounding(d, ours)]
+        comparable = {key: published[key] for key in recomputed if key in published}
+        found = differences(comparable, recomputed)
+        return [d for d in found if not self._is_rounding(d, recomputed)]
 
     def _is_rounding(self, difference: Difference, file: dict[str, Any]) -> bool:
         part, name = difference.path[0], difference.path[-1]
@@ -154,7 +163,10 @@ class PublishedReplays:
 
 
 def _api_files(board: Board) -> Iterator[File]:
-    yield from (file for file in figure_files(board) if file[0] not in (RATINGS, GAMES))
+    """The API files that a board gives, less the two that the refit has already compared."""
+    for path, content in figure_files(board):
+        if path not in (RATINGS, GAMES):
+            yield path, content
     for card in Cards(board):
         slug, message = card.standing.slug, badge(board, card.standing, "", "").message
         yield f"api/players/{slug}.json", msgspec.json.encode(card)
@@ -163,20 +175,21 @@ def _api_files(board: Board) -> Iterator[File]:
 
 def _words(page: bytes) -> list[str]:
     """The words that a reader of the page sees, and those of its `meta` tags."""
-    markup = _CODE.sub("", page.decode(errors="replace"))
+    markup = _SCRIPT_STYLE_OR_COMMENT.sub("", page.decode(errors="replace"))
     return unescape(_TAG.sub(lambda tag: f" {tag[1] or ''} ", markup)).split()
 
 
-def _changes(theirs: list[str], ours: list[str]) -> Iterator[str]:
+def _changes(published: list[str], expected: list[str]) -> Iterator[str]:
     """Describe the first few changes between two lists of words. All could take minutes."""
-    if theirs == ours:
+    if published == expected:
         return
-    first = next(index for index, (a, b) in enumerate(zip_longest(theirs, ours)) if a != b)
+    first = next(index for index, (a, b) in enumerate(zip_longest(published, expected)) if a != b)
     start = max(0, first - 4)
-    theirs, ours = theirs[start : start + 300], ours[start : start + 300]
-    opcodes = SequenceMatcher(None, theirs, ours).get_opcodes()
+    published, expected = published[start : start + 300], expected[start : start + 300]
+    opcodes = SequenceMatcher(None, published, expected).get_opcodes()
     edits = [edit for edit in opcodes if edit[0] != "equal"]
-    for _, their_start, their_end, our_start, our_end in edits[:3]:
-        before = " ".join(theirs[:their_start][-4:])
-        said, meant = " ".join(theirs[their_start:their_end]), " ".join(ours[our_start:our_end])
+    for _, published_start, published_end, expected_start, expected_end in edits[:3]:
+        before = " ".join(published[:published_start][-4:])
+        said = " ".join(published[published_start:published_end])
+        meant = " ".join(expected[expected_start:expected_end])
         yield f"after {before!r}, {Difference((), said, meant)}"

@@ -75,9 +75,9 @@ def verify(address: str, report: Report) -> list[Verified]:
     layout = site.decode(data, _SITE, SiteDocument) if data else None
     game_pages = _page_settings(Settings(), layout).game_pages if layout else None
     replays = set(layout.replays if layout else ())
-    cards = (_page_settings(Settings(), layout) if layout else Settings()).cards
+    card_limit = (_page_settings(Settings(), layout) if layout else Settings()).cards
     if same_version:
-        verified[0].files.compare_api(game_pages, cards, replays)
+        verified[0].files.compare_api(game_pages, card_limit, replays)
     entries = site.decode(site.find(_BOARDS) or b"[]", _BOARDS, list[BoardEntry])
     for entry in entries:
         # The path comes from the name, so that a site cannot send us elsewhere.
@@ -88,7 +88,7 @@ def verify(address: str, report: Report) -> list[Verified]:
             continue
         verified.append(_verify_board(inner, entry.name))
         if same_version:
-            verified[-1].files.compare_api(game_pages, cards, replays)
+            verified[-1].files.compare_api(game_pages, card_limit, replays)
         _check_selection(inner, entry, verified[0].files.board, verified[-1].files.board)
 
     if same_version and site.find("index.html") is None:
@@ -200,7 +200,7 @@ def _compare_pages(
     if not with_method:
         report.warn("The site has method pages of its own, so those were not compared.")
     for files in (one.files for one in verified):
-        cards = files.cards
+        cards = files.player_documents
         board = files.board.as_published(_page_settings(files.board.settings, layout), cards)
         people = People({name: card.profile for name, card in cards.items() if card.profile})
         pages = Pages(board, names, theme, people, PublishedReplays(files, set(layout.replays)))
