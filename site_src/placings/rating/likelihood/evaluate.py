@@ -61,7 +61,7 @@ class Likelihood:
         *_, sets = self._folded(coefficients)
         diagonal = self.shares.back(sets)
         parts: list[Sparse] = [
-            np.diag(diagonal) if terms.is_small else sparse.diags_array(diagonal)
+            np.diag(diagonal) if terms.has_dense_hessian else sparse.diags_array(diagonal)
         ]
         for batch, integrals in self.ties:
             second = integrals.second_derivatives() * coefficients[batch.rows, None, None]
@@ -76,7 +76,7 @@ class Likelihood:
 
     def _squared(self, per_set: Floats) -> Sparse | Floats:
         """In a small field, adding up each two members' product beats a sparse product."""
-        if self.terms.dense or not self.terms.is_small:
+        if self.terms.dense or not self.terms.has_dense_hessian:
             return self.shares.squared(per_set)
         terms, shares = self.terms, self._member_shares
         first, second, cell = terms.member_pairs

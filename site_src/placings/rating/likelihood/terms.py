@@ -31,6 +31,8 @@ from placings.support.arrays import (
 )
 from placings.support.sparse import Sparse, adder, incidence
 
+# In a draw, each seat counts as chosen from the whole game this many times.
+DRAW_WEIGHT = 0.5
 # In a large field, runs of seats are summed once and shared by all the sets that hold them.
 _BUNDLE, _BUNDLED_FROM = 8, 24
 # BLAS multiplies a matrix this small or this full faster than a sparse routine does.
@@ -84,7 +86,9 @@ class Choices:
         for size in np.unique(played.group_size[played.group_size > 2]).tolist():
             start, game, weight = played.groups(size)
             below = sum(len(sets.game) for sets in self.sets) + np.arange(len(start))
-            self.sets.append(played.sets(game + first_game, 0 * weight, played.tail(start + size)))
+            # The set that finished behind a tie is no term itself: the tie only needs its total.
+            coefficient = np.zeros_like(weight)
+            self.sets.append(played.sets(game + first_game, coefficient, played.tail(start + size)))
             members = played.contestant[start[:, None] + np.arange(size)]
             self.ties.append(Ties(game + first_game, weight, members, below))
 
@@ -123,7 +127,7 @@ class _Played:
         return start, self.game[start], self.weight[self.game[start]]
 
     def tail(self, start: Ints) -> Span:
-        """From each seat to the end of its game."""
+        """The span from each of these seats to the end of its game."""
         return start, self.end[self.game[start]] - start
 
     def sets(self, game: Ints, coefficient: Floats, *parts: Span) -> Sets:
@@ -143,7 +147,7 @@ class _Played:
 def _sets(contestants: Ints, game: Ints, coefficient: Floats, *parts: Span) -> Sets:
     """One set for each game, made of a span of `contestants` from each part."""
     starts, sizes = (np.column_stack(columns).ravel() for columns in zip(*parts, strict=True))
-    size = np.sum([part[1] for part in parts], axis=0)
+    size = np.sum([part_size for _, part_size in parts], axis=0)
     return Sets(game, coefficient, size, contestants[spans(starts, sizes)])
 
 
@@ -157,7 +161,9 @@ def _orders(played: _Played) -> Iterator[Chosen | Sets]:
     yield Chosen(game, weight, played.contestant[seat])
     yield played.sets(game, weight, played.tail(seat))
 
-    # Two tied seats above R: ab(a + b + 2R) / ((a + b + R)(a + R)(b + R)).
+    # Two tied seats have strengths a and b, and the seats behind them a total strength of R.
+    # The chance that both finish ahead of those, in either order, is
+    # ab(a + b + 2R) / ((a + b + R)(a + R)(b + R)).
     a, game, weight = played.groups(2)
     if len(a):
         b, rest = a + 1, played.tail(a + 2)
@@ -170,20 +176,18 @@ def _orders(played: _Played) -> Iterator[Chosen | Sets]:
 
 
 def _draws(games: Results, contestant: Ints) -> Iterator[Chosen | Sets]:
-    """In a draw, each seat counts as half chosen from the whole game."""
+    """The terms of drawn games: each seat is chosen from its whole game, with `DRAW_WEIGHT`."""
     game = np.flatnonzero(games.draw)
     if len(game):
-        sets = _sets(
-            contestant, game, games.sizes[game] / 2, (games.offsets[game], games.sizes[game])
-        )
-        yield Chosen(
-            np.repeat(game, sets.size), np.full(len(sets.contestants), 0.5), sets.contestants
-        )
+        whole_game = games.offsets[game], games.sizes[game]
+        sets = _sets(contestant, game, games.sizes[game] * DRAW_WEIGHT, whole_game)
+        coefficient = np.full(len(sets.contestants), DRAW_WEIGHT)
+        yield Chosen(np.repeat(game, sets.size), coefficient, sets.contestants)
         yield sets
 
 
 def _forfeits(games: Results, played: _Played, contestant: Ints) -> Iterator[Chosen | Sets]:
-    """A seat that forfeited lost to each seat above it, and led the played seats below it."""
+    """The terms of forfeits: such a seat lost to each seat above, and led the played ones below."""
     quitter = np.flatnonzero(games.forfeited)
     if len(quitter) == 0:
         return
@@ -249,8 +253,8 @@ class Terms:
         return full and len(self.bundles) == 0
 
     @cached_property
-    def is_small(self) -> bool:
-        """Whether the Hessian is an array."""
+    def has_dense_hessian(self) -> bool:
+        """Whether the Hessian is held as a dense array, and not as a sparse matrix."""
         pairs = np.square(np.diff(self.offsets)).sum() / 2
         is_full = (
             self.contestants <= _SMALL_FIELD and self.contestants**2 < 4 * pairs < 4 * _MOST_PAIRS
