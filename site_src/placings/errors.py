@@ -7,7 +7,7 @@ MOST_PROBLEMS = 20
 
 
 class Problem(NamedTuple):
-    """One thing that is wrong, with its place and its fix where those are known."""
+    """One thing that is wrong, with its location and its fix where those are known."""
 
     message: str
     file: str | None = None
@@ -16,11 +16,12 @@ class Problem(NamedTuple):
     fix: str | None = None
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
+        """The file and the line, such as `games.csv, line 4`; empty if neither is known."""
         return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
 
     def __str__(self) -> str:
-        text = ": ".join(filter(None, [self.place, self.field, self.message]))
+        text = ": ".join(filter(None, [self.location, self.field, self.message]))
         return f"{text}\n  Fix: {self.fix}" if self.fix else text
 
 

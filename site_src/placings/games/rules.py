@@ -84,7 +84,7 @@ def check_team_scores(games: Games, outcomes: Outcomes, settings: Settings, repo
     individual = np.flatnonzero(sides.have_individual_scores & outcomes.rated)
     if len(individual) == 0:
         return
-    example = games.problem(individual[0], None, "", "").place
+    example = games.problem(individual[0], None, "", "").location
     if settings.team_score == "shared":
         report.warn(
             f"{example}: team-mates' scores differ, though `team_score` is shared. They are added"
