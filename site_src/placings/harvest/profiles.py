@@ -18,6 +18,8 @@ from placings.support.files import read_stored, read_text
 
 LARGEST_FILE = 2**20
 LONGEST_EXTRACT = 600
+# These parts of a profile are one file, such as `SOUL.md`. Each other part is a folder of files.
+_SINGLE_FILE_PARTS = ("soul", "core")
 _DAY = re.compile(
     r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[T_ ]?\d\d[-:]?\d\d(?:[-:]?\d\d)?Z?)?"
 )
@@ -70,7 +72,8 @@ def assemble_profiles(engine: Engine, data: Path, published: frozenset[str]) -> 
 
 
 def _files(engine: Engine, home: Path, part: str) -> list[Path]:
-    if part in ("soul", "core"):
+    """The Markdown files in a commander's folder, `home`, that hold one part of its profile."""
+    if part in _SINGLE_FILE_PARTS:
         return [path for path in engine.files(home, ".md") if path.stem.lower() == part]
     return engine.files(home / part, ".md")
 
@@ -88,7 +91,7 @@ def _profile(name: str, files: dict[str, list[Path]]) -> Harvested:
         player=name,
         soul=text("soul"),
         core=text("core"),
-        skills=[Skill(*_titled(path, _read(path)[1])) for path in files.get("skills", [])],
+        skills=[_skill(path) for path in files.get("skills", [])],
         evolution=sorted(notes, key=lambda note: note.date or date.max),
     )
 
@@ -100,8 +103,11 @@ def _read(path: Path) -> tuple[str, str]:
     return split_front_matter(read_text(path))
 
 
-def _titled(path: Path, markdown: str) -> tuple[str, str]:
-    """The opening heading, or else the file's name; and the text after it."""
+def _split_title(path: Path, markdown: str) -> tuple[str, str]:
+    """Split Markdown into a title and the text after it.
+
+    The title is the opening heading, or else the file's name without its date.
+    """
     if heading := _HEADING.match(markdown):
         return heading[1].strip(), markdown[heading.end() :].strip()
     stem = path.stem.encode(errors="replace").decode()
@@ -109,11 +115,17 @@ def _titled(path: Path, markdown: str) -> tuple[str, str]:
     return words[:1].upper() + words[1:], markdown
 
 
+def _skill(path: Path) -> Skill:
+    _, markdown = _read(path)
+    title, text = _split_title(path, markdown)
+    return Skill(title, text)
+
+
 def _evolution(path: Path) -> Evolution:
     front, markdown = _read(path)
-    title, text = _titled(path, markdown)
+    title, text = _split_title(path, markdown)
     day = _first_day(" ".join([*_DATE_KEY.findall(front), path.stem, title]))
-    return Evolution(_DAY.sub("", title).strip(" :-–—") or "Revision", _extract(text), day)
+    return Evolution(_DAY.sub("", title).strip(" :-–—") or "Revision", _shortened(text), day)
 
 
 def _first_day(text: str) -> date | None:
@@ -123,8 +135,8 @@ def _first_day(text: str) -> date | None:
     return None
 
 
-def _extract(text: str) -> str:
-    """The start of a long text: whole paragraphs if some fit, and else whole words."""
+def _shortened(text: str) -> str:
+    """Cut a text down to `LONGEST_EXTRACT`: after a paragraph if some fit, or else a word."""
     if len(text) <= LONGEST_EXTRACT:
         return text
     opening = text[:LONGEST_EXTRACT]
