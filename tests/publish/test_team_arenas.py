@@ -36,7 +36,7 @@ def ratings(folder):
     return json.loads((folder / "api/ratings.json").read_bytes())
 
 
-def test_check_proposes_adjusting_for_standing_sides_and_writes_it_once(tmp_path):
+def test_check_proposes_adjusting_for_fixed_sides_and_writes_it_once(tmp_path):
     fill(
         tmp_path, {"placings.yml": "adjust_for: [stats.tokens]\n", "games.jsonl": lines(hunts(40))}
     )

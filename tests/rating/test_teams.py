@@ -88,7 +88,7 @@ def test_who_partnered_whom_is_in_the_hash():
     assert tied_pairs(*"xxyyzz") == tied_pairs(*"zzxxyy") != tied_pairs(*"xxyzyz")
 
 
-def test_standing_sides_get_an_effect_that_also_serves_for_their_size():
+def test_fixed_sides_get_an_effect_that_also_serves_for_their_size():
     games = hidden_roles(40)
     board = placings.rate(games, bootstrap=0, adjust_for="team")
     expected, _, effects = plain.fit(games, attribute="team")

@@ -54,7 +54,7 @@ class Cards:
         gap_errors = board.fit.gaps.errors(np.array(players[:MOST_GAP_ERRORS]), np.array(players)).T
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
-        teams = self._splits("team") if board.standing_sides.labels else defaultdict(list)
+        teams = self._splits("team") if board.fixed_sides.labels else defaultdict(list)
         mean, variance = board.fit.forecaster.players
         forecasts = tenths(POINTS * np.column_stack([mean, np.sqrt(variance)])).tolist()
         partners = Partners(board) if results.has_teams else None

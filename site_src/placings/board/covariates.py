@@ -47,7 +47,7 @@ def covariates(
 ) -> list[Covariate]:
     """The covariates with those `names` that vary in the rated games.
 
-    Unless they are `required`, `team` is taken only where its labels are standing sides.
+    Unless they are `required`, `team` is taken only where its labels are fixed sides.
     """
     found: list[Covariate] = []
     for name in (name for name in CATEGORIES if name in names):
@@ -55,7 +55,7 @@ def covariates(
         if values is None:
             continue
         if name == "team" and not required:
-            values[~_are_standing_sides(rated.results, coded_labels(values)[0])] = None
+            values[~_are_fixed_sides(rated.results, coded_labels(values)[0])] = None
         codes, labels = coded_labels(values)
         if len(labels) > limits.EFFECT_VALUES and required:
             message = f"has {len(labels):,} values, past the limit of {limits.EFFECT_VALUES:,}"
@@ -92,7 +92,7 @@ def _uneven_sizes(results: Results) -> Column:
     return labels.take(size * uneven[results.game])
 
 
-def _are_standing_sides(results: Results, codes: Ints) -> Bools:
+def _are_fixed_sides(results: Results, codes: Ints) -> Bools:
     """For each seat, whether its label is a side of the game itself, as wolves and village are.
 
     Labels that meet are judged together, so that each game of a mixed arena has its own. They must

@@ -1,4 +1,4 @@
-"""A board's games with their fit: what a refit gives, before anything is derived from it."""
+"""A board's games, their fit and the standings: what every further figure is worked out from."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,11 @@ from placings.support.arrays import Ints
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedBoard:
-    """The base of `Board`, for the modules that `Board` itself calls."""
+    """The games, the fit and the standings of one board.
+
+    `Board` extends this with further figures, such as histories. The modules that work those out
+    take a `FittedBoard`, because `Board` imports them and they cannot import it back.
+    """
 
     name: str | None  # None for the main board
     settings: Settings  # as given; `document.run.settings` has the anchor and prior in effect
@@ -40,8 +44,11 @@ class FittedBoard:
         return {standing.player: standing for standing in self.players}
 
     @cached_property
-    def standing_sides(self) -> Category:
-        """The labels of `team` that are sides of the game itself, as wolves and village are."""
+    def fixed_sides(self) -> Category:
+        """The `team` labels that are sides of the game itself, such as wolves and village.
+
+        It has no labels if `team` only names clubs or line-ups.
+        """
         is_named = "team" in self.settings.adjust_for
         found = covariates(self.entries, self.rated, ["team"], is_named) if self.fit else []
         none = Category("team", [], np.zeros(len(self.rated.seats), np.int64))

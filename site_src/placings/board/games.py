@@ -131,7 +131,7 @@ def side_names(board: Board) -> Column:
     for example in examples.tolist():
         seats = seats_by_side[starts[example] : starts[example + 1]]
         players = [games.names[player] for player in games.player[seats]]
-        names.append(_side_name(labels[example], players, board.standing_sides.labels))
+        names.append(_side_name(labels[example], players, board.fixed_sides.labels))
     return np.array(names, object)[example_of_side]
 
 
@@ -187,7 +187,7 @@ class _Sides:
         sides = [
             Side(
                 team=labels[row],
-                name=_side_name(labels[row], players[row], self.board.standing_sides.labels),
+                name=_side_name(labels[row], players[row], self.board.fixed_sides.labels),
                 seats=in_game[row],
                 players=players[row],
                 place=int(outcomes.place[seat]) or None,

@@ -11,12 +11,21 @@ from placings.support.arrays import Floats, Ints, offsets_of
 
 
 class _Pairs:
-    """A row for each ordered pair of players who have met: sparse, however large the board."""
+    """Totals for each two players who have met, as rivals or as partners.
+
+    A pair has two rows, one from each player's point of view. Players who never met have none, so
+    this stays small however large the board. By row, `other` is the other player, `met` counts
+    their meetings, and `sums` has one total for each quantity.
+    """
 
     def __init__(
-        self, board: Board, seats: tuple[Ints, Ints], *sums: tuple[Column, Column]
+        self, board: Board, seats: tuple[Ints, Ints], *quantities: tuple[Column, Column]
     ) -> None:
-        """Each of `sums` has a value for each two `seats`: the first's, and the second's."""
+        """Add up `quantities` by pair of players.
+
+        `seats` has the first and the second seat of each meeting. Each quantity has a value for
+        each meeting, twice: as it counts for the first seat, and as it counts for the second.
+        """
         results, self.names = board.rated.results, board.rated.names
         one, other = (results.player[seat] for seat in seats)
         swap = one > other
@@ -24,19 +33,20 @@ class _Pairs:
         keys, pair = np.unique(keys, return_inverse=True)
         one, other = np.divmod(keys, max(1, results.players))
         player, self.other = np.concatenate([one, other]), np.concatenate([other, one])
-        rows = (np.where(swap, len(keys), 0) + pair, np.where(swap, 0, len(keys)) + pair)
+        first_row = np.where(swap, len(keys), 0) + pair
+        second_row = np.where(swap, 0, len(keys)) + pair
 
         def total(first: Column | None, second: Column | None) -> Column:
-            return np.bincount(rows[0], first, len(player)) + np.bincount(
-                rows[1], second, len(player)
-            )
+            for_first = np.bincount(first_row, first, len(player))
+            return for_first + np.bincount(second_row, second, len(player))
 
-        self.met, self.sums = total(None, None), np.array([total(*views) for views in sums])
+        self.met = total(None, None)
+        self.sums = np.array([total(first, second) for first, second in quantities])
         self._rows = np.lexsort((self.other, -self.met, player))
         self._offsets = offsets_of(np.bincount(player, minlength=results.players))
 
     def of(self, player: int) -> Ints:
-        """Its rows, the most often met first."""
+        """A player's rows, starting with the player that it met most often."""
         return self._rows[self._offsets[player] : self._offsets[player + 1]]
 
     def others(self, rows: Ints) -> list[str]:
@@ -44,11 +54,12 @@ class _Pairs:
 
 
 class Meetings:
+    """Each player's record against each of its opponents."""
+
     def __init__(self, board: Board) -> None:
         results = board.rated.results
-        above, below, drawn, edge = _compared(results, board.forecasts.take(results.side))
-        views = (above, below), (below, above), (drawn, drawn), (edge, -edge)
-        self._pairs = _Pairs(board, results.rivals, *views)
+        quantities = _compared(results, board.forecasts.take(results.side))
+        self._pairs = _Pairs(board, results.rivals, *quantities)
 
     def opponents_met(self, player: int) -> int:
         return len(self._pairs.of(player))
@@ -61,21 +72,27 @@ class Meetings:
         return self._meetings(rows[np.isin(self._pairs.other[rows], opponents)])
 
     def _meetings(self, rows: Ints) -> list[Meeting]:
-        sums = self._pairs.sums[:, rows]
-        counts = np.vstack([sums[:3], self._pairs.met[rows] - sums[:3].sum(axis=0)])
-        columns = (*counts.astype(np.int64).tolist(), *_shares(*sums))
-        return list(map(Meeting, self._pairs.others(rows), *columns))
+        above, below, drawn, expected_margin = self._pairs.sums[:, rows]
+        tied = self._pairs.met[rows] - (above + below + drawn)
+        counts = np.array([above, below, drawn, tied], np.int64).tolist()
+        shares = _shares(above, below, drawn, expected_margin)
+        return list(map(Meeting, self._pairs.others(rows), *counts, *shares))
 
 
 class Partners:
+    """Each player's record on one side with each of its partners."""
+
     def __init__(self, board: Board) -> None:
         results, sides = board.rated.results, board.rated.results.sides
         seats = board.rated.seats[results.side_offsets[:-1]]
-        above, below, drawn, edge = _compared(sides, board.forecasts)
         both = np.concatenate(sides.rivals)
-        views = (above, below), (below, above), (drawn, drawn), (edge, -edge)
-        by_side = [np.bincount(both, np.concatenate(view), len(seats)) for view in views]
-        side = results.side[results.partners[0]]
+        by_side = [
+            np.bincount(both, np.concatenate(quantity), len(seats))
+            for quantity in _compared(sides, board.forecasts)
+        ]
+        first_partner, _ = results.partners
+        side = results.side[first_partner]
+        # Partners are on one side, so each quantity counts the same for both.
         sums = (values[side] for values in (board.outcomes.winner[seats], *by_side))
         self._pairs = _Pairs(board, results.partners, *((values, values) for values in sums))
 
@@ -89,16 +106,26 @@ class Partners:
         return list(map(Partner, self._pairs.others(rows), *counts, *_shares(*sums)))
 
 
-def _compared(results: Results, beliefs: Beliefs) -> tuple[Column, ...]:
-    """For the first of each two rivals: above, below, drawn, and its expected wins less losses."""
+def _compared(results: Results, beliefs: Beliefs) -> list[tuple[Column, Column]]:
+    """Compare each two rivals. Gives four quantities, each for the first rival and the second.
+
+    They are whether it finished above, whether below, whether they drew, and its expected margin:
+    its chance of finishing above, less its chance of finishing below.
+    """
     first, second = results.rivals
     lead, drawn = results.place[second] - results.place[first], results.draw[results.game[first]]
-    edge = np.tanh(beliefs.log_odds(first, second) / 2) * ((lead != 0) | drawn)
-    return lead > 0, lead < 0, drawn, edge
+    above, below = lead > 0, lead < 0
+    # If p is the chance of finishing above, tanh(log-odds / 2) equals p - (1 - p).
+    # Rivals who tied in a game that was not a draw say nothing, so their margin is 0.
+    expected_margin = np.tanh(beliefs.log_odds(first, second) / 2) * (above | below | drawn)
+    return [(above, below), (below, above), (drawn, drawn), (expected_margin, -expected_margin)]
 
 
-def _shares(above: Floats, below: Floats, drawn: Floats, edge: Floats) -> list[list[float | None]]:
+def _shares(
+    above: Floats, below: Floats, drawn: Floats, expected_margin: Floats
+) -> list[list[float | None]]:
     """The share finished above, and the share expected. Tied pairs say nothing."""
     compared = above + below + drawn
-    shares = np.round(0.5 + np.array([above - below, edge]) / (2 * np.maximum(compared, 1)), 4)
+    margins = np.array([above - below, expected_margin])
+    shares = np.round(0.5 + margins / (2 * np.maximum(compared, 1)), 4)
     return list(np.where(compared > 0, shares, np.array(None)).tolist())

@@ -61,7 +61,7 @@ def _shapes(board: FittedBoard) -> Counter[tuple[Slot, ...]]:
     if not results.has_teams:
         sizes = enumerate(np.bincount(results.sizes).tolist())
         return Counter({(Slot(None, 1, 1),) * size: games for size, games in sizes if games})
-    codes, labels = _standing_sides(board)
+    codes, labels = _fixed_sides(board)
     starts, offsets = results.side_offsets[:-1], results.sides.offsets
     players = np.add.reduceat(results.first_on_side.astype(np.int64), starts)
     rows = np.column_stack([codes[starts], np.diff(results.side_offsets), players])
@@ -73,9 +73,9 @@ def _shapes(board: FittedBoard) -> Counter[tuple[Slot, ...]]:
     return Counter(dict(zip(found, np.bincount(shape).tolist(), strict=True)))
 
 
-def _standing_sides(board: FittedBoard) -> tuple[Ints, list[str | None]]:
+def _fixed_sides(board: FittedBoard) -> tuple[Ints, list[str | None]]:
     """A code for each rated seat, and the label of each code. Code 0 has none."""
-    sides = board.standing_sides
+    sides = board.fixed_sides
     return sides.codes, [None, *sides.labels]
 
 
@@ -91,7 +91,7 @@ class Splitter:
         together = incidence(np.append(a, b), np.append(b, a), (players, players))
         self._together = together[field][:, field].toarray().astype(np.float32)
 
-        codes, labels = _standing_sides(board)
+        codes, labels = _fixed_sides(board)
         size, once = np.diff(results.side_offsets)[results.side], results.first_on_side
         self._held = np.zeros((len(field), len(shape)))
         for side, slot in enumerate(shape):

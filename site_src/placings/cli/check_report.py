@@ -197,7 +197,7 @@ def _unlinked(board: Board) -> str | None:
 
 def _adjusting_for_sides(board: Board) -> list[Suggestion]:
     """Only the operator knows whether labels such as wolves and village are the game's own."""
-    if "team" in board.settings.adjust_for or not board.standing_sides.labels:
+    if "team" in board.settings.adjust_for or not board.fixed_sides.labels:
         return []
     example = result_in_words(board.entries, board.outcomes, int(board.rated.games[0]))
     games = board.document.run.games
@@ -208,7 +208,7 @@ def _sides(board: Board) -> str | None:
     if not _adjusting_for_sides(board):
         return None
     return (
-        f"Players move between the sides {listed(board.standing_sides.labels)}. To take what a side"
+        f"Players move between the sides {listed(board.fixed_sides.labels)}. To take what a side"
         " is worth out of their ratings, set `adjust_for: [team]`, or run this with --write."
     )
 
