@@ -45,9 +45,10 @@ class Predictor:
         }
         # For the players and for each effect: its labels, by the key that names are matched on.
         self._labels = {PLAYERS: {name_key(name): name for name in rated.names}}
-        for name, effects in fit.effects.items() if fit else ():
-            if effects.labels:
-                self._labels[name] = {name_key(label): label for label in effects.labels}
+        if fit:
+            for name, effects in fit.effects.items():
+                if effects.labels:
+                    self._labels[name] = {name_key(label): label for label in effects.labels}
 
     def __call__(self, game: Upcoming | Game) -> list[float]:
         game = msgspec.to_builtins(game) if isinstance(game, Game) else game

@@ -75,7 +75,10 @@ def leaders_over_time(board: Board) -> Leaders | None:
     past = [name for name, _ in Counter(filter(None, ahead)).most_common()]
     today = [row.player for row in board.players if row.rank and row.player in careers]
     if by_elo:
-        is_worth_showing = len({*past, *today[:1]}) > 1
+        ever_ahead = set(past)
+        if today:
+            ever_ahead.add(today[0])
+        is_worth_showing = len(ever_ahead) > 1
     else:
         was_overtaken = any(board.standing_of[name].rank_low not in (1, None) for name in past)
         is_worth_showing = board.fit.changes or was_overtaken

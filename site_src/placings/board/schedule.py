@@ -245,10 +245,10 @@ class _Seating:
         usual.sort(key=lambda code: (len(names[code - 1]), code))
         self.labels = [names[code - 1] for code in usual] if len(usual) == seats else None
         self.times = np.zeros((len(field), seats))
-        for index, code in enumerate(usual if self.labels else ()):
-            self.times[:, index] = np.bincount(results.player[held == code], minlength=players)[
-                field
-            ]
+        if self.labels:
+            for index, code in enumerate(usual):
+                times_held = np.bincount(results.player[held == code], minlength=players)
+                self.times[:, index] = times_held[field]
         self.played = np.bincount(results.player, minlength=players)[field]
 
     def arrange(self, table: Ints) -> list[int]:

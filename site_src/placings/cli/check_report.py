@@ -166,9 +166,10 @@ def _look_alikes(board: Board) -> str | None:
         key = re.sub(r"[^a-z0-9]+", "", re.sub(r"(?<=\d)[^a-z0-9]+(?=\d)", "X", key).lower())
         alike[key or name].add(code)
         # Another digit is another version, so only a letter can be a slip.
-        for n in range(len(key)) if _SHORTEST_WITH_A_TYPO <= len(key) < 60 else ():
-            if key[n].isalpha() and not re.search(r"\d", key[max(0, n - 1) : n + 2]):
-                alike[key[:n] + key[n + 1 :]].add(code)
+        if _SHORTEST_WITH_A_TYPO <= len(key) < 60:
+            for n in range(len(key)):
+                if key[n].isalpha() and not re.search(r"\d", key[max(0, n - 1) : n + 2]):
+                    alike[key[:n] + key[n + 1 :]].add(code)
     pairs = sorted({tuple(sorted(codes)[:2]) for codes in alike.values() if len(codes) > 1})
     found = [[names[a], names[b]] for a, b in pairs[: 10 * _MOST] if not _met(board, a, b)]
     if not found:

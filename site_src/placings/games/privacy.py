@@ -238,9 +238,10 @@ def with_numbered_groups(games: Games, settings: Settings) -> Games:
     values: list[Any] = [(cell or {}).get(tag) if tag else cell for cell in column.tolist()]
     codes = sorted(v for v in set(values) if isinstance(v, str) and _GROUP_CODE.fullmatch(v))
     number_of = {code: f"held-{number}" for number, code in enumerate(codes, 1)}
-    for index, value in enumerate(values if codes else ()):
-        if number := number_of.get(value):
-            column[index] = column[index] | {tag: number} if tag else number
+    if codes:
+        for index, value in enumerate(values):
+            if number := number_of.get(value):
+                column[index] = column[index] | {tag: number} if tag else number
     return games.with_columns(**{field: column})
 
 

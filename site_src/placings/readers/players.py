@@ -57,11 +57,12 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
         report.warn(f"profiles: {name} has no rows.")
     for table in tables:
         keys = [key for word in ("player", plain(noun), *_PLAYER) for key in table.named([word])]
+        player_key = keys[0] if keys else None
         found = {
             fact: key
             for fact, names in FACTS.items()
             for key in table.named(names)
-            if [key] != keys[:1]
+            if key != player_key
         }
         if not (keys and found):
             message = (

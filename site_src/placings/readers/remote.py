@@ -172,7 +172,9 @@ class _Source:
 
 def _overlap(before: list[str], after: list[str]) -> int:
     """How many items end one page and also start the next."""
-    starts = (n for n, item in enumerate(before) if [item] == after[:1])
+    if not after:
+        return 0
+    starts = (n for n, item in enumerate(before) if item == after[0])
     return next((len(before) - n for n in starts if before[n:] == after[: len(before) - n]), 0)
 
 
@@ -249,8 +251,11 @@ def _parse_table(page: _Page, text: str, first: _Page | None, file: File) -> Non
     else:
         page.columns = first.columns
         header = next((n for n, row in top if len({*row} & {*first.columns} - {""}) > 1), -1)
-        widths = {len(row) for row in rows[:1]} - {len(first.columns)}
-        if (rows[header] != first.columns) if header >= 0 else widths:
+        if header >= 0:
+            differs = rows[header] != first.columns
+        else:
+            differs = len(rows) > 0 and len(rows[0]) != len(first.columns)
+        if differs:
             faults.stop(None, None, "does not have the first page's columns", _ONE_ANSWER)
     page.head, page.items = "".join(texts[: header + 1]), texts[header + 1 :]
     records = (dict(zip(page.columns, row, strict=False)) for row in rows[header + 1 :])

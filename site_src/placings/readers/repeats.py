@@ -68,8 +68,10 @@ def refuse_copies(files: Sequence[Games]) -> None:
     files = sorted(
         (games for games in files if len(games) > 2 and "id" not in games.columns), key=len
     )
+    if len(files) < 2:
+        return
     shorter: dict[bytes, list[tuple[Games, Ints]]] = {}
-    for games in files if files[1:] else ():
+    for games in files:
         results = (games.column(field).astype(float) for field in ("place", "score", "won"))
         marks = sum(fingerprints(games, result) * n for n, result in enumerate(results, 1))
         assert isinstance(marks, np.ndarray)

@@ -130,14 +130,15 @@ class Reader:
         readings = [Reading(table, file, self._source, is_fixed=is_fixed) for table in tables]
         self.readings += readings
         parts = []
-        for reading in readings if not self._stopped else ():
-            try:
-                parts.append(read_table(reading))
-            except PlacingsError as error:
-                self._stopped = reading, error
-                return []
-            self.report.is_guessed |= reading.is_guessed
-            self._show_guessed_letters(parts[-1], file)
+        if not self._stopped:
+            for reading in readings:
+                try:
+                    parts.append(read_table(reading))
+                except PlacingsError as error:
+                    self._stopped = reading, error
+                    return []
+                self.report.is_guessed |= reading.is_guessed
+                self._show_guessed_letters(parts[-1], file)
         file.faults.stop_if_any()
         return parts
 
@@ -155,7 +156,7 @@ class Reader:
     def _in_order(self, parts: list[Games]) -> Games:
         """One file's games, from tables whose lines may alternate."""
         games = concatenate(parts)
-        if parts[1:]:
+        if len(parts) > 1:
             games = replace(games, files=games.files[:1], file=np.zeros_like(games.file))
             games = games.take(np.argsort(games.line, kind="stable"))
         return oldest_first(games, self.report)

@@ -39,7 +39,8 @@ def _refuse_nobody(draft: Draft, file: File) -> None:
         if name and name.strip().lower() in _NOBODY and name_key(name) not in dealt_with:
             games = draft.any_seat(players.equal_to(name)) & is_played(draft)
             message, fix = f"{quoted(name)} is nobody in particular", "Leave those games out."
-            for line in draft.lines[games][:1]:
+            if games.any():
+                line = draft.lines[games][0]
                 file.faults.add(line, file.label("player"), message, fix, {"without": [name]})
 
 

@@ -135,10 +135,13 @@ def _checked(
     checker = _Checker(file, lines)
     converted = checker.converted(values)
     entries: Any = converted.get("games")
-    for index, entry in enumerate(entries if isinstance(entries, list) else ()):
-        if isinstance(entry, dict):
-            inner = {path[2:]: line for path, line in lines.items() if path[:2] == ("games", index)}
-            entries[index] = _checked_entry(entry, file, inner)
+    if isinstance(entries, list):
+        for index, entry in enumerate(entries):
+            if isinstance(entry, dict):
+                inner = {
+                    path[2:]: line for path, line in lines.items() if path[:2] == ("games", index)
+                }
+                entries[index] = _checked_entry(entry, file, inner)
     for key, least in _LEAST_ABOVE_ZERO.items():
         number = converted.get(key)
         if isinstance(number, float) and 0 < number < least:

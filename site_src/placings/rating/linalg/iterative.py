@@ -81,7 +81,10 @@ class Iterative:
 
     def looseness(self) -> Floats:
         variances = self.parameter_variances()
-        against_best: Floats = variances + variances[self._hessian.best_measured[:1]].sum()
+        best_measured = self._hessian.best_measured
+        if len(best_measured) == 0:
+            return variances
+        against_best: Floats = variances + variances[best_measured[0]]
         return against_best
 
     def parameter_variances(self) -> Floats:

@@ -163,17 +163,19 @@ def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
         for key in _WRAPPERS
         if isinstance(items := value.get(key), list)
         and set(map(type, items)) <= {dict, list}
-        and not (key == "results" and any(map(_is_seat, items[:1])))
+        and not (key == "results" and _starts_with_seat(items))
     ]
     if listings:
         # `games` may be a catalogue of titles, each with a name, beside the results.
-        key = min(listings, key=lambda key: any(map(_is_seat, value[key][:1])))
+        key = min(listings, key=lambda key: _starts_with_seat(value[key]))
         unread.update(map(str, value.keys() - {key}))
         return list(value[key])
     for key in _FRAMEWORK_WRAPPERS:
         inner = value.get(key)
         held = list(inner.values()) if key == "_embedded" and isinstance(inner, dict) else [inner]
-        lists = [part for part in held if isinstance(part, list) and all(map(_is_game, part[:1]))]
+        lists = [
+            part for part in held if isinstance(part, list) and (not part or _is_game(part[0]))
+        ]
         if len(lists) == 1 and not any(is_usual("seats", other) for other in value):
             unread.update(map(str, value.keys() - {key}))
             return list(lists[0])
@@ -182,6 +184,10 @@ def unwrapped(value: Any, unread: set[str]) -> list[Any] | None:
     if is_keyed and set.intersection(*map(set, games)):  # games have fields in common
         return [{"id": key, **game} for key, game in value.items()]
     return None
+
+
+def _starts_with_seat(items: list[Any]) -> bool:
+    return len(items) > 0 and _is_seat(items[0])
 
 
 def _is_seat(item: Any) -> bool:

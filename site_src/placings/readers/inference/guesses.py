@@ -189,13 +189,16 @@ def _without_echoes(group: list[str], table: Table) -> list[str]:
 def _as_seats(seats: list[str], table: Table) -> Change:
     """As places if their headers say so, and as sides if their headers fall into groups."""
     is_order = any(mentions(key, _FIRST) for key in seats) and not may_be_turn_order(seats)
-    is_order = is_order and not any(re.search(r"(?<!\d)1$", plain(key)) for key in seats[:1])
-    for end in (0, -1) if len(seats) > 2 else ():
-        words = {key: (words_in(key) or [key])[end] for key in seats}
-        groups = [[*keys] for _, keys in groupby(seats, words.get)]
-        if 1 < len(groups) == len({*words.values()}) and all(len(group) > 1 for group in groups):
-            seats = list(map(AND.join, groups))
-            break
+    is_order = is_order and not re.search(r"(?<!\d)1$", plain(seats[0]))
+    if len(seats) > 2:
+        for end in (0, -1):
+            words = {key: (words_in(key) or [key])[end] for key in seats}
+            groups = [[*keys] for _, keys in groupby(seats, words.get)]
+            if 1 < len(groups) == len({*words.values()}) and all(
+                len(group) > 1 for group in groups
+            ):
+                seats = list(map(AND.join, groups))
+                break
     if is_order:
         return naming(
             "order",

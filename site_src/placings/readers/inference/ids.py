@@ -66,11 +66,11 @@ def _find_id_of_rows(title: str | None, proposal: Proposal) -> None:
         if not usual or "id" in proposal.fields:
             message = "cannot tell which rows belong to the same game"
             proposal.lacks("id", message, NUMBER_THE_GAMES, _guesses(proposal))
-        keys = usual[:1]
+        keys = [usual[0]]
         if keys == [title]:
             finer = [key for key in usual[1:] if _is_within(key, usual[0], proposal)]
             finer = [key for key in finer if len(table.column(key).values) < len(table)]
-            keys = finer[:1] or [*date, *keys]
+            keys = [finer[0]] if finer else [*date, *keys]
         elif date and not plain(keys[0]).endswith("id") and _cuts(date[0], keys[0], proposal):
             keys = [*date, *keys]
         proposal.map("id", keys[0] if len(keys) == 1 else keys)

@@ -80,27 +80,29 @@ def _hinted_rows(table: Table, file: File) -> Table:
             message = f"the file has no {listed([name])}"
             file.faults.stop(None, "rows", message, f"It has {listed(table.keys, 40)}.")
     rest = chosen_rows(table, file)
-    for name in file.settings.rows if not len(rest) else ():
-        values = listed(table.first_values(table.resolve(name) or name))
-        fix = "Name the values of the rows to read."
-        file.faults.stop(None, "rows", f"no row matches: `{name}` is {values}", fix)
+    if not len(rest):
+        for name in file.settings.rows:
+            values = listed(table.first_values(table.resolve(name) or name))
+            fix = "Name the values of the rows to read."
+            file.faults.stop(None, "rows", f"no row matches: `{name}` is {values}", fix)
     return rest
 
 
 def _choose_rows(proposal: Proposal) -> None:
     """Leave out the other records of an event log, and fixtures that are yet to be played."""
     table = proposal.table
-    for key in table.named(EVENT - proposal.file.spoken_for) if not proposal.hints.rows else ():
-        kinds = [kind for kind in table.column(key).values if isinstance(kind, str)]
-        finals = [kind for kind in kinds if is_final_event(kind)]
-        may_end_games = any(
-            plain(k) in text.TIES or re.search(text.BROKEN, plain(k)) for k in kinds
-        )
-        if len(finals) == 1 and len(kinds) > 1:
-            is_final = table.column(key).equal_to(finals[0])
-            blanks = (table.column(other).where(text.is_nothing) for other in table.keys)
-            if not may_end_games and any(np.array_equal(blank, ~is_final) for blank in blanks):
-                proposal.keep_only(key, finals[0])
+    if not proposal.hints.rows:
+        for key in table.named(EVENT - proposal.file.spoken_for):
+            kinds = [kind for kind in table.column(key).values if isinstance(kind, str)]
+            finals = [kind for kind in kinds if is_final_event(kind)]
+            may_end_games = any(
+                plain(k) in text.TIES or re.search(text.BROKEN, plain(k)) for k in kinds
+            )
+            if len(finals) == 1 and len(kinds) > 1:
+                is_final = table.column(key).equal_to(finals[0])
+                blanks = (table.column(other).where(text.is_nothing) for other in table.keys)
+                if not may_end_games and any(np.array_equal(blank, ~is_final) for blank in blanks):
+                    proposal.keep_only(key, finals[0])
     for key in proposal.table.named(STATUS - proposal.file.spoken_for):
         words = [str(cell) for cell in proposal.table.column(key).values]
         if unplayed := [word for word in words if plain(word) in UNPLAYED]:
@@ -270,12 +272,11 @@ def _tells_sides_apart(column: Column, proposal: Proposal) -> bool:
     labels = table.column(column.word).map(text.version).merged()
     if not (labels.given() & repeats(game, np.zeros_like(game))).any():
         return False
-    sides = [
-        table.column(side_column.word).codes
-        for side_column in teams.side_columns(proposal)[:1]
-        if side_column.word in table.keys
-    ]
-    side = sides[0] if sides else np.arange(len(game))
+    side_columns = teams.side_columns(proposal)
+    if side_columns and side_columns[0].word in table.keys:
+        side = table.column(side_columns[0].word).codes
+    else:
+        side = np.arange(len(game))
     example, part = distinct_rows(np.column_stack([game, labels.codes]))
     holders = np.bincount(part[distinct_rows(np.column_stack([part, side]))[0]])
     is_one_of_several = np.bincount(game[example])[game[example]] > 1

@@ -106,11 +106,11 @@ def _by_seat(name: str, field: str, proposal: Proposal) -> str | None:
         return None
     if text.is_list(sample):
         return key + ".{n}"
-    outer = placeholders_in(proposal.fields.get("player"))[:1]
+    outer = next(iter(placeholders_in(proposal.fields.get("player"))), None)
     names = proposal.words(proposal.fields.get("player"))
     if not names.isdisjoint(map(text.word_of, sample)) or not names:
         return key + ".{player}"
-    return key + (f".{{{outer[0]}}}" if outer in (["seat"], ["team"]) else ".{team}")
+    return key + (".{seat}" if outer == "seat" else ".{team}")
 
 
 def usual_column(
@@ -163,7 +163,7 @@ def _is_verdict(value: Any) -> bool:
 
 
 def _first(test: Callable[[Any], bool]) -> Callable[[list[Any]], bool]:
-    return lambda values: all(map(test, values[:1]))
+    return lambda values: not values or test(values[0])
 
 
 _FITS: dict[str, Callable[[list[Any]], bool]] = {
@@ -306,10 +306,11 @@ def find_date_order(proposal: Proposal) -> None:
             proposal.adopt(date_order=orders[0])
         return
     message = f"no one order of day, month and year fits all of {listed(found, 4)}"
-    for cell, by_order_of_cell in found.items() if orders else ():
-        if len(readings := dict.fromkeys(str(by_order_of_cell[order]) for order in orders)) > 1:
-            message = f"{quoted(cell)} could be {' or '.join(readings)}"
-            break
+    if orders:
+        for cell, by_order_of_cell in found.items():
+            if len(readings := dict.fromkeys(str(by_order_of_cell[order]) for order in orders)) > 1:
+                message = f"{quoted(cell)} could be {' or '.join(readings)}"
+                break
     # Read the wrong way round, a few weeks of games spread over a year or more.
     known = {order: list(filter(None, days[order])) for order in orders or days}
     spans = {

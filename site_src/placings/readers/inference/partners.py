@@ -78,7 +78,7 @@ def _members(rests: dict[str, str], table: Table) -> list[str]:
     if names:  # the column of a partner who has yet to play
         names = [key for key in rests if key in names or not table.first_values(key)]
     if rosters := like(ROSTER.pattern):
-        return rosters[:1]
+        return [rosters[0]]
     for members in (like(_MEMBER), like(POSITION.pattern)):
         if len(members) > 1:
             return members

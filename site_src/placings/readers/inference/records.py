@@ -39,28 +39,32 @@ _LISTING = "teams?|side|winn(ers?|ing)|los(ers?|ing)|players|members"
 def find_lists_in_cells(proposal: Proposal) -> None:
     """`"['ash', 'elm']"` as pandas writes it, or `ash, elm and oak` beside the winner."""
     table, hinted = proposal.table, proposal.file.spoken_for
-    for key in table.keys if table.is_grid else ():
-        is_usual_list = any(
-            is_usual(f, key) for f in ("seats", "player", "order", "place", "score")
-        )
-        if is_usual_list or is_sided(key) or mentions(key, _LISTING) or plain(key) in hinted:
-            cells = [cell for cell in table.first_values(key) if isinstance(cell, str)]
-            if cells and all(map(printed, cells[:5])) and re.search("[,'\"]", "".join(cells)):
-                proposal.adopt(split={key: ","})
+    if table.is_grid:
+        for key in table.keys:
+            is_usual_list = any(
+                is_usual(f, key) for f in ("seats", "player", "order", "place", "score")
+            )
+            if is_usual_list or is_sided(key) or mentions(key, _LISTING) or plain(key) in hinted:
+                cells = [cell for cell in table.first_values(key) if isinstance(cell, str)]
+                if cells and all(map(printed, cells[:5])) and re.search("[,'\"]", "".join(cells)):
+                    proposal.adopt(split={key: ","})
     table = proposal.table
-    winners = table.named({"winner", "winners"})[:1]
-    for key in table.named({"players", "participants", *LOSERS}) if winners else ():
+    winner_keys = table.named({"winner", "winners"})
+    if not winner_keys:
+        return
+    winner = winner_keys[0]
+    for key in table.named({"players", "participants", *LOSERS}):
         if not isinstance(table.sample(key), str):
             continue
-        marks = _marks_between_names(table.first_values(key), table.first_values(winners[0]))
+        marks = _marks_between_names(table.first_values(key), table.first_values(winner))
         split = splitter(marks)
-        rows = Cells.zipped([table.column(key), table.column(winners[0])]).values[:200]
+        rows = Cells.zipped([table.column(key), table.column(winner)]).values[:200]
         lists = [(split(names), split(won)) for names, won in rows]
         lists = [pair for pair in lists if all(map(text.is_list, pair))]
-        if plain(key) in LOSERS and plain(winners[0]) == "winner":
+        if plain(key) in LOSERS and plain(winner) == "winner":
             proposal.adopt(split={key: marks})
         elif any(set() < {*map(str, won)} < {*map(str, names)} for names, won in lists):
-            proposal.adopt(split=dict.fromkeys([key, *winners], marks))
+            proposal.adopt(split=dict.fromkeys([key, winner], marks))
 
 
 def _marks_between_names(rosters: list[Any], winners: list[Any]) -> list[str]:
@@ -107,7 +111,8 @@ def find_players_inside(proposal: Proposal) -> bool:
                 proposal.map(field, key + ".{player}")
                 proposal.layout = Layout.LISTS
                 return True
-    return any(_as_order(key, proposal) for key in _usual("order", proposal, text.is_list)[:1])
+    orders = _usual("order", proposal, text.is_list)
+    return len(orders) > 0 and _as_order(orders[0], proposal)
 
 
 def _hinted_key(field: str, proposal: Proposal) -> str | None:
@@ -205,7 +210,10 @@ def name_column(seats: Table, proposal: Proposal) -> str | None:
     if hinted and (key := seats.resolve(hinted[0])):
         return key
     free = [column.word for column in proposal.free(Column(key, key) for key in seats.keys)]
-    for tier in USUAL["player"][: 1 if hinted else None]:
+    tiers = USUAL["player"]
+    if hinted:
+        tiers = [tiers[0]]  # only our own name for the field
+    for tier in tiers:
         keys = [key for key in seats.named(tier) if key in free]
         keys = [key for key in keys if not text.is_list(seats.sample(key))]
         if proposal.hints.teams and len(keys) > 1:

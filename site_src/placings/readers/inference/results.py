@@ -340,13 +340,15 @@ def _guesses(proposal: Proposal) -> Iterator[Change]:
             yield naming("won", column.name)
         elif column in games:
             yield naming("winner", column.name)
-    for column in games if proposal.layout is Layout.LISTS else ():
-        if is_usual("order", column.word) and mentions(column.word, "order"):
-            yield {"fields": {"player": proposal.label("player"), "order": column.name}}
-    for column in seats if not verdicts else ():
-        is_partial = mentions(column.word, _PARTIAL)
-        if mostly(is_number, proposal.values(column.theirs)) and not is_partial:
-            yield from measure(column)
+    if proposal.layout is Layout.LISTS:
+        for column in games:
+            if is_usual("order", column.word) and mentions(column.word, "order"):
+                yield {"fields": {"player": proposal.label("player"), "order": column.name}}
+    if not verdicts:
+        for column in seats:
+            is_partial = mentions(column.word, _PARTIAL)
+            if mostly(is_number, proposal.values(column.theirs)) and not is_partial:
+                yield from measure(column)
 
 
 def measure(column: Column) -> Iterator[Change]:

@@ -71,9 +71,10 @@ _PARTS = "round|r|game|g|set|hole|leg|heat|week|day|period|half|q|judge|player|p
 def with_paths(table: Table) -> Table:
     """With `home.team` and `score.home` as columns, beside the objects that hold them."""
     keys = list(table.keys)
-    for key in table.keys if not table.is_grid else ():
-        if key not in table.inner and isinstance(sample := table.sample(key), Mapping):
-            keys += [f"{key}.{name}" for name in list(sample)[:50]]
+    if not table.is_grid:
+        for key in table.keys:
+            if key not in table.inner and isinstance(sample := table.sample(key), Mapping):
+                keys += [f"{key}.{name}" for name in list(sample)[:50]]
     return Table(keys, table.column, table.lines, table.is_grid, table.inner, table.measures)
 
 
@@ -103,7 +104,9 @@ def find_seat_columns(proposal: Proposal) -> bool:
         if found and field not in hints.fields:
             keys = _one_group(field, found, table, proposal)
             if field == "order":
-                keys += [key for key in table.named({"last", "lastplace"}) if key in free][:1]
+                lasts = [key for key in table.named({"last", "lastplace"}) if key in free]
+                if lasts:
+                    keys.append(lasts[0])
             return as_seat_columns(field, keys, proposal)
     if sides:
         return as_seat_columns("order" if is_order else "player", [*sides.values()], proposal)
@@ -158,9 +161,10 @@ def as_seat_columns(field: str, keys: list[str], proposal: Proposal) -> bool:
     for name, repeated in table.by_plain_name.items():
         if len(repeated) == len(keys) and taken.isdisjoint(repeated):
             groups[name] = repeated
-    for wins, losses in (("w", "l"), ("wins", "losses")) if len(keys) == 2 else ():
-        if len(tally := table.named({wins}) + table.named({losses})) == 2:
-            groups["wins"] = tally
+    if len(keys) == 2:
+        for wins, losses in (("w", "l"), ("wins", "losses")):
+            if len(tally := table.named({wins}) + table.named({losses})) == 2:
+                groups["wins"] = tally
     proposal.per_seat = [Column(word, group) for word, group in groups.items() if len(group) > 1]
     for key in free:
         sample: Any = None if key in table.inner else table.sample(key)
@@ -202,15 +206,22 @@ def find_player_column(proposal: Proposal) -> bool:
     hinted = as_list(proposal.hints.fields.get("player"))
     player = table.resolve(hinted[0]) if hinted else None
     player = player or _members_of_row(proposal)
-    for tier in USUAL["player"][: 1 if hinted else None] if not player else ():
-        keys = [k for k in table.named(tier) if k in free and not is_collection(table.sample(k))]
-        if keys and tier is USUAL["player"][-1]:  # `team` names the player only if nothing else may
-            keys = [*(key for key in free if plain(key).startswith("player")), *keys]
-        if proposal.hints.teams and len(keys) > 1:
-            keys = [key for key in keys if plain(key) != "team"]
-        if keys and keys != ["seats"]:
-            player = one_name_column(keys, table, proposal)
-            break
+    if not player:
+        tiers = USUAL["player"]
+        if hinted:
+            tiers = [tiers[0]]  # only our own name for the field
+        for tier in tiers:
+            keys = [
+                k for k in table.named(tier) if k in free and not is_collection(table.sample(k))
+            ]
+            # `team` names the player only if nothing else may.
+            if keys and tier is USUAL["player"][-1]:
+                keys = [*(key for key in free if plain(key).startswith("player")), *keys]
+            if proposal.hints.teams and len(keys) > 1:
+                keys = [key for key in keys if plain(key) != "team"]
+            if keys and keys != ["seats"]:
+                player = one_name_column(keys, table, proposal)
+                break
     if player is None:
         return False
     rivals = [
@@ -303,8 +314,10 @@ def as_player_columns(templates: dict[str, str], proposal: Proposal) -> bool:
 
 def opposing_rows(table: Table) -> str | None:
     """The column that lists the players who also head columns, as in a cross-table."""
+    if not table.is_grid or len(table) > len(table.keys) + 2:
+        return None
     heads = {name_key(key) for key in table.keys if plain(key) not in SUMS}
-    for key in table.keys[:3] if table.is_grid and len(table) <= len(table.keys) + 2 else ():
+    for key in table.keys[:3]:
         names = [name_key(text.word_of(cell)) for cell in table.column(key).tolist()]
         opponents = [name for name in names if name in heads - {name_key(key)}]
         if len(set(opponents)) == len(opponents) > max(1, len(table) / 2):

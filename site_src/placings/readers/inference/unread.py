@@ -61,8 +61,9 @@ def check_unread(trial: Trial) -> None:
         checks.append(_namesakes)
     for column in trial.unread:
         values = trial.proposal.values(column.theirs)
-        for check in checks if values else ():
-            check(column, values, trial)
+        if values:
+            for check in checks:
+                check(column, values, trial)
 
 
 def _check_wanted(trial: Trial) -> None:
@@ -72,9 +73,9 @@ def _check_wanted(trial: Trial) -> None:
         kind, _, name = field.partition(".")
         if not name or any(name in (given or ()) for given in trial.draft.column(kind).values):
             continue
-        for column in (
-            (*proposal.per_seat, *proposal.per_game) if field not in settings.fields else ()
-        ):
+        if field in settings.fields:
+            continue
+        for column in (*proposal.per_seat, *proposal.per_game):
             if plain(column.word) == plain(name):
                 message = f"is not read as `{field}`, which the ratings need"
                 proposal.ask(None, str(column), message, "Name it so.", naming(field, column.name))
@@ -162,7 +163,9 @@ def _other_result(column: Column, values: list[Any], trial: Trial) -> None:
     if differs_within_sides(draft, merit) or (field == "score" and _is_running_total(merit, trial)):
         return
     deciders = [other for other in _DECIDERS[field] if proposal.fields.get(other)]
-    settled = {field, *deciders, *(("won", "winner") if field in ("won", "winner") else ())}
+    settled = {field, *deciders}
+    if field in ("won", "winner"):
+        settled |= {"won", "winner"}
     wrong = contradictions(draft, trial.standing, merit)
     if settled & proposal.named or not wrong.any():
         return

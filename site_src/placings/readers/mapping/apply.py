@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -269,7 +270,7 @@ def _keep_what_parsing_loses(draft: Draft, written: Table, file: File) -> None:
             if field == "score" and (is_time := columns[field].where(numbers.is_time)).any():
                 columns["scores_are_times"] = Cells(draft.any_seat(is_time) * 1, [None, True])
     ignored = Cells.filled(tuple(settings.id_ignores), len(draft.row))
-    date = as_list(settings.fields.get("finished_at"))[:1]
+    date = as_list(settings.fields.get("finished_at"))
     if date and (OR in date[0] or date[0] in settings.fill_down):  # a date from elsewhere
         key = written.resolve(date[0].partition(OR)[0]) or ""
         is_borrowed = written.column(key).where(rows.is_as_above)[draft.row]
@@ -291,8 +292,9 @@ def games_of(draft: Draft, file: File) -> Games:
     fields = {field: c for field, c in draft.columns.items() if field in GAME_FIELDS + SEAT_FIELDS}
     if gives_versions(file.settings.player_pattern) and not (file.batch and file.batch.keeps_names):
         parts = players.compact().map(name_splitter(file.settings.player_pattern))
-        players = parts.map(lambda part: part[0]).merged()
-        fields["version"] = draft.column("version").otherwise(parts.map(lambda part: part[1]))
+        bare_names, versions = parts.map(itemgetter(0)), parts.map(itemgetter(1))
+        players = bare_names.merged()
+        fields["version"] = draft.column("version").otherwise(versions)
     if "seat" in fields and "seat" in file.settings.labels:
         written, fields["seat"] = fields["seat"], labelled("seat", fields["seat"], file)
         fields[SEAT_AS_WRITTEN] = written.without(fields["seat"].given())

@@ -64,9 +64,10 @@ def mirror_images(draft: Draft, by_result: bool = True) -> tuple[Ints, Ints]:
     lineups = [draft.per_game(np.add, hashes * (position == end))[pairs] for end in (0, 1)]
     is_turned = lineups[0] > lineups[1]
     ends = [np.unique(lineups, return_inverse=True)[1].reshape(2, -1)]
-    for field in draft.columns.keys() & {"place", "score", "won", "wins"} if by_result else ():
-        codes = draft.columns[field].merged().codes
-        ends.append(codes[np.array([draft.offsets[pairs], draft.offsets[pairs + 1] - 1])])
+    if by_result:
+        for field in draft.columns.keys() & {"place", "score", "won", "wins"}:
+            codes = draft.columns[field].merged().codes
+            ends.append(codes[np.array([draft.offsets[pairs], draft.offsets[pairs + 1] - 1])])
     days = draft.column("finished_at").array("M8[us]").astype("M8[D]")[pairs]
     key = [np.unique(days, return_inverse=True)[1]]
     key += [np.where(is_turned ^ end, pair[1], pair[0]) for pair in ends for end in (False, True)]

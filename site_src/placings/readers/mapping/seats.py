@@ -259,10 +259,11 @@ def _places(order: Any, names: list[str], complain: Callable[[str], None]) -> li
     for tie in order:
         tied = (_player_key(name) for _, name in _members(tie) if not text.is_blank(name))
         place_of |= dict.fromkeys(tied, len(place_of) + 1)
-    for first in (0, 1) if place_of.keys() != set(names) else ():
-        indices = [str(first + n) for n in range(len(names))]
-        if place_of.keys() == set(indices):
-            return list(map(place_of.get, indices))
+    if place_of.keys() != set(names):
+        for first in (0, 1):
+            indices = [str(first + n) for n in range(len(names))]
+            if place_of.keys() == set(indices):
+                return list(map(place_of.get, indices))
     if strangers := sorted(place_of.keys() - names):
         complain(f"{listed(strangers)} is not among the players {listed(names)}")
     return list(map(place_of.get, names))

@@ -148,7 +148,9 @@ def _numbered_by(draft: Draft, file: File) -> Cells:
     placeholders = [found for path in paths for found in PLACEHOLDER.finditer(path)]
     options = [f"{{{found[1]}}}" for found in placeholders if found[2]]
     options += [field for field in ("team", "seat") if fields.get(field)]
-    options += [f"{{{found[1]}}}" for found in placeholders[:1] if HEADER not in draft.columns]
+    if placeholders and HEADER not in draft.columns:
+        outermost = placeholders[0]
+        options.append(f"{{{outermost[1]}}}")
     first = next((field for field in options if field in draft.columns), None)
     return draft.column(first) if first else draft.column("seat").otherwise(draft.column("team"))
 

@@ -37,10 +37,11 @@ def printed(cell: str) -> Any:
     """The list or object that JSON, Python, NumPy or PostgreSQL prints so; else None."""
     if cell[:1] + cell[-1:] not in ("[]", "{}", "()") or len(cell) > 100 * limits.TEXT:
         return None
-    for parse in (json.loads, _python) if re.search("[,'\"]", cell) else ():
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
-            found = parse(cell)
-            return list(found) if isinstance(found, tuple | set) else found
+    if re.search("[,'\"]", cell):
+        for parse in (json.loads, _python):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+                found = parse(cell)
+                return list(found) if isinstance(found, tuple | set) else found
     if _BRACKETED.fullmatch(cell):
         with suppress(csv.Error):
             names = next(csv.reader([cell[1:-1]], skipinitialspace=True, escapechar="\\"))
