@@ -92,10 +92,11 @@ class Board(FittedBoard):
     @cached_property
     def games(self) -> Games:
         """The games as they are published: with places, exclusions and Elo stamps."""
+        _, overrule_results = self.stated_places
         return self.entries.with_columns(
             place=np.where(self.outcomes.place > 0, self.outcomes.place, np.nan),
             excluded=self.outcomes.excluded_column(),
-            places_stated=np.where(self.stated_places[1], np.array(True, object), np.array(None)),
+            places_stated=np.where(overrule_results, np.array(True, object), np.array(None)),
             elo_before=self._on_all_seats(self.elo.before),
             elo_after=self._on_all_seats(self.elo.after),
         )

@@ -66,8 +66,8 @@ def _lineages(
     if "version" not in games.columns:
         return None, lineages
     codes, labels = coded_labels(games.column("version")[rated.seats])
-    build = distinct_rows(np.column_stack([results.player, codes]))[1]
-    first_seat = np.unique(build, return_index=True)[1]
+    build = distinct_rows(np.column_stack([results.player, codes])).which
+    _, first_seat = np.unique(build, return_index=True)
     versions = int(np.count_nonzero(codes[first_seat]))
     if versions > limits.VERSIONS:
         message = f"{versions:,} versions is past the limit of {limits.VERSIONS:,} in all"

@@ -124,12 +124,12 @@ def _are_fixed_sides(results: Results, codes: Ints) -> Bools:
 
 def _players_move(results: Results, codes: Ints, family: Ints) -> Bools:
     """By family: whether over a third of the players with two games in it have changed label."""
-    member = distinct_rows(np.column_stack([family[codes], results.player]))[1]
-    role = distinct_rows(np.column_stack([member, codes]))[1]
+    member = distinct_rows(np.column_stack([family[codes], results.player])).which
+    role = distinct_rows(np.column_stack([member, codes])).which
 
     def games_of(holder: Ints) -> Ints:
         """For each seat."""
-        appearances = distinct_rows(np.column_stack([holder, results.game]))[0]
+        appearances = distinct_rows(np.column_stack([holder, results.game])).example
         return np.bincount(holder[appearances])[holder]
 
     played, families = games_of(member), family.max() + 1

@@ -209,7 +209,7 @@ class _Sides:
         rows = np.column_stack([board.outcomes.side, board.games.player, version])
         side, players_and_versions = np.hsplit(np.unique(rows, axis=0), [1])
         offsets = 2 * offsets_of(np.bincount(side.ravel()))
-        return distinct_ragged_rows(players_and_versions.ravel(), offsets)[1]
+        return distinct_ragged_rows(players_and_versions.ravel(), offsets).which
 
     @cached_property
     def _labels(self) -> Column:

@@ -53,11 +53,12 @@ def lineages(games: Games, rated: Rated, fit: Fit, careers: Careers) -> dict[str
         strict=True,
     )
     found: dict[str, list[Version]] = {}
-    for player, debut, played, ratings, (points, low, high) in rows:
+    for player, debut, played, rating_and_range, (points, low, high) in rows:
         lineage = found.setdefault(rated.names[player], [])
         step = Step(points, low, high, low > 0 or high < 0) if lineage else None
         label = careers.versions[player][len(lineage)]
-        lineage.append(Version(label, debut, played, ratings[0], ratings[1], ratings[2], step))
+        rating, rating_low, rating_high = rating_and_range
+        lineage.append(Version(label, debut, played, rating, rating_low, rating_high, step))
     return found
 
 
@@ -77,7 +78,7 @@ class EloRun(NamedTuple):
 
 def elo_runs(games: Games, rated: Rated, elo: EloStamps) -> dict[str, EloRun]:
     """By player, for a board that Elo ranks, where every rated game has a place in the sequence."""
-    appearances = distinct_rows(np.column_stack([elo.run.player, elo.run.game]))[0]
+    appearances = distinct_rows(np.column_stack([elo.run.player, elo.run.game])).example
     played = rated.games[rated.results.game[elo.seats[appearances]]]
     ends = np.bincount(elo.run.player[appearances]).cumsum()
     dates = np.split(games.column("finished_at")[played], ends)

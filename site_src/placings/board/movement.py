@@ -194,7 +194,7 @@ def _rows(steps: _Steps, games: Column, expected: Floats) -> tuple[list[Row], li
 
 def _played_by_player(results: Results, order: Ints) -> list[_Played]:
     number = np.argsort(order)[results.game]
-    seats = distinct_rows(np.column_stack([results.player, number]))[0]
+    seats = distinct_rows(np.column_stack([results.player, number])).example
     ends = offsets_of(np.bincount(results.player[seats]))[1:-1]
     return list(map(_Played, np.split(number[seats], ends), np.split(seats, ends)))
 

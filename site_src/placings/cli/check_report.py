@@ -176,7 +176,8 @@ def _look_alikes(board: Board) -> str | None:
         return None
     lines = [f"  {quoted(a)} and {quoted(b)}" for a, b in found[:_MOST]]
     lines += ["  and more"] if len(found) > _MOST else []
-    fix = f"`aliases: {{{as_yaml(found[0][0])}: [{as_yaml(found[0][1])}]}}`"
+    name, alias = found[0]
+    fix = f"`aliases: {{{as_yaml(name)}: [{as_yaml(alias)}]}}`"
     return "\n".join(["Names that look alike:", *lines, f"If two are one player, set {fix}."])
 
 

@@ -34,8 +34,8 @@ class Sides:
             return cls(games, seats)
         team, labels = coded_labels(games.column("team"))
         team = np.where(team > 0, team, len(labels) + 1 + seats - games.offsets[games.game_of_seat])
-        side = distinct_rows(np.column_stack([games.game_of_seat, team]))[1]
-        first_seat = np.unique(side, return_index=True)[1]
+        side = distinct_rows(np.column_stack([games.game_of_seat, team])).which
+        _, first_seat = np.unique(side, return_index=True)
         return cls(games, np.argsort(np.argsort(first_seat))[side])
 
     @cached_property
@@ -69,7 +69,7 @@ class Sides:
         columns["dropped_turn"] = np.where(all_quit, last_out, np.nan)
         columns["eliminated_turn"] = np.where(all_quit, np.nan, last_out)
 
-        lineup = distinct_ragged_rows(games.player[self._seats], self._offsets)[1]
+        lineup = distinct_ragged_rows(games.player[self._seats], self._offsets).which
         offsets = np.append(self.of_seat[games.offsets[:-1]], len(lineup))
         return replace(games, offsets=offsets, player=lineup, columns=columns)
 

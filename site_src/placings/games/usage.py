@@ -183,7 +183,7 @@ def _reconciled(shape: Shape, found: Mapping[str, int]) -> tuple[int, int]:
 
     readings = [(fresh, total - fresh - read - written) for fresh in inputs.values()]
     outputs = [output + reasoning] if reasoning > output else [output, output + reasoning]
-    fitting = [reading for reading in readings if reading[1] in outputs]
+    fitting = [(fresh, rest) for fresh, rest in readings if rest in outputs]
     if len(set(fitting)) == 1:
         return fitting[0]
     if fitting:

@@ -38,7 +38,7 @@ def excess_resistance(pairs: Ints, shared: Floats, names: Sequence[str]) -> Floa
     games, players = shared[met], len(names)
     between = incidence(np.append(a, b), np.append(b, a), (players, players), np.tile(games, 2))
     meetings = between.sum(axis=1)
-    group = connected_components(between, directed=False)[1]
+    _, group = connected_components(between, directed=False)
     if players < ITERATE_VARIANCES_FROM:
         inverse = Cholesky(Hessian(np.diag(meetings) - between.toarray(), group)).whole
         resistance = inverse[a, a] + inverse[b, b] - 2 * inverse[a, b]

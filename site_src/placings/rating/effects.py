@@ -89,8 +89,8 @@ def _category_effects(
     """Labels fall into classes. The games fix every difference within a class, and none between."""
     name, labels, codes, always = category
     free = _free_directions(results, [*earlier, _indicators(codes)], always)[-len(labels) :]
-    signature = np.unique(np.round(free, 5), return_inverse=True)[1]
-    classes, names = distinct_rows(signature.reshape(len(free), -1))[1], np.array(labels, object)
+    _, signature = np.unique(np.round(free, 5), return_inverse=True)
+    classes, names = distinct_rows(signature.reshape(len(free), -1)).which, np.array(labels, object)
     kept = np.bincount(classes)[classes] > 1
     fitted, seats = names[kept].tolist(), np.bincount(codes)[1:][kept].tolist()
     block = category_block(name, fitted, classes[kept]) if fitted else None

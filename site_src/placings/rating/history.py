@@ -162,7 +162,7 @@ class Paths:
         # The days before a player's first version are shown as one node: the last of them.
         last_day = np.where(walk.versions > 0, walk.offsets[1:] - 1 - walk.versions, 0)
         node, game = np.maximum(walk.node, last_day[results.player]), results.game
-        appearances = distinct_rows(np.column_stack([node, game]))[0]
+        appearances = distinct_rows(np.column_stack([node, game])).example
         self._games = np.bincount(node[appearances], minlength=len(walk.owner))
         # A node with no game is placed at the arena's last.
         self._first_game, self._last_game = np.full((2, len(walk.owner)), game[-1])

@@ -134,7 +134,8 @@ def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
 
 def _log_occam(walk: Walk, precision: Floats, drift: float) -> float:
     precision = np.maximum(precision, _LEAST_PRECISION)
-    return _Chains(walk, precision, precision).solved(drift)[1]
+    _, log_occam = _Chains(walk, precision, precision).solved(drift)
+    return log_occam
 
 
 def _clustering(fixed: Estimate, walk: Walk, results: Results) -> float:
@@ -143,8 +144,8 @@ def _clustering(fixed: Estimate, walk: Walk, results: Results) -> float:
     An edge that one has over another is no change in either, though a day of it looks like one.
     """
     seats, _, residual = _residuals(fixed, results)
-    lineup = distinct_ragged_rows(sorted_within(walk.node, results.offsets), results.offsets)[1]
-    run = distinct_rows(np.column_stack([lineup[results.game[seats]], walk.node[seats]]))[1]
+    lineup = distinct_ragged_rows(sorted_within(walk.node, results.offsets), results.offsets).which
+    run = distinct_rows(np.column_stack([lineup[results.game[seats]], walk.node[seats]])).which
     together = np.square(np.bincount(run, residual)).sum()
     return max(1, float((together + 1) / (residual @ residual + 1)))
 

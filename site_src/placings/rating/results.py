@@ -236,7 +236,7 @@ def tally_of(results: Results) -> Tally:
     example, which = distinct_ragged_rows(keys, sides.offsets)
     for weight in (results.share_played, results.weight):
         if (weight != 1).any():
-            codes = np.unique(weight, return_inverse=True)[1]
+            _, codes = np.unique(weight, return_inverse=True)
             example, which = distinct_rows(np.column_stack([which, codes]))
 
     keys = keys[spans(sides.offsets[example], sides.sizes[example])]

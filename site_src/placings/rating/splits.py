@@ -40,7 +40,7 @@ def split_ratings(
     """
     example, cell = distinct_rows(np.column_stack([results.player, codes]))
     player, cells, scale = results.player[example], len(example), overall.scale
-    games = np.bincount(cell[distinct_rows(np.column_stack([cell, results.game]))[0]])
+    games = np.bincount(cell[distinct_rows(np.column_stack([cell, results.game])).example])
 
     results = replace(results, levels=np.column_stack([results.levels, cell + 1]))
     deviations = deviation_block(_DEVIATIONS, cells)

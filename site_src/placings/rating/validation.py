@@ -106,7 +106,8 @@ def _row(game: Ints, predicted: Floats, actual: Floats, by_all: Floats) -> Relia
     effective = share * (1 - share) / between if between > 1e-15 else games
     low, high = _wilson(share, effective)
     # Between near-equals, holding out a player's wins makes it the underdog in that very fold.
-    high = max(high, _wilson(float(by_all.sum()) / total, effective)[1])
+    _, high_by_all = _wilson(float(by_all.sum()) / total, effective)
+    high = max(high, high_by_all)
     return Reliability(total, games, float(predicted.sum()) / total, share, low, high)
 
 

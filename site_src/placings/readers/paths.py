@@ -72,12 +72,13 @@ def matches(source: str, folder: Path) -> list[Path]:
 def _inside(folder: Path) -> list[Path]:
     """Files of results at any depth; if there are none, any others that could hold games."""
     files = list(_possible_results(folder))
-    results = [file for file in files if _RESULTS_FILE.fullmatch(file[1])]
+    results = [(parent, name) for parent, name in files if _RESULTS_FILE.fullmatch(name)]
     return [Path(*file) for file in sorted(results or files, key=_by_parts)]
 
 
 def _by_parts(file: tuple[str, str]) -> list[str]:
-    return [*file[0].split(os.sep), file[1]]  # noqa: PTH206 (as paths sort, many times faster)
+    parent, name = file
+    return [*parent.split(os.sep), name]  # noqa: PTH206 (as paths sort, many times faster)
 
 
 def other_files(folder: Path) -> list[str]:
@@ -93,7 +94,9 @@ def names_inside(folder: Path) -> list[str]:
 
 def _possible_results(folder: Path) -> Iterator[tuple[str, str]]:
     """Not settings, notes, pictures or code."""
-    return (file for file in _visible_files(folder) if not _NO_RESULTS.fullmatch(file[1]))
+    for parent, name in _visible_files(folder):
+        if not _NO_RESULTS.fullmatch(name):
+            yield parent, name
 
 
 def _visible_files(folder: Path) -> Iterator[tuple[str, str]]:

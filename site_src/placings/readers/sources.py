@@ -253,8 +253,10 @@ class Reader:
 
     def _from_script(self, script: Script, path: Path, name: str) -> Games:
         """A file that only a harvest or `record` has written to is in our format already."""
-        if path.suffix == ".jsonl" and not parted(paths.read_bytes(path))[1].strip():
-            return self._file(path, None)
+        if path.suffix == ".jsonl":
+            _, unmarked = parted(paths.read_bytes(path))
+            if not unmarked.strip():
+                return self._file(path, None)
         return self.from_objects(script.games(path, name), f"{name} (counting its games as lines)")
 
     def _files(self, files: list[Path], source: str, sheet: str | None) -> Games:

@@ -17,7 +17,8 @@ def parse_yaml(text: str, file: str) -> tuple[Any, Lines]:
     documents = yaml_documents(text, file)
     if len(documents) > 1:
         message, fix = "holds a second YAML document", "Remove the `---` between them."
-        raise PlacingsError(Problem(message, file, documents[1][1][()], fix=fix))
+        _, second_lines = documents[1]
+        raise PlacingsError(Problem(message, file, second_lines[()], fix=fix))
     return documents[0] if documents else (None, {})
 
 

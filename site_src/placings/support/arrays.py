@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,8 +82,15 @@ def factorize(values: Sequence[Label]) -> tuple[Ints, list[Label]]:
     return np.fromiter(map(code_of.__getitem__, values), np.int64, len(values)), list(code_of)
 
 
-def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
-    """One index of each distinct row, in sorted order, and which of those each row equals.
+class Distinct(NamedTuple):
+    """The distinct rows of an array, numbered in sorted order."""
+
+    example: Ints  # for each distinct row: the index of one row that equals it
+    which: Ints  # for each row: the number of the distinct row that it equals
+
+
+def distinct_rows(rows: Ints) -> Distinct:
+    """Find which rows of a two-dimensional array are equal.
 
     Entries must not be negative. Packing rows into integers is many times faster than
     `np.unique(axis=0)`.
@@ -105,10 +112,10 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
         distinct, which = np.unique(keys, return_inverse=True)
     example = np.empty(len(distinct), np.int64)
     example[which] = np.arange(len(rows))
-    return example, which
+    return Distinct(example, which)
 
 
-def distinct_ragged_rows(values: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+def distinct_ragged_rows(values: Ints, offsets: Ints) -> Distinct:
     """`distinct_rows` for rows of different lengths, which sort by length first."""
     sizes = np.diff(offsets)
     examples, which = [np.zeros(0, np.int64)], np.empty(len(sizes), np.int64)
@@ -117,4 +124,4 @@ def distinct_ragged_rows(values: Ints, offsets: Ints) -> tuple[Ints, Ints]:
         example, local = distinct_rows(values[offsets[rows] + np.arange(size)[:, None]].T)
         which[rows] = local + sum(map(len, examples))
         examples.append(rows[example])
-    return np.concatenate(examples), which
+    return Distinct(np.concatenate(examples), which)

@@ -287,7 +287,7 @@ def check_grouping(trial: Trial) -> bool:
 def _check_moments(column: Column, again: Bools, trial: Trial) -> None:
     """A log may list all of a game's players once for each turn."""
     draft = trial.draft
-    moment = distinct_rows(np.column_stack([draft.game_of_seat, trial.cells(column).codes]))[1]
+    moment = distinct_rows(np.column_stack([draft.game_of_seat, trial.cells(column).codes])).which
     is_in_company = np.bincount(moment)[moment] > 1
     is_listed_anew = again & ~repeats(moment, draft.contestants()) & is_in_company
     if 3 * is_listed_anew.sum() > len(draft.row):
@@ -343,7 +343,7 @@ def _check_split(column: Column, trial: Trial) -> None:
     if is_named_so:
         cells = cells.map(text.as_text).merged()
         given = np.flatnonzero(cells.given())
-        part = distinct_rows(np.column_stack([game, cells.codes])[given])[1]
+        part = distinct_rows(np.column_stack([game, cells.codes])[given]).which
     else:  # it must cut between rows, and not just part winners from losers
         given = np.arange(len(game))
         starts = (np.diff(game, prepend=-1) != 0) | (np.diff(cells.codes, prepend=-1) != 0)

@@ -278,7 +278,7 @@ def _tells_sides_apart(column: Column, proposal: Proposal) -> bool:
     else:
         side = np.arange(len(game))
     example, part = distinct_rows(np.column_stack([game, labels.codes]))
-    holders = np.bincount(part[distinct_rows(np.column_stack([part, side]))[0]])
+    holders = np.bincount(part[distinct_rows(np.column_stack([part, side])).example])
     is_one_of_several = np.bincount(game[example])[game[example]] > 1
     apart = np.unique(game[example][labels.given()[example] & is_one_of_several & (holders == 1)])
     return 10 * len(apart) > len(np.unique(game[labels.given()]))

@@ -557,8 +557,8 @@ def _settle_shared_results(trial: Trial) -> bool:
         return True
     if not several.any():
         return False
-    levels = np.unique(np.nan_to_num(trial.standing, nan=-np.inf), return_inverse=True)[1]
-    side = distinct_rows(np.column_stack([draft.game_of_seat, levels]))[1]
+    _, levels = np.unique(np.nan_to_num(trial.standing, nan=-np.inf), return_inverse=True)
+    side = distinct_rows(np.column_stack([draft.game_of_seat, levels])).which
     # Places and scores do tie by chance, though seldom in camps of several each.
     camps = several & ~draft.any_seat(np.bincount(side)[side] == 1)
     shared = camps | (several & ~trial.varies(side, ~trial.is_first))

@@ -77,7 +77,7 @@ class Draft:
         """A code for each player, and one for each of its versions, which can be opponents."""
         if "version" not in self.columns:
             return self.keys("player")
-        return distinct_rows(np.column_stack([self.keys("player"), self.keys("version")]))[1]
+        return distinct_rows(np.column_stack([self.keys("player"), self.keys("version")])).which
 
     def sides(self) -> Ints:
         """A code for each side of each game. A seat with no `team` is a side by itself."""
@@ -85,7 +85,7 @@ class Draft:
         if "team" not in self.columns:
             return seats
         team = np.where(self.columns["team"].given(), self.keys("team") + len(seats), seats)
-        return distinct_rows(np.column_stack([self.game_of_seat, team]))[1]
+        return distinct_rows(np.column_stack([self.game_of_seat, team])).which
 
     def take(self, games: Ints) -> "Draft":
         sizes = self.sizes[games]

@@ -71,20 +71,20 @@ def mirror_images(draft: Draft, by_result: bool = True) -> tuple[Ints, Ints]:
     days = draft.column("finished_at").array("M8[us]").astype("M8[D]")[pairs]
     key = [np.unique(days, return_inverse=True)[1]]
     key += [np.where(is_turned ^ end, pair[1], pair[0]) for pair in ends for end in (False, True)]
-    kind = distinct_rows(np.column_stack(key))[1]
+    kind = distinct_rows(np.column_stack(key)).which
     # Two rows with one id belong together. The others may have ids that only number the rows.
     ids = draft.column("id").merged().codes[pairs]
-    earlier, later = _opposites(distinct_rows(np.column_stack([kind, ids]))[1], is_turned)
+    earlier, later = _opposites(distinct_rows(np.column_stack([kind, ids])).which, is_turned)
     rest = np.delete(np.arange(len(pairs)), [*earlier, *later])
-    more = _opposites(kind[rest], is_turned[rest])
-    return pairs[np.append(earlier, rest[more[0]])], pairs[np.append(later, rest[more[1]])]
+    more_earlier, more_later = _opposites(kind[rest], is_turned[rest])
+    return pairs[np.append(earlier, rest[more_earlier])], pairs[np.append(later, rest[more_later])]
 
 
 def _opposites(kind: Ints, is_turned: Any) -> tuple[Ints, Ints]:
     """Each kind's first row with its first turned one, the second with the second, and so on."""
     if not len(kind):
         return kind, kind
-    game = distinct_rows(np.column_stack([kind, occurrences(2 * kind + is_turned)]))[1]
+    game = distinct_rows(np.column_stack([kind, occurrences(2 * kind + is_turned)])).which
     order = np.argsort(game, kind="stable")
     matches = np.flatnonzero(np.diff(game[order]) == 0)
     return order[matches], order[matches + 1]

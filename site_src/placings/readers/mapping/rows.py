@@ -61,8 +61,11 @@ def numbered(ids: Cells, nth: Ints) -> Cells:
     """`7`, `7/2`, `7/3` for the games under one id, where `nth` counts from 0."""
     if not nth.any():
         return ids
-    pairs = Cells.zipped([ids, Cells.counting(nth)])
-    return pairs.map(lambda p: f"{p[0]}/{p[1] + 1}" if p[1] and p[0] is not None else p[0])
+
+    def with_number(game_id: str | None, earlier: int) -> str | None:
+        return f"{game_id}/{earlier + 1}" if earlier and game_id is not None else game_id
+
+    return Cells.zipped([ids, Cells.counting(nth)]).map(lambda pair: with_number(*pair))
 
 
 def marked_starts(table: Table, file: File) -> Bools:
@@ -154,7 +157,7 @@ def _warn_of_two_tables(rows: Draft, game: Ints, file: File) -> None:
     scores = rows.numbers("score")[firsts]
     winners = np.flatnonzero(rows.columns["won"].where(lambda won: won is True)[firsts])
     winners = winners[~np.isnan(scores[winners])]
-    score_codes = np.unique(scores[winners], return_inverse=True)[1]
+    _, score_codes = np.unique(scores[winners], return_inverse=True)
     is_later = repeats(game[winners], np.zeros_like(winners))
     doubtful = winners[is_later & ~repeats(game[winners], score_codes)]
     if len(doubtful):

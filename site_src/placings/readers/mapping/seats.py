@@ -65,7 +65,7 @@ class Seats:
         for name, cells in of_seats.items():
             both = Cells.joined([cells, found.bound[name]])
             keys.append(both.map(_player_key if name == PLAYER else side_key).merged().codes)
-        codes = distinct_rows(np.column_stack(keys))[1]
+        codes = distinct_rows(np.column_stack(keys)).which
         wanted, given = codes[: len(self.rows)], codes[len(self.rows) :]
         match_of = np.full(len(codes), -1)
         match_of[given] = np.arange(len(given))
@@ -132,7 +132,7 @@ class Seats:
 
     def joined_by_side(self, cells: Cells) -> Cells:
         """For each seat, the cells of all its side's players, as `a + b` would give them."""
-        side = distinct_rows(np.column_stack([self.rows, self.bound[POSITION].codes]))[1]
+        side = distinct_rows(np.column_stack([self.rows, self.bound[POSITION].codes])).which
         of_sides: list[list[Any]] = [[] for _ in range(side.max(initial=-1) + 1)]
         for code, cell in zip(side.tolist(), cells.tolist(), strict=True):
             of_sides[code].append(cell)

@@ -52,9 +52,13 @@ def _told_apart(labels: Cells, position: Ints, draft: Draft) -> Cells:
     """Two pairs of one club are still two sides."""
     keys = labels.map(lambda label: label and name_key(label)).merged().codes
     first_seat, side = distinct_rows(np.column_stack([draft.game_of_seat, position]))
-    clubs = distinct_rows(np.column_stack([draft.game_of_seat, keys])[first_seat])[1]
+    clubs = distinct_rows(np.column_stack([draft.game_of_seat, keys])[first_seat]).which
     pairs = Cells.zipped([labels, Cells.counting(occurrences(clubs)[side])])
-    return pairs.map(lambda pair: f"{pair[0]} ({pair[1] + 1})" if all(pair) else pair[0])
+
+    def numbered(label: str | None, earlier: int) -> str | None:
+        return f"{label} ({earlier + 1})" if label and earlier else label
+
+    return pairs.map(lambda pair: numbered(*pair))
 
 
 def _drop_costs_of_sides(draft: Draft, file: File) -> None:
@@ -113,7 +117,7 @@ def join_by_result(draft: Draft, file: File) -> None:
     """With `teams: true` and nothing else to go by, the seats that share a result are a side."""
     merit = np.nan_to_num(standing(draft, file.settings.lower_is_better), nan=-np.inf)
     place = places_within([-merit], draft.offsets)
-    side = distinct_rows(np.column_stack([draft.game_of_seat, place]))[1]
+    side = distinct_rows(np.column_stack([draft.game_of_seat, place])).which
     number = side - draft.per_game(np.minimum, side).astype(np.int64)[draft.game_of_seat]
     # A draw does not show who was with whom.
     shows_sides = draft.in_game(np.bincount(side)[side] > 1) & draft.in_game(number > 0)

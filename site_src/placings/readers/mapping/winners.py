@@ -189,7 +189,7 @@ def _unclear_versions(labels: Cells, seats: Bools, games: Bools, draft: Draft, f
 
     def distinct(codes: Ints) -> Ints:
         game = draft.game_of_seat[seats]
-        pairs = distinct_rows(np.column_stack([game, codes[seats]]))[0]
+        pairs = distinct_rows(np.column_stack([game, codes[seats]])).example
         return np.bincount(game[pairs], minlength=len(draft))
 
     names = labels.map(lambda label: len(label or ())).array(np.int64)

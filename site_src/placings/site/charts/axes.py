@@ -184,8 +184,9 @@ class Labels:
             offsets += [(5, -rise), (-5, -rise), (5, rise), (-5, rise)]
         for dx, dy in offsets:
             left = x + dx - length if dx < 0 else x + dx
-            box = (left, y + dy - 7, left + length, y + dy + 7)
-            fits = left >= 0 and box[2] <= self._width + 12 and -3 <= y + dy <= self._height - 7
+            right = left + length
+            box = (left, y + dy - 7, right, y + dy + 7)
+            fits = left >= 0 and right <= self._width + 12 and -3 <= y + dy <= self._height - 7
             if fits and not any(_overlap(box, other) for other in self._taken):
                 self._taken.append(box)
                 return _label(spot, words, kind, dx, dy)
@@ -205,4 +206,6 @@ def _label(spot: Spot, words: str, kind: str, dx: int, dy: int) -> str:
 
 
 def _overlap(a: _Box, b: _Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+    a_left, a_top, a_right, a_bottom = a
+    b_left, b_top, b_right, b_bottom = b
+    return a_left < b_right and b_left < a_right and a_top < b_bottom and b_top < a_bottom

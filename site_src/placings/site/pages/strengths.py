@@ -61,9 +61,10 @@ def card_strengths(standing: Standing) -> list[CardTable]:
     for attribute, by_value in (standing.by or {}).items():
         contrast = _contrast(by_value)
         # Keep the two that contrast, and then the most played.
-        rows = sorted(by_value.items(), key=lambda row: -row[1].games)
-        rows.sort(key=lambda row: row[0] not in (contrast or ()))
-        rows = sorted(rows[:_VALUES_ON_A_CARD], key=lambda row: -row[1].rating)
+        values = sorted(by_value, key=lambda value: -by_value[value].games)
+        values.sort(key=lambda value: value not in (contrast or ()))
+        values = sorted(values[:_VALUES_ON_A_CARD], key=lambda value: -by_value[value].rating)
+        rows = [(value, by_value[value]) for value in values]
         ends = [end for _, strength in rows for end in (strength.low, strength.high)]
         axis = RangeAxis(ends, standing.rating)
         tables.append(CardTable(attribute, rows, len(by_value), contrast, axis))

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from os.path import commonprefix
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -35,6 +36,12 @@ AVATAR = 144  # pixels a side
 _WIDTH, _LEFT, _RIGHT = 1200, 72, 1128
 _PREVIEW_ROWS, _BOARD_ROWS = 5, 10
 _MOST_LETTERS = 120
+
+
+class _Figures(NamedTuple):
+    low: float
+    headline: float
+    high: float
 
 
 class Drawings:
@@ -85,7 +92,7 @@ class Drawings:
         line = _abridged(line, [], lambda words: canvas.width(words, 34) <= room)
         canvas.write(252, 306, line, 34, MUTED)
 
-        canvas.write(_LEFT, 508, points(self._figures(standing)[1]), 150, ACCENT, bold=True)
+        canvas.write(_LEFT, 508, points(self._figures(standing).headline), 150, ACCENT, bold=True)
         canvas.write(_LEFT, 560, "Elo" if self._by_elo else "Rating", 28, MUTED)
         self._draw_among_peers(canvas, standing)
         if not self._by_elo:
@@ -95,11 +102,11 @@ class Drawings:
             canvas.write(_RIGHT, 560, interval, 28, MUTED, right=True)
         return canvas.png(self._light + extra_colours)
 
-    def _figures(self, standing: Standing) -> tuple[float, float, float]:
+    def _figures(self, standing: Standing) -> _Figures:
         """The headline figure between the ends of its range. Elo has no range."""
         if self._by_elo and standing.elo is not None:
-            return standing.elo, standing.elo, standing.elo
-        return standing.low, standing.rating, standing.high
+            return _Figures(standing.elo, standing.elo, standing.elo)
+        return _Figures(standing.low, standing.rating, standing.high)
 
     def _draw_title(self, canvas: Canvas) -> None:
         title = _abridged(self._title, [], lambda words: canvas.width(words, 38, True) <= 780)
@@ -119,7 +126,7 @@ class Drawings:
             name = _abridged(names[row], self._names, lambda text: canvas.width(text, size) <= room)
             canvas.write(_LEFT, y, str(standing.rank), 38, MUTED, bold=True)
             canvas.write(140, y, name, size, INK)
-            canvas.write(700, y, points(figures[1]), 38, INK, bold=True, right=True)
+            canvas.write(700, y, points(figures.headline), 38, INK, bold=True, right=True)
             if self._by_elo:
                 canvas.box(740, y - 13, _RIGHT, y - 11, RULE)
             _draw_range(canvas, y - 12, *(740 + axis.at(value) * 3.88 for value in figures))
@@ -137,7 +144,7 @@ class Drawings:
     def _draw_among_peers(self, canvas: Canvas, standing: Standing) -> None:
         is_apart = standing.status in ("inactive", "unlinked")
         sample = [] if is_apart else self._ranked[:: 1 + len(self._ranked) // 80]
-        figures, peers = self._figures(standing), [self._figures(peer)[1] for peer in sample]
+        figures, peers = self._figures(standing), [self._figures(peer).headline for peer in sample]
         axis = linear_axis([*figures, *peers], margin=0.03)
 
         def across(figure: float) -> float:
