@@ -12,7 +12,7 @@ from tests.releases import kept
 from tests.site.built import Page, read_json
 
 V2 = Path(__file__).parent / "v2"
-UPGRADE = "adjust_for: [team]\n"  # the changelog's step, for an arena with standing sides
+UPGRADE = "adjust_for: [team]\n"  # the changelog's step, for an arena with fixed sides
 ARENAS = ["bots", "club", "teams"]
 SOLO_BOARDS = [("bots", "."), ("bots", "boards/season_1"), ("club", ".")]
 RECORDED = [("bots", "data/games.jsonl"), ("teams", "games.jsonl")]

@@ -215,5 +215,5 @@ def check_columns(games: Games, settings: Settings) -> None:
 
 
 def _tidy(mean: float) -> float:
-    """Without the noise that summing leaves in the last digits."""
+    """Round away the noise that summing leaves in a mean's last digits."""
     return float(f"{mean:.10g}")

@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"(\d+(?:\.\d+)*)")
 
 
 class Careers(NamedTuple):
-    """By rated player."""
+    """Each rated player's versions, when it last played, and whether it is inactive."""
 
     timeline: Timeline
     versions: list[list[str | None]]  # oldest first, or none. None is that of seats that give none.
@@ -104,7 +104,7 @@ class _Debut(NamedTuple):
 
 
 def _in_order(debuts: list[_Debut]) -> list[_Debut]:
-    """By first appearance, but labels that differ only in their numbers go by those numbers.
+    """Sort versions by first appearance, or by their numbers if they differ only in those.
 
     So a label that came late goes just before the next higher one of its kind. Seats with no label
     come first, so that a stray blank is never the newest.

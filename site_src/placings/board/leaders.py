@@ -35,7 +35,7 @@ class Leaders(NamedTuple):
 
 
 def seconds(point: HistoryPoint) -> float:
-    """Its time, as a POSIX timestamp."""
+    """The time of a point in a history, as a POSIX timestamp."""
     assert point.finished_at
     return point.finished_at.timestamp()
 
@@ -92,7 +92,7 @@ def leaders_over_time(board: Board) -> Leaders | None:
 
 
 def _rating_careers(board: Board) -> Iterator[Career]:
-    """Of the players on the main scale who have enough games."""
+    """The ratings over time of the players on the main scale who have enough games."""
     enough, are_fixed = board.settings.provisional_below, not (board.fit and board.fit.changes)
     if are_fixed:
         enough = max(enough, board.games_to_separate or 0)

@@ -64,7 +64,7 @@ class _RefitLedger:
             self.seat_ratings[stage.seats] = stage.seat_ratings
 
     def opening(self, player: int, start: int, played: _Played) -> _Opening:
-        """From the last refit at or before `start`."""
+        """A player's rating at the last refit at or before `start`."""
         stage = np.searchsorted(self._cuts, start, "right") - 1
         rating, on_scale = self._ratings[player, stage], self._on_scale[player, stage]
         return _Opening(int(self._cuts[stage]), float(rating), bool(on_scale))

@@ -78,7 +78,10 @@ def schedule(
     newcomers: Sequence[str] = (),
     sides: Sequence[int] = (),
 ) -> Schedule:
-    """By default every active player is available, for the arena's usual game."""
+    """Choose the next games to play.
+
+    By default every active player is available, for the arena's usual game.
+    """
     names, available = _field(board, only, without, newcomers)
     if not (seats or sides or len(board.rated.games)):
         fix = "Give the table size with --seats, or the sides with --sides."

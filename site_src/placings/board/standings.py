@@ -113,7 +113,7 @@ def _costs(games: Games, rated: Rated, winner: Bools) -> Iterator[dict[str, Any]
 
 
 def _dollars(amount: float) -> float:
-    """To a millionth, or to four significant figures where that is finer."""
+    """Round an amount to a millionth, or to four significant figures where that is finer."""
     return round(amount, 6) if amount >= 0.001 else float(f"{amount:.4g}")
 
 

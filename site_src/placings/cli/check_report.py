@@ -198,7 +198,10 @@ def _unlinked(board: Board) -> str | None:
 
 
 def _adjusting_for_sides(board: Board) -> list[Suggestion]:
-    """Only the operator knows whether labels such as wolves and village are the game's own."""
+    """Suggest `adjust_for: [team]` if the board has fixed sides, such as wolves and village.
+
+    It is only suggested, since only the operator knows whether those are the game's own.
+    """
     if "team" in board.settings.adjust_for or not board.fixed_sides.labels:
         return []
     example = result_in_words(board.entries, board.outcomes, int(board.rated.games[0]))

@@ -36,7 +36,10 @@ class Saved(NamedTuple):
 
 
 def save_reading(check: Check, number: int | None) -> Saved | None:
-    """With no number, the reading that agrees with the published games, or else the likeliest."""
+    """Save the settings of the suggestion that has this `number`.
+
+    With no number, take the one that agrees with the published games, or else the likeliest.
+    """
     assert check.arena
     options = [suggestion.settings for suggestion in check.suggestions]
     if number and options:
@@ -85,7 +88,7 @@ def first_reading(folder: Path, games: str | None) -> Change:
 
 
 def _published_games(arena: Arena) -> bytes | None:
-    """Those of the last build in the arena's folder, or else of the site at `url`."""
+    """The games file of the last build in the arena's folder, or else of the site at `url`."""
     for address in filter(None, [str(arena.folder / OUT), arena.settings.url]):
         with suppress(PlacingsError):
             if games := BuiltSite.at(address).find(GAMES):

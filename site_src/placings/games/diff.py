@@ -101,7 +101,7 @@ def has_hash_for_id(game: Game) -> bool:
 
 
 def has_time_of_day(game: Game) -> bool:
-    """False for a date alone, which reads as midnight and is shared by many games."""
+    """Whether a game has a time too. A date alone reads as midnight, and many games share it."""
     return game.finished_at is not None and game.finished_at.time() != time()
 
 
@@ -232,7 +232,7 @@ def _result(seat: Seat, places: list[float]) -> tuple[object, ...]:
 
 @lru_cache
 def _label_key(text: str | None) -> str:
-    """Empty for a label that is private, and for the stand-in that is stored in its place."""
+    """The key by which labels are compared; empty for a private one, and for its stand-in."""
     if not text or text.startswith(STAND_IN) or label(text) != text:
         return ""
     return name_key(text)

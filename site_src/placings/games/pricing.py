@@ -52,7 +52,7 @@ class PriceEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_pricing(path: Path) -> Pricing:
-    """Empty when there is no file."""
+    """Read each model's prices from a file. There are none if the file is absent."""
     pricing: Pricing = {}
     problems = []
     for model, raw in read_price_entries(path).items():
@@ -91,7 +91,7 @@ def as_written(rates: Rates) -> tuple[float | None, ...]:
 
 
 def in_full(rates: Rates) -> tuple[float, float, float, float, float, float]:
-    """With the default for each price of the cache that is not given."""
+    """All six prices of `rates`, with the default for each cache price that is not given."""
     read = rates.input if rates.cache_read is None else rates.cache_read
     write = rates.input if rates.cache_write is None else rates.cache_write
     write_1h = 2 * rates.input if rates.cache_write_1h is None else rates.cache_write_1h
@@ -114,7 +114,7 @@ def models_of(usage: Usage, model: str | None) -> list[str | None]:
 
 
 def rates_for(usage: Usage, model: str | None, pricing: Pricing) -> Rates | None:
-    """None unless the usage was read, and every model in it has a price."""
+    """The rates that price a usage; None unless it was read and all its models have prices."""
     rates = None if usage.unread or model is None else pricing.get(model)
     if rates is None or not usage.other_models:
         return rates

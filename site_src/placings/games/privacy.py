@@ -181,7 +181,7 @@ def _is_sensitive(name: str) -> bool:
 
 
 def _field_name(field: str, name: str) -> str:
-    """For messages, which must not show a name that is itself private."""
+    """A field's name for a message, without the part after the dot if that is private."""
     return f"{field}.{name}" if label(name) == name else field
 
 

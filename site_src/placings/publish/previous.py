@@ -36,7 +36,10 @@ class _GameId(msgspec.Struct, gc=False):
 
 
 def read_last_build(site: BuiltSite, optional: bool, report: Report) -> LastBuild | None:
-    """None if there is no site. One that cannot be read is an error, unless it is `optional`."""
+    """Read the ratings and games that a site published; None if there is no site.
+
+    One that cannot be read is an error, unless it is `optional`.
+    """
     try:
         if (data := site.find(RATINGS)) is None:
             return None

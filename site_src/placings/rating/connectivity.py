@@ -49,7 +49,7 @@ def excess_resistance(pairs: Ints, shared: Floats, names: Sequence[str]) -> Floa
 
 
 def _estimated_resistances(between: Sparse, group: Ints, names: Sequence[str]) -> Sparse:
-    """From the voltages that random currents set up: Spielman and Srivastava (2011).
+    """Estimate resistances from the voltages of random currents (Spielman and Srivastava 2011).
 
     A wire's n × R is the mean square of the part of its current that flows back through it, and
     the mean square of the rest is 1 − n × R. Their ratio is exact for a wire that is a group's only

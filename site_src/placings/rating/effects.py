@@ -45,7 +45,7 @@ class Effects(NamedTuple):
 
     @property
     def labels(self) -> Sequence[str]:
-        """Those that have an effect."""
+        """The labels that have an effect."""
         return self.block.labels if self.block else ()
 
     def comparable_groups(self) -> list[list[str]]:
@@ -104,7 +104,10 @@ def _category_effects(
 def _number_effects(
     results: Results, number: Number, earlier: list[Sparse]
 ) -> tuple[Effects, Ints]:
-    """Only differences within a game matter, so each value counts from its game's lowest."""
+    """The effect of a numeric attribute, and each seat's level of it.
+
+    Only differences within a game matter, so each value counts from its game's lowest.
+    """
     above = number.values - np.minimum.reduceat(number.values, results.offsets[:-1])[results.game]
     values, levels = np.unique(np.append(np.nan_to_num(above), 0), return_inverse=True)
     levels, sides = levels[:-1], results.sides

@@ -195,7 +195,7 @@ class Paths:
         return PathPoints(walk.owner[node], game, played, self._ratings.take(node))
 
     def versions(self) -> Versions:
-        """Only for a walk in which some player has two."""
+        """Each version's rating and step. Only for a walk in which some player has two."""
         walk = self._walk
         parameters, _, hessian = self._fit.optimum
         readout = POINTS * walk.changes(walk.upgraded, len(parameters))

@@ -128,7 +128,7 @@ class Model:
         return self.timeline.day is not None and len(self.walk_by_day.aged) > 0
 
     def _walk_by_version(self) -> Walk | None:
-        """None while nobody has two versions, as that is a fixed strength for each player."""
+        """A walk with a step for each new version; None while nobody has two versions."""
         if self.timeline.version is None:
             return None
         walk = Walk.of(self.results, Timeline(None, self.timeline.version), self.anchor)
@@ -314,7 +314,10 @@ class Fit:
 
     @cached_property
     def validation(self) -> Validation:
-        """With a drift it goes forward in time, since folds would see the future."""
+        """Forecasts of held-out games.
+
+        With a drift they go forward in time, since folds would see the future.
+        """
         day = self._model.timeline.day if self.drift else None
         return Validation(self._estimate, self.forecaster, self._model.clusters, day)
 

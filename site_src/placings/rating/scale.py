@@ -69,7 +69,7 @@ def _origins(posterior: Posterior, group: Ints) -> Floats:
 
 
 def unbounded_players(posterior: Posterior, counts: Floats, scale: Scale) -> Ints:
-    """Those who have no finite rating without a prior.
+    """The players who have no finite rating without a prior.
 
     A group has a finite fit when every player has beaten every other through some chain of results
     (Ford 1957; Hunter 2004, Annals of Statistics 32(1), assumption 1).

@@ -59,6 +59,6 @@ def is_of_members(theirs: Theirs | None) -> bool:
 
 
 def short_name(theirs: Theirs) -> str:
-    """For messages: `rank` for `players.{n}.rank`, and `laps` for `laps.{player}`."""
+    """A path as messages name it: `rank` for `players.{n}.rank`, `laps` for `laps.{player}`."""
     parts = (re.split(r"\.\{[^{}]*\}\.?", entry) for entry in as_list(theirs))
     return ", ".join([part for part in entry if part][-1] if any(entry) else "" for entry in parts)

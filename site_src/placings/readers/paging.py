@@ -59,7 +59,10 @@ class Paging:
 def paging_of(
     envelope: Mapping[Any, Any], items: Sequence[Any], file: str = "", next_page: str | None = None
 ) -> Paging:
-    """From the object around a list of games, or from headers. `next_page` is that setting."""
+    """What the object around a list of games, or the headers, say about further pages.
+
+    `next_page` is that setting.
+    """
     lists = [_plain(key) for key, value in envelope.items() if value == items]
     own_totals = {form.format(key) for key in lists for form in ("total{}", "{}count", "num{}")}
     fields = list(_fields(envelope))
@@ -146,7 +149,10 @@ def _placeholders(template: str, envelope: Mapping[Any, Any]) -> dict[str, Any] 
 
 
 def _filled_in(template: str, values: Mapping[str, Any]) -> str | None:
-    """None at the last page. A placeholder by itself is an address, and any other a part of one."""
+    """Fill in the template of the next page's address; None at the last page.
+
+    A placeholder by itself is an address, and any other a part of one.
+    """
     if any(value is None or value is False or value == "" for value in values.values()):
         return None
     if whole := _PLACEHOLDER.fullmatch(template):

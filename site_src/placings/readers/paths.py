@@ -93,14 +93,17 @@ def names_inside(folder: Path) -> list[str]:
 
 
 def _possible_results(folder: Path) -> Iterator[tuple[str, str]]:
-    """Not settings, notes, pictures or code."""
+    """The visible files that could hold games: not settings, notes, pictures or code."""
     for parent, name in _visible_files(folder):
         if not _NO_RESULTS.fullmatch(name):
             yield parent, name
 
 
 def _visible_files(folder: Path) -> Iterator[tuple[str, str]]:
-    """Not hidden files, lock files, a README, a licence or a built site."""
+    """The folder and the name of each file at any depth.
+
+    Hidden files, lock files, a README, a licence and a built site are left out.
+    """
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         if _SITE_MARK in files:

@@ -94,7 +94,7 @@ def sides_in_order(games: Games, outcomes: Outcomes, index: int, settings: Setti
 
 
 def result_in_words(games: Games, outcomes: Outcomes, index: int) -> str:
-    """Such as `ash & elm beat oak & yew 10–4`."""
+    """A game's result as a phrase, such as `ash & elm beat oak & yew 10–4`."""
     first, *between, last = sides_in_order(games, outcomes, index, Settings())
     words = f"{first} {'drew with' if outcomes.draw[index] else 'beat'} {last}"
     ours, theirs = first.result.score, last.result.score

@@ -86,7 +86,7 @@ def _as_saved(reading: Reading, file: File) -> Games:
 
 
 def _refuse_further_seats(unread: list[str], table: Table, file: File) -> None:
-    """To pass over `Player 5`, where `Player 4` is a seat, would give a game the wrong result."""
+    """Stop if `Player 5` is unread where `Player 4` is a seat: results would be wrong."""
     field = seating_field(file) or "player"
     forms = {_NUMBER.sub("#", path) for path in paths_in(file.settings.fields[field])}
     fix = f"Add it to `{field}` under `fields`, with its seat's other columns, or to `ignore`."

@@ -77,7 +77,10 @@ class _Source:
         return PlacingsError(Problem(message, self.name, fix=fix))
 
     def doubt(self, fields: list[str]) -> PlacingsError:
-        """It names the fields, and never quotes them: a cursor may be secret."""
+        """The error for an answer that may be only a part of the games.
+
+        It names the fields, and never quotes them: a cursor may be secret.
+        """
         message = f"may have given only a part of the games: it also sent {listed(fields, 20)}"
         fix = (
             "If one of those leads to the next page, set `next_page`, as docs/pulling.md shows."

@@ -64,7 +64,7 @@ def fingerprints(games: Games, results: Column) -> Ints:
 
 
 def refuse_copies(files: Sequence[Games]) -> None:
-    """With no ids, a copy of a file, or an earlier export of it, would count its games twice."""
+    """Stop if a file with no ids is a copy or an earlier export of another, and so counts twice."""
     files = sorted(
         (games for games in files if len(games) > 2 and "id" not in games.columns), key=len
     )

@@ -36,7 +36,10 @@ class Script:
 
     @contextmanager
     def _errors_explained(self, when: str) -> Iterator[None]:
-        """With the script's own line. Even `sys.exit(0)` is one, since games would be missing."""
+        """Turn the script's exceptions into errors that give its own line.
+
+        Even `sys.exit(0)` is one, since games would be missing.
+        """
         try:
             yield
         except (Exception, SystemExit) as error:

@@ -143,7 +143,7 @@ class Reader:
         return parts
 
     def _show_guessed_letters(self, games: Games, file: File) -> None:
-        """Nothing in a file that is not Unicode says which letters its bytes stand for."""
+        """Warn of names that are not ASCII in a file whose encoding had to be guessed."""
         if file.encoding != USUAL_ENCODING or self.settings.encoding:
             return
         if names := [name for name in games.names if not name.isascii()]:
@@ -296,7 +296,10 @@ class Reader:
 
 
 def _single_game(path: Path) -> dict[str, Any] | None:
-    """None if the file holds anything else, or has a fault that reading it alone will name."""
+    """The one game that a JSON or YAML file holds.
+
+    None if the file holds anything else, or has a fault that reading it alone will name.
+    """
     game = None
     with suppress(ValueError, msgspec.DecodeError, RecursionError, PlacingsError):
         if path.suffix.lower() == ".json":

@@ -78,7 +78,7 @@ def _completed(change: Change, readings: list[Reading]) -> _Result | None:
 
 
 def _rated(change: Change, games: Games, settings: Settings) -> _Result | None:
-    """None if the games cannot be rated, or none is."""
+    """The outcomes of the games that a change gives; None if they are faulty, or none is rated."""
     rules = Settings(lower_is_better=settings.lower_is_better, without=settings.without)
     try:
         games = without_repeats(games, Report())

@@ -112,7 +112,7 @@ class _Checker:
         return value
 
     def converted(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the settings that are valid, each in its type."""
+        """The settings that are valid, each converted to its type. The others are complained of."""
         converted = {}
         for key, value in self.shaped(values, _SETTINGS, ()).items():
             try:

@@ -82,7 +82,10 @@ def read_people(
 
 
 def _note_dropped_links(name: str, profile: Profile, report: Report) -> None:
-    """These are notes, not warnings, since an entrant's profile must not stop a strict build."""
+    """Report the links and pictures that were left out of a profile.
+
+    These are notes, not warnings, since an entrant's profile must not stop a strict build.
+    """
     links, pictures = dropped_links(profile.about or "")
     if profile.link and not web_link(profile.link):
         links.insert(0, profile.link)

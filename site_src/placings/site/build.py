@@ -105,6 +105,6 @@ def _note_unused_folders(arena: Arena, report: Report) -> None:
 
 
 def _not_found_page(pages: Pages) -> bytes:
-    """It is served at any depth, so unlike other pages its links start from the host's root."""
+    """Draw the 404 page. It is served at any depth, so its links start from the host's root."""
     root = urlsplit(pages.url or "/").path
     return pages.theme.render("404.html", {**pages.context(0), "root": root, "base": root})

@@ -9,7 +9,7 @@ _READABLE = 4.6  # WCAG AA, with room for rounding
 
 
 def rgb(colour: str) -> Rgb:
-    """From `#1c3fd1` or `#fff`."""
+    """The red, green and blue of a colour written as `#1c3fd1` or `#fff`."""
     digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
     red, green, blue = bytes.fromhex(digits)
     return red, green, blue

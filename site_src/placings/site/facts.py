@@ -31,7 +31,7 @@ class Facts:
 
     @cached_property
     def active(self) -> list[Standing]:
-        """Those who still play, and are on the board's main scale."""
+        """The players who still play, and are on the board's main scale."""
         return [row for row in self.board.players if row.status in ("ranked", "provisional")]
 
     @cached_property
@@ -79,19 +79,19 @@ class Facts:
 
     @cached_property
     def shows_elo(self) -> bool:
-        """False if the `columns` setting leaves Elo out, or if it would say nothing."""
+        """Whether pages show Elo: not if `columns` leaves it out, or if it would say nothing."""
         columns = self.board.settings.columns
         return (self.by_elo or columns is None or "elo" in columns) and not self.self_play
 
     @cached_property
     def anchor_rating(self) -> float | None:
-        """None if the board has no anchor."""
+        """The rating at which the anchor is held; None if the board has no anchor."""
         settings = self.board.document.run.settings
         return None if settings.anchor is None else settings.anchor_rating
 
     @cached_property
     def drift(self) -> float:
-        """In points a year. It is 0, whatever the setting, if nobody could drift."""
+        """The drift, in points a year. It is 0, whatever the setting, if nobody could drift."""
         return self.board.fit.drift if self.board.fit else 0
 
     @cached_property
@@ -119,7 +119,7 @@ class Facts:
 
     @cached_property
     def most_sides(self) -> int:
-        """In any rated game."""
+        """The most sides that any rated game has."""
         return int(self.board.rated.results.sides.sizes.max(initial=0))
 
     @cached_property
@@ -159,7 +159,7 @@ class Facts:
 
     @cached_property
     def dates(self) -> tuple[datetime, datetime] | None:
-        """Of the first and the last rated game that has one."""
+        """The earliest and the latest date of a rated game; None if none has a date."""
         dates = self.board.games.column("finished_at")[self.board.rated.games]
         dates = dates[~np.isnat(dates)]
         return (dates.min().item(), dates.max().item()) if len(dates) else None

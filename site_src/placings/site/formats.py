@@ -161,7 +161,7 @@ class Terms:
 
 
 def capital(words: str) -> str:
-    """With its first letter in upper case, and the rest as it is."""
+    """The words with their first letter in upper case, and the rest as it is."""
     return words[:1].upper() + words[1:]
 
 

@@ -46,7 +46,7 @@ class Subject(NamedTuple):
         return f"{in_words(self._words(opening=True), '&')} {self.verb(stem)}"
 
     def html(self, opening: bool = False) -> Markup:
-        """As markup. `opening` is for the start of a sentence."""
+        """The names as markup. `opening` is for the start of a sentence."""
         *others, last = map(Markup("<bdi>{}</bdi>").format, self._words(opening))
         return Markup(", ").join(others) + " & " + last if others else last
 
@@ -96,7 +96,7 @@ def _title(side: Side, name_of: DisplayNames) -> str:
 
 
 def _roster(side: Side, most: int) -> list[str]:
-    """Its players, each once, with a count in place of those that do not fit."""
+    """A side's players, each once, with a count in place of those that do not fit."""
     players = list(dict.fromkeys(side.players))
     if len(players) <= most:
         return players

@@ -237,7 +237,7 @@ class Theme:
         return path.is_file() and (folder == BUILT_IN or may_read(path, folder, self.report))
 
     def _publish_logo(self, arena: Arena, setting: str, name: str | None) -> str | None:
-        """Its path in the site. None if there is none, or if a browser could not show it."""
+        """Publish a logo and give its path; None if there is none that a browser could show."""
         if name is None:
             return None
         data = _setting_file(arena, setting, name)

@@ -89,7 +89,7 @@ def path_from(folder: Path, path: Path) -> Path:
 
 
 def may_read(path: Path, folder: Path, report: Report) -> bool:
-    """False, with a warning, if `path` is a link to somewhere outside `folder`."""
+    """Whether `path` is inside `folder`. Warns if it is a link to somewhere outside."""
     inside = is_inside(path, folder)
     if not inside:
         report.warn(f"Did not read {path}: it links to outside {folder}. Copy it in to use it.")

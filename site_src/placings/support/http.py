@@ -25,7 +25,7 @@ class NotFound(PlacingsError):
 
 
 class BadAddress(PlacingsError):
-    """No request can be made."""
+    """Raised for an address to which no request can be made."""
 
 
 def fetch(url: str) -> bytes:

@@ -6,5 +6,5 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def from_timestamp(seconds: float) -> datetime:
-    """In UTC. On Windows, `datetime.fromtimestamp` raises for a moment before 1970."""
+    """A POSIX timestamp as a time in UTC. On Windows, `fromtimestamp` raises before 1970."""
     return _EPOCH + timedelta(seconds=seconds)

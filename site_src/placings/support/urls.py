@@ -159,7 +159,7 @@ def _may_be_public(host: str) -> bool:
 
 
 def _is_local_ip(text: str) -> bool:
-    """No machine has an address such as 0.9.1.2, though a version may."""
+    """Whether text is a private IP address. One such as 0.9.1.2 is taken for a version."""
     try:
         address = ip_address(text)
     except ValueError:

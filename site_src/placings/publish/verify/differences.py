@@ -49,7 +49,7 @@ class Difference(NamedTuple):
 
     @property
     def field(self) -> str:
-        """Such as `players['atlas'].rating`."""
+        """The path to the value that differs, such as `players['atlas'].rating`."""
         steps = (f".{s}" if str(s).isidentifier() else f"[{quoted(s)}]" for s in self.path)
         return "".join(steps).removeprefix(".")
 

@@ -37,7 +37,7 @@ class Likelihood:
         return np.concatenate([self.log_strength, -self.log_totals, *chances])
 
     def gradient(self, coefficients: Floats) -> Floats:
-        """Of the log-likelihood, by each contestant's log-strength."""
+        """The gradient of the log-likelihood, by each contestant's log-strength."""
         chosen, expected, sets = self._folded(coefficients)
         gradient: Floats = chosen - expected - self.shares.back(sets)
         return gradient
@@ -75,7 +75,10 @@ class Likelihood:
         return sum(parts, self._squared(-sets))
 
     def _squared(self, per_set: Floats) -> Sparse | Floats:
-        """In a small field, adding up each two members' product beats a sparse product."""
+        """Sum, over the sets, `per_set` times the outer product of the set's shares.
+
+        In a small field, adding up each two members' product beats a sparse product.
+        """
         if self.terms.dense or not self.terms.has_dense_hessian:
             return self.shares.squared(per_set)
         terms, shares = self.terms, self._member_shares

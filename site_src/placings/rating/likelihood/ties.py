@@ -142,7 +142,7 @@ class _MultipliedOut:
 
 
 class _OnAGrid:
-    """By the trapezoid rule, as in `integrate`."""
+    """Works out ties' integrals by the trapezoid rule, as in `integrate`."""
 
     def __init__(self, log_t: Floats, nodes: Ints, log_chance: Floats, members: int) -> None:
         self._t, self._nodes = np.exp(log_t).tolist(), nodes
@@ -164,7 +164,7 @@ class _OnAGrid:
 
 
 class _AtThePeak:
-    """For a large tie, whose integrand is a narrow peak: Laplace's method, to second order."""
+    """Works out a large tie's integral, a narrow peak, by Laplace's method to second order."""
 
     def __init__(self, peaks: Floats) -> None:
         self._peaks = peaks  # (ties, 1) in t, at the full fit

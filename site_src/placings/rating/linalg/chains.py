@@ -114,7 +114,10 @@ class Coarse:
 
 
 class _ChainedIterative(Iterative):
-    """Its P is `Chains`, which is dense within each chain, and so is applied but never formed."""
+    """An iterative solver whose preconditioner, P, is `Chains`.
+
+    That is dense within each chain, and so is applied but never formed.
+    """
 
     # There is no factorisation to fall back on.
     patience = 20

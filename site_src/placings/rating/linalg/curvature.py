@@ -64,7 +64,7 @@ class Inverse(Protocol):
     """H⁻¹: the covariance of the parameters."""
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
-        """For one right-hand side, or a column of each of many."""
+        """Solve for one right-hand side, or for many, given as columns."""
 
     def preconditioner(self, dtype: type) -> Callable[[Floats], Floats]:
         """A cheap solve, which need not be exact."""

@@ -91,7 +91,7 @@ class Hessian(Curvature):
 
     @property
     def _is_nearly_diagonal(self) -> bool:
-        """In a large field in which a prior stops every slide, the diagonal serves well."""
+        """Whether the diagonal serves well, as in a large field where a prior stops every slide."""
         return not self.is_small and len(self.group) == 0
 
     @cached_property

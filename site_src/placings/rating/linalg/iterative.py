@@ -191,7 +191,7 @@ class Iterative:
 
 
 class SparselyFactorised(Iterative):
-    """For a field too large to hold densely, in chains so long that its factors are sparse."""
+    """Solves by sparse LU, for a large field in chains so long that its factors are sparse."""
 
     def __init__(self, hessian: Curvature) -> None:
         from scipy.sparse.linalg import splu

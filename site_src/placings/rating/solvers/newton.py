@@ -30,7 +30,7 @@ _FLAT_VARIANCE = 1e7  # a parameter with more has no finite estimate
 
 
 class Unbounded(NotConverged):
-    """With no prior, these players have no finite rating."""
+    """Raised when there is no prior, and some `players` have no finite rating."""
 
     def __init__(self, players: Ints) -> None:
         self.players = players

@@ -20,7 +20,10 @@ _COMMENTS = re.compile(r"(\s*(#|//|%|;|```).*+)*+\s*")
 
 
 def tables_in(data: bytes, file: File, sheet: str | None = None) -> list[Table]:
-    """No table if the file is empty, and two if it mixes objects with plain finishing orders."""
+    """Recognise a file's format, and read it as tables.
+
+    There is none if the file is empty, and two if it mixes objects with plain finishing orders.
+    """
     name = file.faults.name
     if data.startswith(WORKBOOK):
         return workbook_tables(data, sheet, file)

@@ -29,7 +29,7 @@ def frame_tables(frame: Any, file: File) -> list[Table]:
     index_of = column_keys(list(frame.columns))
 
     def load(key: str) -> Cells:
-        """In a frame, NaN is how a missing value is written."""
+        """Read one column of the frame, with None for NaN, which is a frame's missing value."""
         if is_pandas:
             column = frame.iloc[:, index_of[key]]
             return Cells.of(column.to_numpy(object, na_value=None, copy=True).tolist())

@@ -117,7 +117,7 @@ def _refuse_other_lists(trial: Trial) -> None:
 
 
 def check_results(trial: Trial) -> bool:
-    """True if the mapping had to change."""
+    """Check that the columns read as results make sense. Returns whether the mapping changed."""
     proposal, draft = trial.proposal, trial.draft
     if proposal.is_guess("place") and "place" in draft.columns:
         _check_zero_places(trial)
@@ -145,7 +145,7 @@ def _name(field: str, trial: Trial) -> str | list[str]:
 
 
 def _question_disagreement(top: str, other: str, games: Bools, trial: Trial) -> None:
-    """To outrank another column, a guessed one must agree with it."""
+    """Ask or warn where two result columns disagree. A guessed one may not outrank the other."""
     proposal, draft = trial.proposal, trial.draft
     field = top if proposal.is_guess(top) or other == "score" else other
     label, against = proposal.label(field), proposal.label(other if field == top else top)
@@ -247,7 +247,7 @@ def _check_seeding(trial: Trial) -> None:
 
 
 def check_grouping(trial: Trial) -> bool:
-    """In a row per seat: signs that the rows with one id are not one game.
+    """In a row per seat, look for signs that the rows with one id are not one game.
 
     True if the mapping had to change.
     """

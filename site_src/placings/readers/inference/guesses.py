@@ -187,7 +187,7 @@ def _without_echoes(group: list[str], table: Table) -> list[str]:
 
 
 def _as_seats(seats: list[str], table: Table) -> Change:
-    """As places if their headers say so, and as sides if their headers fall into groups."""
+    """Map these columns as players: as places if their headers say so, as sides if in groups."""
     is_order = any(mentions(key, _FIRST) for key in seats) and not may_be_turn_order(seats)
     is_order = is_order and not re.search(r"(?<!\d)1$", plain(seats[0]))
     if len(seats) > 2:

@@ -27,7 +27,7 @@ def find_title(proposal: Proposal) -> str | None:
 
 
 def _keep_as_tag(title: str, proposal: Proposal) -> None:
-    """Unless the hints have another use for the column, or for the tag."""
+    """Read the column of titles as `tags.game`, unless the hints have another use for either."""
     hints = proposal.hints
     extras = [theirs for field, theirs in hints.fields.items() if "." in field]
     if title in extras or "tags.game" in hints.fields or plain(title) in map(plain, hints.ignore):
@@ -56,7 +56,10 @@ def find_id(proposal: Proposal) -> None:
 
 
 def _find_id_of_rows(title: str | None, proposal: Proposal) -> None:
-    """In a club's sheet, a game is a numbered `Play`, or a title on a date."""
+    """Map as `id` the columns that say which rows are one game.
+
+    In a club's sheet, a game is a numbered `Play`, or a title on a date.
+    """
     table = proposal.table
     date = as_list(proposal.fields.get("finished_at"))[:1]
     keys = as_list(proposal.fields.get("id"))

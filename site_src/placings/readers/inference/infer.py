@@ -231,7 +231,10 @@ def _find_rows_of_totals(proposal: Proposal) -> None:
 
 
 def _version_columns(proposal: Proposal) -> list[Column]:
-    """By their names. A `build` may also be what a player chose to play, such as `rush`."""
+    """The columns whose names say that they may hold versions.
+
+    A `build` may also be what a player chose to play, such as `rush`.
+    """
     if "version" in proposal.fields or "version" in proposal.hints.fields:
         return []
     found = []

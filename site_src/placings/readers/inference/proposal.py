@@ -51,7 +51,7 @@ class Column(NamedTuple):
 
     @property
     def name(self) -> Theirs:
-        """As a person would name it: `rank` for `players.{n}.rank`."""
+        """The column as a person would name it: `rank` for `players.{n}.rank`."""
         if isinstance(self.theirs, str) and ".{" in self.theirs and "=" not in self.theirs:
             return short_name(self.theirs)
         return self.theirs
@@ -153,7 +153,7 @@ class Proposal:
         return short_name(self.fields.get(field) or field)
 
     def free(self, columns: Iterable[Column], field: str = "") -> list[Column]:
-        """Those that no other field reads, and that the hints do not set aside."""
+        """The columns that no other field reads, and that the hints do not set aside."""
         others = (f for f in self.fields if "." not in f and f != _MAY_SHARE.get(field))
         taken = {path for other in others for path in paths_in(self.fields[other])}
         taken |= {path.partition(".{")[0] for path in taken}

@@ -68,7 +68,10 @@ def find_lists_in_cells(proposal: Proposal) -> None:
 
 
 def _marks_between_names(rosters: list[Any], winners: list[Any]) -> list[str]:
-    """Also `and` and `&`, unless they stand inside a name such as `Rook & Ruin`."""
+    """The separators between names in these cells.
+
+    They include `and` and `&`, unless those stand inside a name such as `Rook & Ruin`.
+    """
     cells = [cell for cell in (*rosters, *winners) if isinstance(cell, str)]
     marks = [mark for mark in ",;|" if mark == "," or mark in "".join(cells)]
     parts = [name_key(part) for cell in cells for part in as_list(splitter(marks)(cell))]

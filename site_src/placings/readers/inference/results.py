@@ -84,7 +84,7 @@ def _name_status(proposal: Proposal) -> None:
 
 
 def _name_order(proposal: Proposal) -> None:
-    """Beside a list of players, a second list of their names is the finishing order."""
+    """Map as `order` a second list of the players' names, beside the list of players."""
     table, fields = proposal.table, proposal.fields
     if proposal.layout not in (Layout.LISTS, Layout.NESTED) or not fields.get("player"):
         return
@@ -288,7 +288,7 @@ def _key_seats_by(words: set[str], proposal: Proposal) -> None:
 
 
 def _check_column_order(words: set[str], labels: list[str], proposal: Proposal) -> None:
-    """With the visitors' column first, `24-17` may start with either side."""
+    """Ask who is first if the visitors' column is, since `24-17` may then start with either."""
     keys, header = as_list(proposal.fields.get("player")), list(proposal.table.keys)
     if len(keys) != 2 or not proposal.is_guess("player") or "white" in labels:
         return
@@ -319,7 +319,10 @@ def require_result(proposal: Proposal) -> None:
 
 
 def _guesses(proposal: Proposal) -> Iterator[Change]:
-    """Only what a header points to. A column such as `Result` is never passed over."""
+    """Mappings of the result to suggest, from what the headers point to.
+
+    A column such as `Result` is never passed over.
+    """
     games, seats = proposal.free(proposal.per_game), proposal.free(proposal.per_seat)
     seats_key = str(proposal.fields.get("player")).partition(".{")[0]
     # A list may be in finishing order, but not if its seats have more to say.

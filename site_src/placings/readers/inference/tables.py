@@ -69,7 +69,7 @@ _PARTS = "round|r|game|g|set|hole|leg|heat|week|day|period|half|q|judge|player|p
 
 
 def with_paths(table: Table) -> Table:
-    """With `home.team` and `score.home` as columns, beside the objects that hold them."""
+    """The table with paths such as `home.team` as columns, beside the objects that hold them."""
     keys = list(table.keys)
     if not table.is_grid:
         for key in table.keys:

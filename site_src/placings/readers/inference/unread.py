@@ -143,7 +143,7 @@ def _namesakes(column: Column, values: list[Any], trial: Trial) -> None:
 
 
 def _colours(column: Column, values: list[Any], trial: Trial) -> None:
-    """In chess, `0-1` starts with White's score, whoever is listed first."""
+    """Ask about an unread column of colours: `0-1` starts with White, whoever is listed first."""
     proposal = trial.proposal
     if not (is_pair(proposal) and _COLOUR.fullmatch(plain(column.word))):
         return

@@ -261,7 +261,10 @@ def _without_absent(draft: Draft, file: File) -> Draft:
 
 
 def _keep_what_parsing_loses(draft: Draft, written: Table, file: File) -> None:
-    """That a seat did not finish, that scores are times, and what a game's id is not made of."""
+    """Add columns for what parsing the cells would lose.
+
+    That is: that a seat did not finish, that scores are times, and what a game's id is not made of.
+    """
     columns, settings = draft.columns, file.settings
     for field in ("place", "score"):
         if field in columns and str in set(map(type, columns[field].values)):

@@ -49,7 +49,7 @@ _FORGIVEN = {"finished_at": "cannot be read", "url": "is not http(s)"}
 
 
 def labelled(field: str, cells: Cells, file: File) -> Cells:
-    """With the meanings that `labels` gives in place of the owner's words."""
+    """The cells, with the meanings that `labels` gives in place of the owner's words."""
     if not (labels := file.settings.labels.get(field)):
         return cells
     meanings = {text.word_of(word): meaning for word, meaning in labels.items()}
@@ -179,7 +179,7 @@ def _are_plain_digits(cells: list[Any], signed: bool) -> bool:
 
 
 def _score(mark: str | None, lower_is_better: bool, cell: Any) -> float | None:
-    """Under `a + b` it is the sum, unless a missing term would help the side."""
+    """Parse a score. Under `a + b` it is the sum, unless a missing term would help the side."""
     if not isinstance(cell, Joined):
         return numbers.score(cell, mark)
     terms = [term for one in cell if (term := numbers.score(one, mark)) is not None]

@@ -92,7 +92,7 @@ class Draft:
         return self._part(sizes, games, spans(self.offsets[games], sizes))
 
     def with_seats(self, kept: Bools) -> "Draft":
-        """Only these seats, and only the games that still have one."""
+        """A draft of only these seats, and only the games that still have one."""
         sizes = self.count(kept)
         if kept.all() and sizes.all():
             return self

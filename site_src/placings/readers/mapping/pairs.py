@@ -24,7 +24,7 @@ _OTHER_COLOUR = {"white": "black", "black": "white"}
 
 
 def share_colours(draft: Draft, column: str) -> None:
-    """Both seats, from a cell with the first player's colour, or one that names who had it."""
+    """Give both seats a colour, from a cell with the first player's or with who had it."""
 
     def colour(cell: Any, name: Any, position: int) -> str | None:
         word, first = text.word_of(cell), None

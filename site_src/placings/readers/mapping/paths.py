@@ -48,7 +48,10 @@ class Paths:
         return [name for name in dict.fromkeys(names) if name not in (ITSELF, *RECOMPUTED)]
 
     def matches(self, theirs: Theirs) -> Matches | None:
-        """None if the table has no such path. The entries of a list are told apart by position."""
+        """What a path, or a list of paths, finds in the table; None if it has no such path.
+
+        The entries of a list are told apart by position.
+        """
         if isinstance(theirs, str):
             return self._follow(self.table, theirs, "")
         parts = [self._follow(self.table, path, "") for path in theirs]
@@ -142,7 +145,7 @@ class Paths:
         return plain(key) in map(plain, [*literal, *settings.ignore, *settings.rows])
 
     def _use(self, table: Table, key: str, scope: str) -> None:
-        """Beside a path that is read, such as `result.players`, the rest of `result` is not."""
+        """Record that a path is read. Beside `result.players`, the rest of `result` is not."""
         for path in [key] if key in table.keys else paths_in(key):
             self._used.add(f"{scope}.{path}")
             while path not in table.keys and (path := path.rpartition(".")[0]):

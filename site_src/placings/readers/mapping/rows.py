@@ -40,7 +40,7 @@ def chosen_rows(table: Table, file: File) -> Table:
 
 
 def with_cells_prepared(table: Table, file: File) -> Table:
-    """With the columns of `fill_down` filled, and those of `split` as lists."""
+    """The table with the columns of `fill_down` filled, and those of `split` as lists."""
     settings = file.settings
     keys = filter(None, map(table.resolve, settings.fill_down))
     table = table.with_columns({key: filled_down(table.column(key)) for key in keys})
@@ -79,7 +79,7 @@ def marked_starts(table: Table, file: File) -> Bools:
 
 
 def gathered(rows: Draft, starts: Bools, file: File) -> Draft:
-    """From a game for each row to a game for each id. `starts` is of the table's rows."""
+    """Join the rows that share an id into one game. `starts` is by row of the table."""
     ids = _spelled_alike(rows.columns["id"]).merged()
     problem = ("the row names no game", "Give every row the id of its game.")
     file.faults.add_where(~ids.given(), rows.lines, file.label("id"), lambda _: problem)
@@ -202,7 +202,7 @@ def _where_one_repeats(values: list[Any]) -> Ints:
 
 
 def _first_copies(rows: Draft, game: Ints, file: File) -> Bools:
-    """False for the extra rows of a game whose every row repeats."""
+    """Which rows to keep: all but the extra copies in a game whose every row repeats."""
     fields = [field for field in (*RESULTS, "seat", "faction") if field in rows.columns]
     codes = [rows.contestants(), *(rows.columns[field].merged().codes for field in fields)]
     example, kind = distinct_rows(np.column_stack([game, *(c[rows.offsets[:-1]] for c in codes)]))

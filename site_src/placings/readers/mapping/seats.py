@@ -124,7 +124,7 @@ class Seats:
             file.faults.add_where(again, lines[self.rows], label, lambda _: problem)
 
     def shared_out(self, cells: Cells) -> Cells:
-        """Under `a + b`, each of a side's players has its own."""
+        """Give each of a side's players its own part of a cell that was read from `a + b`."""
         if self.member is None or Joined not in set(map(type, cells.values)):
             return cells
         pairs = Cells.zipped([cells, Cells.counting(self.member)])

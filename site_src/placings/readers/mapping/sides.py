@@ -76,7 +76,10 @@ def _drop_costs_of_sides(draft: Draft, file: File) -> None:
 
 
 def _void_games_of_unlisted(draft: Draft, file: File) -> None:
-    """Only the game's rules say whom a new role wins with, so its games wait for `labels`."""
+    """Void the games that have a role to which `labels` gives no side.
+
+    Only the game's rules say whom a new role wins with.
+    """
     sides = {name_key(side) for side in file.settings.labels.get("team", {}).values() if side}
     if not sides:
         return
@@ -114,7 +117,7 @@ def standing(draft: Draft, lower_is_better: bool) -> Floats:
 
 
 def join_by_result(draft: Draft, file: File) -> None:
-    """With `teams: true` and nothing else to go by, the seats that share a result are a side."""
+    """Make a side of the seats that share a result: for `teams: true` with no column of sides."""
     merit = np.nan_to_num(standing(draft, file.settings.lower_is_better), nan=-np.inf)
     place = places_within([-merit], draft.offsets)
     side = distinct_rows(np.column_stack([draft.game_of_seat, place])).which

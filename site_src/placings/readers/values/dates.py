@@ -90,7 +90,10 @@ def date_in_name(name: str, timezone: str | None) -> int | None:
 
 
 def _tidied(text: str) -> str:
-    """With the date first, so that it is read in the column's order of day and month."""
+    """Tidy a written time: drop the weekday, and put the date before the clock.
+
+    The date is then read in the column's order of day and month.
+    """
     if not text[:1].isdigit() or not text[-1:].isdigit():
         text = _WEEKDAY.sub("", text).strip(" ,")
     if parts := _CLOCK_FIRST.fullmatch(text):

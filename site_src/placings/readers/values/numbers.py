@@ -29,7 +29,7 @@ DURATION = re.compile(r"\d+(:[0-5]\d){1,2}([.,]\d+)?")
 
 
 def _bare(cell: str) -> str:
-    """Without currency signs and grouping spaces; an accountant's `(5)` is `-5`."""
+    """A number's text without currency signs and grouping spaces; an accountant's `(5)` is `-5`."""
     cell = _GROUPING.sub("", cell.lower().translate(_SIGNS)).strip().lstrip("'")
     return f"-{cell[1:-1]}" if cell.startswith("(") and cell.endswith(")") else cell
 

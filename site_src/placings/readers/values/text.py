@@ -140,13 +140,13 @@ def name(value: Any) -> str:
 
 
 def version(value: Any) -> str | None:
-    """As written, since `1.0` is not `1`."""
+    """Parse a version, keeping it as written, since `1.0` is not `1`."""
     found = None if is_nothing(value) else text(value)
     return found and found.strip()
 
 
 def web_address(value: Any) -> str | None:
-    """Only an http(s) address is safe as a link."""
+    """Parse a link; None unless it is http(s), as no other is safe."""
     found = label(value)
     return found if found and re.fullmatch(r"(?i)https?://[^\x00-\x1f\x7f]+", found) else None
 
@@ -197,7 +197,7 @@ def outcome(value: Any) -> bool | str | None:
 
 
 def void(value: Any) -> bool | str | None:
-    """True, or the reason."""
+    """Parse a cell that may void a game: True or the reason if it does, and else None."""
     if is_nothing(value) or (word := word_of(value)) in NO:
         return None
     return True if word in YES else text(value)

@@ -64,7 +64,7 @@ class RangeAxis:
         )
 
     def point(self, value: float) -> Markup:
-        """For a figure that has no range."""
+        """Draw a lone dot, for a figure that has no range."""
         return Markup(f"<svg>{self._dot(value)}</svg>")
 
     def rows(self, values: Sequence[str], by_value: Mapping[str, Strength]) -> Markup:

@@ -96,20 +96,20 @@ class Pages:
         return path, self.theme.render(template, context)
 
     def player_address(self, standing: Standing) -> str:
-        """Its card, or else the search for its games."""
+        """The address of a player's card, or else of the search for its games."""
         if standing.player in self.board.with_card:
             return f"players/{standing.slug}/"
         return f"games/?player={standing.slug}"
 
     def game_address(self, game: int) -> str:
-        """Its page, or else the viewer, which draws it from the archive."""
+        """The address of a game's page, or else of the viewer, which draws it from the archive."""
         if game in self.paged.slugs:
             return f"games/{self.paged.slugs[game]}/"
         return f"game/?id={quote(self.board.games.column('id')[game], safe='')}"
 
     @cached_property
     def recent_games(self) -> list[Listed]:
-        """Those that the Games pages list, newest first."""
+        """The games that the Games pages list, newest first."""
         newest_first = np.arange(len(self.board.games))[::-1]
         return self._listed(newest_first[: max(GAMES_LISTED, self.board.settings.game_pages)])
 

@@ -117,7 +117,10 @@ def _name_width(pages: Pages, filters: Filters) -> int:
 
 
 def _progress(pages: Pages, leaders: Leaders | None) -> Progress | None:
-    """For the only player with versions, or for the best-placed if the leaders have no chart."""
+    """A chart of one player's versions.
+
+    It is the only player with versions, or the best-placed if the leaders have no chart.
+    """
     board, facts = pages.board, pages.facts
     versioned = [
         standing

@@ -34,7 +34,7 @@ class Column:
 
     @cached_property
     def width(self) -> float:
-        """In rem: enough for the longest text, and for the heading's longest word."""
+        """The column's width in rem, to fit its longest text and its heading's longest word."""
         if self.key == "form":
             return 7.75
         words = self.heading.split() if len(self.heading) > 8 else [self.heading]
@@ -44,7 +44,7 @@ class Column:
 
 
 class Columns:
-    """Those of the `columns` setting, or the default ones, that say something on this board."""
+    """The standings' columns: those of `columns`, or the default ones, that say something here."""
 
     def __init__(self, pages: Pages) -> None:
         names = pages.board.settings.columns
@@ -154,7 +154,7 @@ class Filters:
         self.menus = Markup().join(self._menu(menu) for menu in _MENUS if self._options[menu])
 
     def byline(self, player: str) -> str:
-        """Its model and its organisation."""
+        """A player's model and organisation."""
         return self._bylines[player]
 
     def byline_html(self, player: str) -> Markup:
@@ -173,7 +173,7 @@ class Filters:
         return {menu: key for menu, key in keys.items() if key in self._options[menu]}
 
     def row_attributes(self, player: str) -> Markup:
-        """Its choices, as attributes of its row."""
+        """A player's `choices`, as HTML attributes of its row."""
         choices = self.choices(player).items()
         return Markup().join(Markup(' data-{}="{}"').format(menu, key) for menu, key in choices)
 

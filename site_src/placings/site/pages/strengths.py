@@ -104,7 +104,7 @@ def _table_pages(pages: Pages, attribute: str, folders: dict[str, str]) -> Itera
 
 
 def _contrast(by_value: Mapping[str, Strength]) -> Contrast | None:
-    """None if all the ranges overlap."""
+    """A value at which a player is clearly stronger than at another; None if all ranges overlap."""
     stronger = max(by_value, key=lambda value: by_value[value].low)
     weaker = min(by_value, key=lambda value: by_value[value].high)
     # Compared as they are printed, so that a reader sees the gap.

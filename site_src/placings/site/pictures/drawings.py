@@ -176,7 +176,7 @@ def badge_svg(badge: Badge) -> bytes:
 
 
 def _height(rows: int) -> int:
-    """Of a picture with that many leaders."""
+    """The height of a picture with that many leaders."""
     return 230 + 80 * rows
 
 
