@@ -25,6 +25,7 @@ _SAMPLED_CELLS = 50  # of a column, to tell whether it holds decimals
 _DECIMAL = re.compile(r"-?\d*\.\d+")
 # How the first cell of a row that is not data may start: see `_is_aside` and `_are_all_data`.
 _ASIDE_STARTS = frozenset(["", "#", "`", "\ufeff"])
+_ODD_STARTS = _ASIDE_STARTS | {"-", ":"}  # with those of a Markdown rule
 
 
 class Header(NamedTuple):
@@ -241,7 +242,7 @@ def _are_all_data(rows: Sequence[Row], header: Row) -> bool:
     try:
         firsts = set(map(str, set(map(itemgetter(0), rows))))
         starts = map(itemgetter(slice(1)), map(str.lstrip, firsts))
-        return firsts.isdisjoint([header[0], "None"]) and _ASIDE_STARTS.isdisjoint(starts)
+        return firsts.isdisjoint([header[0], "None"]) and _ODD_STARTS.isdisjoint(starts)
     except TypeError:  # a cell that cannot be hashed, such as a list
         return False
 
