@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"(\d+(?:\.\d+)*)")
 
 
 class Careers(NamedTuple):
-    """By rated player."""
+    """Each rated player's versions, when it last played, and whether it is inactive."""
 
     timeline: Timeline
     versions: list[list[str | None]]  # oldest first, or none. None is that of seats that give none.
@@ -66,8 +66,8 @@ def _lineages(
     if "version" not in games.columns:
         return None, lineages
     codes, labels = coded_labels(games.column("version")[rated.seats])
-    build = distinct_rows(np.column_stack([results.player, codes]))[1]
-    first_seat = np.unique(build, return_index=True)[1]
+    build = distinct_rows(np.column_stack([results.player, codes])).which
+    _, first_seat = np.unique(build, return_index=True)
     versions = int(np.count_nonzero(codes[first_seat]))
     if versions > limits.VERSIONS:
         message = f"{versions:,} versions is past the limit of {limits.VERSIONS:,} in all"
@@ -104,7 +104,7 @@ class _Debut(NamedTuple):
 
 
 def _in_order(debuts: list[_Debut]) -> list[_Debut]:
-    """By first appearance, but labels that differ only in their numbers go by those numbers.
+    """Sort versions by first appearance, or by their numbers if they differ only in those.
 
     So a label that came late goes just before the next higher one of its kind. Seats with no label
     come first, so that a stray blank is never the newest.

@@ -131,7 +131,7 @@ def side_names(board: Board) -> Column:
     for example in examples.tolist():
         seats = seats_by_side[starts[example] : starts[example + 1]]
         players = [games.names[player] for player in games.player[seats]]
-        names.append(_side_name(labels[example], players, board.standing_sides.labels))
+        names.append(_side_name(labels[example], players, board.fixed_sides.labels))
     return np.array(names, object)[example_of_side]
 
 
@@ -187,7 +187,7 @@ class _Sides:
         sides = [
             Side(
                 team=labels[row],
-                name=_side_name(labels[row], players[row], self.board.standing_sides.labels),
+                name=_side_name(labels[row], players[row], self.board.fixed_sides.labels),
                 seats=in_game[row],
                 players=players[row],
                 place=int(outcomes.place[seat]) or None,
@@ -209,7 +209,7 @@ class _Sides:
         rows = np.column_stack([board.outcomes.side, board.games.player, version])
         side, players_and_versions = np.hsplit(np.unique(rows, axis=0), [1])
         offsets = 2 * offsets_of(np.bincount(side.ravel()))
-        return distinct_ragged_rows(players_and_versions.ravel(), offsets)[1]
+        return distinct_ragged_rows(players_and_versions.ravel(), offsets).which
 
     @cached_property
     def _labels(self) -> Column:

@@ -35,7 +35,7 @@ class Leaders(NamedTuple):
 
 
 def seconds(point: HistoryPoint) -> float:
-    """Its time, as a POSIX timestamp."""
+    """The time of a point in a history, as a POSIX timestamp."""
     assert point.finished_at
     return point.finished_at.timestamp()
 
@@ -75,7 +75,10 @@ def leaders_over_time(board: Board) -> Leaders | None:
     past = [name for name, _ in Counter(filter(None, ahead)).most_common()]
     today = [row.player for row in board.players if row.rank and row.player in careers]
     if by_elo:
-        is_worth_showing = len({*past, *today[:1]}) > 1
+        ever_ahead = set(past)
+        if today:
+            ever_ahead.add(today[0])
+        is_worth_showing = len(ever_ahead) > 1
     else:
         was_overtaken = any(board.standing_of[name].rank_low not in (1, None) for name in past)
         is_worth_showing = board.fit.changes or was_overtaken
@@ -89,7 +92,7 @@ def leaders_over_time(board: Board) -> Leaders | None:
 
 
 def _rating_careers(board: Board) -> Iterator[Career]:
-    """Of the players on the main scale who have enough games."""
+    """The ratings over time of the players on the main scale who have enough games."""
     enough, are_fixed = board.settings.provisional_below, not (board.fit and board.fit.changes)
     if are_fixed:
         enough = max(enough, board.games_to_separate or 0)

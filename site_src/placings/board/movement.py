@@ -64,7 +64,7 @@ class _RefitLedger:
             self.seat_ratings[stage.seats] = stage.seat_ratings
 
     def opening(self, player: int, start: int, played: _Played) -> _Opening:
-        """From the last refit at or before `start`."""
+        """A player's rating at the last refit at or before `start`."""
         stage = np.searchsorted(self._cuts, start, "right") - 1
         rating, on_scale = self._ratings[player, stage], self._on_scale[player, stage]
         return _Opening(int(self._cuts[stage]), float(rating), bool(on_scale))
@@ -194,7 +194,7 @@ def _rows(steps: _Steps, games: Column, expected: Floats) -> tuple[list[Row], li
 
 def _played_by_player(results: Results, order: Ints) -> list[_Played]:
     number = np.argsort(order)[results.game]
-    seats = distinct_rows(np.column_stack([results.player, number]))[0]
+    seats = distinct_rows(np.column_stack([results.player, number])).example
     ends = offsets_of(np.bincount(results.player[seats]))[1:-1]
     return list(map(_Played, np.split(number[seats], ends), np.split(seats, ends)))
 

@@ -78,7 +78,10 @@ def schedule(
     newcomers: Sequence[str] = (),
     sides: Sequence[int] = (),
 ) -> Schedule:
-    """By default every active player is available, for the arena's usual game."""
+    """Choose the next games to play.
+
+    By default every active player is available, for the arena's usual game.
+    """
     names, available = _field(board, only, without, newcomers)
     if not (seats or sides or len(board.rated.games)):
         fix = "Give the table size with --seats, or the sides with --sides."
@@ -245,10 +248,10 @@ class _Seating:
         usual.sort(key=lambda code: (len(names[code - 1]), code))
         self.labels = [names[code - 1] for code in usual] if len(usual) == seats else None
         self.times = np.zeros((len(field), seats))
-        for index, code in enumerate(usual if self.labels else ()):
-            self.times[:, index] = np.bincount(results.player[held == code], minlength=players)[
-                field
-            ]
+        if self.labels:
+            for index, code in enumerate(usual):
+                times_held = np.bincount(results.player[held == code], minlength=players)
+                self.times[:, index] = times_held[field]
         self.played = np.bincount(results.player, minlength=players)[field]
 
     def arrange(self, table: Ints) -> list[int]:

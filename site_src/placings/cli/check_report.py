@@ -166,16 +166,18 @@ def _look_alikes(board: Board) -> str | None:
         key = re.sub(r"[^a-z0-9]+", "", re.sub(r"(?<=\d)[^a-z0-9]+(?=\d)", "X", key).lower())
         alike[key or name].add(code)
         # Another digit is another version, so only a letter can be a slip.
-        for n in range(len(key)) if _SHORTEST_WITH_A_TYPO <= len(key) < 60 else ():
-            if key[n].isalpha() and not re.search(r"\d", key[max(0, n - 1) : n + 2]):
-                alike[key[:n] + key[n + 1 :]].add(code)
+        if _SHORTEST_WITH_A_TYPO <= len(key) < 60:
+            for n in range(len(key)):
+                if key[n].isalpha() and not re.search(r"\d", key[max(0, n - 1) : n + 2]):
+                    alike[key[:n] + key[n + 1 :]].add(code)
     pairs = sorted({tuple(sorted(codes)[:2]) for codes in alike.values() if len(codes) > 1})
     found = [[names[a], names[b]] for a, b in pairs[: 10 * _MOST] if not _met(board, a, b)]
     if not found:
         return None
     lines = [f"  {quoted(a)} and {quoted(b)}" for a, b in found[:_MOST]]
     lines += ["  and more"] if len(found) > _MOST else []
-    fix = f"`aliases: {{{as_yaml(found[0][0])}: [{as_yaml(found[0][1])}]}}`"
+    name, alias = found[0]
+    fix = f"`aliases: {{{as_yaml(name)}: [{as_yaml(alias)}]}}`"
     return "\n".join(["Names that look alike:", *lines, f"If two are one player, set {fix}."])
 
 
@@ -196,8 +198,11 @@ def _unlinked(board: Board) -> str | None:
 
 
 def _adjusting_for_sides(board: Board) -> list[Suggestion]:
-    """Only the operator knows whether labels such as wolves and village are the game's own."""
-    if "team" in board.settings.adjust_for or not board.standing_sides.labels:
+    """Suggest `adjust_for: [team]` if the board has fixed sides, such as wolves and village.
+
+    It is only suggested, since only the operator knows whether those are the game's own.
+    """
+    if "team" in board.settings.adjust_for or not board.fixed_sides.labels:
         return []
     example = result_in_words(board.entries, board.outcomes, int(board.rated.games[0]))
     games = board.document.run.games
@@ -208,7 +213,7 @@ def _sides(board: Board) -> str | None:
     if not _adjusting_for_sides(board):
         return None
     return (
-        f"Players move between the sides {listed(board.standing_sides.labels)}. To take what a side"
+        f"Players move between the sides {listed(board.fixed_sides.labels)}. To take what a side"
         " is worth out of their ratings, set `adjust_for: [team]`, or run this with --write."
     )
 

@@ -45,7 +45,7 @@ class Effects(NamedTuple):
 
     @property
     def labels(self) -> Sequence[str]:
-        """Those that have an effect."""
+        """The labels that have an effect."""
         return self.block.labels if self.block else ()
 
     def comparable_groups(self) -> list[list[str]]:
@@ -89,8 +89,8 @@ def _category_effects(
     """Labels fall into classes. The games fix every difference within a class, and none between."""
     name, labels, codes, always = category
     free = _free_directions(results, [*earlier, _indicators(codes)], always)[-len(labels) :]
-    signature = np.unique(np.round(free, 5), return_inverse=True)[1]
-    classes, names = distinct_rows(signature.reshape(len(free), -1))[1], np.array(labels, object)
+    _, signature = np.unique(np.round(free, 5), return_inverse=True)
+    classes, names = distinct_rows(signature.reshape(len(free), -1)).which, np.array(labels, object)
     kept = np.bincount(classes)[classes] > 1
     fitted, seats = names[kept].tolist(), np.bincount(codes)[1:][kept].tolist()
     block = category_block(name, fitted, classes[kept]) if fitted else None
@@ -104,7 +104,10 @@ def _category_effects(
 def _number_effects(
     results: Results, number: Number, earlier: list[Sparse]
 ) -> tuple[Effects, Ints]:
-    """Only differences within a game matter, so each value counts from its game's lowest."""
+    """The effect of a numeric attribute, and each seat's level of it.
+
+    Only differences within a game matter, so each value counts from its game's lowest.
+    """
     above = number.values - np.minimum.reduceat(number.values, results.offsets[:-1])[results.game]
     values, levels = np.unique(np.append(np.nan_to_num(above), 0), return_inverse=True)
     levels, sides = levels[:-1], results.sides

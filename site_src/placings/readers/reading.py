@@ -23,7 +23,7 @@ from placings.readers.mapping.apply import Applied, apply, games_of
 from placings.readers.mapping.paths import Paths
 from placings.readers.mapping.rows import chosen_rows
 from placings.readers.mapping.seats import refuse_missing, seating_field
-from placings.readers.table import Table, has_our_marks
+from placings.readers.table import Table, is_written_by_placings
 from placings.readers.validate import validate, warn_of_disagreements
 from placings.readers.values.text import is_nothing
 from placings.settings import Settings
@@ -86,7 +86,7 @@ def _as_saved(reading: Reading, file: File) -> Games:
 
 
 def _refuse_further_seats(unread: list[str], table: Table, file: File) -> None:
-    """To pass over `Player 5`, where `Player 4` is a seat, would give a game the wrong result."""
+    """Stop if `Player 5` is unread where `Player 4` is a seat: results would be wrong."""
     field = seating_field(file) or "player"
     forms = {_NUMBER.sub("#", path) for path in paths_in(file.settings.fields[field])}
     fix = f"Add it to `{field}` under `fields`, with its seat's other columns, or to `ignore`."
@@ -100,7 +100,7 @@ def _refuse_further_seats(unread: list[str], table: Table, file: File) -> None:
 
 def is_published(table: Table, file: File) -> bool:
     """Whether a site, a harvest or `record` wrote it, so its results have passed the checks."""
-    return file.is_own and has_our_marks(table)
+    return file.is_own and is_written_by_placings(table)
 
 
 def _own_mapping(table: Table, file: File) -> Settings | None:

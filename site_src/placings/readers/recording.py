@@ -64,7 +64,7 @@ def stored_forms(games: Games, report: Report) -> Iterator[tuple[dict[str, Any],
             try:
                 steps = safe_steps(transcripts[index].steps(game.seats))
             except FaultyTranscriptError as error:
-                report.warn(f"{games.problem(index, None, '', '').place}: transcript: {error}.")
+                report.warn(f"{games.problem(index, None, '', '').location}: transcript: {error}.")
             else:
                 content = msgspec.json.encode(steps) + b"\n"
                 record["transcript"] = f"replays/{sha256(content).hexdigest()[:20]}.steps.json"

@@ -131,19 +131,20 @@ class Reader:
         readings = [Reading(table, file, self._source, is_fixed=is_fixed) for table in tables]
         self.readings += readings
         parts = []
-        for reading in readings if not self._stopped else ():
-            try:
-                parts.append(read_table(reading))
-            except PlacingsError as error:
-                self._stopped = reading, error
-                return []
-            self.report.is_guessed |= reading.is_guessed
-            self._show_guessed_letters(parts[-1], file)
+        if not self._stopped:
+            for reading in readings:
+                try:
+                    parts.append(read_table(reading))
+                except PlacingsError as error:
+                    self._stopped = reading, error
+                    return []
+                self.report.is_guessed |= reading.is_guessed
+                self._show_guessed_letters(parts[-1], file)
         file.faults.stop_if_any()
         return parts
 
     def _show_guessed_letters(self, games: Games, file: File) -> None:
-        """Nothing in a file that is not Unicode says which letters its bytes stand for."""
+        """Warn of names that are not ASCII in a file whose encoding had to be guessed."""
         if file.encoding != USUAL_ENCODING or self.settings.encoding:
             return
         if names := [name for name in games.names if not name.isascii()]:
@@ -156,7 +157,7 @@ class Reader:
     def _in_order(self, parts: list[Games]) -> Games:
         """One file's games, from tables whose lines may alternate."""
         games = concatenate(parts)
-        if parts[1:]:
+        if len(parts) > 1:
             games = replace(games, files=games.files[:1], file=np.zeros_like(games.file))
             games = games.take(np.argsort(games.line, kind="stable"))
         return oldest_first(games, self.report)
@@ -253,8 +254,10 @@ class Reader:
 
     def _from_script(self, script: Script, path: Path, name: str) -> Games:
         """A file that only a harvest or `record` has written to is in our format already."""
-        if path.suffix == ".jsonl" and not parted(paths.read_bytes(path))[1].strip():
-            return self._file(path, None)
+        if path.suffix == ".jsonl":
+            _, unmarked = parted(paths.read_bytes(path))
+            if not unmarked.strip():
+                return self._file(path, None)
         return self.from_objects(script.games(path, name), f"{name} (counting its games as lines)")
 
     def _files(self, files: list[Path], source: str, sheet: str | None) -> Games:
@@ -294,7 +297,10 @@ class Reader:
 
 
 def _single_game(path: Path) -> dict[str, Any] | None:
-    """None if the file holds anything else, or has a fault that reading it alone will name."""
+    """The one game that a JSON or YAML file holds.
+
+    None if the file holds anything else, or has a fault that reading it alone will name.
+    """
     game = None
     with suppress(ValueError, msgspec.DecodeError, RecursionError, PlacingsError):
         if path.suffix.lower() == ".json":

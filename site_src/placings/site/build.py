@@ -114,6 +114,6 @@ def _has_own_inputs(folder: Path) -> bool:
 
 
 def _not_found_page(pages: Pages) -> bytes:
-    """It is served at any depth, so unlike other pages its links start from the host's root."""
+    """Draw the 404 page. It is served at any depth, so its links start from the host's root."""
     root = urlsplit(pages.url or "/").path
     return pages.theme.render("404.html", {**pages.context(0), "root": root, "base": root})

@@ -81,7 +81,10 @@ class Iterative:
 
     def looseness(self) -> Floats:
         variances = self.parameter_variances()
-        against_best: Floats = variances + variances[self._hessian.best_measured[:1]].sum()
+        best_measured = self._hessian.best_measured
+        if len(best_measured) == 0:
+            return variances
+        against_best: Floats = variances + variances[best_measured[0]]
         return against_best
 
     def parameter_variances(self) -> Floats:
@@ -188,7 +191,7 @@ class Iterative:
 
 
 class SparselyFactorised(Iterative):
-    """For a field too large to hold densely, in chains so long that its factors are sparse."""
+    """Solves by sparse LU, for a large field in chains so long that its factors are sparse."""
 
     def __init__(self, hessian: Curvature) -> None:
         from scipy.sparse.linalg import splu

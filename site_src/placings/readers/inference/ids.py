@@ -27,7 +27,7 @@ def find_title(proposal: Proposal) -> str | None:
 
 
 def _keep_as_tag(title: str, proposal: Proposal) -> None:
-    """Unless the hints have another use for the column, or for the tag."""
+    """Read the column of titles as `tags.game`, unless the hints have another use for either."""
     hints = proposal.hints
     extras = [theirs for field, theirs in hints.fields.items() if "." in field]
     if title in extras or "tags.game" in hints.fields or plain(title) in map(plain, hints.ignore):
@@ -56,7 +56,10 @@ def find_id(proposal: Proposal) -> None:
 
 
 def _find_id_of_rows(title: str | None, proposal: Proposal) -> None:
-    """In a club's sheet, a game is a numbered `Play`, or a title on a date."""
+    """Map as `id` the columns that say which rows are one game.
+
+    In a club's sheet, a game is a numbered `Play`, or a title on a date.
+    """
     table = proposal.table
     date = as_list(proposal.fields.get("finished_at"))[:1]
     keys = as_list(proposal.fields.get("id"))
@@ -66,11 +69,11 @@ def _find_id_of_rows(title: str | None, proposal: Proposal) -> None:
         if not usual or "id" in proposal.fields:
             message = "cannot tell which rows belong to the same game"
             proposal.lacks("id", message, NUMBER_THE_GAMES, _guesses(proposal))
-        keys = usual[:1]
+        keys = [usual[0]]
         if keys == [title]:
             finer = [key for key in usual[1:] if _is_within(key, usual[0], proposal)]
             finer = [key for key in finer if len(table.column(key).values) < len(table)]
-            keys = finer[:1] or [*date, *keys]
+            keys = [finer[0]] if finer else [*date, *keys]
         elif date and not plain(keys[0]).endswith("id") and _cuts(date[0], keys[0], proposal):
             keys = [*date, *keys]
         proposal.map("id", keys[0] if len(keys) == 1 else keys)

@@ -21,7 +21,7 @@ from placings.readers.fields import (
 from placings.readers.file import BadCellError, Change, File, merged
 from placings.readers.mapping.paths import Matches, Paths
 from placings.readers.mapping.rows import chosen_rows, with_cells_prepared
-from placings.readers.table import Table, has_our_marks
+from placings.readers.table import Table, is_written_by_placings
 from placings.readers.values import numbers, text
 from placings.readers.values.dates import looks_like_date
 from placings.settings import Settings
@@ -51,7 +51,7 @@ class Column(NamedTuple):
 
     @property
     def name(self) -> Theirs:
-        """As a person would name it: `rank` for `players.{n}.rank`."""
+        """The column as a person would name it: `rank` for `players.{n}.rank`."""
         if isinstance(self.theirs, str) and ".{" in self.theirs and "=" not in self.theirs:
             return short_name(self.theirs)
         return self.theirs
@@ -107,7 +107,7 @@ class Proposal:
 
     @property
     def is_published(self) -> bool:
-        return self.is_own and has_our_marks(self.table)
+        return self.is_own and is_written_by_placings(self.table)
 
     def keep_only(self, key: str, wanted: Wanted) -> None:
         self.adopt(rows={key: wanted})
@@ -153,7 +153,7 @@ class Proposal:
         return short_name(self.fields.get(field) or field)
 
     def free(self, columns: Iterable[Column], field: str = "") -> list[Column]:
-        """Those that no other field reads, and that the hints do not set aside."""
+        """The columns that no other field reads, and that the hints do not set aside."""
         others = (f for f in self.fields if "." not in f and f != _MAY_SHARE.get(field))
         taken = {path for other in others for path in paths_in(self.fields[other])}
         taken |= {path.partition(".{")[0] for path in taken}

@@ -24,7 +24,7 @@ _OTHER_COLOUR = {"white": "black", "black": "white"}
 
 
 def share_colours(draft: Draft, column: str) -> None:
-    """Both seats, from a cell with the first player's colour, or one that names who had it."""
+    """Give both seats a colour, from a cell with the first player's or with who had it."""
 
     def colour(cell: Any, name: Any, position: int) -> str | None:
         word, first = text.word_of(cell), None
@@ -64,26 +64,27 @@ def mirror_images(draft: Draft, by_result: bool = True) -> tuple[Ints, Ints]:
     lineups = [draft.per_game(np.add, hashes * (position == end))[pairs] for end in (0, 1)]
     is_turned = lineups[0] > lineups[1]
     ends = [np.unique(lineups, return_inverse=True)[1].reshape(2, -1)]
-    for field in draft.columns.keys() & {"place", "score", "won", "wins"} if by_result else ():
-        codes = draft.columns[field].merged().codes
-        ends.append(codes[np.array([draft.offsets[pairs], draft.offsets[pairs + 1] - 1])])
+    if by_result:
+        for field in draft.columns.keys() & {"place", "score", "won", "wins"}:
+            codes = draft.columns[field].merged().codes
+            ends.append(codes[np.array([draft.offsets[pairs], draft.offsets[pairs + 1] - 1])])
     days = draft.column("finished_at").array("M8[us]").astype("M8[D]")[pairs]
     key = [np.unique(days, return_inverse=True)[1]]
     key += [np.where(is_turned ^ end, pair[1], pair[0]) for pair in ends for end in (False, True)]
-    kind = distinct_rows(np.column_stack(key))[1]
+    kind = distinct_rows(np.column_stack(key)).which
     # Two rows with one id belong together. The others may have ids that only number the rows.
     ids = draft.column("id").merged().codes[pairs]
-    earlier, later = _opposites(distinct_rows(np.column_stack([kind, ids]))[1], is_turned)
+    earlier, later = _opposites(distinct_rows(np.column_stack([kind, ids])).which, is_turned)
     rest = np.delete(np.arange(len(pairs)), [*earlier, *later])
-    more = _opposites(kind[rest], is_turned[rest])
-    return pairs[np.append(earlier, rest[more[0]])], pairs[np.append(later, rest[more[1]])]
+    more_earlier, more_later = _opposites(kind[rest], is_turned[rest])
+    return pairs[np.append(earlier, rest[more_earlier])], pairs[np.append(later, rest[more_later])]
 
 
 def _opposites(kind: Ints, is_turned: Any) -> tuple[Ints, Ints]:
     """Each kind's first row with its first turned one, the second with the second, and so on."""
     if not len(kind):
         return kind, kind
-    game = distinct_rows(np.column_stack([kind, occurrences(2 * kind + is_turned)]))[1]
+    game = distinct_rows(np.column_stack([kind, occurrences(2 * kind + is_turned)])).which
     order = np.argsort(game, kind="stable")
     matches = np.flatnonzero(np.diff(game[order]) == 0)
     return order[matches], order[matches + 1]

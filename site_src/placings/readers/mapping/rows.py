@@ -40,7 +40,7 @@ def chosen_rows(table: Table, file: File) -> Table:
 
 
 def with_cells_prepared(table: Table, file: File) -> Table:
-    """With the columns of `fill_down` filled, and those of `split` as lists."""
+    """The table with the columns of `fill_down` filled, and those of `split` as lists."""
     settings = file.settings
     keys = filter(None, map(table.resolve, settings.fill_down))
     table = table.with_columns({key: filled_down(table.column(key)) for key in keys})
@@ -61,8 +61,11 @@ def numbered(ids: Cells, nth: Ints) -> Cells:
     """`7`, `7/2`, `7/3` for the games under one id, where `nth` counts from 0."""
     if not nth.any():
         return ids
-    pairs = Cells.zipped([ids, Cells.counting(nth)])
-    return pairs.map(lambda p: f"{p[0]}/{p[1] + 1}" if p[1] and p[0] is not None else p[0])
+
+    def with_number(game_id: str | None, earlier: int) -> str | None:
+        return f"{game_id}/{earlier + 1}" if earlier and game_id is not None else game_id
+
+    return Cells.zipped([ids, Cells.counting(nth)]).map(lambda pair: with_number(*pair))
 
 
 def marked_starts(table: Table, file: File) -> Bools:
@@ -76,7 +79,7 @@ def marked_starts(table: Table, file: File) -> Bools:
 
 
 def gathered(rows: Draft, starts: Bools, file: File) -> Draft:
-    """From a game for each row to a game for each id. `starts` is of the table's rows."""
+    """Join the rows that share an id into one game. `starts` is by row of the table."""
     ids = _spelled_alike(rows.columns["id"]).merged()
     problem = ("the row names no game", "Give every row the id of its game.")
     file.faults.add_where(~ids.given(), rows.lines, file.label("id"), lambda _: problem)
@@ -154,7 +157,7 @@ def _warn_of_two_tables(rows: Draft, game: Ints, file: File) -> None:
     scores = rows.numbers("score")[firsts]
     winners = np.flatnonzero(rows.columns["won"].where(lambda won: won is True)[firsts])
     winners = winners[~np.isnan(scores[winners])]
-    score_codes = np.unique(scores[winners], return_inverse=True)[1]
+    _, score_codes = np.unique(scores[winners], return_inverse=True)
     is_later = repeats(game[winners], np.zeros_like(winners))
     doubtful = winners[is_later & ~repeats(game[winners], score_codes)]
     if len(doubtful):
@@ -199,7 +202,7 @@ def _where_one_repeats(values: list[Any]) -> Ints:
 
 
 def _first_copies(rows: Draft, game: Ints, file: File) -> Bools:
-    """False for the extra rows of a game whose every row repeats."""
+    """Which rows to keep: all but the extra copies in a game whose every row repeats."""
     fields = [field for field in (*RESULTS, "seat", "faction") if field in rows.columns]
     codes = [rows.contestants(), *(rows.columns[field].merged().codes for field in fields)]
     example, kind = distinct_rows(np.column_stack([game, *(c[rows.offsets[:-1]] for c in codes)]))

@@ -65,7 +65,7 @@ class Seats:
         for name, cells in of_seats.items():
             both = Cells.joined([cells, found.bound[name]])
             keys.append(both.map(_player_key if name == PLAYER else side_key).merged().codes)
-        codes = distinct_rows(np.column_stack(keys))[1]
+        codes = distinct_rows(np.column_stack(keys)).which
         wanted, given = codes[: len(self.rows)], codes[len(self.rows) :]
         match_of = np.full(len(codes), -1)
         match_of[given] = np.arange(len(given))
@@ -124,7 +124,7 @@ class Seats:
             file.faults.add_where(again, lines[self.rows], label, lambda _: problem)
 
     def shared_out(self, cells: Cells) -> Cells:
-        """Under `a + b`, each of a side's players has its own."""
+        """Give each of a side's players its own part of a cell that was read from `a + b`."""
         if self.member is None or Joined not in set(map(type, cells.values)):
             return cells
         pairs = Cells.zipped([cells, Cells.counting(self.member)])
@@ -132,7 +132,7 @@ class Seats:
 
     def joined_by_side(self, cells: Cells) -> Cells:
         """For each seat, the cells of all its side's players, as `a + b` would give them."""
-        side = distinct_rows(np.column_stack([self.rows, self.bound[POSITION].codes]))[1]
+        side = distinct_rows(np.column_stack([self.rows, self.bound[POSITION].codes])).which
         of_sides: list[list[Any]] = [[] for _ in range(side.max(initial=-1) + 1)]
         for code, cell in zip(side.tolist(), cells.tolist(), strict=True):
             of_sides[code].append(cell)
@@ -259,10 +259,11 @@ def _places(order: Any, names: list[str], complain: Callable[[str], None]) -> li
     for tie in order:
         tied = (_player_key(name) for _, name in _members(tie) if not text.is_blank(name))
         place_of |= dict.fromkeys(tied, len(place_of) + 1)
-    for first in (0, 1) if place_of.keys() != set(names) else ():
-        indices = [str(first + n) for n in range(len(names))]
-        if place_of.keys() == set(indices):
-            return list(map(place_of.get, indices))
+    if place_of.keys() != set(names):
+        for first in (0, 1):
+            indices = [str(first + n) for n in range(len(names))]
+            if place_of.keys() == set(indices):
+                return list(map(place_of.get, indices))
     if strangers := sorted(place_of.keys() - names):
         complain(f"{listed(strangers)} is not among the players {listed(names)}")
     return list(map(place_of.get, names))

@@ -148,7 +148,9 @@ def _numbered_by(draft: Draft, file: File) -> Cells:
     placeholders = [found for path in paths for found in PLACEHOLDER.finditer(path)]
     options = [f"{{{found[1]}}}" for found in placeholders if found[2]]
     options += [field for field in ("team", "seat") if fields.get(field)]
-    options += [f"{{{found[1]}}}" for found in placeholders[:1] if HEADER not in draft.columns]
+    if placeholders and HEADER not in draft.columns:
+        outermost = placeholders[0]
+        options.append(f"{{{outermost[1]}}}")
     first = next((field for field in options if field in draft.columns), None)
     return draft.column(first) if first else draft.column("seat").otherwise(draft.column("team"))
 
@@ -187,7 +189,7 @@ def _unclear_versions(labels: Cells, seats: Bools, games: Bools, draft: Draft, f
 
     def distinct(codes: Ints) -> Ints:
         game = draft.game_of_seat[seats]
-        pairs = distinct_rows(np.column_stack([game, codes[seats]]))[0]
+        pairs = distinct_rows(np.column_stack([game, codes[seats]])).example
         return np.bincount(game[pairs], minlength=len(draft))
 
     names = labels.map(lambda label: len(label or ())).array(np.int64)

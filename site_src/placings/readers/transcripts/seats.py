@@ -131,7 +131,7 @@ def _report(games: Games, faults: dict[int, str], unread: set[str], file: File) 
     if faults:
         first, why = next(iter(faults.items()))
         file.report.warn(
-            f"{games.problem(first, None, '', '').place}: {file.label('transcript')}: {why}."
+            f"{games.problem(first, None, '', '').location}: {file.label('transcript')}: {why}."
             f" Left out {counted(len(faults), 'faulty transcript')}, and kept the results."
         )
     if unread:
