@@ -5,6 +5,7 @@ from functools import cache
 from html import unescape
 
 import nh3
+import pyromark
 from markupsafe import Markup
 
 # A model that repeats one mark for pages makes HTML that is too deep to clean or to show.
@@ -17,12 +18,9 @@ _OPENING = re.compile(r"<(?!https?://)")
 _HIDDEN_OPENING = "\ufdd0"
 
 
-def prose(text: str, heading: int = 4, line_breaks: bool = False) -> Markup:
-    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`.
-
-    With `line_breaks`, each new line in a paragraph is kept, as in a chat.
-    """
-    html = _HEADING.sub(rf"<\1h{heading}>", _converted(text, line_breaks))
+def prose(text: str, heading: int = 4) -> Markup:
+    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`."""
+    html = _HEADING.sub(rf"<\1h{heading}>", _converted(text))
     if html.count("<") > _MOST_TAGS:
         return Markup('<p class="verbatim">{}</p>').format(text)
     return Markup(_cleaner(heading).clean(html).rstrip())
@@ -35,22 +33,16 @@ def web_link(url: str | None) -> str | None:
 
 def dropped_links(text: str) -> tuple[list[str], list[str]]:
     """The addresses of the links, and of the pictures, that `prose` leaves out."""
-    html = _converted(text, line_breaks=False)
+    html = _converted(text)
     links = map(unescape, re.findall('<a [^>]*?href="([^"]*)"', html))
     pictures = map(unescape, re.findall('<img [^>]*?src="([^"]*)"', html))
     return [link for link in links if not web_link(link)], list(pictures)
 
 
-def _converted(text: str, line_breaks: bool) -> str:
+def _converted(text: str) -> str:
     """The Markdown as HTML that is not yet cleaned."""
-    from cmarkgfm import Options, markdown_to_html_with_extensions
-
-    # "Unsafe" only keeps each link's address, which the cleaner then judges.
-    options = Options.CMARK_OPT_UNSAFE
-    if line_breaks:
-        options |= Options.CMARK_OPT_HARDBREAKS
-    hidden = _OPENING.sub(_HIDDEN_OPENING, text).replace("\0", "")
-    html: str = markdown_to_html_with_extensions(hidden, options, ["table"])
+    hidden = _OPENING.sub(_HIDDEN_OPENING, text)
+    html = pyromark.html(hidden, options=pyromark.Options.ENABLE_TABLES)
     return html.replace(_HIDDEN_OPENING, "&lt;")
 
 
@@ -58,7 +50,8 @@ def _converted(text: str, line_breaks: bool) -> str:
 def _cleaner(heading: int) -> nh3.Cleaner:
     return nh3.Cleaner(
         tags=_TAGS | _TABLE_TAGS | {f"h{heading}"},
-        attributes={"a": {"href"}, "ol": {"start"}, "th": {"align"}, "td": {"align"}},
+        attributes={"a": {"href"}, "ol": {"start"}, "th": {"style"}, "td": {"style"}},
+        filter_style_properties={"text-align"},
         attribute_filter=lambda tag, name, value: web_link(value) if name == "href" else value,
         link_rel="nofollow noopener ugc",
     )
