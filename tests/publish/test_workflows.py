@@ -262,14 +262,8 @@ def test_the_pins_have_wheels_for_every_python_that_a_workflow_allows(tmp_path):
     texts = [(tmp_path / WORKFLOW).read_text(), documented("harvest.md")]
     texts.append((ROOT / "action.yml").read_text())
     (allowed,) = set(re.findall(r'--python "(.*?)"', "".join(texts)))
-    command = [
-        find_uv_bin(),
-        "pip",
-        "compile",
-        "pyproject.toml",
-        "--extra=parquet",
-        "--extra=chess",
-    ]
+    command = [find_uv_bin(), "pip", "compile", "pyproject.toml"]
+    command += ["--extra=parquet", "--extra=chess"]
     command += ["--constraints=constraints.txt", "--only-binary=:all:", "--no-python-downloads"]
     command.append("--python-platform=x86_64-manylinux_2_39")  # as on GitHub's Ubuntu
     for version in SpecifierSet(allowed).filter(f"3.{minor}" for minor in range(100)):

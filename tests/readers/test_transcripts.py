@@ -19,6 +19,10 @@ def test_names_and_indices_become_seats(tmp_path):
     assert [step["scores"] for step in steps if "scores" in step] == [[1, 0], [2, 4]]
 
 
+def test_a_board_loses_its_terminal_colours(tmp_path):
+    assert steps_of(tmp_path, [{"board": "\x1b[1;31mX\x1b[0m."}]) == [{"board": "X."}]
+
+
 def test_steps_add_up_to_a_seat_that_has_no_total():
     usage = {"prompt_tokens": 100, "completion_tokens": 10}
     game = duel([step | {"usage": usage} for step in STEPS])

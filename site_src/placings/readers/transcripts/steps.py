@@ -26,6 +26,7 @@ from placings.support.wording import listed, quoted
 
 _FIELDS = frozenset(Step.__struct_fields__)
 _FEN = re.compile(r"([1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}( [-\w ]{1,40})?")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LARGEST = 1e15
 _DECODER = msgspec.json.Decoder(list[Step])
 
@@ -215,6 +216,7 @@ def _text(value: Any) -> str | None:
         value = json.dumps(value, ensure_ascii=False, default=_plain)
     # A model's text may have been cut through an emoji.
     text = str(value) if value.isascii() else value.encode(errors="replace").decode()
+    text = _TERMINAL_COLOUR.sub("", text)
     return text if text.strip() else None
 
 

@@ -150,7 +150,8 @@ def _series(player: str, points: Sequence[tuple[int, float]], name_of: DisplayNa
 def _labels(seat: Seat, side: str | None) -> str:
     """What else tells a seat apart, such as `white` or `seer · the village`."""
     colour = None if (seat.seat or "").isdecimal() else seat.seat
-    return " · ".join(filter(None, [seat.version, colour, seat.faction, seat.role, side]))
+    labels = filter(None, [seat.version, colour, seat.faction, seat.role, side])
+    return " · ".join(dict.fromkeys(labels))
 
 
 def _side_of(player: str, game: GameView, name_of: DisplayNames) -> str | None:
