@@ -7,12 +7,15 @@ from os.path import isdir
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from placings.board.board import Board
 from placings.board.build import make_board, make_boards
 from placings.board.cards import check_columns
 from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games
+from placings.profiles import profiled_names
 from placings.readers import read_games
 from placings.readers.reading import Reading
 from placings.readers.sources import IN_MEMORY
@@ -104,9 +107,18 @@ class Arena:
     def with_settings(self, **changes: Any) -> "Arena":
         return replace(self, settings=with_overrides(self.settings, changes))
 
+    def reading_settings(self, report: Report) -> Settings:
+        """The settings, with the names themselves in place of `roster: profiles`."""
+        if self.settings.roster != "profiles":
+            return self.settings
+        names = profiled_names(self.data, self.folder, self.settings, report)
+        return msgspec.structs.replace(self.settings, roster=names)
+
     def read_games(self, report: Report, readings: list[Reading] | None = None) -> Games:
         source = self.source if self.in_memory is None else self.in_memory
-        return read_games(source, self.settings, self.games_folder, report, readings)
+        return read_games(
+            source, self.reading_settings(report), self.games_folder, report, readings
+        )
 
     def board(self, games: Games, report: Report) -> Board:
         """The main board alone."""

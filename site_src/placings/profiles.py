@@ -129,6 +129,17 @@ def add_facts(
         report.note(f"No player matches {listed(unmatched)} in {settings.profiles}.")
 
 
+def profiled_names(data: Path, folder: Path, settings: Settings, report: Report) -> list[str]:
+    """Every name that a profile would match: in `data`'s files, and in the table from `folder`."""
+    names: list[str] = []
+    for path in _files(data / FOLDER, "[mM][dD]", report):
+        names += filter(None, [path.stem, _read_markdown(path, report).name])
+    names += [read_stored(path, Harvested).player for path in _files(data / FOLDER, "json", report)]
+    if settings.profiles:
+        names += [row.player for row in fact_rows(settings.profiles, folder, settings, report)]
+    return names
+
+
 def split_front_matter(text: str) -> tuple[str, str]:
     """The YAML between the opening `---` lines, if any, and the Markdown after it."""
     text = re.sub(r"\r\n?", "\n", text)

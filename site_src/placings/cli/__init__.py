@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from placings.cli import commands, terminal
+from placings.cli import commands, submitting, terminal
 from placings.errors import PlacingsError
 from placings.support.version import __version__
 
@@ -41,9 +41,11 @@ class _Group(click.Group):
         commands.rate,
         commands.check,
         commands.init,
+        submitting.add,
         commands.serve,
         commands.verify,
         commands.live,
+        submitting.answer,
         commands.harvest,
         commands.compare_prices,
         commands.next_games,

@@ -14,7 +14,7 @@ from placings.board.board import Board
 from placings.board.effects import Finding
 from placings.errors import PlacingsError
 from placings.games.names import name_key
-from placings.publish.summary import board_lines
+from placings.publish.overview import board_lines
 from placings.readers.fields import short_name
 from placings.readers.file import Change, Suggestion
 from placings.readers.preview import Side, result_in_words, sides_in_order

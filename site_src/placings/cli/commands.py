@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--install-from", metavar="SOURCE", help="Where the data page tells readers to get placings."
 )
+@click.option("--submit-url", metavar="URL", help="The form on which readers report a result.")
 @click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 @click.option(
     "--previous",
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     "--summary",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     metavar="FILE",
-    help="Add the top of the board and its changes to this Markdown file.",
+    help="Add the top of the board, and the games that changed, to this Markdown file.",
 )
 def build(
     arena: "Arena",
@@ -63,14 +64,27 @@ def build(
       placings build https://example.org/games.jsonl --strict
     """
     from placings.publish.build import build_arena
-    from placings.publish.summary import append_summary, board_lines
+    from placings.publish.overview import board_lines
+    from placings.publish.summary import append_summary, build_blocks, error_blocks
 
     with terminal.reporting() as report:
-        built = build_arena(
-            arena, out, report, strict=strict, allow_shrink=allow_shrink, previous=previous
-        )
+        try:
+            built = build_arena(
+                arena,
+                out,
+                report,
+                strict=strict,
+                allow_shrink=allow_shrink,
+                previous=previous,
+                with_changes=bool(summary),
+            )
+        except PlacingsError as error:
+            if summary:
+                append_summary(summary, ["## The build stopped", *error_blocks(error)], report)
+            raise
         if summary:
-            append_summary(summary, built.boards[0], built.previous, report)
+            blocks = build_blocks(built.boards[0], built.previous, built.changes, report)
+            append_summary(summary, blocks, report)
     terminal.say(board_lines(built.boards[0]))
     terminal.say(f"The site is in {built.out}")
 
@@ -92,7 +106,7 @@ def rate(arena: "Arena", as_json: bool) -> None:
     import msgspec
 
     from placings.cli.tables import board_text
-    from placings.publish.summary import board_lines
+    from placings.publish.overview import board_lines
 
     with terminal.reporting() as report:
         board = arena.board(arena.read_games(report), report)
@@ -175,7 +189,11 @@ def check(open_arena: Callable[[], "Arena"], as_json: bool, write: int | None) -
     metavar="SOURCE",
     help="Where the workflow installs placings from.  [default: where this copy came from]",
 )
-def init(folder: Path, games: str | None, source: str | None) -> None:
+@click.option("--ladder", is_flag=True, help="Take results through GitHub issues, a file for each.")
+@click.option("--form", metavar="SHEET", help="Take results from the sheet of a form's responses.")
+def init(
+    folder: Path, games: str | None, source: str | None, ladder: bool, form: str | None
+) -> None:
     """Start an arena folder that publishes to GitHub Pages.
 
     It writes settings, sample games, a .gitignore and a workflow, and overwrites nothing. In a
@@ -187,17 +205,22 @@ def init(folder: Path, games: str | None, source: str | None) -> None:
       placings init my-arena
       placings init my-arena --games results.csv
       placings init --games 'https://example.org/games?token=${GAMES_TOKEN}'
+      placings init my-ladder --ladder
+      placings init my-club --form 'https://docs.google.com/spreadsheets/d/ID/edit#gid=7'
     """
     from placings.arena import SETTINGS_FILE
-    from placings.cli.saving import first_reading
-    from placings.publish.scaffold.new_arena import start_arena
+    from placings.cli.saving import first_reading, form_reading
+    from placings.publish.scaffold.new_arena import Kind, start_arena
 
+    if sum(map(bool, (games, ladder, form))) > 1:
+        raise click.UsageError("Give only one of --games, --ladder and --form.")
     can_change = not (folder / SETTINGS_FILE).exists() and terminal.confirm(
         "Can the players get better or worse over time, as people do and frozen models do not?"
     )
-    reading = first_reading(folder, games)
+    reading = form_reading(form) if form else {} if ladder else first_reading(folder, games)
+    kind: Kind = "form" if form else "ladder" if ladder else "plain"
     with terminal.reporting() as report:
-        started = start_arena(folder, games, source, can_change, report, reading)
+        started = start_arena(folder, games or form, source, can_change, report, reading, kind)
     terminal.say(str(started))
 
 
@@ -223,8 +246,8 @@ def serve(open_arena: Callable[[], "Arena"], port: int) -> None:
       placings serve
       placings serve results.csv --port 8080
     """
+    from placings.publish.overview import board_lines
     from placings.publish.serve import serve_arena
-    from placings.publish.summary import board_lines
 
     with suppress(KeyboardInterrupt):
         for rebuild in serve_arena(open_arena, port):

@@ -30,6 +30,7 @@ _SETTINGS = {
     "prior": ("N", "Virtual drawn games for each player, or auto."),
     "bootstrap": ("N", "Refits behind each range; 0 uses standard errors alone."),
 }
+_OWN_OPTIONS = ("url", "submit_url", "install_from")
 
 
 def arena_options(command: Command) -> Command:
@@ -57,12 +58,12 @@ def config_option(command: Command) -> Command:
 def arena_opener(command: Command) -> Command:
     """As `arena_options`, but the command gets `open_arena`, which reads the settings anew.
 
-    The command's own `--url` and `--install-from` options replace those settings too.
+    The command's own options, such as `--url`, replace those settings too.
     """
 
     @wraps(command)
     def with_opener(config: Path | None, games: tuple[str, ...], **rest: Any) -> None:
-        given = {name: rest.pop(name, None) for name in (*_SETTINGS, "url", "install_from")}
+        given = {name: rest.pop(name, None) for name in (*_SETTINGS, *_OWN_OPTIONS)}
         overrides = {name: value for name, value in given.items() if value}
         _check(overrides)
         command(open_arena=partial(_open, config, games, overrides), **rest)

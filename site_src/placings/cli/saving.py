@@ -73,18 +73,29 @@ def first_reading(folder: Path, games: str | None) -> Change:
     games = games or str(folder / GAMES_FILE)
     if is_url(games) or (folder / SETTINGS_FILE).exists():
         return {}
-    arena = Arena(Path(), None, Settings(games=games), Path())
+    return _first_reading(Settings(games=games))
+
+
+def form_reading(address: str) -> Change:
+    """The settings for the sheet of a form's responses. It is pulled, and must be readable."""
+    if not is_url(address):
+        raise PlacingsError(Problem("is not a link", field="--form", fix="Give the sheet's link."))
+    return _first_reading(Settings(games=address, bad_rows="skip")) | {"bad_rows": "skip"}
+
+
+def _first_reading(settings: Settings) -> Change:
+    arena = Arena(Path(), None, settings, Path())
     answers: Change | None = {}
     if any(reading.stopped for reading in checked(arena, Report()).readings):
         answers = ask_until_read(arena) if terminal.can_ask() else None
     if answers is None:
         return {}
     try:
-        settings = _whole(arena, answers)[0]
+        reading = _whole(arena, answers)[0]
     except PlacingsError:  # `init` goes on, and says that the games cannot be read yet
         return {}
-    settings.pop("id_ignores", None)  # a new arena has no earlier addresses to keep
-    return settings
+    reading.pop("id_ignores", None)  # a new arena has no earlier addresses to keep
+    return reading
 
 
 def _published_games(arena: Arena) -> bytes | None:

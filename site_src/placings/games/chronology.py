@@ -32,10 +32,14 @@ def in_time_order(games: Games, report: Report) -> tuple[Games, Ints]:
     return games.take(order), order
 
 
+def in_the_future(games: Games) -> Bools:
+    """The games that are dated after tomorrow, which no time zone can explain."""
+    return games.column("finished_at") > np.datetime64("now") + np.timedelta64(1, "D")
+
+
 def refuse_future(games: Games, rated: Bools) -> None:
     """Stop at a result dated after tomorrow: one mistyped year would make all others inactive."""
-    latest = np.datetime64("now") + np.timedelta64(1, "D")
-    is_future = (games.column("finished_at") > latest) & rated
+    is_future = in_the_future(games) & rated
     fix = "Correct the date. If its day and month are swapped, set `date_order`."
     games.refuse(is_future, "finished_at", "is in the future, but the game has a result", fix)
 

@@ -205,10 +205,10 @@ def refuse_addresses_as_names(games: Games, settings: Settings) -> None:
     """Stop at a player whose name is an address: only the operator can say what to show."""
     if "player" in settings.publish:
         return
-    is_address = np.array(list(map(_is_address, games.names)), bool)
-    if is_address.any():
+    holds_address = np.array(list(map(is_address, games.names)), bool)
+    if holds_address.any():
         games.refuse(
-            games.per_game(np.logical_or, is_address[games.player]),
+            games.per_game(np.logical_or, holds_address[games.player]),
             "player",
             "holds an e-mail address or a local link, which would be published",
             "Keep only a part of each with `player_pattern: '(.+)@.*'`, give each a name under"
@@ -216,13 +216,13 @@ def refuse_addresses_as_names(games: Games, settings: Settings) -> None:
         )
     targets = alias_targets(settings.aliases)
     for setting in ("retired", "without"):  # which the site repeats
-        if any(_is_address(targets.get(name_key(n), n)) for n in getattr(settings, setting)):
+        if any(is_address(targets.get(name_key(n), n)) for n in getattr(settings, setting)):
             fix = "Write the player's name as the site shows it."
             message = "holds an address, which would be published"
             raise PlacingsError(Problem(message, field=setting, fix=fix))
 
 
-def _is_address(name: str) -> bool:
+def is_address(name: str) -> bool:
     return bool(EMAIL.search(name)) or ("://" in name and has_local_address(name))
 
 

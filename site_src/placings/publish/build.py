@@ -1,6 +1,7 @@
 """The whole build: pull the games, refit, render and write."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from placings.arena import PRICING_FILE, Arena
 from placings.board.board import Board
 from placings.errors import PlacingsError, Problem
+from placings.games.diff import Diff
 from placings.publish.built_site import GAMES, BuiltSite, Outline
 from placings.publish.install_source import public_source
 from placings.publish.lost_games import refuse_lost_games
@@ -16,6 +18,7 @@ from placings.publish.output import Files, as_bytes, claim, read_manifest
 from placings.publish.previous import (
     LastBuild,
     agreeing_reading,
+    changes_since,
     read_last_build,
     read_named_build,
     with_previous,
@@ -38,6 +41,7 @@ class Built:
     out: Path
     boards: list[Board]  # the main board first
     previous: Outline | None  # the board that this one replaces, if it is known
+    changes: Diff | None = None  # to that board's games, if they were asked for
 
 
 def build_arena(
@@ -48,6 +52,7 @@ def build_arena(
     strict: bool = False,
     allow_shrink: bool = False,
     previous: str | None = None,
+    with_changes: bool = False,
 ) -> Built:
     """Write the arena's site to `out`, by default `_site` in its folder; or change nothing.
 
@@ -74,10 +79,12 @@ def build_arena(
         if last:
             boards = with_previous(boards, last)
         files: Files = site_files(arena, boards, report)
+        if last and with_changes:
+            files = _noting_changes(files, last, arena)
         if last and not allow_shrink:
             files = _without_losses(files, last, arena, may_be_another, report)
         write(_without_warnings(files, report) if strict else files, source)
-    return Built(out, boards, last.outline if last else None)
+    return Built(out, boards, last.outline if last else None, last.changes if last else None)
 
 
 def input_paths(arena: Arena) -> list[Path]:
@@ -113,6 +120,16 @@ def _source_digest(arena: Arena) -> str:
         if source != IN_MEMORY
     ]
     return sha256(os.fsencode("\n".join(sorted(sources)))).hexdigest()[:16]
+
+
+def _noting_changes(files: Files, last: LastBuild, arena: Arena) -> Files:
+    """Pass the files on, and tell `last` how the new games file differs from its own."""
+    for path, content in files:
+        if path == GAMES:
+            content = as_bytes(content)
+            with suppress(PlacingsError):  # the guard says so if the last games cannot be read
+                last.changes = changes_since(last, content, arena.settings.aliases)
+        yield path, content
 
 
 def _without_losses(

@@ -103,7 +103,9 @@ def _fate(change: Change, key: PlayerKey) -> str | None:
     if not players(old, key) & players(new, key) or not (same_date or same_id):
         return _MISSING
     is_now_a_draw = all(seat.place == 1 for seat in new.seats)
-    return _CHANGED if same_date and same_players and not is_now_a_draw else _REWRITTEN
+    # A form stamps each response, so the same moment shows that a name was only corrected.
+    is_same_game = same_players or (old.finished_at == new.finished_at and has_time_of_day(old))
+    return _CHANGED if same_date and is_same_game and not is_now_a_draw else _REWRITTEN
 
 
 def _keeps_result(change: Change) -> bool:

@@ -1,8 +1,9 @@
 """The site that a build replaces: finding it, and what its boards and games showed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -12,8 +13,9 @@ from placings.board.board import Board
 from placings.board.build import prepared
 from placings.board.schema import Previous, Standing
 from placings.errors import PlacingsError, Problem
+from placings.games.diff import Diff, diff
 from placings.games.ids import with_ids
-from placings.games.names import name_key
+from placings.games.names import alias_targets, final_key, name_key
 from placings.games.rules import outcomes_of
 from placings.games.types import Game
 from placings.publish.built_site import GAMES, RATINGS, BuiltSite, Outline, Row
@@ -29,6 +31,7 @@ class LastBuild:
     site: BuiltSite
     outline: Outline
     games: bytes  # its games.jsonl; emptied once compared, as it can be hundreds of megabytes
+    changes: Diff | None = None  # from its games to the new build's, if those were asked for
 
 
 class _GameId(msgspec.Struct, gc=False):
@@ -78,6 +81,16 @@ def read_named_build(
         raise PlacingsError(Problem("there is no site here to compare with", site.name(), fix=fix))
     report.note(f"There is no site at {site.name()} yet to compare the games with.")
     return None
+
+
+def changes_since(last: LastBuild, lines: bytes, aliases: Mapping[str, list[str]]) -> Diff:
+    """What the `lines` of a new games.jsonl add to the last build's games, change and remove."""
+    old = last.games
+    if lines.startswith(old):
+        old, lines = b"", lines[len(old) :]
+    before, after = (last.site.decode_lines(data, GAMES, Game) for data in (old, lines))
+    targets = alias_targets(aliases)
+    return diff(before, after, cache(lambda name: final_key(name, targets)))
 
 
 def with_previous(boards: list[Board], last: LastBuild) -> list[Board]:

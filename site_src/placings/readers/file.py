@@ -44,12 +44,16 @@ class Faults:
     problems: list[Problem] = field(default_factory=list)
     total: int = 0
     remedies: list[Change] = field(default_factory=list)  # not yet tried; the likeliest first
+    rows: dict[int, Problem] = field(default_factory=dict)  # by line: a fault of that row alone
+    is_of_file: bool = False  # some fault is no one row's, so leaving rows out cannot mend it
     # What a person could be asked: the field that has no column, and words that mean nothing to us.
     lacking: str | None = None
     unknown_words: dict[str, list[str]] = field(default_factory=dict)
 
     def copy(self) -> "Faults":
-        return replace(self, problems=[*self.problems], remedies=[], unknown_words={})
+        return replace(
+            self, problems=[*self.problems], rows={**self.rows}, remedies=[], unknown_words={}
+        )
 
     def where(self, line: int) -> str:
         return f"{self.name}, line {line}" if self.pooled is None else self.pooled[line]
@@ -59,10 +63,11 @@ class Faults:
     ) -> None:
         self.total += 1
         self.remedies += [remedy for remedy in remedies if remedy not in self.remedies]
-        if self.pooled is not None and line is not None:
-            self.problems.append(Problem(message, self.pooled[line], None, field, fix))
+        self.problems.append(self._problem(line, field, message, fix))
+        if line is None:
+            self.is_of_file = True
         else:
-            self.problems.append(Problem(message, self.name, line and int(line), field, fix))
+            self.rows.setdefault(int(line), self.problems[-1])
         if len(self.problems) >= 50 * MOST_PROBLEMS:
             self.stop_if_any()
 
@@ -74,16 +79,26 @@ class Faults:
         self.total += max(0, len(indices) - MOST_PROBLEMS)
         for index in indices[:MOST_PROBLEMS].tolist():
             self.add(lines[index], field, *describe(index))
+        for line in lines[indices[MOST_PROBLEMS:]].tolist():
+            self.rows.setdefault(line, self._problem(line, field, "has such a fault too", None))
 
     def stop(
         self, line: int | None, field: str | None, message: str, fix: str, *remedies: Change
     ) -> NoReturn:
+        self.is_of_file = True
         self.add(line, field, message, fix, *remedies)
         raise self._error()
 
     def stop_if_any(self) -> None:
         if self.problems:
             raise self._error()
+
+    def _problem(
+        self, line: int | None, field: str | None, message: str, fix: str | None
+    ) -> Problem:
+        if self.pooled is not None and line is not None:
+            return Problem(message, self.pooled[line], None, field, fix)
+        return Problem(message, self.name, line and int(line), field, fix)
 
     def _error(self) -> PlacingsError:
         in_order = sorted(self.problems, key=lambda p: (p.line is None, p.line or 0))

@@ -33,9 +33,9 @@ def read_games(
     readings: list[Reading] | None = None,
 ) -> Games:
     """The games in a source. `readings`, if given, receives how each file was understood."""
-    if isinstance(source, Games):
-        return source
     reader = Reader(settings, folder, report, readings=[] if readings is None else readings)
+    if isinstance(source, Games):
+        return reader.read(source)
 
     def read() -> Games:
         games = reader.read(source)

@@ -25,6 +25,7 @@ from placings.games.rules import outcomes_of
 from placings.games.table import Games
 from placings.games.transcripts import FaultyTranscriptError, safe_steps
 from placings.games.types import Game
+from placings.readers.bad_rows import screened
 from placings.readers.fields import RECORDED, plain
 from placings.readers.file import Batch
 from placings.readers.formats.harvested import parted
@@ -38,7 +39,7 @@ from placings.support.files import locked
 from placings.support.report import Report
 from placings.support.wording import listed
 
-_SUFFIXES = (".jsonl", ".ndjson")
+JSON_LINES = (".jsonl", ".ndjson")
 _NO_GAME = (b"#", b"//")
 _BLOCK = 4096
 _ELSEWHERE = "Record to a new .jsonl file, and list both under `games`."
@@ -91,6 +92,7 @@ def checked_line(game: Any, settings: Settings, report: Report) -> Recorded:
     if not (is_nothing(date) or games.has("finished_at")):
         raise unexpected("finished_at", "a date", date, "Write it as 2026-10-01T12:00:00Z.")
     refuse_future(games, outcomes_of(games, settings).rated)
+    screened(games, replace(settings, bad_rows="stop"), report, earlier=0)
 
     record, files = next(stored_forms(games, report))
     if settings.timezone is None and _has_local_date(game, games, settings):
@@ -138,7 +140,7 @@ def appending(path: Path) -> AbstractContextManager[None]:
 def append(path: Path, recorded: Recorded, settings: Settings) -> bool:
     """False if the file has that game already, under its id."""
     line, name, real = recorded.line, str(path), Path(os.path.realpath(path))
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in JSON_LINES:
         raise PlacingsError(Problem("is not named as JSON Lines", name, fix=_ELSEWHERE))
     try:
         real.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ from placings.games.chronology import oldest_first
 from placings.games.ids import ID_IGNORES
 from placings.games.table import Games, concatenate
 from placings.readers import paths
+from placings.readers.bad_rows import read_sound_rows, screened
 from placings.readers.cells import Cells
 from placings.readers.file import Batch, Faults, File
 from placings.readers.formats import sqlite, tables_in
@@ -78,13 +80,16 @@ class Reader:
         raise with_suggestions(error, stopped.suggestions)
 
     def read(self, source: Any) -> Games:
+        screen = partial(
+            screened, settings=self.settings, report=self.report, earlier=len(self.report.set_aside)
+        )
         if isinstance(source, Games):
-            return source
+            return screen(source)
         if isinstance(source, str | os.PathLike):
-            return self._entry(arguments.path("source", source))
+            return screen(self._entry(arguments.path("source", source)))
         if is_frame(source):
             file = self._new_file(IN_MEMORY)
-            return self._in_order(self._games(frame_tables(source, file), file))
+            return screen(self._in_order(self._games(frame_tables(source, file), file)))
         if isinstance(source, Mapping | msgspec.Struct):
             if (games := unwrapped(source, self.report.unpublished)) and isinstance(source, dict):
                 check_saved([paging_of(source, games, IN_MEMORY)])
@@ -99,7 +104,7 @@ class Reader:
             parts = [self.read(one) for one in chain(first, items)]
             refuse_copies(parts)
             return concatenate(_by_date(parts))
-        return self.from_objects(chain(first, items))
+        return screen(self.from_objects(chain(first, items)))
 
     def from_objects(self, items: Iterable[Any], name: str = IN_MEMORY) -> Games:
         file = self._new_file(name, "Python objects")
@@ -130,11 +135,14 @@ class Reader:
         is_fixed = file.settings is not self.settings
         readings = [Reading(table, file, self._source, is_fixed=is_fixed) for table in tables]
         self.readings += readings
+        # A harvest or `record` stores what it reads, and so must never drop a row.
+        skips = self.settings.bad_rows == "skip" and not self.batch
+        read = read_sound_rows if skips else read_table
         parts = []
         if not self._stopped:
             for reading in readings:
                 try:
-                    parts.append(read_table(reading))
+                    parts.append(read(reading))
                 except PlacingsError as error:
                     self._stopped = reading, error
                     return []

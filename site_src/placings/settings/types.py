@@ -148,6 +148,7 @@ class Settings(Section, frozen=True):
     title: str = "Leaderboard"
     description: str = ""
     url: Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")] | None = None
+    submit_url: Annotated[str, Meta(pattern=r"^https?://[^\s/?#@]+([/?]\S*)?$")] | None = None
     noun: str = "player"
     words: dict[Renamable, Annotated[str, Meta(pattern=r"\S")]] = {}
     simulated: bool = False
@@ -187,6 +188,8 @@ class Settings(Section, frozen=True):
     mirrored: bool | None = None
     rematches: bool | None = None
     teams: bool | None = None
+    roster: Literal["profiles"] | list[str] | None = None
+    bad_rows: Literal["stop", "skip"] = "stop"
 
     # Results
     aliases: dict[str, list[str]] = {}

@@ -103,6 +103,7 @@ class SiteDocument(Struct):
     SETTINGS: ClassVar = (
         *("title", "description", "url", "noun", "simulated", "game_pages", "cards", "boards"),
         *("anchor", "prior", "scoring", "install_from", "timezone", "columns", "words"),
+        "submit_url",
     )
 
     settings: dict[str, Any]
@@ -111,6 +112,7 @@ class SiteDocument(Struct):
     replays: list[str]  # the games that have one
     navigation: dict[str, str] = {}  # the tabs of the arena's own pages, by address
     most_cards: int | None = None  # the `cards` setting, if it leaves some players without one
+    set_aside: list[int | None] = []  # the line of each bad row; null for a game's own file
 
 
 SCHEMAS: dict[str, Any] = {

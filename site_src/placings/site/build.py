@@ -56,6 +56,7 @@ def page_files(pages: Pages) -> Iterator[File]:
 def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
     replays = ArenaReplays(arena, boards[0].entries, report)
     people = read_people(arena, boards[0], theme.publish, report)
+    theme.set_aside += [problem.line for problem in report.set_aside]
     board_names = [board.name for board in boards]
     addresses, replayed_ids = [], set[str]()
     for board in boards:
@@ -90,6 +91,7 @@ def _site_document(arena: Arena, main: Board, theme: Theme, replays: list[str]) 
         content=theme.digest("content"),
         replays=replays,
         navigation=theme.navigation,
+        set_aside=theme.set_aside,
         most_cards=settings.cards if _some_lack_a_card(main) else None,
     )
 

@@ -52,6 +52,7 @@ class Theme:
         self._asset_paths: dict[str, str] = {}  # by name in `templates/`
         self.links = Links(self._folder, self.publish, report)
         self.navigation = self._navigation()
+        self.set_aside: list[int | None] = []  # the lines of bad rows, for the data page
         self.environment = _Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
@@ -91,6 +92,7 @@ class Theme:
             accent_light=colours.on_light(settings.accent),
             accent_dark=colours.on_dark(settings.accent),
             navigation=self.navigation,
+            set_aside=self.set_aside,
             logo=None,
             logo_dark=None,
             extra_css=None,

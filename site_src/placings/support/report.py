@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from placings.errors import Problem
+
 NOT_SAVED = (
     "How the games are read is guessed, and a new row could change it. To save it, run"
     " `placings check --write`."
@@ -15,6 +17,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     unpublished: set[str] = field(default_factory=set)  # columns and fields that the site omits
+    set_aside: list[Problem] = field(default_factory=list)  # by `bad_rows: skip`; they quote cells
     is_guessed: bool = field(default=False, compare=False)  # some file has no saved mapping
 
     def note(self, text: str) -> None:

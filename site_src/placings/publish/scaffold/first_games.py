@@ -92,7 +92,7 @@ def publishable(
     source: str | list[str], settings: Settings, folder: Path
 ) -> tuple[Games | None, list[str]]:
     """The games as a site would show them, if they can be read; and the names of all the rest."""
-    report = Report()
+    report, settings = Report(), msgspec.structs.replace(settings, roster=None)
     try:
         games, held_back = labels_only(read_games(source, settings, folder, report), settings)
         refuse_addresses_as_names(games, settings)
@@ -126,6 +126,19 @@ def _shown_texts(games: Games, settings: Settings) -> Iterator[str]:
     if published_parts(settings) == set(PARTS):
         for _, transcript in stored_forms(games, Report()):
             yield from map(bytes.decode, transcript.values())
+
+
+def from_form(address: str, settings: Settings, report: Report) -> FirstGames:
+    """Use a sheet's link. Anyone who has that can read the whole sheet, so it may be a secret."""
+    read = Report()
+    read_games(address, settings, Path(), read)
+    if not read.unpublished or VARIABLE.search(address):
+        return from_url(address, report)
+    report.note(
+        f"The sheet holds {listed(sorted(read.unpublished))}, which the site does not publish. So"
+        " its link is kept out of the settings: set GAMES_URL to it."
+    )
+    return FirstGames("${GAMES_URL}")
 
 
 def from_url(address: str, report: Report) -> FirstGames:

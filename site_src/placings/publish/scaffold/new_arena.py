@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import filterfalse
 from pathlib import Path
+from typing import Literal
 
 from placings.arena import GAMES_FILE, SETTINGS_FILE, Arena
 from placings.errors import PlacingsError, Problem
@@ -17,7 +18,13 @@ from placings.games.transcripts import STORED_FILES
 from placings.publish.build import OUT, input_paths
 from placings.publish.install_source import install_source
 from placings.publish.lost_games import SAMPLE_ID
-from placings.publish.scaffold.first_games import FirstGames, from_files, from_url, publishable
+from placings.publish.scaffold.first_games import (
+    FirstGames,
+    from_files,
+    from_form,
+    from_url,
+    publishable,
+)
 from placings.readers import local_files
 from placings.readers.file import Change, changed
 from placings.readers.paths import split_sheet
@@ -32,7 +39,13 @@ from placings.support.urls import is_url
 from placings.support.wording import listed
 
 WORKFLOW = ".github/workflows/leaderboard.yml"
+Kind = Literal["plain", "ladder", "form"]  # where results come from: files, issues or a sheet
 _IGNORE = ".gitignore"
+_LADDER_GAMES = "games"
+_LINK_TO_FORM = """\
+          form="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/issues/new?template=result.yml"
+          args+=(--submit-url "$form")
+"""
 _SCHEDULE = """\
   # Pull the games every hour. GitHub pauses this after 60 days with no activity in the repository.
   schedule:
@@ -68,7 +81,8 @@ def start_arena(
     source: str | None,
     can_change: bool,
     report: Report,
-    reading: Change | None = None,
+    reading: Change,
+    kind: Kind,
 ) -> Started:
     """Write the files that `folder` lacks. None that is there is changed.
 
@@ -78,40 +92,63 @@ def start_arena(
     if settings_file.exists() and games:
         fix = "Set `games:` in it yourself, and run init without --games."
         raise PlacingsError(Problem("is there, and is never changed", str(settings_file), fix=fix))
-    first = _first_games(folder, games, reading or {}, report)
+    first = _first_games(folder, games, reading, kind, report)
     secrets = sorted(set(VARIABLE.findall(first.setting)))
     ignored = [f"{OUT}/", ".venv/", *map(_ignore_rule, first.private)]
     drift = "auto" if can_change else "0"
     text = _starter("placings.yml", TITLE=_title(folder), GAMES=_scalar(first.setting), DRIFT=drift)
-    saved = reading or {}
+    saved = {"guess": False} if kind == "ladder" else reading
     if first.is_converted:  # the copy is in the placings format, and needs no mapping
         saved = {key: value for key, value in saved.items() if key not in MAPPING}
     if saved:
         heading = "\n# How the games are read. docs/reading.md explains each key.\n"
         text += (heading + with_settings("", saved)).encode(errors="replace")
+    installed_from = install_source(source, report)
     contents = first.files | {
         SETTINGS_FILE: text,
         _IGNORE: "".join(f"{rule}\n" for rule in ignored).encode(errors="replace"),
-        WORKFLOW: _workflow(install_source(source, report), first.setting, secrets),
+        WORKFLOW: _workflow(installed_from, first.setting, secrets, kind),
     }
+    ladder_files = _ladder_files(installed_from) if kind == "ladder" else {}
+    contents |= ladder_files
     written = _write_missing(folder, contents)
     kept = [folder / name for name in (*first.private, *contents) if folder / name not in written]
     has_samples = first.files.get(GAMES_FILE) == _samples()
-    steps = _steps(folder, has_samples, secrets, first.private, _to_commit(folder, report))
+    to_commit = [*_to_commit(folder, report), *ladder_files]
+    steps = _steps(folder, has_samples, secrets, first.private, to_commit)
+    if kind == "ladder" and settings_file not in written:
+        link = "`submit_url` to REPOSITORY_URL/issues/new?template=result.yml"
+        steps.insert(0, f"In {settings_file}, add `{_LADDER_GAMES}` to `games`, and set {link}.")
+    if kind == "form":
+        steps.insert(0, f"In {settings_file}, set `submit_url` to the form's own link.")
     # There may be thousands of transcripts, so their folder stands for them.
     named = dict.fromkeys(path.parent if path.match(STORED_FILES) else path for path in written)
     return Started(list(named), [path for path in kept if path.exists()], steps)
 
 
-def _first_games(folder: Path, games: str | None, reading: Change, report: Report) -> FirstGames:
+def _first_games(
+    folder: Path, games: str | None, reading: Change, kind: Kind, report: Report
+) -> FirstGames:
+    if kind == "ladder":
+        return FirstGames(_LADDER_GAMES)
     if (folder / SETTINGS_FILE).exists():
         return FirstGames(GAMES_FILE)
     if games is None and not (folder / GAMES_FILE).exists():
         return FirstGames(GAMES_FILE, {GAMES_FILE: _samples()})
     games = games or str(folder / GAMES_FILE)
+    if kind == "form":
+        return from_form(games, changed(Settings(), reading), report)
     if is_url(games):
         return from_url(games, report)
     return from_files(folder, games, changed(Settings(), reading), report)
+
+
+def _ladder_files(source: str) -> dict[str, bytes]:
+    return {
+        f"{_LADDER_GAMES}/README.md": _starter("games-readme.md"),
+        ".github/ISSUE_TEMPLATE/result.yml": _starter("result-form.yml"),
+        ".github/workflows/result.yml": _starter("result.yml", SOURCE=_scalar(source)),
+    }
 
 
 def _to_commit(folder: Path, report: Report) -> list[str]:
@@ -164,12 +201,16 @@ def _title(folder: Path) -> str:
     return _scalar(words[0].upper() + words[1:])
 
 
-def _workflow(source: str, games: str, secrets: list[str]) -> bytes:
+def _workflow(source: str, games: str, secrets: list[str], kind: Kind) -> bytes:
     variables = "".join(f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in secrets)
     hint = "          # GAMES_TOKEN: ${{ secrets.GAMES_TOKEN }}   # if the settings use it\n"
     schedule = _SCHEDULE if is_url(games) else ""
     return _starter(
-        "pages.yml", SOURCE=_scalar(source), SCHEDULE=schedule, SECRETS=variables or hint
+        "pages.yml",
+        SOURCE=_scalar(source),
+        SCHEDULE=schedule,
+        SECRETS=variables or hint,
+        FORM=_LINK_TO_FORM if kind == "ladder" else "",
     )
 
 

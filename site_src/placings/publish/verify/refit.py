@@ -193,6 +193,7 @@ def _compare_pages(
 
     theme = Theme(_page_settings(Settings(), layout), report)
     theme.navigation.update(layout.navigation)
+    theme.set_aside += layout.set_aside
     if theme.digest("templates") != layout.templates:
         report.warn("The site has templates of its own, so its pages were not compared.")
         return

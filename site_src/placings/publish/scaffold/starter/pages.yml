@@ -68,6 +68,7 @@ jobs:
           ALLOW_SHRINK: ${{ inputs.allow-shrink }}
         run: |
           args=(-c "$ARENA" -o _site --url "$SITE" --previous "$SITE" --summary "$GITHUB_STEP_SUMMARY")
+@FORM@
           if [ "$ALLOW_SHRINK" = true ]; then args+=(--allow-shrink); fi
           placings build "${args[@]}"
           echo "$DEPLOY_ID" >_site/deploy.txt

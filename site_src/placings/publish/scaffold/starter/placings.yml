@@ -20,10 +20,12 @@ drift: @DRIFT@
 # lower_is_better: true         # for scores such as times
 # transcripts: all              # publish the games' moves, messages and reasoning
 # aliases: {gpt-5: [gpt5, openai/gpt-5]}
+# roster: [ash, elm, oak]       # any other name is refused
 # void: {g-17: provider outage}
 
 # Seasons and categories, each a full board of its own.
 # boards: [{name: Season 1, since: 2026-09-23, until: 2026-12-01}]
 
 # url: https://example.org/arena/   # the workflow supplies this on GitHub Pages
+# submit_url: https://example.org/form   # the site links to it, for reporting a result
 # accent: "#0b6e4f"
