@@ -20,7 +20,8 @@ function startPlayback(section) {
   // The last that `read` finds, in the steps up to and including `index`.
   function latest(index, read) {
     for (; index >= 0; index--) {
-      const found = read(steps[index]);
+      const isKeptSecret = steps[index].hidden && "to" in steps[index].dataset;
+      const found = !isKeptSecret && read(steps[index]);
       if (found) return [found, index];
     }
     return [];
@@ -29,8 +30,9 @@ function startPlayback(section) {
   function drawBoard() {
     const boardOf = (step) => step.querySelector(":scope > .board");
     const [found, index] = latest(at, boardOf);
-    const board = found ?? find(".steps .board");
-    if (!board || board === drawn) return;
+    const board = found ?? find(".steps > :not([hidden][data-to]) > .board");
+    if (!board) return stage?.replaceChildren();
+    if (board === drawn) return;
     drawn = board;
     if (board.dataset.frame) return drawFrame(Number(board.dataset.frame));
     stage.replaceChildren();

@@ -29,6 +29,7 @@ def site(tmp_path_factory):
         duel(),
         duel([texts | {"by": 0}, {"board": {"svg": HOSTILE_SVG}}], "hostile"),
         duel([{"by": 0, "did": "Ka1", "board": {"fen": KINGS}}], "chess"),
+        duel([{"board": "open"}, {"to": [1], "board": "secret"}, {"did": "x"}], "hands"),
         duel(None, "own", replay="viewer.html"),
     ]
     return built(arena(tmp_path_factory.mktemp("viewer"), *games, files={"viewer.html": VIEWER}))
@@ -65,6 +66,13 @@ def test_following_a_player_and_hiding_what_was_private(visit, site):
     page.get_by_label("Hide what was private").check()
     assert showing(page) == ["1", "2"]
     expect(page.locator(".steps details:visible")).to_have_count(0)
+
+
+def test_a_private_steps_board_is_hidden_with_it(visit, site):
+    page = visit(site, "games/hands/#step-3")
+    assert_at(page, 3, "secret")
+    page.get_by_label("Hide what was private").check()
+    assert_at(page, 3, "open")
 
 
 def test_the_steps_can_be_read_without_javascript(visit, site):

@@ -213,14 +213,20 @@ def test_init_leaves_out_games_that_it_cannot_clear(tmp_path, files):
         "winner,loser,\nann,bob,xyzzy@example.org\n",
         "# Ask xyzzy for the key\n" + lines(games(2)),
         lines([games(1)[0] | {"url": "ftp://me:xyzzy@example.org/1"}]),
-        '[White "ann"]\n[Black "bob"]\n[Result "1-0"]\n\n1. e4 {xyzzy} 1-0\n',
     ],
-    ids=["envelope", "unnamed column", "comment", "link", "moves"],
+    ids=["envelope", "unnamed column", "comment", "link"],
 )
 def test_init_leaves_out_the_text_around_the_games(tmp_path, content):
     run(fill(tmp_path, {"results": content}), "init", "arena", "--games", "results")
     assert not has_secret(tmp_path / "arena")
     assert run(tmp_path / "arena", "check").exit_code == 0
+
+
+def test_init_commits_no_comment_on_a_move(tmp_path):
+    pgn = '[White "ann"]\n[Black "bob"]\n[Result "1-0"]\n\n1. e4 {xyzzy} 1-0\n'
+    files = {"results": pgn, "arena/.gitignore": "# The operator's own, which is kept\n"}
+    said = run(fill(tmp_path, files), "init", "arena", "--games", "results").stderr
+    assert "xyzzy" not in committed(tmp_path / "arena", said)
 
 
 def test_init_copies_a_table_that_is_all_published(tmp_path):

@@ -104,7 +104,7 @@ def test_the_markdown_summary_shows_rank_changes(tmp_path):
         "→ gone",
     ]:
         assert row in summary
-    assert "<code>c<" not in summary.partition("Rank changes")[2]
+    assert "| 3 | <code>c<" in summary.partition("Rank changes")[2]  # it played, and kept its rank
     assert not any(markup in summary for markup in ["x |", "@", "[a]", "<img", "`y", ":tada"])
 
 

@@ -81,7 +81,8 @@ def test_the_format_page():
     assert orders(read(blocks(GAMES)[0])) == ["ash > elm", "ash > elm > oak"]
     assert [seat.version for seat in read(blocks(GAMES)[1])[0].seats] == ["1.10", "1.9"]
     assert sides(read(blocks(GAMES)[2])) == ["ash > elm & oak"]
-    fields = {*Game.__struct_fields__, *Seat.__struct_fields__} - set(RECOMPUTED)
+    fields = {*Game.__struct_fields__, *Seat.__struct_fields__, "transcript", "replay"}
+    fields -= set(RECOMPUTED)
     assert set(re.findall(r"(?m)^\| `(\w+)` \|", GAMES)) == fields
 
 

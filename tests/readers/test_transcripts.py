@@ -61,6 +61,7 @@ def test_a_column_of_json_under_another_name(tmp_path):
         ([{"move": "x"}], "move"),
         ('[{"did": "cut sho', "JSON"),
         ("replays/" + "0" * 20 + ".steps.json", "steps.json"),
+        ("logs/7.json", "file"),
         (7, "list"),
     ],
 )
@@ -108,6 +109,51 @@ def test_chat_messages(tmp_path, message):
         {"speaker": "System", "saw": "Win."},
         {"by": 1, "thought": "Hm.", "said": "Go.", "did": 'move({"to":3})'},
     ]
+
+
+@pytest.mark.parametrize(
+    ("message", "step"),
+    [
+        (
+            {"name": "ash", "role": "user", "content": [{"type": "tool_result", "content": "x"}]},
+            "saw",
+        ),
+        ({"role": "user", "parts": [{"functionResponse": {"response": "x"}}]}, "saw"),
+        ({"type": "function_call_output", "output": "x"}, "saw"),
+        ({"type": "reasoning", "summary": [{"type": "summary_text", "text": "x"}]}, "thought"),
+        ({"role": "assistant", "content": None, "refusal": "x"}, "said"),
+        ({"said": "<think>x</think>"}, "thought"),
+        ({"did": "<thinking>x"}, "thought"),
+        ({"did": "x", "error": "false"}, "did"),
+    ],
+)
+def test_a_text_goes_to_the_part_that_it_belongs_in(tmp_path, message, step):
+    (found,) = steps_of(tmp_path, [message | {"by": 0}])
+    assert found == {"by": 0, step: "x"}
+
+
+def test_a_tools_error_is_that_of_the_call_before_it():
+    call = {"by": 0, "type": "function_call", **CALL}
+    answer = {"by": 0, "role": "tool", "content": "", "error": {"message": "Off the board."}}
+    assert placings.load([duel([call, answer, call])])[0].seats[0].stats["error_rate"] == 0.5
+
+
+def test_a_step_may_name_a_player_by_an_alias(tmp_path):
+    site = built(arena(tmp_path, duel([{"by": "Elmer", "did": "x"}])), aliases={"Elmer": ["elm"]})
+    assert replay(site)["steps"] == [{"by": 1, "did": "x"}]
+
+
+def test_a_transcript_for_each_seats_row_stops_nothing(tmp_path):
+    fill(tmp_path, {"g.csv": "game,player,place,transcript\n1,ash,1,I won\n1,elm,2,I lost\n"})
+    with pytest.warns(UserWarning, match="transcript"):
+        assert len(placings.load(tmp_path / "g.csv")) == 1
+
+
+def test_an_illegal_move_in_pgn_is_marked(tmp_path):
+    pgn = PGN.replace("g4??", "Ke5")
+    fill(tmp_path, {"g.pgn": pgn, "placings.yml": "games: g.pgn\ntranscripts: all"})
+    *_, illegal, last = replays(built(tmp_path))[0]["steps"]
+    assert (illegal["did"], "error" in illegal, last["did"]) == ("Ke5", True, "Qh4#")
 
 
 PGN = """[White "ash"]
@@ -161,6 +207,10 @@ def test_an_episode_that_ends_in_a_timeout(tmp_path):
     _, move, timeout = replay(site)["steps"]
     assert (move["by"], move["did"], move["board"]) == (0, "3", "0 0\n0 1")
     assert (timeout["by"], timeout["error"]) == (1, "Timeout")
+
+    episode["steps"][1].pop()
+    with pytest.warns(UserWarning, match="transcript"):
+        assert [row.wins for row in placings.rate([episode]).players] == [1, 0]
 
 
 @pytest.fixture(scope="module")

@@ -46,6 +46,7 @@ def test_only_the_chosen_parts_are_published(tmp_path, settings, parts):
 LEAKS = [
     dict.fromkeys(("saw", "thought", "said", "did", "error", "board"), f"before {KEY} after"),
     {"board": {"svg": f"<svg><!-- {KEY} --></svg>"}, "turn": KEY},
+    {"did": {"command": f"echo\n{KEY}"}, "said": f"Bearer%20{KEY} \\x1b[31m{KEY}"},
     {"said": "Get https://me:hunter2secret@example.org/a"},
 ]
 
@@ -99,6 +100,18 @@ def test_init_commits_no_transcript_and_stores_no_key(tmp_path, is_recorded):
     assert "a-whisper" not in staged
     assert holding(folder, KEY) == []
     assert holding(built(folder, transcripts="all"), "a-whisper")
+
+
+def test_init_holds_back_a_transcript_of_short_words(tmp_path):
+    fill(tmp_path, {"mine.jsonl": lines([duel([{"by": 0, "thought": "I am the wolf"}])])})
+    run(tmp_path, "init", "arena", "--games", "mine.jsonl")
+    assert [name.split("/")[0] for name in holding(tmp_path / "arena", "wolf")] == ["replays"]
+
+
+def test_markdown_takes_nothing_out_of_a_models_text(tmp_path):
+    texts = ["[vote]: ash", "2*3*4 is 24"]
+    site = built(arena(tmp_path, duel([{"said": text} for text in texts])))
+    assert all(text in Page(site / "games/g").text for text in texts)
 
 
 def test_an_image_is_published_without_its_metadata(tmp_path):

@@ -49,7 +49,9 @@ def read_sound_rows(reading: Reading) -> Games:
             continue
         if not (bad and reading.mapping):
             break
-        in_bad_games = _rows_of_their_games(bad, table, file.on_trial(reading.mapping))
+        reading.stopped = file.on_trial(reading.mapping)  # in case the next line raises
+        in_bad_games = _rows_of_their_games(bad, table, reading.stopped)
+        reading.stopped = None
         if not (in_bad_games & ~is_left_out).any():
             break
         is_left_out |= in_bad_games

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from html import unescape
+from html import escape, unescape
 
 import nh3
 import pyromark
@@ -13,17 +13,27 @@ _MOST_TAGS = 5_000
 _HEADING = re.compile(r"<(/?)h[1-6]>")
 _TAGS = {"p", "br", "hr", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li"}
 _TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
-# Every `<` but that of a link hides behind a noncharacter, so that no HTML is seen as HTML.
-_OPENING = re.compile(r"<(?!https?://)")
-_HIDDEN_OPENING = "\ufdd0"
+# A mark that must stay text hides behind a noncharacter while the Markdown is converted.
+_HIDDEN = {"<": "\ufdd0", "[": "\ufdd1", "*": "\ufdd2", "!": "\ufdd3"}
+_OPENING = re.compile(r"<(?!https?://)")  # of HTML, and not of a link
+# What would vanish from a model's text: `[vote]: ash`, the stars in `2*3*4`, and a picture's name.
+_VANISHING = re.compile(r"\[(?=[^\[\]\n]{1,200}\]:)|\*(?<=\w\*)(?=\w)|!(?=\[)")
 
 
-def prose(text: str, heading: int = 4) -> Markup:
-    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`."""
-    html = _HEADING.sub(rf"<\1h{heading}>", _converted(text))
+def prose(text: str, heading: int = 4, by_model: bool = False) -> Markup:
+    """Markdown as safe HTML. HTML in it stays text, and every heading gets the level `heading`.
+
+    Text `by_model` was not written to be converted, so marks that would vanish stay as they are.
+    """
+    html = _converted(_VANISHING.sub(_hidden, text) if by_model else text)
+    html = _HEADING.sub(rf"<\1h{heading}>", html)
     if html.count("<") > _MOST_TAGS:
         return Markup('<p class="verbatim">{}</p>').format(text)
     return Markup(_cleaner(heading).clean(html).rstrip())
+
+
+def _hidden(mark: re.Match[str]) -> str:
+    return _HIDDEN[mark[0]]
 
 
 def web_link(url: str | None) -> str | None:
@@ -41,9 +51,10 @@ def dropped_links(text: str) -> tuple[list[str], list[str]]:
 
 def _converted(text: str) -> str:
     """The Markdown as HTML that is not yet cleaned."""
-    hidden = _OPENING.sub(_HIDDEN_OPENING, text)
-    html = pyromark.html(hidden, options=pyromark.Options.ENABLE_TABLES)
-    return html.replace(_HIDDEN_OPENING, "&lt;")
+    html = pyromark.html(_OPENING.sub(_hidden, text), options=pyromark.Options.ENABLE_TABLES)
+    for mark, hidden in _HIDDEN.items():
+        html = html.replace(hidden, escape(mark))
+    return html
 
 
 @cache

@@ -13,8 +13,11 @@ from placings.support.report import Report
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@(?:[\w-]++\.)+[A-Za-z]{2,}\b")
 # The prefixes that providers give their keys.
+# A key starts a word. So it may also follow an escape, such as \n, %20 or a terminal's colour.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\dm))"
 API_KEY = re.compile(
-    r"(?<![A-Za-z0-9])(?:sk[-_](?=[\w-]*[\dA-Z])[\w-]{12,}|(?:Bearer|Basic) [\w+/=.-]{12,}"
+    rf"(?=[sBgxhAe]){_WORD_START}"  # the first letters come first only because that is quicker
+    r"(?:sk[-_](?=[\w-]*[\dA-Z])[\w-]{12,}|(?:Bearer|Basic) [\w+/=.-]{12,}"
     r"|(?:gsk|xai|gh[opsur]|github_pat|glpat|hf|xox[a-z])[-_][\d-]*[A-Za-z0-9]{16,}"
     r"|(?:AKIA|ASIA|AIza|eyJ)[\w-]{12,})"
 )

@@ -12,10 +12,11 @@ from placings.arena import GAMES_FILE
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import labels_only, refuse_addresses_as_names
 from placings.games.table import Games
-from placings.games.transcripts import STORED_FILES, STORED_NAME
+from placings.games.transcripts import STORED_FILES, STORED_NAME, Transcript
 from placings.publish.install_source import split_url
 from placings.readers import local_files, read_games
 from placings.readers.recording import stored_forms
+from placings.readers.transcripts.pgn_moves import PgnMoves
 from placings.readers.transcripts.steps import Stored
 from placings.replays.publishing import PARTS, published_parts
 from placings.settings import Settings
@@ -99,9 +100,18 @@ def publishable(
     except PlacingsError:
         return None, []
     unpublished = sorted(report.unpublished | held_back.keys())
+    if published_parts(settings) != set(PARTS) and any(map(_has_text, games.column("transcript"))):
+        unpublished.append("transcript")
     if not unpublished and _has_other_text(local_files(source, folder), games, settings):
         unpublished = ["the text around the games"]
     return games, unpublished
+
+
+def _has_text(transcript: Transcript | None) -> bool:
+    """Whether the games file itself holds what a player saw, thought or said."""
+    if isinstance(transcript, PgnMoves):
+        return transcript.has_comments
+    return transcript is not None and not isinstance(transcript, Stored)
 
 
 def _has_other_text(files: list[Path], games: Games, settings: Settings) -> bool:

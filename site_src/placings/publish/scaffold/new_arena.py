@@ -115,6 +115,8 @@ def start_arena(
     kept = [folder / name for name in (*first.private, *contents) if folder / name not in written]
     has_samples = first.files.get(GAMES_FILE) == _samples()
     to_commit = [*_to_commit(folder, report), *ladder_files]
+    if STORED_FILES in first.private:  # whatever an earlier .gitignore says
+        to_commit = [path for path in to_commit if not STORED_FILES.startswith(f"{path}/")]
     steps = _steps(folder, has_samples, secrets, first.private, to_commit)
     if kind == "ladder" and settings_file not in written:
         link = "`submit_url` to REPOSITORY_URL/issues/new?template=result.yml"

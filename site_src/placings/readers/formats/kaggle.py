@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from placings.readers.transcripts.steps import grid_text, is_fen
+from placings.readers.transcripts.steps import Faulty, grid_text, is_fen
 
 _CRASHED = ("ERROR", "TIMEOUT", "INVALID")
 _NO_MOVE = (None, -1)
@@ -18,15 +18,11 @@ Fields = dict[str, Any]
 def is_episode(record: Mapping[str, Any]) -> bool:
     if not record.keys() >= {"steps", "rewards", "statuses", "configuration"} or "seats" in record:
         return False
-    steps, rewards = record["steps"], record["rewards"]
-    if not (isinstance(steps, list) and isinstance(rewards, list)):
-        return False
-    return all(
-        isinstance(agents, list)
-        and len(agents) == len(rewards)
-        and all(isinstance(agent, dict) for agent in agents)
-        for agents in steps
-    )
+    return isinstance(record["steps"], list) and isinstance(record["rewards"], list)
+
+
+def _has_every_agent(agents: Any, count: int) -> bool:
+    return isinstance(agents, list) and list(map(type, agents)) == [dict] * count
 
 
 def as_game(episode: Mapping[str, Any]) -> Fields:
@@ -36,7 +32,8 @@ def as_game(episode: Mapping[str, Any]) -> Fields:
     if not (isinstance(names, list) and len(names) == len(episode["rewards"]) and all(names)):
         return {"seats": []}
     title = str(configuration.get("openSpielGameName") or episode.get("name"))
-    story = _Story(episode["steps"], title, configuration.get("columns"))
+    is_sound = all(_has_every_agent(agents, len(names)) for agents in episode["steps"])
+    story = _Story(episode["steps"] if is_sound else [], title, configuration.get("columns"))
     seats = [
         {"player": name, "score": reward, "model": story.models.get(index), "team": None}
         for index, (name, reward) in enumerate(zip(names, episode["rewards"], strict=True))
@@ -48,16 +45,18 @@ def as_game(episode: Mapping[str, Any]) -> Fields:
     if title in _COLOURS and len(seats) == 2:
         seats[0]["seat"], seats[1]["seat"] = _COLOURS[title]
 
-    game = {"id": episode.get("id"), "tags": {"game": title}, "turns": story.turns}
+    game = {"id": episode.get("id"), "tags": {"game": title}, "turns": story.turns or None}
     statuses = episode["statuses"] if isinstance(episode["statuses"], list) else []
     for index, seat in enumerate(seats):
         has_crashed = any(status in _CRASHED for status in statuses[index : index + 1])
         if has_crashed or index in story.forfeits:
             seat["dropped_turn"] = story.forfeits.get(index, story.turns)
+            game["turns"] = story.turns or 1  # a forfeit needs a length
     if "ACTIVE" in statuses:
         game["void"] = "unfinished"
     seats = [{key: value for key, value in seat.items() if value is not None} for seat in seats]
-    return game | {"seats": seats, "transcript": story.steps}
+    transcript = story.steps if is_sound else Faulty("one of the episode's steps lacks an agent")
+    return game | {"seats": seats, "transcript": transcript}
 
 
 class _Story:

@@ -243,6 +243,15 @@ def _spelling_aside(field: str, cell: Any) -> Any:
     return cell
 
 
+def _told_once(field: str, cells: Cells, has_several: Bools, file: File) -> Cells:
+    if has_several.any():
+        file.report.warn(
+            f"{file.faults.name}: `{file.label(field)}` differs between the rows of"
+            f" {counted(int(has_several.sum()), 'game')}, and is left out there."
+        )
+    return cells.without(has_several)
+
+
 def _shared(field: str, rows: Draft, game: Ints, file: File) -> Cells:
     """A game's value: the one that its rows give, on any or all of them."""
     cells = rows.columns[field]
@@ -252,10 +261,13 @@ def _shared(field: str, rows: Draft, game: Ints, file: File) -> Cells:
     chosen[game] = np.arange(len(game))
     backwards = np.flatnonzero(given)[::-1]
     chosen[game[backwards]] = backwards
+    differs = given & (same != same[chosen[game]])
+    if field in ("transcript", "replay"):  # a fault in these never stops a build
+        return _told_once(field, cells.take(chosen), np.bincount(game, differs) > 0, file)
     fields = file.settings.fields
     wider = naming("id", [*as_list(fields.get(field)), *as_list(fields["id"])])
     file.faults.add_where(
-        given & (same != same[chosen[game]]),
+        differs,
         rows.lines,
         file.label(field),
         lambda n: (

@@ -10,7 +10,7 @@ from placings.games.types import Seat
 
 _TOKEN = re.compile(
     r"\{(?P<comment>[^}]*)\}?|;(?P<remark>.*)|^%.*|(?P<bracket>[()])"
-    r"|(?P<move>(?:[a-hKQRBN][-a-h1-8x=QRBN]*[1-8QRBN]|[O0]-[O0](?:-[O0])?|--)[+#]?)[!?]*",
+    r"|(?P<move>(?:[a-hKQRBNP@][-a-h1-8x=QRBN@]*[1-8QRBN]|[O0]-[O0](?:-[O0])?|--)[+#]?)[!?]*",
     re.MULTILINE,
 )
 _COMMAND = re.compile(r"\[%[^\]]*\]")  # such as a clock's reading
@@ -24,6 +24,10 @@ class PgnMoves(Transcript):
     text: str
     fen: str | None = None  # of the start, if that is not the usual one
     variant: str | None = None
+
+    @property
+    def has_comments(self) -> bool:
+        return any(token["comment"] or token["remark"] for token in _TOKEN.finditer(self.text))
 
     def steps(self, seats: Sequence[Seat]) -> list[Step]:
         white = next((n for n, seat in enumerate(seats) if seat.seat == "white"), 0)
@@ -42,9 +46,9 @@ class PgnMoves(Transcript):
             if position:
                 try:
                     position.push_san(move)
+                    step.board = Board(fen=position.fen())
                 except ValueError:
-                    raise FaultyTranscriptError(f"move {step.turn}, {move}, is not legal") from None
-                step.board = Board(fen=position.fen())
+                    step.error, position = "That is no legal move, so the board stops here.", None
             steps.append(step)
         return steps
 

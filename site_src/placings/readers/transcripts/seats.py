@@ -1,7 +1,7 @@
 """Matching each transcript to its game's seats, and giving the seats what their steps add up to."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from placings.games.ids import ID_IGNORES
-from placings.games.names import name_key
+from placings.games.names import alias_targets, final_key, name_key
 from placings.games.table import Column, Games
 from placings.games.transcripts import FaultyTranscriptError, Transcript
 from placings.games.usage import summed_usage
@@ -27,6 +27,7 @@ def with_transcripts(games: Games, names: list[str], positions: list[int], file:
     transcripts = games.column("transcript").copy()
     totals = _Totals(games)
     parse = name_parser(file.settings.player_pattern)
+    aliases = alias_targets(file.settings.aliases)
     faults: dict[int, str] = {}
     unread: set[str] = set()
     for game, found in enumerate(transcripts.tolist()):
@@ -36,7 +37,7 @@ def with_transcripts(games: Games, names: list[str], positions: list[int], file:
             transcripts[game] = Stored(Path(games.files[games.file[game]]).parent / found.path)
         elif isinstance(found, Packed):
             start, stop = games.offsets[game : game + 2].tolist()
-            seating = _Seating(names[start:stop], positions[start:stop], parse)
+            seating = _Seating(names[start:stop], positions[start:stop], parse, aliases)
             try:
                 transcripts[game] = _matched(found, seating, start, totals)
             except FaultyTranscriptError as error:
@@ -50,8 +51,14 @@ def with_transcripts(games: Games, names: list[str], positions: list[int], file:
 class _Seating:
     """One game's seats, as a step may name them."""
 
-    def __init__(self, names: list[str], positions: list[int], parse: Callable[[Any], str]) -> None:
-        self._names, self._parse = names, parse
+    def __init__(
+        self,
+        names: list[str],
+        positions: list[int],
+        parse: Callable[[Any], str],
+        aliases: Mapping[str, str],
+    ) -> None:
+        self._names, self._parse, self._aliases = names, parse, aliases
         # A seat that did not play has gone, but the others keep their indices. Partners who were
         # read from one cell share a position, and are then counted as they come.
         if len(set(positions)) < len(positions):
@@ -78,6 +85,9 @@ class _Seating:
         except BadCellError:
             return []
         seats = [seat for seat, player in enumerate(self._names) if name_key(player) == key]
+        if not seats:
+            finals = (final_key(player, self._aliases) for player in self._names)
+            seats = [n for n, final in enumerate(finals) if final == final_key(key, self._aliases)]
         # JSON makes text of an object's keys.
         return self._seats_of(int(name)) if not seats and name.isdecimal() else seats
 

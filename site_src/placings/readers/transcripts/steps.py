@@ -27,6 +27,8 @@ from placings.support.wording import listed, quoted
 _FIELDS = frozenset(Step.__struct_fields__)
 _FEN = re.compile(r"([1-8pnbrqkPNBRQK]{1,8}/){7}[1-8pnbrqkPNBRQK]{1,8}( [-\w ]{1,40})?")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_INLINE_REASONING = re.compile(r"<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.DOTALL)
+_FILE_NAME = re.compile(r"\S+\.[a-z]{2,5}")
 _LARGEST = 1e15
 _DECODER = msgspec.json.Decoder(list[Step])
 
@@ -41,7 +43,8 @@ class Speaker:
 class Tally:
     """What one speaker's steps add up to."""
 
-    moves: int = 0  # steps with a move or an error
+    moves: int = 0
+    awaits_outcome: bool = False  # its last move had no error yet: a tool may still answer with one
     errors: int = 0
     timed: int = 0
     seconds: float = 0
@@ -105,6 +108,8 @@ def transcript(cell: Any) -> Transcript | None:
             return None
         if STORED_NAME.fullmatch(cell):
             return Stored(Path(cell))
+        if _FILE_NAME.fullmatch(cell):
+            return Faulty("names a file: give the steps themselves, or let `record` store them")
         try:
             cell = json.loads(cell) if re.match(r"\s*\[\s*[{\]]", cell) else [cell]
         except (ValueError, RecursionError):
@@ -161,6 +166,7 @@ class _StepReader:
             seconds=_number(fields.get("seconds"), "seconds", least=0),
             usage=_usage(fields.get("usage")),
         )
+        _move_inline_reasoning(step)
         if step.by is not None:
             _add(step, self.tallies[step.by])
         return step
@@ -196,8 +202,19 @@ class _StepReader:
         return self.speakers.setdefault(speaker, len(self.speakers))
 
 
+def _move_inline_reasoning(step: Step) -> None:
+    """Many models write their reasoning into their answer. It must stay as private as the rest."""
+    for part in ("said", "did"):
+        text = getattr(step, part) or ""
+        if thoughts := _INLINE_REASONING.findall(text):
+            step.thought = _text("\n\n".join([step.thought or "", *thoughts]).strip())
+            setattr(step, part, _text(_INLINE_REASONING.sub("", text).strip()))
+
+
 def _add(step: Step, tally: Tally) -> None:
-    tally.moves += bool(step.did or step.error)
+    if step.did or step.error:
+        tally.moves += bool(step.did) or not (step.speaker and tally.awaits_outcome)
+        tally.awaits_outcome = not step.error
     tally.errors += bool(step.error)
     if step.seconds is not None:
         tally.timed += 1
@@ -229,8 +246,12 @@ def _plain(value: Any) -> Any:
 
 
 def _error(value: Any) -> str | None:
-    if isinstance(value, bool):
-        return "The move failed." if value else None
+    if fields := fields_of(value):  # an SDK's own error
+        value = fields.get("message") or value
+    # YAML and tables give true and false as text.
+    word = str(value).strip().lower()
+    if word in ("true", "false", "0"):
+        return "The move failed." if word == "true" else None
     return _text(value)
 
 

@@ -30,6 +30,11 @@ _TITLES = {
 _CHART_POINTS = 250
 _CHART_SEATS = 8
 _CHART_LETTERS = 13
+_DIAGRAM = str.maketrans(
+    {"/": "\n"}
+    | {piece: f"{piece} " for piece in "KQRBNPkqrbnp"}
+    | {str(empty): ". " * empty for empty in range(1, 9)}
+)
 _SVG_NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
 
 
@@ -89,6 +94,11 @@ class ReplayView:
         return " · ".join(parts)
 
     @staticmethod
+    def diagram(fen: str) -> str:
+        """A chess position as lines of text, for a reader with no JavaScript."""
+        return fen.partition(" ")[0].translate(_DIAGRAM)
+
+    @staticmethod
     def picture(board: Board) -> str | None:
         """The address for an `img`, in which an SVG can run nothing and load nothing."""
         if board.svg:
@@ -106,7 +116,10 @@ class ReplayView:
         for seat, player in enumerate(self.record.players):
             scores = ((n, (self.steps[n - 1].scores or [])[seat]) for n in self.scored)
             known = [(number, score) for number, score in scores if score is not None]
-            lines.append(_series(player, known, self.name_of))
+            line = _series(player, known, self.name_of)
+            if self.record.players.count(player) > 1:
+                line = line._replace(name=f"{self.letters[seat]} {line.name}")
+            lines.append(line)
         return line_chart("Points in play, by step", "Step", "", lines[:_CHART_SEATS])
 
     @property
@@ -150,7 +163,7 @@ def _series(player: str, points: Sequence[tuple[int, float]], name_of: DisplayNa
 def _labels(seat: Seat, side: str | None) -> str:
     """What else tells a seat apart, such as `white` or `seer · the village`."""
     colour = None if (seat.seat or "").isdecimal() else seat.seat
-    labels = filter(None, [seat.version, colour, seat.faction, seat.role, side])
+    labels = filter(None, [seat.version, colour, seat.faction, seat.role, seat.team or side])
     return " · ".join(dict.fromkeys(labels))
 
 
