@@ -8,6 +8,7 @@ from importlib import import_module
 SPEED = ["peers", "dynamic_peers", "commands", "scaling", "shapes", "readers", "features"]
 LIMITS = ["limits"]
 ACCURACY = ["coverage", "prediction", "teams", "change", "drift", "life", "matchmaking"]
+ACCURACY += ["comparisons"]
 
 
 def main():

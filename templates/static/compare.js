@@ -121,8 +121,8 @@ async function show() {
     : cards
       ? "Pick two different names."
       : "The figures could not be loaded. Try again.";
-  const [chance, verdict] = comparable ? odds(...cards) : ["", problem];
-  say("chance", chance);
+  const [verdict, figures] = comparable ? comparison(...cards) : [problem, []];
+  document.getElementById("test").replaceChildren(...figures.map(figure));
   say("verdict", verdict);
   const notes = comparable ? [fill(...cards), together(...cards), ...cards.map(absence)] : [];
   say("record", notes.filter(Boolean).join(" "));
@@ -132,32 +132,38 @@ async function load(slug) {
   return (await fetch(`../api/players/${slug}.json`)).json();
 }
 
-function odds(a, b) {
+// The verdict, and the figures behind it. The build has worked them out, on the later one's card.
+function comparison(a, b) {
   if (a.standing.group !== b.standing.group) {
-    return ["", "No chain of games links these two, so their ratings cannot be compared."];
+    return ["No chain of games links these two, so their ratings cannot be compared.", []];
   }
   const [high, low] = a.standing.rating >= b.standing.rating ? [a, b] : [b, a];
+  const [earlier, later] = a.position < b.position ? [a, b] : [b, a];
+  const [margin, p, chance, games] = ["margin", "p", "chance", "games_needed"].map((key) => later.comparisons[key][earlier.position]);
   const gap = high.standing.rating - low.standing.rating;
-  const exact = a.gap_errors[b.position] ?? b.gap_errors[a.position];
-  const error = exact ?? largestError(a, b);
-  if (error === Infinity) return ["", `${named(high)} is rated ${inPoints(gap)} higher.`];
-  const chance = normal(gap && gap / error);
-  const bound = exact == null ? "or more " : "";
-  const outcome = hasTeams
-    ? `a side as strong as ${named(high)} should finish above one as strong as ${named(low)}`
-    : `${named(high)} should finish higher`;
-  return [
-    bound ? `${Math.min(99, Math.floor(chance * 100))}%` : percent(chance),
-    `${bound}is the chance that ${named(high)} is stronger than ${named(low)}. ` +
-      `The lead is ${inPoints(gap)}. By the forecast, ${outcome} in ${percent(forecast(high, low))} of their games.`,
+  const lead = (note) => ["lead", `Lead of ${named(high)}`, inPoints(gap), note];
+  if (p === undefined) {
+    const most = 1.96 * largestError(a, b);
+    const verdict = `${named(high)} is rated higher. This far down a large board, only the command placings compare has the p-value.`;
+    return [verdict, [lead(most < Infinity ? `95% confidence interval within ± ${points(most)}` : "")]];
+  }
+  const outcome = hasTeams ? `that a side as strong as ${named(high)} finishes above one as strong as ${named(low)}` : `that ${named(high)} finishes higher`;
+  const figures = [
+    lead(`95% confidence interval: ${points(gap - margin)} to ${points(gap + margin)}`),
+    ["p", "p-value", p < 0.001 ? "<0.001" : p.toFixed(3), games === 0 ? "statistically significant" : "not statistically significant"],
+    ["chance", "Next game", percent(high === later ? chance : 1 - chance), outcome],
   ];
+  if (games) figures.push(["needed", "To settle it", `${count(games)} more`, "games between them: enough four times in five, if the gap is as it seems"]);
+  const verdict = games === 0 ? `${named(high)} is rated clearly above ${named(low)}.` : `The games do not settle whether ${named(a)} or ${named(b)} is stronger.`;
+  return [verdict, figures];
 }
 
-// As the forecaster gives it: the odds of the gap, damped by what is unknown of it.
-function forecast({ forecast: a }, { forecast: b }) {
-  const points = 400 / Math.LN10;
-  const spread = Math.sqrt(points ** 2 + (Math.PI / 8) * (a.error ** 2 + b.error ** 2));
-  return 1 / (1 + Math.exp((b.strength - a.strength) / spread));
+function figure([id, label, value, note]) {
+  const made = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const [item, description] = [made("div"), made("dd")];
+  description.append(Object.assign(made("span", value), { id }), made("small", note));
+  item.append(made("dt", label), description);
+  return item;
 }
 
 // A large board publishes standard errors only for gaps to its leaders. By the triangle inequality,
@@ -215,13 +221,5 @@ function row(cells) {
 }
 
 function percent(share) {
-  return share >= 0.995 ? ">99%" : `${Math.round(share * 100)}%`;
-}
-
-// The standard normal distribution function for z ≥ 0, by its Taylor series.
-function normal(z) {
-  if (z > 6) return 1;
-  let sum = 0;
-  for (let term = z, odd = 1; term > 1e-12; term *= (z * z) / (odd += 2)) sum += term;
-  return 0.5 + (sum * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI);
+  return share >= 0.995 ? ">99%" : share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 }

@@ -77,7 +77,7 @@ def test_every_library_that_is_imported_is_declared():
                 modules |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
                 modules.add(node.module.partition(".")[0])
-    # pandas is imported only for a caller who asks for a frame.
-    libraries = modules - sys.stdlib_module_names - {"placings", "pandas"}
+    # These two are imported only for a caller who asks for a frame or a plot.
+    libraries = modules - sys.stdlib_module_names - {"placings", "pandas", "matplotlib"}
     providers = packages_distributions()
     assert {canonicalize_name(providers[name][0]) for name in libraries} - declared == set()

@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from placings.board.comparisons import compare
 from placings.board.effects import Finding, adjusted_balance, unadjusted_balance
 from placings.board.fitted import FittedBoard
 from placings.board.forecasts import Predictor, Upcoming, forecast_scores
 from placings.board.frames import frame, html_table
 from placings.board.history import histories, lineages
 from placings.board.movement import movements
+from placings.board.plot import plot
 from placings.board.schedule import plain_tables
 from placings.board.schema import (
     Card,
+    Comparison,
     ForecastScores,
     HistoryPoint,
     Movement,
@@ -29,11 +32,11 @@ from placings.games.rules import forfeits, stated_places
 from placings.games.sides import Sides
 from placings.games.table import Games
 from placings.games.types import Game
-from placings.rating.forecast import Beliefs
 from placings.settings import Settings
 from placings.support.arrays import Bools, Floats
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
 
@@ -77,6 +80,14 @@ class Board(FittedBoard):
     def predict(self, game: Upcoming | Game) -> list[float]:
         """Each side's chance of first place, given names, lists of names, or a game's seats."""
         return self._predictor(game)
+
+    def compare(self, a: str, b: str) -> Comparison:
+        """Is `a` better than `b`? The gap with its confidence interval and p-value, and more."""
+        return compare(self, a, b)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the leaders' ratings and ranges, by default on a figure one column wide."""
+        return plot(self.players, ax)
 
     def as_published(self, settings: Settings, cards: Mapping[str, Card]) -> "Board":
         """A copy with a built site's histories, which another processor may round otherwise."""
@@ -148,17 +159,12 @@ class Board(FittedBoard):
         return movements(self.with_card.values(), ids, self.rated, self.fit, elo, self.previous)
 
     @cached_property
-    def forecasts(self) -> Beliefs:
-        """By rated side, with all that is known: its strength at the time, with its effects."""
-        return self.fit.forecaster.fitted() if self.fit else Beliefs(*np.zeros((2, 0)))
-
-    @cached_property
     def seat_chances(self) -> Floats:
         """Each seat's side's chance of first place, without that game; NaN if it is not rated."""
         results = self.rated.results
         chances: Floats = np.zeros(0)
         if self.fit:
-            chances = self.fit.validation.left_out().first_place_chances(results.sides.offsets)
+            chances = self.fit.validation.left_out_chances()
         return self._on_all_seats(chances[results.side])
 
     @cached_property

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from placings.board.board import Board
 from placings.board.careers import Careers, careers_of
-from placings.board.covariates import clusters, covariates
+from placings.board.covariates import clusters, covariates, equally_weighted
+from placings.board.cycles import cycle_note, strongest_cycle
 from placings.board.effects import adjusted_effects, report_unadjusted
 from placings.board.forecasts import calibration_table
-from placings.board.rated import Rated, input_hash, rated_games
+from placings.board.rated import EloStamps, Rated, input_hash, rated_games, run_id
 from placings.board.schema import METHOD, SCHEMA, DriftReason, RatingsDocument, Run, RunSettings
 from placings.board.standings import standings
 from placings.errors import PlacingsError, Problem
@@ -104,6 +105,8 @@ def _board(
     refuse_future(games, outcomes.rated)
     check_team_scores(games, outcomes, settings, report)
     rated = rated_games(games, outcomes)
+    if settings.equal_weight and len(rated.games):
+        rated = equally_weighted(games, rated, settings.equal_weight, report)
     if anchor is not None and anchor not in rated.index_of:
         report.note(f"The anchor {quoted(anchor)} has no rated game yet, so ratings average 1500.")
         anchor = None
@@ -125,15 +128,20 @@ def _board(
                     "The results change with time. If the players can get better or worse, set"
                     " `drift: auto` to rate them as they are now."
                 )
-            players = standings(games, outcomes, rated, fit, elo.final, careers, settings, report)
+            players = standings(
+                games, outcomes, rated, fit, elo.final, careers, model.clusters, settings, report
+            )
         calibration = calibration_table(fit)
+    if cycle := strongest_cycle(rated, fit):
+        report.note(cycle_note(cycle))
     document = RatingsDocument(
         schema=SCHEMA,
-        run=_run(rated, fit, careers, settings, anchor),
+        run=_run(rated, fit, elo, careers, settings, anchor),
         excluded=outcomes.excluded_counts(),
         players=players,
         calibration=calibration,
         effects=adjusted_effects(fit) if fit else {},
+        cycle=cycle,
     )
     return Board(name, settings, document, games, outcomes, rated, fit, elo, careers, position)
 
@@ -154,6 +162,7 @@ def _model(
         settings.anchor_rating,
         careers.timeline,
         clusters(games, rated, settings.resample_by, report),
+        is_reweighted=bool(settings.equal_weight),
     )
 
 
@@ -175,7 +184,12 @@ def _explaining_no_fit(names: list[str]) -> Iterator[None]:
 
 
 def _run(
-    rated: Rated, fit: Fit | None, careers: Careers, settings: Settings, anchor: str | None
+    rated: Rated,
+    fit: Fit | None,
+    elo: EloStamps,
+    careers: Careers,
+    settings: Settings,
+    anchor: str | None,
 ) -> Run:
     """The record of this refit, with the settings as they took effect."""
     targets = alias_targets(settings.aliases)
@@ -200,9 +214,13 @@ def _run(
         ratings_by=list(dict.fromkeys(settings.ratings_by)),
         team_score=settings.team_score,
         resample_by=settings.resample_by,
+        equal_weight=settings.equal_weight,
+        columns=["mean_score"] if "mean_score" in (settings.columns or ()) else None,
     )
     games, why = len(rated.games), _drift_reason(fit, careers, settings)
-    return Run(METHOD, _now(), games, input_hash(rated, fit), __version__, in_effect, why)
+    of_games = input_hash(rated, fit)
+    of_run = run_id(of_games, in_effect, elo.final)
+    return Run(METHOD, _now(), games, of_games, __version__, in_effect, why, of_run)
 
 
 def _drift_reason(fit: Fit | None, careers: Careers, settings: Settings) -> DriftReason:

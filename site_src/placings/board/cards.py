@@ -8,10 +8,20 @@ from itertools import chain, islice
 import numpy as np
 
 from placings.board.board import Board
+from placings.board.comparisons import Figures, figures
 from placings.board.covariates import STATS
 from placings.board.head_to_head import Meetings, Partners
 from placings.board.history import elo_runs
-from placings.board.schema import SCHEMA, Card, Forecast, HistoryPoint, Result, Split, Stat
+from placings.board.schema import (
+    SCHEMA,
+    Card,
+    Comparisons,
+    Forecast,
+    HistoryPoint,
+    Result,
+    Split,
+    Stat,
+)
 from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels
 from placings.games.table import Games
@@ -51,7 +61,7 @@ class Cards:
         standings, players = board.with_card.values(), self._players
         if board.fit is None or not players:
             return
-        gap_errors = board.fit.gaps.errors(np.array(players[:MOST_GAP_ERRORS]), np.array(players)).T
+        compared = figures(board, np.array(players), np.array(players[:MOST_GAP_ERRORS]))
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
         teams = self._splits("team") if board.fixed_sides.labels else defaultdict(list)
@@ -83,7 +93,7 @@ class Cards:
                 opponents=self.meetings.most_met(player, MOST_OPPONENTS),
                 factions=factions[player],
                 maps=maps[player],
-                gap_errors=nulled(np.round(gap_errors[position], 2)),
+                gap_errors=nulled(compared.error[position]),
                 partners_met=partners.partners_met(player) if partners else 0,
                 partners=partners.most_met(player, MOST_OPPONENTS) if partners else [],
                 teams=teams[player],
@@ -91,6 +101,7 @@ class Cards:
                 versions=board.versions.get(standing.player, []),
                 peak=_peak(board, standing.player),
                 forecast=Forecast(*forecasts[player]),
+                comparisons=_with_those_ahead(compared, position),
             )
 
     @cached_property
@@ -158,9 +169,17 @@ class Cards:
             np.arange(len(order)) - np.searchsorted(player[order], player[order]) < MOST_SPLITS
         ]
         columns = (player, code, seats, wins, np.round(places / seats, 2))
-        for index, value, *figures in zip(*(c[order].tolist() for c in columns), strict=True):
-            splits[index].append(Split(labels[value - 1], *figures))
+        for index, value, *totals in zip(*(c[order].tolist() for c in columns), strict=True):
+            splits[index].append(Split(labels[value - 1], *totals))
         return splits
+
+
+def _with_those_ahead(compared: Figures, position: int) -> Comparisons:
+    """Those behind have the pair on their own cards."""
+    _, margin, p, chance, games = (nulled(figure[position, :position]) for figure in compared)
+    return Comparisons(
+        margin, p, chance, [None if count is None else int(count) for count in games]
+    )
 
 
 def _peak(board: Board, name: str) -> HistoryPoint | None:

@@ -1,6 +1,7 @@
 """What may decide a game besides its players, such as a seat, a faction or a shared prompt."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -14,6 +15,7 @@ from placings.support import limits
 from placings.support.arrays import Bools, Ints, distinct_rows
 from placings.support.report import Report
 from placings.support.sparse import incidence
+from placings.support.wording import counted, quoted
 
 # In the order in which they are judged: of two that coincide, the first serves for both.
 CATEGORIES = ("seat", "faction", "team", "size", "role")
@@ -140,6 +142,29 @@ def _players_move(results: Results, codes: Ints, family: Ints) -> Bools:
         for seats in (played > 1, games_of(role) < played)
     )
     return 3 * movers > regulars
+
+
+def equally_weighted(games: Games, rated: Rated, field: str, report: Report) -> Rated:
+    """The rated games, weighted so that each value of `field` counts the same in the fit.
+
+    The weights add up to the number of plain games that would tell as much (Kish 1965), so that a
+    usual player's range needs no correction. The games with no value count as one more.
+    """
+    results = rated.results
+    codes, labels = coded_labels(seat_labels(field, games, rated)[results.offsets[:-1]])
+    totals, counts = np.bincount(codes, results.weight), np.bincount(codes)
+    if np.count_nonzero(totals) < 2:
+        report.note(f"equal_weight does nothing yet: the rated games have one value of {field}.")
+        return rated
+    factors = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 0)
+    factors *= (factors @ totals) / (factors**2 @ totals)
+    rarest = int(np.argmax(factors))
+    report.note(
+        f"Each value of {field} counts the same. The rarest is"
+        f" {quoted(labels[rarest - 1]) if rarest else 'none at all'}, with"
+        f" {counted(int(counts[rarest]), 'game')}: more of those would narrow the ranges most."
+    )
+    return replace(rated, results=replace(results, weight=results.weight * factors[codes]))
 
 
 def clusters(games: Games, rated: Rated, field: str | None, report: Report) -> Clusters | None:

@@ -12,6 +12,7 @@ from placings.board.schema import RatingsDocument, Standing
 from placings.games.rules import Outcomes
 from placings.games.table import Games
 from placings.rating import Category, Fit
+from placings.rating.forecast import Beliefs
 from placings.settings import Settings
 from placings.support.arrays import Ints
 
@@ -42,6 +43,11 @@ class FittedBoard:
     @cached_property
     def standing_of(self) -> dict[str, Standing]:
         return {standing.player: standing for standing in self.players}
+
+    @cached_property
+    def forecasts(self) -> Beliefs:
+        """By rated side, with all that is known: its strength at the time, with its effects."""
+        return self.fit.forecaster.fitted() if self.fit else Beliefs(*np.zeros((2, 0)))
 
     @cached_property
     def fixed_sides(self) -> Category:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 from typing import TYPE_CHECKING
 
-from placings.board.schema import RatingsDocument, Standing, Strength
+from placings.board.schema import RatingsDocument, Standing, Strength, table_fields
 from placings.errors import PlacingsError, Problem
 from placings.support.wording import counted
 
@@ -24,9 +24,9 @@ def frame(players: list[Standing]) -> "DataFrame":
         fix = "Install it: pip install pandas. Or use `to_dict()`."
         raise PlacingsError(Problem("to_frame needs pandas", fix=fix)) from None
 
-    dtypes = {name: _DTYPES.get(kind, "string") for name, kind in Standing.__annotations__.items()}
+    kinds = Standing.__annotations__
+    dtypes = {name: _DTYPES.get(kinds[name], "string") for name in table_fields(players)}
     dtypes["last_played"] = "datetime64[us, UTC]"
-    del dtypes["by"]
     columns = {
         name: pandas.Series([getattr(row, name) for row in players], dtype=dtype)
         for name, dtype in dtypes.items()

@@ -1,8 +1,8 @@
-"""Records against each opponent and beside each partner, with what the forecaster expects."""
+"""Records against each opponent and beside each partner, with what the strengths expect."""
 
 import numpy as np
 
-from placings.board.board import Board
+from placings.board.fitted import FittedBoard
 from placings.board.schema import Meeting, Partner
 from placings.games.table import Column
 from placings.rating import Results
@@ -19,7 +19,7 @@ class _Pairs:
     """
 
     def __init__(
-        self, board: Board, seats: tuple[Ints, Ints], *quantities: tuple[Column, Column]
+        self, board: FittedBoard, seats: tuple[Ints, Ints], *quantities: tuple[Column, Column]
     ) -> None:
         """Add up `quantities` by pair of players.
 
@@ -56,7 +56,7 @@ class _Pairs:
 class Meetings:
     """Each player's record against each of its opponents."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: FittedBoard) -> None:
         results = board.rated.results
         quantities = _compared(results, board.forecasts.take(results.side))
         self._pairs = _Pairs(board, results.rivals, *quantities)
@@ -82,7 +82,7 @@ class Meetings:
 class Partners:
     """Each player's record on one side with each of its partners."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: FittedBoard) -> None:
         results, sides = board.rated.results, board.rated.results.sides
         seats = board.rated.seats[results.side_offsets[:-1]]
         both = np.concatenate(sides.rivals)

@@ -7,6 +7,7 @@ from hashlib import sha256
 import msgspec
 import numpy as np
 
+from placings.board.schema import METHOD, RunSettings
 from placings.games.rules import Outcomes
 from placings.games.table import Games
 from placings.rating import Fit, Results
@@ -85,6 +86,14 @@ def rated_games(games: Games, outcomes: Outcomes) -> Rated:
     )
     names = [games.names[code] for code in np.flatnonzero(present)]
     return Rated(kept, seats, names, results, np.isnan(games.column("count")[kept]))
+
+
+def run_id(of_games: str, settings: RunSettings, elo: Floats) -> str:
+    """SHA-256 of the method, the input hash and the settings; and of Elo, where that ranks."""
+    form: list[object] = [METHOD, of_games, msgspec.structs.replace(settings, columns=None)]
+    if settings.rating == "elo":
+        form.append(elo.tolist())
+    return sha256(msgspec.json.encode(form, order="sorted")).hexdigest()[:16]
 
 
 def input_hash(rated: Rated, fit: Fit | None) -> str:

@@ -40,9 +40,13 @@ class RunSettings(Struct, frozen=True, omit_defaults=True):
     ratings_by: list[str] = []
     team_score: Literal["shared", "sum"] | None = None
     resample_by: str | None = None
+    equal_weight: str | None = None
+    columns: list[str] | None = None  # only those that add figures to the players' rows
 
 
 class Run(Struct, frozen=True):
+    """`input_hash` is of the rated games. `id` is of those, the settings and the method."""
+
     method: str
     refit_at: datetime
     games: int
@@ -50,6 +54,7 @@ class Run(Struct, frozen=True):
     version: str
     settings: RunSettings
     drift_reason: DriftReason
+    id: str
 
 
 class Strength(Struct, frozen=True):
@@ -88,6 +93,66 @@ class Standing(Struct, frozen=True, omit_defaults=True):
     version: str | None  # the newest, which the rating is of
     mean_place: float  # over its rated seats
     by: By | None = None  # with `ratings_by`
+    # With `mean_score` among the `columns`. One score has no range.
+    mean_score: float | None = None
+    mean_score_low: float | None = None
+    mean_score_high: float | None = None
+
+
+def table_fields(players: list[Standing]) -> list[str]:
+    """The fields of a flat table of the rows. Mean scores are among them only if there are any."""
+    has_scores = any(row.mean_score is not None for row in players)
+    fields = (field for field in Standing.__struct_fields__ if field != "by")
+    return [field for field in fields if has_scores or not field.startswith("mean_score")]
+
+
+class Link(Struct, frozen=True):
+    """One link of a cycle, with the winner's record against the loser."""
+
+    winner: str
+    loser: str
+    wins: int
+    losses: int
+
+
+class Record(Struct, frozen=True):
+    """How often one player finished above another, below it, and level with it."""
+
+    wins: int
+    losses: int
+    draws: int
+
+
+class Comparison(Struct, frozen=True):
+    """Player `a` against player `b`.
+
+    `low` and `high` are the 95% confidence interval of the `gap` in rating, and `p` is its
+    two-sided p-value. `chance` is that of `a` finishing above `b` in their next game.
+    `games_needed` more games between them would bring `p` under 0.05 four times in five, if the gap
+    is as it seems. It is 0 once the gap is settled, and null if there is none.
+    """
+
+    a: str
+    b: str
+    gap: float
+    low: float
+    high: float
+    p: float
+    chance: float
+    record: Record
+    games_needed: int | None
+
+
+class Comparisons(Struct, frozen=True):
+    """A card's `Comparison` with the player at each index of `ratings.json` before its own.
+
+    `margin` is the distance from the gap to either end of its interval.
+    """
+
+    margin: list[float | None]
+    p: list[float | None]
+    chance: list[float | None]
+    games_needed: list[int | None]
 
 
 class Stat(Struct, frozen=True):
@@ -164,6 +229,7 @@ class RatingsDocument(Struct, frozen=True):
     players: list[Standing]
     calibration: list[Bucket]
     effects: dict[str, dict[str, Effect]]
+    cycle: list[Link]  # the strongest, if the games clearly show one
 
 
 class HistoryPoint(Struct, frozen=True):
@@ -353,7 +419,8 @@ class Result(View, frozen=True):
 class Forecast(View, frozen=True):
     """A player's strength as the forecaster has it, in points above the middle, and its error.
 
-    One finishes above another with the odds of their gap over √(1 + π(e₁² + e₂²) / (8 × 173.7²)).
+    One finishes above another with the odds of their gap over √(1 + π(e₁² + e₂²) / (8 × 173.7²)),
+    apart from any match-up between them.
     """
 
     strength: float
@@ -392,6 +459,7 @@ class Card(Struct, frozen=True):
     versions: list[Version]
     peak: HistoryPoint | None  # of the fitted path, where strengths change
     forecast: Forecast
+    comparisons: Comparisons
 
 
 class Finish(View, frozen=True):

@@ -10,11 +10,12 @@ from placings.board.careers import Careers
 from placings.board.covariates import seat_labels
 from placings.board.rated import Rated
 from placings.board.schema import By, Standing, Status, Strength
+from placings.board.scores import mean_scores
 from placings.errors import PlacingsError, Problem
 from placings.games.names import coded_labels, name_slug
 from placings.games.rules import Outcomes
 from placings.games.table import Games
-from placings.rating import Category, Fit
+from placings.rating import Category, Clusters, Fit
 from placings.rating.forecast import tenths
 from placings.settings import Settings
 from placings.support import limits
@@ -32,6 +33,7 @@ def standings(
     fit: Fit,
     elo: Floats,
     careers: Careers,
+    clusters: Clusters | None,
     settings: Settings,
     report: Report,
 ) -> list[Standing]:
@@ -50,15 +52,21 @@ def standings(
     seated = rated.results.player
     mean_place = np.bincount(seated, rated.results.place) / np.bincount(seated)
     costs = list(_costs(games, rated, winner))
+    scores: list[dict[str, Any]] = [{}] * len(rated.names)
+    if "mean_score" in (settings.columns or ()):
+        scores = mean_scores(games, rated, clusters)
 
     def row(player: int) -> Standing:
         last, versions = last_played[player], careers.versions[player]
+        rank, best, worst = ranks.get(player, (None, None, None))
         return Standing(
             rated.names[player],
             name_slug(rated.names[player]),
             _STATUSES[status[player]],
             int(fit.group[player]),
-            *ranks.get(player, (None, None, None)),
+            rank=rank,
+            rank_low=best,
+            rank_high=worst,
             rating=float(rating[player]),
             low=float(low[player]),
             high=float(high[player]),
@@ -70,6 +78,7 @@ def standings(
             version=versions[-1] if versions else None,
             mean_place=round(float(mean_place[player]), 8),
             by=by.get(rated.names[player]),
+            **scores[player],
         )
 
     return [row(player) for player in np.lexsort((-figure, status, fit.group)).tolist()]

@@ -39,6 +39,7 @@ class _Group(click.Group):
     commands=[
         commands.build,
         commands.rate,
+        commands.compare,
         commands.check,
         commands.init,
         submitting.add,

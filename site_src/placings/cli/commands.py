@@ -91,8 +91,17 @@ def build(
 
 @click.command
 @arena_options
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["table", "markdown", "latex", "csv", "json"]),
+    default="table",
+    show_default=True,
+    metavar="KIND",
+    help="One of table, markdown, latex, csv and json.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the ratings.json document.")
-def rate(arena: "Arena", as_json: bool) -> None:
+def rate(arena: "Arena", kind: str, as_json: bool) -> None:
     """Show the board in the terminal.
 
     GAMES are files, globs, folders or URLs, and replace the `games` setting.
@@ -101,20 +110,57 @@ def rate(arena: "Arena", as_json: bool) -> None:
     Examples:
       placings rate results.csv
       placings rate games.jsonl --anchor baseline --since 2026-09-23
+      placings rate --format latex > board.tex
       placings rate --json > ratings.json
     """
     import msgspec
 
+    from placings.cli.exports import latex_table, markdown_table
     from placings.cli.tables import board_text
     from placings.publish.overview import board_lines
 
     with terminal.reporting() as report:
         board = arena.board(arena.read_games(report), report)
-    if as_json:
+    if as_json or kind == "json":
         terminal.emit_json(msgspec.json.format(msgspec.json.encode(board.document)))
+    elif kind == "csv":
+        from placings.site.api import ratings_csv
+
+        terminal.emit("\n".join(ratings_csv(board.players).decode("utf-8-sig").splitlines()))
     else:
-        terminal.emit(board_text(board))
+        write = {"table": board_text, "markdown": markdown_table, "latex": latex_table}[kind]
+        terminal.emit(write(board))
     terminal.say(board_lines(board))
+
+
+@click.command
+@click.argument("a")
+@click.argument("b")
+@arena_options
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def compare(arena: "Arena", a: str, b: str, as_json: bool) -> None:
+    """Say whether player A is better than player B.
+
+    It gives the gap with its confidence interval and p-value, their record, the chance in their
+    next game, and how many more games would settle it. GAMES are files, globs, folders or URLs,
+    and replace the `games` setting.
+
+    \b
+    Examples:
+      placings compare atlas quill
+      placings compare atlas quill results.csv --json
+    """
+    import msgspec
+
+    from placings.cli.exports import comparison_text
+
+    with terminal.reporting() as report:
+        board = arena.board(arena.read_games(report), report)
+        found = board.compare(a, b)
+    if as_json:
+        terminal.emit_json(msgspec.json.format(msgspec.json.encode(found)))
+    else:
+        terminal.emit(comparison_text(found, board))
 
 
 class _Check(click.Command):

@@ -43,6 +43,7 @@ def board_text(board: Board) -> str:
         "Games": lambda row: f"{row.games:,}",
         "Wins": lambda row: f"{row.wins:,}",
         "Elo": lambda row: "" if row.elo is None else f"{row.elo:.1f}",
+        "Mean score": mean_score,
         "Cost a game": lambda row: "" if row.cost_per_game is None else money(row.cost_per_game),
         "Group": lambda row: str(row.group or ""),
     }
@@ -62,6 +63,15 @@ def board_text(board: Board) -> str:
     blocks += (_ratings_by(name, board.players) for name in board.document.run.settings.ratings_by)
     blocks += (_effects(name, effects) for name, effects in board.document.effects.items())
     return "\n\n".join(filter(None, blocks))
+
+
+def mean_score(row: Standing) -> str:
+    """With the distance to either end of its 95% range."""
+    if row.mean_score is None:
+        return ""
+    if row.mean_score_high is None:
+        return f"{row.mean_score:,.2f}"
+    return f"{row.mean_score:,.2f} ± {row.mean_score_high - row.mean_score:,.2f}"
 
 
 def _versions(board: Board) -> str:

@@ -104,7 +104,7 @@ def _code(text: str, letters: int) -> str:
 def named_fields(settings: Settings) -> set[str]:
     """The fields, tags and stats that the settings ask for, which are published as they are."""
     selected = [*settings.where, *(name for board in settings.boards for name in board.where)]
-    selected += settings.ratings_by
+    selected += filter(None, [*settings.ratings_by, settings.equal_weight])
     extras = [name for name in settings.fields if name.startswith(("tags.", "stats."))]
     extras += [f"tags.{name}" for name in selected]
     extras += [name for name in settings.columns or () if name.startswith("stats.")]

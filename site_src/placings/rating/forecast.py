@@ -1,5 +1,6 @@
 """Chances from strengths, on the scale where a gap of 400 points is odds of ten to one."""
 
+from collections.abc import Callable
 from math import log, pi
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from placings.support.arrays import Floats, Ints, pairs_within, row_of_entry
 
 POINTS = 400 / log(10)  # rating points in one unit of log-strength
 Z95 = 1.96  # standard errors on each side of a 95% range
+
+LogOdds = Callable[[Ints, Ints], Floats]  # that each first side finishes above the second
 
 
 def tenths(points: Floats) -> Floats:
@@ -42,10 +45,11 @@ class Beliefs(NamedTuple):
         gap: Floats = self.mean[first] - self.mean[second]
         return gap * damping(self.variance[first] + self.variance[second])
 
-    def first_place_chances(self, offsets: Ints) -> Floats:
-        """Each side's chance. Game `g` has the sides `offsets[g]:offsets[g + 1]`."""
-        (first, second), game = pairs_within(offsets), row_of_entry(offsets)
-        odds = np.exp(np.clip(self.log_odds(first, second), -600, 600))
-        against = np.bincount(first, 1 / odds, len(game)) + np.bincount(second, odds, len(game))
-        shares: Floats = 1 / (1 + against)
-        return shares / np.bincount(game, shares)[game]
+
+def first_place_chances(log_odds: LogOdds, offsets: Ints) -> Floats:
+    """Each side's chance. Game `g` has the sides `offsets[g]:offsets[g + 1]`."""
+    (first, second), game = pairs_within(offsets), row_of_entry(offsets)
+    odds = np.exp(np.clip(log_odds(first, second), -600, 600))
+    against = np.bincount(first, 1 / odds, len(game)) + np.bincount(second, odds, len(game))
+    shares: Floats = 1 / (1 + against)
+    return shares / np.bincount(game, shares)[game]

@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from placings.rating.design import PLAYERS
-from placings.rating.forecast import POINTS, Beliefs
+from placings.rating.forecast import POINTS, Beliefs, LogOdds, first_place_chances, win_chance
 from placings.rating.linalg.curvature import SumOfSquares
+from placings.rating.matchups import Matchups, lone_players
 from placings.rating.posterior import Posterior
 from placings.rating.shrinkage import Penalty, Quadratic, Shrunk, shrunk
 from placings.rating.solvers.batch import refits
@@ -65,7 +66,52 @@ class Forecaster:
         posterior = self.estimate.posterior
         return self._beliefs(posterior.design.matrix).take(posterior.tally.input_contestant)
 
-    def held_out(self, seen: Floats, column: Ints) -> Beliefs:
+    @cached_property
+    def matchups(self) -> Matchups:
+        posterior = self.estimate.posterior
+        strengths = self._beliefs(posterior.design.matrix).take(posterior.tally.contestant)
+        player = lone_players(posterior.games, posterior.owner)
+        return Matchups(posterior.games, player, strengths, self.estimate.counts)
+
+    def chances(self, players: Ints, others: Ints) -> Floats:
+        """(players, others): the chance of finishing above the other today, with no effects."""
+        first, second = np.repeat(players, len(others)), np.tile(others, len(players))
+        log_odds = self.players.log_odds(first, second) + self.matchups.between(first, second)
+        return win_chance(POINTS * log_odds).reshape(len(players), len(others))
+
+    def of_games(self) -> LogOdds:
+        """The forecasts between the sides of the games, from all of them."""
+        return self._with_matchups(self.fitted(), self._lone_players)
+
+    def held_out(self, seen: Floats, column: Ints) -> LogOdds:
+        """The same, from only the counts in each game's `column` of `seen`."""
+        beliefs = self._held_out_strengths(seen, column)
+        if not self.matchups.spread:
+            return beliefs.log_odds
+        fitted, player = self.fitted(), self._lone_players
+        of_side = column[self.estimate.posterior.tally.input.sides.game]
+
+        def log_odds(first: Ints, second: Ints) -> Floats:
+            by_strengths = beliefs.log_odds(first, second)
+            moved = by_strengths - fitted.log_odds(first, second)
+            pairs = player[first], player[second]
+            return by_strengths + self.matchups.held_out(*pairs, seen, of_side[first], moved)
+
+        return log_odds
+
+    def _with_matchups(self, beliefs: Beliefs, player: Ints) -> LogOdds:
+        def log_odds(first: Ints, second: Ints) -> Floats:
+            matchup = self.matchups.between(player[first], player[second])
+            return beliefs.log_odds(first, second) + matchup
+
+        return log_odds
+
+    @cached_property
+    def _lone_players(self) -> Ints:
+        posterior = self.estimate.posterior
+        return lone_players(posterior.tally.input, posterior.owner)
+
+    def _held_out_strengths(self, seen: Floats, column: Ints) -> Beliefs:
         """The strength of each side, from only the counts in its game's `column` of `seen`."""
         posterior, tally = self.estimate.posterior, self.estimate.posterior.tally
         parameters, variances = refits(self.estimate, seen, _FOLD_POINTS)
@@ -104,7 +150,9 @@ class Forecaster:
                 mean[at], variance[at] = self._on_day(walk, rows[at], day)
         amounts *= is_player | (rows >= 0)
         beliefs = Beliefs(amounts @ mean, amounts**2 @ variance)
-        return beliefs.first_place_chances(np.array([0, len(sides)]))
+        lineups = [[key for key in side if key[0] == PLAYERS] for side in sides]
+        player = np.array([row_of.get(one[0], -1) if len(one) == 1 else -1 for one in lineups])
+        return first_place_chances(self._with_matchups(beliefs, player), np.array([0, len(sides)]))
 
     def _on_day(self, walk: Walk, player: int, day: float) -> tuple[float, float]:
         """A player's mean and variance on its fitted path, with the drift beyond either end."""

@@ -13,7 +13,7 @@ from scipy import sparse
 from placings.rating import history
 from placings.rating.design import PLAYERS, Block, player_block
 from placings.rating.effects import Category, Covariate, is_clear, with_effects
-from placings.rating.forecast import POINTS
+from placings.rating.forecast import POINTS, win_chance
 from placings.rating.forecaster import Forecaster
 from placings.rating.history import Paths, Snapshot, Stage
 from placings.rating.hyperparameters import (
@@ -22,7 +22,9 @@ from placings.rating.hyperparameters import (
     with_estimated_drift,
     with_likeliest_step,
 )
+from placings.rating.likelihood.evaluate import Likelihood
 from placings.rating.matchmaking import Matchmaker
+from placings.rating.matchups import Beat
 from placings.rating.posterior import Posterior
 from placings.rating.resampling import Clusters, Sandwich, sandwich
 from placings.rating.results import Results
@@ -63,12 +65,14 @@ class Model:
         anchor_rating: float = 1500,
         timeline: Timeline | None = None,
         clusters: Clusters | None = None,
+        is_reweighted: bool = False,
     ) -> None:
+        """If `is_reweighted`, a game of any weight still tells only as much as one game."""
         self.names = names
         self.covariates = covariates
         self.anchor, self.anchor_rating = anchor, anchor_rating
         self.timeline = timeline or Timeline()
-        self.clusters = clusters
+        self.clusters, self.is_reweighted = clusters, is_reweighted
         self.results, self.effects = with_effects(results, covariates)
 
     @single_threaded_blas()
@@ -109,6 +113,7 @@ class Model:
             self.anchor_rating,
             self.timeline,
             self.clusters,
+            self.is_reweighted,
         )
 
     def blocks(self, walk: Walk | None = None) -> list[Block]:
@@ -212,6 +217,21 @@ class Fit:
         per_game = information.sum() / self.played.sum()
         needed = 2 * (_Z90_ONE_SIDED * POINTS / gap) ** 2
         return ceil(needed / per_game) if per_game > 1e-6 else None
+
+    @single_threaded_blas()
+    def precision_per_game(self, players: Ints, others: Ints) -> Floats:
+        """(players, others): what one usual game between them tells of their gap."""
+        posterior, sides = self._estimate.posterior, self._model.results.sides
+        level = Likelihood(posterior.terms, np.zeros(posterior.terms.contestants))
+        of_games = level.hessian(posterior.by_game @ posterior.counts)
+        information = posterior.design.information(of_games)[posterior.design.span[PLAYERS]]
+        rivals = sides.sizes.mean()
+        between_equals = information.sum() / self.played.sum() * rivals / (2 * (rivals - 1))
+        side_size = len(self._model.results.player) / len(sides.player)
+        chance = win_chance((self.values[players, None] - self.values[others]) / side_size)
+        effect = self.gaps.design_effect
+        precision: Floats = between_equals * 4 * chance * (1 - chance) / POINTS**2
+        return precision * 2 / np.add.outer(effect[players], effect[others])
 
     # Effects
 
@@ -321,6 +341,9 @@ class Fit:
         day = self._model.timeline.day if self.drift else None
         return Validation(self._estimate, self.forecaster, self._model.clusters, day)
 
+    def strongest_cycle(self) -> list[Beat]:
+        return self.forecaster.matchups.strongest_cycle(self.gaps.design_effect)
+
     def matchmaker(self, available: Bools, seats: int, field: Ints | None = None) -> Matchmaker:
         return Matchmaker(self._estimate, available, seats, field)
 
@@ -353,10 +376,13 @@ class Fit:
 
     @cached_property
     def _dispersion(self) -> Floats:
-        """By parameter, where it stands in for the bootstrap; else 1."""
-        if self.drift or self.refits or not is_large(self._estimate):
-            return np.ones(len(self._resamples))
-        return np.maximum(self._estimate.dispersion, 1)
+        """By parameter: a factor on its variance, for a large arena's spread or for weights."""
+        dispersion = np.ones(len(self._resamples))
+        if not (self.drift or self.refits) and is_large(self._estimate):
+            dispersion = np.maximum(dispersion, self._estimate.dispersion)
+        if self._model.is_reweighted:
+            dispersion = np.maximum(dispersion, self._estimate.mean_weights)
+        return dispersion
 
     def _covariance(self, readout: Sparse) -> Floats:
         """The exact covariance of a few figures, with a solve for each."""

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from placings.rating.forecast import POINTS, Z95, Beliefs, win_chance
+from placings.rating.forecast import POINTS, Z95, first_place_chances, win_chance
 from placings.rating.forecaster import Forecaster
+from placings.rating.pairs import Pairs
 from placings.rating.resampling import FOLDS, Clusters, Split, folds, latest_blocks
-from placings.rating.results import Results
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
@@ -38,45 +38,6 @@ class Reliability:
 
 
 Table = list[Reliability | None]  # a row for each bucket of gap; None where it is empty
-
-
-class Pairs(NamedTuple):
-    """Rival sides of which one finished above the other, or which drew."""
-
-    above: Ints
-    below: Ints
-    game: Ints
-    drawn: Bools
-
-    @classmethod
-    def of(cls, results: Results) -> "Pairs":
-        sides = results.sides
-        first, second = sides.rivals
-        game, lead = sides.game[first], sides.place[second] - sides.place[first]
-        pairs = cls(
-            np.where(lead < 0, second, first),
-            np.where(lead < 0, first, second),
-            game,
-            sides.draw[game],
-        )
-        return pairs.where((lead != 0) | pairs.drawn)
-
-    def where(self, kept: Bools) -> "Pairs":
-        if kept.all():
-            return self
-        return Pairs(self.above[kept], self.below[kept], self.game[kept], self.drawn[kept])
-
-    def gaps(self, by_side: Floats) -> Floats:
-        gaps: Floats = by_side[self.above] - by_side[self.below]
-        return gaps
-
-    def log_odds(self, beliefs: Beliefs) -> Floats:
-        return beliefs.log_odds(self.above, self.below)
-
-    def losses(self, log_odds: Floats) -> Floats:
-        """The log-loss of each. A draw is half a win."""
-        losses: Floats = np.logaddexp(0, -log_odds) + self.drawn * log_odds / 2
-        return losses
 
 
 def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats) -> list[Reliability | None]:
@@ -189,14 +150,15 @@ class Validation:
         return Scores(games, len(ours), float(ours.mean()), coin, elo)
 
     @single_threaded_blas()
-    def left_out(self) -> Beliefs:
-        """What all the other games say of each side; in a large arena, nearly all of them."""
+    def left_out_chances(self) -> Floats:
+        """Each side's chance of first place, by all other games; in a large arena, nearly all."""
         posterior = self.full.posterior
         parts = FOLDS
         if not posterior.walk:
             parts = max(FOLDS, _SEATS_REFIT // len(posterior.tally.input.player))
         split = folds(posterior.tally, parts, self.clusters)
-        return self.forecaster.held_out(split.seen, split.column)
+        log_odds = self.forecaster.held_out(split.seen, split.column)
+        return first_place_chances(log_odds, posterior.tally.input.sides.offsets)
 
     def _strictly_held_out(self, pairs: Pairs) -> Floats:
         """Log-odds from a forecaster that is built afresh for each fold.
@@ -211,7 +173,9 @@ class Validation:
                 forecaster = Forecaster(
                     replace(self.forecaster.estimate, posterior=self.full.posterior, counts=counts)
                 )
-                log_odds[held_out] = pairs.where(held_out).log_odds(forecaster.fitted())
+                log_odds[held_out] = forecaster.of_games()(
+                    pairs.above[held_out], pairs.below[held_out]
+                )
         return log_odds
 
     @cached_property
@@ -229,4 +193,4 @@ class Validation:
     def _held_out(self) -> tuple[Pairs, Floats]:
         seen, column, _ = self._split
         pairs = self._pairs.where(column[self._pairs.game] >= 0)
-        return pairs, pairs.log_odds(self.forecaster.held_out(seen, column))
+        return pairs, self.forecaster.held_out(seen, column)(pairs.above, pairs.below)

@@ -17,7 +17,9 @@ Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|stats\..+)$"
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
 Column = Annotated[
     str,
-    Meta(pattern=r"^(games|wins|win_rate|mean_place|form|elo|cost_per_(game|win)|stats\..+)$"),
+    Meta(
+        pattern=r"^(games|wins|win_rate|mean_(place|score)|form|elo|cost_per_(game|win)|stats\..+)$"
+    ),
 ]
 Renamable = Literal["faction", "map", "role", "seat"]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
@@ -211,6 +213,7 @@ class Settings(Section, frozen=True):
     adjust_for: list[Adjustable] = []
     ratings_by: list[Splittable] = []
     resample_by: Annotated[str, Meta(pattern=r"^(seed|map|tags\..+)$")] | None = None
+    equal_weight: Annotated[str, Meta(pattern=r"^(map|tags\..+)$")] | None = None
     drift: Annotated[float, Meta(ge=0, le=limits.DRIFT)] | Literal["auto"] = 0.0
     inactive_after: Period = field(default_factory=lambda: Period("2y"))  # JSON Schemas skip it
     retired: list[str] = []

@@ -26,8 +26,9 @@ _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "adjust_for": "Use seat, faction, team, role, or a number in the seats' stats, as stats.NAME.",
     "ratings_by": "Use team, role, faction, seat, map, or a tag, as tags.NAME.",
-    "columns": "Use games, wins, win_rate, mean_place, form, elo, cost_per_game, cost_per_win, "
-    "or a number in the seats' stats, as stats.NAME.",
+    "columns": "Use games, wins, win_rate, mean_place, mean_score, form, elo, cost_per_game, "
+    "cost_per_win, or a number in the seats' stats, as stats.NAME.",
+    "equal_weight": "Use map, or a tag, as tags.NAME.",
     "words": "Give your word for faction, map, role or seat: words: {map: scenario}.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
     "url": "Write the site's whole address, such as https://example.github.io/arena/.",

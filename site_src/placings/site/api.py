@@ -20,6 +20,7 @@ from placings.board.schema import (
     RatingsDocument,
     Run,
     Standing,
+    table_fields,
 )
 from placings.games.names import name_slug
 from placings.games.pricing import PriceEntry
@@ -156,7 +157,7 @@ def figure_files(board: Board) -> Iterator[File]:
     standings.sort(key=lambda standing: (-standing.elo, standing.player))
     calibration = CalibrationDocument(SCHEMA, run, board.document.calibration)
     yield "api/ratings.json", encode(board.document)
-    yield "api/ratings.csv", _ratings_csv(board.players)
+    yield "api/ratings.csv", ratings_csv(board.players)
     yield "api/calibration.json", encode(calibration)
     yield "api/standings.json", encode(StandingsDocument(SCHEMA, run, standings))
     yield "api/previous.json", encode(board.previous)
@@ -195,12 +196,12 @@ def _game_lines(board: Board) -> Iterator[bytes]:
         yield encoder.encode_lines(part.records())
 
 
-def _ratings_csv(players: list[Standing]) -> bytes:
+def ratings_csv(players: list[Standing]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     # Excel needs a byte-order mark to show accents. A reader that does not expect one glues it to
     # the first heading, so the first column is one that nobody needs.
-    columns = [field for field in Standing.__struct_fields__ if field != "by"]
+    columns = table_fields(players)
     writer.writerow(["row", *columns])
     for row, standing in enumerate(players, 1):
         cells = msgspec.to_builtins(standing)

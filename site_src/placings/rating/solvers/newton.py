@@ -209,6 +209,21 @@ class Estimate:
         return dispersion
 
     @cached_property
+    def mean_weights(self) -> Floats:
+        """By parameter: the mean weight of what the games tell of it.
+
+        The Hessian takes a game of weight 3 for three games. Where it is one, that understates the
+        variance by about this factor.
+        """
+        posterior, likelihood = self.posterior, self.optimum.likelihood
+        once, twice = (
+            posterior.design.information(likelihood.hessian(posterior.by_game @ counts))
+            for counts in (self.counts, self.counts * posterior.games.weight)
+        )
+        weights: Floats = twice / np.maximum(once, 1e-12)
+        return weights
+
+    @cached_property
     def without_prior(self) -> Floats:
         """To first order, how far the parameters would move if the prior were taken away."""
         posterior = self.posterior

@@ -16,6 +16,7 @@ from placings.site.charts.scatter import gap_name, reliability_chart
 from placings.site.formats import number, signed
 from placings.site.pages.context import Pages
 from placings.site.pages.strengths import strength_pages
+from placings.support.latex import latex
 
 _LEADERS_COMPARED = 14
 
@@ -30,7 +31,7 @@ class EffectTable(NamedTuple):
 
 
 def analysis_pages(pages: Pages) -> Iterator[File]:
-    yield pages.page("data/", "data.html", schemas=list(SCHEMAS))
+    yield pages.page("data/", "data.html", schemas=list(SCHEMAS), latex=latex)
     yield pages.page("share/", "share.html")
     if not pages.board.players:
         return

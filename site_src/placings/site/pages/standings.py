@@ -8,7 +8,7 @@ from functools import cached_property
 from markupsafe import Markup
 
 from placings.board.covariates import STATS
-from placings.board.schema import Result
+from placings.board.schema import Result, Standing
 from placings.games.names import name_key
 from placings.profiles import Profile
 from placings.site import formats
@@ -39,7 +39,9 @@ class Column:
             return 7.75
         words = self.heading.split() if len(self.heading) > 8 else [self.heading]
         longest_word = min(max(map(len, words), default=0), 14)
-        longest_text = max(map(len, self.texts))
+        longest_text = max(
+            len(text.replace("<small>", "").replace("</small>", "")) for text in self.texts
+        )
         return round(max(4, 1.4 + 0.45 * longest_word, 1 + _LETTER_WIDTH * longest_text), 1)
 
 
@@ -106,6 +108,8 @@ def _column(name: str, pages: Pages) -> Column | None:
         means = [stat.mean if stat else None for stat in stats]
         heading = formats.capital(pages.terms.one(name))
         return Column(name, heading, formats.column(means), means) if any(stats) else None
+    if name == "mean_score":
+        return _mean_scores(players)
     if name.startswith("cost"):
         if not facts.has_costs:
             return None
@@ -131,6 +135,22 @@ def _column(name: str, pages: Pages) -> Column | None:
         return Column(name, "Form", marks, list(map(_wins, recent)))
     elo = [row.elo for row in players]
     return None if facts.by_elo else Column(name, "Elo", list(map(formats.points, elo)), elo)
+
+
+def _mean_scores(players: Sequence[Standing]) -> Column | None:
+    means = [row.mean_score for row in players]
+    if all(mean is None for mean in means):
+        return None
+    margins = [
+        None if row.mean_score_high is None else row.mean_score_high - (row.mean_score or 0)
+        for row in players
+    ]
+    texts = formats.column([*means, *margins])
+    cells = [
+        mean if margin is None else f"{mean} <small>± {shown}</small>"
+        for mean, shown, margin in zip(texts, texts[len(means) :], margins, strict=False)
+    ]
+    return Column("mean_score", "Mean score", cells, means)
 
 
 def _wins(results: Sequence[Result]) -> float | None:
