@@ -8,7 +8,7 @@ PYTEST_DONT_REWRITE: helpers import this module before pytest loads it.
 import gzip
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -48,6 +48,7 @@ class PagesHost(ThreadingHTTPServer):
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = self.origin + BASE_PATH  # with no slash at the end, as configure-pages gives it
         self.files, self.private, self._cache = {}, False, {}
+        self.deploys = "work"  # or "fail", or "do nothing"
         self.clock = clock  # a file, so that another process can move it too
         clock.write_text("0")
 
@@ -98,6 +99,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body if self.command == "GET" else b"")
 
     do_HEAD = do_GET
+
+    def do_POST(self):
+        """A workflow's deploy of the folder that the body names."""
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status = 404 if self.path != BASE_PATH else 500 if self.server.deploys == "fail" else 204
+        if status == 204 and self.server.deploys == "work":
+            self.server.deploy(Path(body.decode()))
+        self.send_response(status)
+        self.end_headers()
 
     def log_message(self, *details):
         pass

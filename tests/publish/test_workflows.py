@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import polars
 import pytest
@@ -17,7 +19,7 @@ from tests.folders import fill
 from tests.harvest.yards import Yard
 from tests.platforms import posix
 from tests.programs import program
-from tests.publish.runner import Runner
+from tests.publish.runner import REPOSITORY, TOKEN, Runner
 
 pytest_plugins = ["tests.pages_host"]
 
@@ -25,6 +27,7 @@ WORKFLOW = ".github/workflows/leaderboard.yml"
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 KINDS = ["action", "starter", "harvest"]
 SHRINK = {"allow-shrink": True}
+TICKED = {"inputs": {"allow-shrink": "true"}}  # an event's inputs are all text
 
 
 def documented(page):
@@ -44,45 +47,68 @@ def live_games(pages_host):
     return json.loads(pages_host.files["api/ratings.json"])["run"]["games"]
 
 
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    """Every job installs afresh, but at the same path, so its libraries are compiled only once."""
-    return tmp_path_factory.mktemp("machine")
+def workflow_of(kind, folder):
+    """The text of one of the three ways to publish an arena."""
+    if kind == "starter":
+        run(folder, "init", "new")
+        return (folder / "new" / WORKFLOW).read_text()
+    page = "harvest.md" if kind == "harvest" else "publishing.md"
+    return documented(page).replace("<owner>/placings@<commit>", "owner/placings@v9")
+
+
+def installing(workflow, requirement):
+    return re.sub(r"(?m)^(  PLACINGS_SOURCE:) .*", rf"\1 {requirement}", workflow)
+
+
+def text_of(runner):
+    return (runner.origin / WORKFLOW).read_text()
 
 
 @pytest.fixture
-def runner_of(tmp_path, machine, repository, pages_host):
+def runner_of(tmp_path, repository, pages_host):
     """An arena of 12 games in a repository, with one of the three ways to publish it."""
 
     def runner_of(kind):
-        arena = fill(tmp_path / "origin", {"placings.yml": "bootstrap: 0"})
-        commit_all(fill(arena, {"games.jsonl": lines(games(12))}))
+        pinned = source(repository.folder, repository.commit)
+        files = {"placings.yml": "bootstrap: 0", "games.jsonl": lines(games(12))}
+        files[WORKFLOW] = installing(workflow_of(kind, tmp_path), pinned)
+        arena, engine = fill(tmp_path / "origin", files), tmp_path / "engine"
+        commit_all(arena)
+        commit_all(fill(engine, {"matches.jsonl": ""}))
         shell(arena, "git", "config", "receive.denyCurrentBranch", "updateInstead")
-        if kind == "starter":
-            run(tmp_path, "init", "new")
-            workflow = yaml.safe_load((tmp_path / "new" / WORKFLOW).read_text())
-        else:
-            page = "harvest.md" if kind == "harvest" else "publishing.md"
-            workflow = yaml.safe_load(documented(page))
-        if kind != "action":
-            workflow["env"]["PLACINGS_SOURCE"] = source(repository.folder, repository.commit)
-        checkouts = {"OWNER/ENGINE-OUTPUT": fill(tmp_path / "engine", {"matches.jsonl": ""})}
-        return Runner(machine, workflow, arena, pages_host, repository.folder, checkouts)
+        others = {"OWNER/ENGINE-OUTPUT": engine, "owner/placings": repository.folder}
+        return Runner(tmp_path / "runs", arena, WORKFLOW, pages=pages_host, repositories=others)
 
     return runner_of
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_job_builds_and_deploys_with_the_right_permissions(tmp_path, kind):
+    """act has no permissions, and cannot re-run failed jobs only: with one job, that is all."""
+    workflow = yaml.safe_load(workflow_of(kind, tmp_path))
+    (job,) = (job for name, job in workflow["jobs"].items() if name != "preview")
+    assert "needs" not in job
+    permissions = job.get("permissions", workflow["permissions"])
+    assert (permissions["pages"], permissions["id-token"]) == ("write", "write")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_script_holds_an_expression(tmp_path, kind):
+    """Its value would be read as shell code."""
+    jobs = [*yaml.safe_load(workflow_of(kind, tmp_path))["jobs"].values(), ACTION["runs"]]
+    assert [step for job in jobs for step in job["steps"] if "${{" in step.get("run", "")] == []
+
+
 @posix
 @pytest.mark.packaging
-@pytest.mark.parametrize("jobs", ["all", "failed"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_run_can_be_rerun_after_a_failed_deploy(runner_of, pages_host, kind, jobs):
+def test_a_run_can_be_rerun_after_a_failed_deploy(runner_of, pages_host, kind):
     runner = runner_of(kind)
-    runner.deploys = "fail"
+    pages_host.deploys = "fail"
     assert not runner.start()
-    assert runner.log.endswith("The deploy failed")
-    runner.deploys = "work"
-    assert runner.rerun(jobs), runner.log
+    assert "The deploy failed" in runner.log
+    pages_host.deploys = "work"
+    assert runner.rerun(), runner.log
     assert live_games(pages_host) == 12
 
 
@@ -92,13 +118,13 @@ def test_a_rerun_does_not_deploy_an_old_build_over_newer_games(runner_of, pages_
     runner = runner_of("starter")
     push(runner, {"placings.yml": f"bootstrap: 0\ngames: {host.url}/games.jsonl"})
     fill(host.folder, {"games.jsonl": lines(games(12))})
-    runner.deploys = "fail"
+    pages_host.deploys = "fail"
     assert not runner.start()
     fill(host.folder, {"games.jsonl": lines(games(15))})
     assert run(runner.origin, "build").exit_code == 0
     pages_host.deploy(runner.origin / "_site")
-    runner.deploys = "work"
-    assert runner.rerun("failed"), runner.log
+    pages_host.deploys = "work"
+    assert runner.rerun(), runner.log
     assert live_games(pages_host) == 15
 
 
@@ -113,7 +139,8 @@ def test_the_source_alone_decides_every_version(runner_of, tmp_path, repository,
     commit = commit_all(fill(fork, {"constraints.txt": pins}))
     commit_all(fill(fork, {"constraints.txt": current}))
     runner = runner_of(kind)
-    runner.workflow["env"]["PLACINGS_SOURCE"] = f"placings[parquet] @ {source(fork, commit)}"
+    requirement = f"placings[parquet] @ {source(fork, commit)}"
+    push(runner, {WORKFLOW: installing(text_of(runner), requirement)})
     assert runner.start(), runner.log
     installed = runner.versions()
     del installed["placings"]
@@ -132,12 +159,12 @@ def test_a_run_passes_only_once_its_site_is_live(runner_of, pages_host, monkeypa
     runner = runner_of(kind)
     assert runner.start(), runner.log
     push(runner, {"templates/404.html": "Lost?"})
-    runner.deploys = "do nothing"
+    pages_host.deploys = "do nothing"
     assert not runner.start()
     assert f"{pages_host.url}/: the live site is not the new one" in runner.log
     assert "git commit --allow-empty" in runner.log
-    runner.deploys, before = "work", pages_host.now()
-    assert runner.rerun("failed"), runner.log
+    pages_host.deploys, before = "work", pages_host.now()
+    assert runner.rerun(), runner.log
     assert pages_host.now() > before, "it had to wait for the cache"
     assert pages_host.files["404.html"] == b"Lost?"
 
@@ -154,7 +181,7 @@ def test_lost_games_stop_a_run_unless_the_box_is_ticked(runner_of, pages_host, k
     assert not runner.start()
     assert "game 'g12'" in runner.log
     assert live_games(pages_host) == 12
-    assert runner.start("workflow_dispatch", **SHRINK), runner.log
+    assert runner.start("workflow_dispatch", TICKED), runner.log
     assert live_games(pages_host) == 11
 
 
@@ -162,7 +189,7 @@ def test_lost_games_stop_a_run_unless_the_box_is_ticked(runner_of, pages_host, k
 @pytest.mark.packaging
 def test_a_private_site_is_deployed_with_a_warning(runner_of, pages_host):
     runner, pages_host.private = runner_of("starter"), True
-    assert runner.start("workflow_dispatch", **SHRINK), runner.log
+    assert runner.start("workflow_dispatch", TICKED), runner.log
     assert "the deploy was not checked" in runner.log
     assert live_games(pages_host) == 12
 
@@ -172,17 +199,23 @@ def test_a_private_site_is_deployed_with_a_warning(runner_of, pages_host):
 @pytest.mark.parametrize("kind", ["action", "starter"])
 def test_a_pull_request_is_summarised_and_not_deployed(runner_of, pages_host, kind):
     runner = runner_of(kind)
-    assert runner.start("pull_request"), runner.log
-    assert "Read 12 games" in runner.summary()
+    if kind == "action":
+        push(runner, {WORKFLOW: text_of(runner).replace("\non:\n", "\non:\n  pull_request:\n")})
+    assert runner.start("pull_request", {"number": 1}), runner.log
+    assert "Read 12 games" in runner.summary
     assert (runner.artifacts, pages_host.files) == ([], {})
-    assert kind == "action" or "write" not in runner.permissions.values()
+    if kind == "starter":
+        assert runner.jobs == {"preview"}
+        permissions = yaml.safe_load(text_of(runner))["jobs"]["preview"]["permissions"]
+        assert "write" not in permissions.values()
 
 
 @posix
 @pytest.mark.packaging
 def test_the_harvest_is_pushed_and_deployed(runner_of, pages_host, tmp_path):
     runner, yard = runner_of("harvest"), Yard(tmp_path / "yard").stocked()
-    runner.checkouts["OWNER/ENGINE-OUTPUT"] = yard.engine
+    commit_all(yard.engine)
+    runner.repositories["OWNER/ENGINE-OUTPUT"] = yard.engine
     push(runner, {"pricing.json": (yard.arena / "pricing.json").read_bytes()})
     assert runner.start("schedule"), runner.log
     pushed = shell(runner.origin, "git", "show", "--name-only", "--format=").split()
@@ -192,9 +225,7 @@ def test_the_harvest_is_pushed_and_deployed(runner_of, pages_host, tmp_path):
 
 @posix
 @pytest.mark.packaging
-def test_the_generated_workflow_pulls_with_its_secret(
-    tmp_path, machine, repository, host, pages_host
-):
+def test_the_generated_workflow_pulls_with_its_secret(tmp_path, repository, host, pages_host):
     pinned = source(repository.folder, repository.commit)
     shell(tmp_path, find_uv_bin(), "pip", "install", "--no-deps", "--target=copy", pinned)
     games_url = f"{host.url}/games.jsonl?token=${{GAMES_TOKEN}}"
@@ -203,44 +234,48 @@ def test_the_generated_workflow_pulls_with_its_secret(
     commit_all(tmp_path / "arena")
     workflow = yaml.safe_load((tmp_path / "arena" / WORKFLOW).read_text())
     assert workflow["env"]["PLACINGS_SOURCE"] == pinned
-    runner = Runner(machine, workflow, tmp_path / "arena", pages_host, None, {})
+    runner = Runner(tmp_path / "runs", tmp_path / "arena", WORKFLOW, pages=pages_host)
     runner.secrets["GAMES_TOKEN"] = "s3cr3t"
 
     fill(host.folder, {"games.jsonl": lines(games(20))})
     assert runner.start("schedule"), runner.log
-    assert "Read 20 games" in runner.summary()
+    assert "Read 20 games" in runner.summary
     assert "/games.jsonl?token=s3cr3t" in dict(host.requests)
     assert f"{pages_host.url}/".encode() in pages_host.files["sitemap.xml"]
     assert shell(runner.workspace, "git", "status", "--porcelain") == ""
     pages_host.wait()
     fill(host.folder, {"games.jsonl": lines(games(3))})
-    assert runner.start("workflow_dispatch", **SHRINK), runner.log
-    assert "1 → gone" in runner.summary() or "1 → unranked" in runner.summary()
+    assert runner.start("workflow_dispatch", TICKED), runner.log
+    assert "1 → gone" in runner.summary or "1 → unranked" in runner.summary
 
 
 @posix
 @pytest.mark.packaging
 def test_the_action_takes_its_inputs(runner_of, pages_host):
     runner = runner_of("action")
-    step = runner.workflow["jobs"]["publish"]["steps"][-1]
+    workflow = text_of(runner)
+
+    def give(inputs):
+        push(runner, {WORKFLOW: f"{workflow}        with: {json.dumps(inputs)}\n"})
+
     push(
         runner,
         {"old.jsonl": lines([["a", "b"]] * 5), "new $(games).jsonl": lines([["b", "a"]] * 9)},
     )
     assert run(runner.origin, "build", "old.jsonl", "-o", "../old").exit_code == 0
     pages_host.deploy(runner.origin / "../old")
-    step["with"] = {"games": "old.jsonl\nnew $(games).jsonl\n", "out": "my site"}
+    give({"games": "old.jsonl\nnew $(games).jsonl\n", "out": "my site"})
     assert runner.start(), runner.log
-    assert "| 2 → 1 ▲ | <code>b</code> |" in runner.summary()
+    assert "| 2 → 1 ▲ | <code>b</code> |" in runner.summary
     assert live_games(pages_host) == 14
     push(runner, {"placings.yml": "retired: [typo]"})
-    step["with"] = {"strict": True, **SHRINK}
+    give({"strict": True, **SHRINK})
     assert not runner.start()
     assert "--strict stops" in runner.log
-    step["with"] = {"deploy": False, **SHRINK}
+    give({"deploy": False, **SHRINK})
     assert runner.start(), runner.log
     data_page = (runner.workspace / "_site/data/index.html").read_text("utf-8")
-    assert "pip install git+https://git.test/owner/placings@v9" in data_page
+    assert f"pip install git+{runner.server_url}/owner/placings@v9" in data_page
     assert live_games(pages_host) == 14
 
 
@@ -254,6 +289,44 @@ def test_the_generated_workflow_reads_a_folder_of_parquet_files(runner_of, pages
     push(runner, {"placings.yml": "bootstrap: 0\ngames: results"})
     assert runner.start(), runner.log
     assert live_games(pages_host) == 2
+
+
+ASKING = """
+on: [issues, issue_comment]
+jobs:
+  ask:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - env:
+          TOKEN: ${{ github.token }}
+        run: |
+          git branch --show-current
+          cat "$GITHUB_EVENT_PATH" && echo
+          curl -fsS --noproxy '*' -H "Authorization: Bearer $TOKEN" \\
+            "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$GITHUB_EVENT_NAME"
+"""
+
+
+@posix
+def test_two_runs_at_once_have_their_own_events_and_reach_the_api(tmp_path, host):
+    commit_all(origin := fill(tmp_path / "origin", {"ask.yml": ASKING}))
+    events, both = ["issues", "issue_comment"], threading.Barrier(2, timeout=60)
+    runners = [Runner(tmp_path / event, origin, "ask.yml", api_url=host.url) for event in events]
+
+    def answer_when_both_ask(handler):
+        both.wait()
+        handler.send_response(204)
+        handler.end_headers()
+
+    host.script.extend([answer_when_both_ask] * 2)
+    payloads = [{"issue": {"number": number}} for number in (1, 2)]
+    with ThreadPoolExecutor() as pool:
+        passed = list(pool.map(Runner.start, runners, events, payloads))
+    assert passed == [True, True], [runner.log for runner in runners]
+    assert [runner.log for runner in runners] == [f"main\n{json.dumps(one)}\n" for one in payloads]
+    asked = {path: headers["Authorization"] for path, headers in host.requests}
+    assert asked == {f"/repos/{REPOSITORY}/{event}": f"Bearer {TOKEN}" for event in events}
 
 
 @pytest.mark.packaging
