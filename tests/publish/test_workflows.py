@@ -101,19 +101,6 @@ def test_no_script_holds_an_expression(tmp_path, kind):
 
 @posix
 @pytest.mark.packaging
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_run_can_be_rerun_after_a_failed_deploy(runner_of, pages_host, kind):
-    runner = runner_of(kind)
-    pages_host.deploys = "fail"
-    assert not runner.start()
-    assert "The deploy failed" in runner.log
-    pages_host.deploys = "work"
-    assert runner.rerun(), runner.log
-    assert live_games(pages_host) == 12
-
-
-@posix
-@pytest.mark.packaging
 def test_a_rerun_does_not_deploy_an_old_build_over_newer_games(runner_of, pages_host, host):
     runner = runner_of("starter")
     push(runner, {"placings.yml": f"bootstrap: 0\ngames: {host.url}/games.jsonl"})
@@ -153,11 +140,19 @@ def test_the_source_alone_decides_every_version(runner_of, tmp_path, repository,
 @posix
 @pytest.mark.packaging
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_run_passes_only_once_its_site_is_live(runner_of, pages_host, monkeypatch, kind):
+def test_a_run_fails_until_its_site_is_live_and_can_be_rerun(
+    runner_of, pages_host, monkeypatch, kind
+):
     """With the time fixed, the second build differs from the first in its 404 page alone."""
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     runner = runner_of(kind)
-    assert runner.start(), runner.log
+    pages_host.deploys = "fail"
+    assert not runner.start()
+    assert "The deploy failed" in runner.log
+    pages_host.deploys = "work"
+    assert runner.rerun(), runner.log
+    assert live_games(pages_host) == 12
+
     push(runner, {"templates/404.html": "Lost?"})
     pages_host.deploys = "do nothing"
     assert not runner.start()
