@@ -12,10 +12,11 @@ from placings.arena import GAMES_FILE
 from placings.errors import PlacingsError, Problem
 from placings.games.privacy import labels_only, refuse_addresses_as_names
 from placings.games.table import Games
-from placings.games.transcripts import STORED_FILES, STORED_NAME
+from placings.games.transcripts import STORED_FILES, STORED_NAME, Transcript
 from placings.publish.install_source import split_url
 from placings.readers import local_files, read_games
 from placings.readers.recording import stored_forms
+from placings.readers.transcripts.pgn_moves import PgnMoves
 from placings.readers.transcripts.steps import Stored
 from placings.replays.publishing import PARTS, published_parts
 from placings.settings import Settings
@@ -92,16 +93,25 @@ def publishable(
     source: str | list[str], settings: Settings, folder: Path
 ) -> tuple[Games | None, list[str]]:
     """The games as a site would show them, if they can be read; and the names of all the rest."""
-    report = Report()
+    report, settings = Report(), msgspec.structs.replace(settings, roster=None)
     try:
         games, held_back = labels_only(read_games(source, settings, folder, report), settings)
         refuse_addresses_as_names(games, settings)
     except PlacingsError:
         return None, []
     unpublished = sorted(report.unpublished | held_back.keys())
+    if published_parts(settings) != set(PARTS) and any(map(_has_text, games.column("transcript"))):
+        unpublished.append("transcript")
     if not unpublished and _has_other_text(local_files(source, folder), games, settings):
         unpublished = ["the text around the games"]
     return games, unpublished
+
+
+def _has_text(transcript: Transcript | None) -> bool:
+    """Whether the games file itself holds what a player saw, thought or said."""
+    if isinstance(transcript, PgnMoves):
+        return transcript.has_comments
+    return transcript is not None and not isinstance(transcript, Stored)
 
 
 def _has_other_text(files: list[Path], games: Games, settings: Settings) -> bool:
@@ -126,6 +136,19 @@ def _shown_texts(games: Games, settings: Settings) -> Iterator[str]:
     if published_parts(settings) == set(PARTS):
         for _, transcript in stored_forms(games, Report()):
             yield from map(bytes.decode, transcript.values())
+
+
+def from_form(address: str, settings: Settings, report: Report) -> FirstGames:
+    """Use a sheet's link. Anyone who has that can read the whole sheet, so it may be a secret."""
+    read = Report()
+    read_games(address, settings, Path(), read)
+    if not read.unpublished or VARIABLE.search(address):
+        return from_url(address, report)
+    report.note(
+        f"The sheet holds {listed(sorted(read.unpublished))}, which the site does not publish. So"
+        " its link is kept out of the settings: set GAMES_URL to it."
+    )
+    return FirstGames("${GAMES_URL}")
 
 
 def from_url(address: str, report: Report) -> FirstGames:
