@@ -1,7 +1,4 @@
-"""Bots play the dice game Pig: `next` picks the tables, and `record` saves the games.
-
-python examples/openspiel/tournament.py [FOLDER] [SEED]
-"""
+"""Bots play the dice game Pig, at tables that `next` picks: python tournament.py [FOLDER] [SEED]"""
 
 import random
 import sys

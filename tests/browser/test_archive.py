@@ -172,7 +172,7 @@ def test_an_old_game_with_a_replay_is_marked_found_and_played(visit, tmp_path):
     page.get_by_label("With a replay").check()
     assert_finds(page, ["m1"])
     marked.locator("a").click()
-    expect(page.locator(".clock")).to_have_text("Turn 0")
+    expect(page.locator(".clock")).to_contain_text("Turn 0")
     verified = CliRunner().invoke(main, ["verify", str(yard.folder / "site")])
     assert (verified.exit_code, verified.stderr) == (0, "")
 

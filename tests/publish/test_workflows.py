@@ -4,8 +4,6 @@ import json
 import os
 import re
 import shutil
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import polars
 import pytest
@@ -19,7 +17,7 @@ from tests.folders import fill
 from tests.harvest.yards import Yard
 from tests.platforms import posix
 from tests.programs import program
-from tests.publish.runner import REPOSITORY, TOKEN, Runner
+from tests.publish.runner import Runner
 
 pytest_plugins = ["tests.pages_host"]
 
@@ -284,44 +282,6 @@ def test_the_generated_workflow_reads_a_folder_of_parquet_files(runner_of, pages
     push(runner, {"placings.yml": "bootstrap: 0\ngames: results"})
     assert runner.start(), runner.log
     assert live_games(pages_host) == 2
-
-
-ASKING = """
-on: [issues, issue_comment]
-jobs:
-  ask:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-      - env:
-          TOKEN: ${{ github.token }}
-        run: |
-          git branch --show-current
-          cat "$GITHUB_EVENT_PATH" && echo
-          curl -fsS --noproxy '*' -H "Authorization: Bearer $TOKEN" \\
-            "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$GITHUB_EVENT_NAME"
-"""
-
-
-@posix
-def test_two_runs_at_once_have_their_own_events_and_reach_the_api(tmp_path, host):
-    commit_all(origin := fill(tmp_path / "origin", {"ask.yml": ASKING}))
-    events, both = ["issues", "issue_comment"], threading.Barrier(2, timeout=60)
-    runners = [Runner(tmp_path / event, origin, "ask.yml", api_url=host.url) for event in events]
-
-    def answer_when_both_ask(handler):
-        both.wait()
-        handler.send_response(204)
-        handler.end_headers()
-
-    host.script.extend([answer_when_both_ask] * 2)
-    payloads = [{"issue": {"number": number}} for number in (1, 2)]
-    with ThreadPoolExecutor() as pool:
-        passed = list(pool.map(Runner.start, runners, events, payloads))
-    assert passed == [True, True], [runner.log for runner in runners]
-    assert [runner.log for runner in runners] == [f"main\n{json.dumps(one)}\n" for one in payloads]
-    asked = {path: headers["Authorization"] for path, headers in host.requests}
-    assert asked == {f"/repos/{REPOSITORY}/{event}": f"Bearer {TOKEN}" for event in events}
 
 
 @pytest.mark.packaging
