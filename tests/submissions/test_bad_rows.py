@@ -30,6 +30,7 @@ def rated(folder):
     [
         (response(7, score="eleven"), "eleven"),
         (response(7, "oakk"), "oakk"),
+        (response(7, "oakk", void="x"), "oakk"),
         (response(7, "me@example.org"), "me@example"),
         (response(7).replace("2026", "2926"), "2926"),
         (response(7, void="a,stray,comma"), "stray"),
@@ -40,7 +41,8 @@ def test_a_bad_row_stops_a_build_or_is_set_aside(tmp_path, row, cell, is_saved):
     if is_saved:
         run(tmp_path, "check", "--write")
     fill(tmp_path, {"s.csv": sheet(row, response(9))})
-    assert "line 5" in refused(tmp_path)
+    if not row.endswith(",x\n"):
+        assert "line 5" in refused(tmp_path)
 
     with (tmp_path / "placings.yml").open("a") as settings:
         settings.write("bad_rows: skip\n")
@@ -70,6 +72,37 @@ def test_a_source_whose_newest_rows_are_all_bad_stops(tmp_path, step):
             load(rows)
 
 
+def test_the_summary_of_a_stopped_build_has_no_bad_rows_cells(tmp_path):
+    rows = [response(day, score="eleven") for day in range(13, 18)]
+    fill(tmp_path, {"s.csv": sheet(*rows), "placings.yml": "games: s.csv\nbad_rows: skip"})
+    assert run(tmp_path, "build", "--summary", "s.md").exit_code == 1
+    assert "line 9" in (tmp_path / "s.md").read_text("utf-8")
+    assert "eleven" not in (tmp_path / "s.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "later", "places"),
+    [
+        ("Winner 1,Winner 2,Loser 1,Loser 2", "a,b,c,d", "a,c,b,d", [1, 1, 2, 2]),
+        ("Player 1,Player 2,Score 1,Score 2", "a,b,3,1", "a,c,2,2", [1, 1]),
+    ],
+)
+def test_the_manuals_forms(tmp_path, host, header, first, later, places):
+    text, link = f"Timestamp,{header},Void\n1/15/2026 8:00:00,{first},\n", f"{host.url}/s.csv"
+    fill(host.folder, {"s.csv": text})
+    run(tmp_path, "init", "--form", link)
+    fill(host.folder, {"s.csv": f"{text}2/1/2026 9:00:00,{later},\n"})
+    assert run(tmp_path, "build", "--strict", env={"GAMES_URL": link}).exit_code == 0
+    last = json.loads((tmp_path / "_site/api/games.jsonl").read_bytes().splitlines()[-1])
+    assert [seat["place"] for seat in last["seats"]] == places
+
+
+def test_a_sheet_with_no_response_yet_keeps_its_link_secret(tmp_path, host):
+    fill(host.folder, {"unlisted.csv": HEADER})
+    assert "check --write" in run(tmp_path, "init", "--form", f"{host.url}/unlisted.csv").stderr
+    assert not any(b"unlisted" in content for content in contents(tmp_path).values())
+
+
 def test_many_bad_rows_are_all_counted(tmp_path):
     rows = [response(1 + n % 28, score="eleven" if n % 2 == 0 else "11") for n in range(3000)]
     fill(tmp_path, {"s.csv": HEADER + "".join(rows)})
@@ -95,10 +128,14 @@ def test_a_bad_seat_of_no_known_game_stops(tmp_path, row):
         placings.load(tmp_path / "s.csv", bad_rows="skip", **mapping)
 
 
-def test_a_question_is_never_taken_for_a_bad_row(tmp_path):
+@pytest.mark.parametrize(
+    "mapping",
+    [{}, {"guess": False, "fields": {"order": ["winner", "loser"], "finished_at": "date"}}],
+)
+def test_a_question_is_never_taken_for_a_bad_row(tmp_path, mapping):
     fill(tmp_path, {"s.csv": "date,winner,loser\n1/2/2026,ash,elm\n2026-03-03,ash,oak\n"})
     with pytest.raises(placings.PlacingsError, match="date_order"):
-        placings.load(tmp_path / "s.csv", bad_rows="skip")
+        placings.load(tmp_path / "s.csv", bad_rows="skip", **mapping)
 
 
 def test_a_line_that_is_no_json_is_set_aside(tmp_path):

@@ -48,7 +48,7 @@ def test_a_result_is_added_once_it_is_right_and_approved(github):
     assert (published(github), github.dispatches) == ([], [])
 
     github.conflicts = 1
-    handle(github, github.comment(1, "helper", "/Approve thanks"))
+    handle(github, github.comment(1, "helper", "Thanks\n/Approve."))
     (game,) = published(github)
     assert [(seat.player, seat.place) for seat in game.seats] == [
         *[("ash", 1), ("oak", 1), ("elm", 2), ("yew", 2)]
@@ -99,6 +99,25 @@ def test_an_issue_adds_one_game_and_cannot_change_it(github):
     assert [game.seats[0].player for game in published(github)] == ["ash"]
 
 
+@pytest.mark.parametrize(
+    ("players", "scores", "said"),
+    [
+        ("2. elm\n1. ash", "", "cannot be added"),
+        ("elm\nash", "8 -10", "minus"),
+        ("1. ash\n1. elm\n3. oak", "", "<code>ash</code> = <code>elm</code> > "),
+    ],
+)
+def test_careless_typing_is_not_misread(github, players, scores, said):
+    handle(github, github.open(form(players, scores)))
+    assert said in github.last_reply(1)
+
+
+def test_a_player_is_not_told_to_change_settings(github):
+    handle(github, github.open(form("ash\nelm", date="03/09/2026")))
+    assert "2026-10-01" in github.last_reply(1)
+    assert "placings.yml" not in github.last_reply(1)
+
+
 def test_other_issues_and_comments_get_no_reply(github):
     handle(github, github.open("The table wobbles."))
     github.open(form("ash\nelm"))
@@ -123,4 +142,6 @@ def test_the_form_and_the_workflows_fit_together(github):
     assert [field["attributes"]["label"] for field in fields] == headings
     workflow = (files / "workflows/result.yml").read_text()
     assert not any(text in workflow for text in (".body", ".title", ".login"))
+    steps = yaml.safe_load(workflow)["jobs"]["answer"]["steps"]
+    assert not any("${{" in step.get("run", "") for step in steps)
     assert shell(github.repository, program("actionlint")) == ""

@@ -80,10 +80,11 @@ def build(
             )
         except PlacingsError as error:
             if summary:
-                append_summary(summary, ["## The build stopped", *error_blocks(error)], report)
+                blocks = ["## The build stopped", *error_blocks(error, report.set_aside)]
+                append_summary(summary, blocks, report)
             raise
         if summary:
-            blocks = build_blocks(built.boards[0], built.previous, built.changes, report)
+            blocks = list(build_blocks(built.boards[0], built.previous, built.changes, report))
             append_summary(summary, blocks, report)
     terminal.say(board_lines(built.boards[0]))
     terminal.say(f"The site is in {built.out}")

@@ -77,7 +77,7 @@ def first_reading(folder: Path, games: str | None) -> Change:
 
 
 def form_reading(address: str) -> Change:
-    """The settings for the sheet of a form's responses. It is pulled, and must be readable."""
+    """The settings for the sheet of a form's responses. It is pulled to find them."""
     if not is_url(address):
         raise PlacingsError(Problem("is not a link", field="--form", fix="Give the sheet's link."))
     return _first_reading(Settings(games=address, bad_rows="skip")) | {"bad_rows": "skip"}

@@ -30,7 +30,8 @@ def described(game: Game, show: Show) -> str:
     result = " > ".join(places) + (" …" if len(in_order) > _MOST_SEATS else "")
     day = f", {game.finished_at.date()}" if game.finished_at else ""
     unrated = ", void" if game.void else ", not rated" if game.excluded else ""
-    return f"{show(game.id or '')}{day}{unrated}: {result}"
+    weight = "" if game.weight in (None, 1) else f", weight {game.weight:g}"
+    return f"{show(game.id or '')}{day}{unrated}{weight}: {result}"
 
 
 def _seat(seat: Seat, show: Show) -> str:
@@ -42,6 +43,7 @@ def cautions(changes: Diff, board: Board, known: Collection[str], show: Show) ->
     return [
         *_closed_seasons(changes, board, show),
         *_new_names(changes, known, show),
+        *_repeated_names(changes.added, board, show),
         *_double_reports(changes.added, board, show),
     ]
 
@@ -73,6 +75,16 @@ def _new_names(changes: Diff, known: Collection[str], show: Show) -> Iterator[st
         yield f"New name: {show(name)}" + (f", which looks like {alike}." if alike else ".")
     if len(new) > _MOST_LISTED:
         yield f"And {counted(len(new) - _MOST_LISTED, 'more new name')}."
+
+
+def _repeated_names(added: list[Game], board: Board, show: Show) -> Iterator[str]:
+    """A model may well hold two seats. Where there is a roster, that is more often a wrong tap."""
+    if board.settings.roster is not None:
+        odd = [
+            game for game in added if len({seat.player for seat in game.seats}) < len(game.seats)
+        ]
+        for game in odd[:_MOST_LISTED]:
+            yield f"A name is there twice: {described(game, show)}."
 
 
 def _double_reports(added: list[Game], board: Board, show: Show) -> Iterator[str]:

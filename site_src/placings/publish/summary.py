@@ -6,7 +6,7 @@ from pathlib import Path
 
 from placings.board.board import Board
 from placings.board.schema import Standing
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, Problem
 from placings.games.diff import Diff
 from placings.publish.built_site import Outline, Row
 from placings.publish.changes import cautions, described
@@ -45,9 +45,7 @@ def build_blocks(
         yield from change_blocks(changes or Diff([], [], []), board, previous)
     if report.set_aside:
         yield f"### {counted(len(report.set_aside), 'bad row')} set aside"
-        # Only where they are: their cells are not for publishing.
-        faults = (": ".join(filter(None, [p.location, p.field])) for p in report.set_aside)
-        yield _bullets(list(map(as_code, faults)))
+        yield _bullets([as_code(_without_cells(problem)) for problem in report.set_aside])
     if report.warnings:
         yield "### Warnings"
         yield _bullets(list(map(as_code, report.warnings)))
@@ -75,8 +73,14 @@ def change_blocks(changes: Diff, board: Board, previous: Outline) -> Iterator[st
     yield from _rank_changes(board, previous, {s.player for game in played for s in game.seats})
 
 
-def error_blocks(error: PlacingsError) -> Iterator[str]:
-    yield _bullets([as_code(line) for line in str(error).splitlines()])
+def error_blocks(error: PlacingsError, set_aside: Collection[Problem] = ()) -> Iterator[str]:
+    texts = (_without_cells(p) if p in set_aside else str(p) for p in error.problems)
+    yield _bullets([as_code(line) for text in texts for line in text.splitlines()])
+
+
+def _without_cells(bad_row: Problem) -> str:
+    """Only where it is: what it holds is not for publishing."""
+    return ": ".join(filter(None, [bad_row.location, bad_row.field]))
 
 
 def _bullets(lines: Sequence[str], total: int = 0) -> str:

@@ -4,7 +4,7 @@ Each pair of players who have met alone, not in teams, has a term in its log-odd
 fitted after the strengths, under a normal prior whose spread the games choose. Ratings ignore them.
 """
 
-from math import comb, erfc, sqrt
+from math import comb, erfc, log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from placings.support.arrays import Bools, Floats, Ints
 from placings.support.sparse import Sparse, incidence
 
 _SPREADS = np.arange(0, 404, 4) / POINTS  # those that are tried
-_USUAL_SPREAD = 40 / POINTS  # the mean of an exponential prior on the spread
+_USUAL_SPREAD = 40 / POINTS  # the scale of the spread's prior, whose tail is heavy (Lomax)
 _NEWTON_STEPS = 8
 # An arena with no cycle is told that it has one at most this often.
 _FALSE_CYCLES = 0.01
@@ -130,7 +130,7 @@ class Matchups:
         def log_posterior(spread: float) -> float:
             variance = information * (1 + spread**2 * information)
             misfit = float((squared_surprise / variance + np.log(variance)).sum())
-            return -misfit / 2 - spread / _USUAL_SPREAD
+            return -misfit / 2 - 2 * log1p(spread / _USUAL_SPREAD)
 
         return float(max(_SPREADS, key=log_posterior))
 

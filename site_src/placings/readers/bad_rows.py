@@ -128,6 +128,8 @@ def _off_the_roster(games: Games, settings: Settings) -> BadRows:
                 f"Did you mean {quoted(near[0])}?" if near else "Correct it, or add it to `roster`."
             )
             faults[code] = f"{quoted(name)} is not on the roster", fix
+    if settings.bad_rows == "skip":  # a void game is published, and so would the name be
+        return _seating(games, faults)
     is_void = games.column("void").astype(bool)
     is_void |= np.array([one in settings.void for one in games.column("id").tolist()], bool)
     return {game: p for game, p in _seating(games, faults).items() if not is_void[game]}

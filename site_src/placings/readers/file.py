@@ -64,7 +64,7 @@ class Faults:
         self.total += 1
         self.remedies += [remedy for remedy in remedies if remedy not in self.remedies]
         self.problems.append(self._problem(line, field, message, fix))
-        if line is None:
+        if line is None or any("date_order" in remedy for remedy in remedies):
             self.is_of_file = True
         else:
             self.rows.setdefault(int(line), self.problems[-1])

@@ -58,7 +58,9 @@ def destination(arena: Arena, game_id: str) -> Path:
     for path in paths:
         if path.suffix.lower() in JSON_LINES and "*" not in str(path):
             return path
-    fix = "Make a folder for new games, and list it too, as in `games: [results.csv, games]`."
+    fix = (
+        "Make a folder for new games, and have it in the list, as in `games: [results.csv, games]`."
+    )
     raise PlacingsError(Problem("names no folder or .jsonl file", field="games", fix=fix))
 
 
@@ -78,9 +80,8 @@ def checked(arena: Arena, games: Games, result: Result, game_id: str) -> Additio
         new = games_from_bytes(recorded.line, _NEW_GAME, settings, Report())
         board = arena.boards(concatenate([games, new]), Report())[0]
     except PlacingsError as error:
-        # The result came from no file, so its location would only confuse.
-        problems = (_unlocated(p) if p.file not in games.files else p for p in error.problems)
-        raise PlacingsError(*problems) from None
+        problems = [_for_a_player(p) if p.file not in games.files else p for p in error.problems]
+        raise PlacingsError(*([p for p in problems if p.field] or problems)) from None
     published = board.games[board.games.column("id").tolist().index(game_id)]
     if published.excluded:
         why = EXCLUSION_WORDS[published.excluded].sentence
@@ -88,9 +89,14 @@ def checked(arena: Arena, games: Games, result: Result, game_id: str) -> Additio
     return Addition(recorded, published, board)
 
 
-def _unlocated(problem: Problem) -> Problem:
-    field = "date" if problem.field == "finished_at" else problem.field
-    return problem._replace(file=None, line=None, field=field)
+def _for_a_player(problem: Problem) -> Problem:
+    """The result came from no file, and whoever gave it may not be able to change a setting."""
+    problem = problem._replace(file=None, line=None)
+    if problem.field in ("finished_at", "date_order"):
+        return problem._replace(field="date", fix="Write the day that it was played as 2026-10-01.")
+    if "`publish" in (problem.fix or ""):
+        return problem._replace(fix="Write the player's name.")
+    return problem
 
 
 def save(addition: Addition, path: Path, arena: Arena) -> None:

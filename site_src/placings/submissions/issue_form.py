@@ -7,7 +7,7 @@ from placings.submissions.result import Result
 # GitHub writes each field's label as a heading. The labels are in scaffold/starter/result-form.yml.
 _HEADING = re.compile(r"^### +(.*?)\s*$", re.MULTILINE)
 _BLANK = "_No response_"
-_LIST_MARK = re.compile(r"^\s*(\d{1,3}[.)]|[-*])\s+")
+_LIST_MARK = re.compile(r"^\s*(?:(\d{1,3})[.)]|[-*])\s+")
 _BETWEEN_PARTNERS = re.compile(r",|\s&\s")
 
 
@@ -18,9 +18,11 @@ def result_in(body: str, opened_at: str) -> Result | None:
     fields = dict(zip(parts[::2], texts, strict=True))
     if "Players" not in fields:
         return None
-    lines = (_LIST_MARK.sub("", line) for line in fields["Players"].splitlines() if line.strip())
+    lines = [line for line in fields["Players"].splitlines() if line.strip()]
+    places = [mark[1] for mark in map(_LIST_MARK.match, lines) if mark and mark[1]]
     return Result(
-        sides=list(map(_partners, lines)),
+        sides=[_partners(_LIST_MARK.sub("", line)) for line in lines],
+        places=" ".join(places),
         date=fields.get("Date") or opened_at,
         scores=fields.get("Scores", ""),
         is_draw="[x]" in fields.get("Draw", "").lower(),

@@ -1,5 +1,6 @@
 """Answering an issue that reports a result: with its fault, with its effect, or by adding it."""
 
+import re
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from placings.support.files import path_from
 from placings.support.report import Report
 
 _APPROVE = "/approve"
+_APPROVAL = re.compile(rf"^ *{_APPROVE}\b", re.IGNORECASE | re.MULTILINE)
 _BOT = "github-actions[bot]"
 _MARK = "<!-- placings checked "
 _LONGEST_REPLY = 60_000  # GitHub refuses 65,537 characters
@@ -28,7 +30,7 @@ def answer(event: Event, arena: Arena, repository: Repository) -> str:
     result = result_in(issue.body or "", issue.created_at)
     if result is None or issue.pull_request is not None or issue.state != "open":
         return "This is no open report of a result."
-    if comment and (comment.body or "").lower().split()[:1] != [_APPROVE]:
+    if comment and not _APPROVAL.search(comment.body or ""):
         return "This comment is no approval."
     if comment and not (comment.user and repository.may_write(comment.user)):
         repository.reply(issue, "Only someone with write access can approve a result.")
@@ -66,7 +68,14 @@ def answer(event: Event, arena: Arena, repository: Repository) -> str:
         return "Replied with how the board would move."
 
     adding.save(addition, path, arena)
-    repository.add_file(_in_repository(path), addition.own_file, f"Add the game of #{issue.number}")
+    message = f"Add the game of #{issue.number}"
+    try:
+        repository.add_file(_in_repository(path), addition.own_file, message)
+    except PlacingsError as error:
+        repository.reply(
+            issue, "\n\n".join(["### It could not be committed", *error_blocks(error)])
+        )
+        raise
     said = f"Added {described(addition.game, as_code)}. The board is being published."
     _finish(issue, said, repository, is_approved=True)
     return f"Added {path}."

@@ -138,16 +138,19 @@ def _shown_texts(games: Games, settings: Settings) -> Iterator[str]:
             yield from map(bytes.decode, transcript.values())
 
 
-def from_form(address: str, settings: Settings, report: Report) -> FirstGames:
-    """Use a sheet's link. Anyone who has that can read the whole sheet, so it may be a secret."""
-    read = Report()
-    read_games(address, settings, Path(), read)
-    if not read.unpublished or VARIABLE.search(address):
-        return from_url(address, report)
-    report.note(
-        f"The sheet holds {listed(sorted(read.unpublished))}, which the site does not publish. So"
-        " its link is kept out of the settings: set GAMES_URL to it."
-    )
+def from_form(settings: Settings, report: Report) -> FirstGames:
+    """Use a sheet's link as a secret. It opens the whole sheet, and any later column too."""
+    report.note("The link opens the whole sheet, so it is a secret: set GAMES_URL to it.")
+    if settings.guess:
+        report.warn(
+            "The sheet cannot be read yet. Once it has a response and GAMES_URL is set to its link,"
+            " run `placings check --write` in the arena."
+        )
+    elif settings.ignore:
+        report.warn(
+            f"These columns will not count, or be published: {listed(settings.ignore, 20)}. If one"
+            " gives a draw, a partner or the date, map it under `fields` in the settings."
+        )
     return FirstGames("${GAMES_URL}")
 
 

@@ -139,7 +139,7 @@ def _first_games(
         return FirstGames(GAMES_FILE, {GAMES_FILE: _samples()})
     games = games or str(folder / GAMES_FILE)
     if kind == "form":
-        return from_form(games, changed(Settings(), reading), report)
+        return from_form(changed(Settings(), reading), report)
     if is_url(games):
         return from_url(games, report)
     return from_files(folder, games, changed(Settings(), reading), report)
