@@ -33,7 +33,7 @@ def test_an_unknown_name_is_said_to_be_and_no_other_pair_is_shown(visit, site):
     page = visit(site, "compare/?a=<b>nobody</b>&b=atlas")
     expect(page.locator("#verdict")).to_contain_text("is called “\u2068<b>nobody</b>\u2069”")
     expect(page.locator(".duel")).to_be_hidden()
-    expect(page.locator("#chance")).to_be_empty()
+    expect(page.locator("#test")).to_be_empty()
     page.get_by_label("First").select_option(label="Céleste")
     expect_pair(page, "Céleste", "Atlas")
 
@@ -65,12 +65,17 @@ def test_the_record_says_whether_it_counts_games_or_pairs_of_seats(visit, site, 
     expect(page.locator("#leaders")).to_contain_text("counts pairs of seats, not games")
 
 
-def test_the_chance_of_finishing_higher_is_the_forecast(visit, site):
-    board = placings.rate(site / "api/games.jsonl")
-    first, last = board.players[0], board.players[-1]
-    page = visit(site, f"compare/?a={last.slug}&b={first.slug}")
-    chance = board.predict([first.player, last.player])[0]
-    expect(page.locator("#verdict")).to_contain_text(f"finish higher in {chance:.0%} of their")
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_page_has_pythons_figures(visit, site, step):
+    board = placings.rate(site / "api/games.jsonl", bootstrap=50)
+    first, second = board.players[0], board.players[2]
+    page = visit(site, "compare/?a={}&b={}".format(*[first.slug, second.slug][::step]))
+    found = board.compare(first.player, second.player)
+    expect(page.locator("#chance")).to_have_text(f"{found.chance:.0%}")
+    expect(page.locator("#p")).to_have_text(f"{found.p:.3f}")
+    expect(page.locator("#needed")).to_contain_text(f"{found.games_needed:,}")
+    interval = f"{found.low:.0f} to {found.high:.0f}".replace("-", "−")
+    expect(page.locator("#test")).to_contain_text(interval)
 
 
 def test_elo_is_left_out_with_its_column(visit, tmp_path):

@@ -72,13 +72,13 @@ def test_a_paged_board_is_sorted_and_filtered_whole(visit, tmp_path, monkeypatch
     expect_names(page, [{"player": "far"}], "#standings")
 
 
-def true_chance(one, other):
+def true_z(one, other):
     board = placings.rate(GAMES, bootstrap=50)
     gap = abs(board.standing_of[one].rating - board.standing_of[other].rating)
     ((error,),) = board.fit.gaps.errors(
         *(np.array([board.rated.index_of[p]]) for p in (one, other))
     )
-    return round(100 * NormalDist().cdf(gap / error))
+    return gap / error, error
 
 
 def test_comparing_two_players(visit, site):
@@ -87,7 +87,10 @@ def test_comparing_two_players(visit, site):
     page.get_by_label("Second").select_option("p2")
     assert page.url.endswith("?a=p4&b=p2")
     page.reload()
-    expect(page.locator("#chance")).to_have_text(f"{true_chance('p4', 'p2')}%")
+    expect(page.locator("#p")).to_be_visible()
+    z, _ = true_z("p4", "p2")
+    shown = float(page.inner_text("#p").removeprefix("<"))
+    assert shown == pytest.approx(2 * NormalDist().cdf(-z), abs=0.002)
     places = [{seat["player"]: seat["place"] for seat in game["seats"]} for game in GAMES]
     above = [game["p4"] < game["p2"] for game in places if {"p4", "p2"} <= set(game)]
     record = page.locator(".duel tbody tr").first.locator("td")
@@ -96,8 +99,9 @@ def test_comparing_two_players(visit, site):
     expect(page.locator("#verdict")).to_contain_text("cannot be compared")
 
 
-def test_far_down_a_large_board_the_chance_is_a_lower_bound(visit, tmp_path, monkeypatch):
+def test_far_down_a_large_board_the_interval_is_an_upper_bound(visit, tmp_path, monkeypatch):
     monkeypatch.setattr(cards, "MOST_GAP_ERRORS", 2)
     page = visit(build(tmp_path, GAMES, game_pages=0), "compare/?a=p6&b=p9")
-    expect(page.locator("#verdict")).to_contain_text("or more")
-    assert 50 < int(page.inner_text("#chance").removesuffix("%")) <= true_chance("p6", "p9")
+    expect(page.locator("#test")).to_contain_text("±")
+    _, error = true_z("p6", "p9")
+    assert 1.96 * error <= int(page.inner_text("#test").rpartition("±")[2]) < 6 * error

@@ -77,6 +77,6 @@ def test_comparing_speaks_of_sides_and_of_games_together(visit, wolves):
     partners = read_json(wolves / "api/players/owl.json")["partners"]
     record = next(row for row in partners if row["partner"] == "wren")
     page = visit(wolves, "compare/?a=owl&b=wren")
-    expect(page.locator("#verdict")).to_contain_text("a side as strong as")
+    expect(page.locator("#test")).to_contain_text("a side as strong as")
     together = f"On the same side, they won {record['wins']} of {record['games']}."
     expect(page.locator("#record")).to_have_text(together)

@@ -58,7 +58,7 @@ class Result:
             fix = "Write 10-8 for ten and eight, or 10, -8 for ten and minus eight."
             raise _fault(field, "has a dash that may be a minus sign", fix)
         words = [word for word in _BETWEEN_NUMBERS.split(typed.replace("−", "-")) if word]
-        fix = "Write one number for each side, in their order, as in 10-6. For sets, give the sets won."
+        fix = "Write one number for each side, in order, as in 10-6. For sets, give the sets won."
         for word in words:
             if not _NUMBER.fullmatch(word):
                 raise _fault(field, f"{quoted(word)} is not a number", fix)

@@ -43,7 +43,7 @@ def moment(value: Any, order: str | None, zone: tzinfo | None) -> int | None:
         days = {one: day for one, day in days_by_order(value).items() if day}
         if len(set(days.values())) > 1:
             message = f"{quoted(value)} could be {' or '.join(map(str, days.values()))}"
-            raise BadCellError(message, "Set `date_order`.")
+            raise BadCellError(message, "Set `date_order`.", *({"date_order": one} for one in days))
         order = next(iter(days), "dmy")
     return _written(_tidied(str(value).strip()[:100]), order, zone)
 
