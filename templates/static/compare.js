@@ -147,15 +147,20 @@ function comparison(a, b) {
     const verdict = `${named(high)} is rated higher. This far down a large board, only the command placings compare has the p-value.`;
     return [verdict, [lead(most < Infinity ? `95% confidence interval within ± ${points(most)}` : "")]];
   }
-  const outcome = hasTeams ? `that a side as strong as ${named(high)} finishes above one as strong as ${named(low)}` : `that ${named(high)} finishes higher`;
+  // A match-up can make the lower-rated one the favourite.
+  const highsChance = high === later ? chance : 1 - chance;
+  const [favourite, underdog] = highsChance < 0.5 ? [low, high] : [high, low];
+  const outcome = hasTeams ? `that a side as strong as ${named(favourite)} finishes above one as strong as ${named(underdog)}` : `that ${named(favourite)} finishes higher`;
   const figures = [
     lead(`95% confidence interval: ${points(gap - margin)} to ${points(gap + margin)}`),
     ["p", "p-value", p < 0.001 ? "<0.001" : p.toFixed(3), games === 0 ? "statistically significant" : "not statistically significant"],
-    ["chance", "Next game", percent(high === later ? chance : 1 - chance), outcome],
+    ["chance", "Next game", percent(Math.max(chance, 1 - chance)), outcome],
   ];
-  if (games) figures.push(["needed", "To settle it", `${count(games)} more`, "games between them: enough four times in five, if the gap is as it seems"]);
+  // More games between them would then narrow the gap, and not confirm it.
+  const isReversed = favourite === low;
+  if (games && !isReversed) figures.push(["needed", "To settle it", `${count(games)} more`, "games between them: enough four times in five, if the gap is as it seems"]);
   const verdict = games === 0 ? `${named(high)} is rated clearly above ${named(low)}.` : `The games do not settle whether ${named(a)} or ${named(b)} is stronger.`;
-  return [verdict, figures];
+  return [isReversed ? `${verdict} When they meet, ${named(low)} is the favourite.` : verdict, figures];
 }
 
 function figure([id, label, value, note]) {
