@@ -11,7 +11,7 @@ import msgspec
 
 from placings.board.board import Board
 from placings.board.build import make_board, make_boards
-from placings.board.cards import check_columns
+from placings.board.stats import check_columns
 from placings.games.pricing import read_pricing
 from placings.games.selection import check_where
 from placings.games.table import Games

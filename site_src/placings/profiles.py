@@ -72,6 +72,12 @@ class Profile(Struct, omit_defaults=True):
     core: str | None = None
     skills: list[Skill] = []
     evolution: list[Evolution] = []
+    facts: dict[str, str] = {}  # the arena's own, under their names in `filters`
+
+
+def fact_field(name: str) -> str | None:
+    """The field of a profile that a name in `filters` means; None for a fact of the arena's own."""
+    return _FACT_OF.get(plain(name)) or (plain(name) if plain(name) in _KEYS else None)
 
 
 def published_parts(settings: Settings) -> frozenset[str]:
@@ -89,7 +95,7 @@ def read_profiles(
     if not (folder := data / FOLDER).is_dir():
         return {}
     known = _by_key(players, settings)
-    profiles = _hand_written(folder, known, report)
+    profiles = _hand_written(folder, known, _own_facts(settings), report)
     parts = published_parts(settings)
     # A player's own file comes last, so that it wins over those of its aliases.
     stored = [read_stored(path, Harvested) for path in _files(folder, "json", report)]
@@ -113,17 +119,21 @@ def add_facts(
         return
     known, unmatched = _by_key(players, settings), []
     given: dict[tuple[str, str], tuple[Any, int]] = {}
-    for row in fact_rows(settings.profiles, folder, settings, report):
+    own = _own_facts(settings)
+    for row in fact_rows(settings.profiles, folder, settings, own, report):
         if (player := known.get(name_key(row.player))) is None:
             unmatched.append(row.player)
             continue
-        for fact, value in _checked(row.facts, row.file, dict.fromkeys(FACTS, row.line)).items():
+        lines = dict.fromkeys(row.facts, row.line)
+        for fact, value in _checked(row.facts, row.file, lines).items():
             first, line = given.setdefault((player, fact), (value, row.line))
             if first != value:
                 message = f"differs from what line {line} gives for {quoted(player)}"
                 raise PlacingsError(Problem(message, row.file, row.line, fact, "Keep one."))
             profile = profiles.setdefault(player, Profile())
-            if getattr(profile, fact) is None:
+            if fact in own:
+                profile.facts.setdefault(fact, value)
+            elif getattr(profile, fact) is None:
                 setattr(profile, fact, value)
     if unmatched:
         report.note(f"No player matches {listed(unmatched)} in {settings.profiles}.")
@@ -132,11 +142,12 @@ def add_facts(
 def profiled_names(data: Path, folder: Path, settings: Settings, report: Report) -> list[str]:
     """Every name that a profile would match: in `data`'s files, and in the table from `folder`."""
     names: list[str] = []
+    own = _own_facts(settings)
     for path in _files(data / FOLDER, "[mM][dD]", report):
-        names += filter(None, [path.stem, _read_markdown(path, report).name])
+        names += filter(None, [path.stem, _read_markdown(path, own, report).name])
     names += [read_stored(path, Harvested).player for path in _files(data / FOLDER, "json", report)]
     if settings.profiles:
-        names += [row.player for row in fact_rows(settings.profiles, folder, settings, report)]
+        names += [row.player for row in fact_rows(settings.profiles, folder, settings, own, report)]
     return names
 
 
@@ -145,6 +156,10 @@ def split_front_matter(text: str) -> tuple[str, str]:
     text = re.sub(r"\r\n?", "\n", text)
     match = _FRONT_MATTER.match(text)
     return (match[1], text[match.end() :].strip()) if match else ("", text.strip())
+
+
+def _own_facts(settings: Settings) -> list[str]:
+    return [name for name in settings.filters if fact_field(name) is None]
 
 
 def _by_key(players: Iterable[str], settings: Settings) -> dict[str, str]:
@@ -162,14 +177,16 @@ def _files(folder: Path, extension: str, report: Report) -> list[Path]:
     return [path for path in found if may_read(path, folder.parent, report)]
 
 
-def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[str, Profile]:
+def _hand_written(
+    folder: Path, known: dict[str, str], own_facts: list[str], report: Report
+) -> dict[str, Profile]:
     """Read each Markdown file, and find its player by the file's name or its `name` key."""
     by_slug = {name_slug(player): player for player in known.values()}
     profiles: dict[str, Profile] = {}
     files: dict[str, Path] = {}
     unmatched = []
     for path in _files(folder, "[mM][dD]", report):
-        profile = _read_markdown(path, report)
+        profile = _read_markdown(path, own_facts, report)
         player = (
             known.get(name_key(path.stem))
             or by_slug.get(path.stem)
@@ -190,7 +207,7 @@ def _hand_written(folder: Path, known: dict[str, str], report: Report) -> dict[s
     return profiles
 
 
-def _read_markdown(path: Path, report: Report) -> Profile:
+def _read_markdown(path: Path, own_facts: list[str], report: Report) -> Profile:
     front, about = split_front_matter(read_text(path))
     # The blank line stands for the opening `---`, so that errors give the file's own line.
     fields, lines = parse_yaml(f"\n{front}", str(path))
@@ -198,12 +215,14 @@ def _read_markdown(path: Path, report: Report) -> Profile:
     fix = f"Between the `---` lines, give any of {', '.join(_KEYS)}, as in `owner: Ada`."
     if not isinstance(fields, dict):
         raise PlacingsError(Problem("expected `key: value` lines", str(path), 2, fix=fix))
-    field_of = {key: _FACT_OF.get(plain(key)) or str(key) for key in fields}
-    if unknown := [key for key in fields if field_of[key] not in _KEYS]:
+    meanings = _FACT_OF | {plain(fact): fact for fact in own_facts}
+    field_of = {key: meanings.get(plain(key)) or str(key) for key in fields}
+    if unknown := [key for key in fields if field_of[key] not in (*_KEYS, *own_facts)]:
         report.note(f"Left out {listed(unknown)} in the front matter of {path}.")
     values = {field_of[key]: value for key, value in fields.items() if key not in unknown}
     checked = _checked(values, str(path), {field_of[key]: lines[key,] for key in fields})
-    return Profile(**checked, about=about or None)
+    facts = {fact: checked.pop(fact) for fact in own_facts if fact in checked}
+    return Profile(**checked, about=about or None, facts=facts)
 
 
 def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> dict[str, Any]:
@@ -220,7 +239,8 @@ def _checked(values: Mapping[str, Any], file: str, lines: Mapping[str, int]) -> 
                 fix = "Write a day as 2026-09-23. In a table, `date_order` reads other forms."
                 raise PlacingsError(Problem(message, file, lines[key], key, fix))
         elif isinstance(value, str):
-            checked[key] = _CONTROL.sub("", tidy(value)) if key in FACTS else value
+            is_fact = key in FACTS or key not in _KEYS
+            checked[key] = _CONTROL.sub("", tidy(value)) if is_fact else value
         else:
             fix = "Give one value, and put it in quotes if it has brackets."
             raise PlacingsError(Problem("expected text", file, lines[key], key, fix))

@@ -84,7 +84,23 @@ export class Archive {
     throw new Outdated();
   }
 
-  // The games that have a player, map, id or status, oldest first.
+  // The games in which a player was against a rival, or beside a partner. With neither, all its games.
+  async gamesOf(player, { rival, partner } = {}) {
+    const sidesByGame = async (name) => {
+      const sides = new Map();
+      for (const side of await this.having("player", name)) {
+        const game = Math.floor(side / this.index.sides_per_game);
+        sides.set(game, [...(sides.get(game) ?? []), side]);
+      }
+      return sides;
+    };
+    const [own, rivals, partners] = await Promise.all([player, rival, partner].map((name) => name && sidesByGame(name)));
+    const fits = (game, side) =>
+      (!rival || rivals.get(game)?.some((other) => other !== side)) && (!partner || partners.get(game)?.includes(side));
+    return [...own].filter(([game, sides]) => sides.some((side) => fits(game, side))).map(([game]) => game);
+  }
+
+  // The games that have a title, map, id or status, or the sides that have a player; oldest first.
   async having(facet, key) {
     const buckets = this.index.buckets[facet];
     if (!buckets) return [];

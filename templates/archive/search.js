@@ -3,7 +3,7 @@ import { folded } from "../parts/folded.js";
 
 const PER_PAGE = 25;
 const SIDES_LISTED = 4;
-const KEYS = ["player", "from", "to", "map", "status", "game", "replay"];
+const KEYS = ["player", "against", "with", "title", "from", "to", "map", "status", "game", "replay"];
 
 const form = document.querySelector("#search");
 const [listing, found] = ["#listing", "#found"].map((id) => document.querySelector(id));
@@ -18,16 +18,22 @@ function meant(words, archive) {
   return tests.map(passing).find((fitting) => fitting.length) ?? [];
 }
 
+// A label as the archive spells it.
+function spelling(words, labels) {
+  return labels.includes(words) ? words : (labels.find((label) => folded(label) === folded(words)) ?? words);
+}
+
 async function matches(archive, query) {
   const { games } = archive.index;
   const without = (others) => {
     const left = new Set(others);
     return Array.from({ length: games }, (_, game) => game).filter((game) => !left.has(game));
   };
-  const numbered = Number(query.game.replaceAll(",", "")) - 1;
+  const numbered = Number(query.game.replace(/^game|[#,]/gi, "")) - 1;
   const byNumber = Number.isInteger(numbered) && numbered >= 0 && numbered < games ? [numbered] : [];
   const lists = await Promise.all([
-    query.player && archive.having("player", query.player),
+    query.player && archive.gamesOf(query.player, { rival: query.against, partner: query.with }),
+    query.title && archive.having("title", query.title),
     query.map && archive.having("map", query.map),
     (query.from || query.to) && archive.between(query.from, query.to),
     query.status === "rated" ? archive.having("status", "unrated").then(without) : query.status && archive.having("status", query.status),
@@ -44,7 +50,7 @@ async function matches(archive, query) {
 function result({ draw, sides, seats }, marked) {
   const bySide = sides.some((side) => side.length > 1 || side[0].side_name);
   const name = (seat) => [
-    seat.name === marked ? make("mark", {}, bdi(seat.shown)) : bdi(seat.shown),
+    marked.includes(seat.name) ? make("mark", {}, bdi(seat.shown)) : bdi(seat.shown),
     seats.some((other) => other.name === seat.name && other.version !== seat.version) && versionTag(seat),
   ];
   const members = (side) => [
@@ -53,6 +59,7 @@ function result({ draw, sides, seats }, marked) {
       ? side.map((seat, at) => [make("span", {}, name(seat), at < side.length - 1 && (side.length === 2 ? "\u00a0&" : ",")), " "])
       : name(side[0]),
     side[0].forfeited && [" ", make("small", {}, "forfeit")],
+    side[0].dnf && duels && [" ", make("small", {}, "DNF")],
   ];
   const [tag, kind] = bySide ? ["div", " sides"] : ["span", ""];
   const score = ([seat]) => !seat.forfeited && (seat.side_score ?? seat.score);
@@ -65,12 +72,14 @@ function result({ draw, sides, seats }, marked) {
     const large = sides.some((side) => side.length > 2) ? " large" : "";
     return make("div", { class: `order versus${kind}${large}` }, entry(sides[0], members(sides[0])), between, entry(sides[1], members(sides[1])));
   }
-  // The player that was searched for is shown, however low it finished.
-  const shown = sides.slice(0, SIDES_LISTED);
-  const markedSide = sides.find((side) => side.some((seat) => seat.name === marked));
-  if (markedSide && !shown.includes(markedSide)) shown[SIDES_LISTED - 1] = markedSide;
+  // The players that were searched for are shown, however low they finished.
+  const markedSides = marked.map((name) => sides.find((side) => side.some((seat) => seat.name === name)));
+  const kept = [...new Set([...markedSides, ...sides])].slice(0, SIDES_LISTED);
+  const shown = sides.filter((side) => kept.includes(side));
   const entries = shown.map((side) => {
-    const place = make(side[0].won ? "b" : "i", { class: "place" }, draw && sides[1] ? "D" : side[0].place || "–");
+    const place = side[0].dnf
+      ? make("i", { class: "place dnf" }, "DNF")
+      : make(side[0].won ? "b" : "i", { class: "place" }, draw && sides[1] ? "D" : side[0].place || "–");
     const content = [members(side), sides.length === 2 && score(side) && [" ", make("small", {}, score(side))]];
     return entry(side, place, " ", bySide ? make("div", {}, content) : content);
   });
@@ -85,7 +94,8 @@ function table(games, marked) {
     return make("tr", {},
       make("th", { scope: "row", class: "id" },
         game.replay && [form.querySelector("template").content.cloneNode(true), " "],
-        make("a", { href }, game.id_is_readable ? game.id : `Game ${count(game.number)}`)),
+        make("a", { href }, game.id_is_readable ? game.id : `Game ${count(game.number)}`),
+        game.title && [" ", make("bdi", { class: "played" }, game.title)]),
       dates && make("td", { class: "when" }, game.day ?? "—"),
       make("td", { class: "seats" }, result(game, marked)),
       anyExcluded && make("td", { class: "n" }, game.excluded && make("span", { class: "tag loud" }, game.excluded)));
@@ -115,21 +125,26 @@ const search = reporter(form.dataset.archive, async (archive, isLatest) => {
   if (!isLatest() || !listing.hidden) return;
   const address = new URLSearchParams(location.search);
   const query = Object.fromEntries(KEYS.map((key) => [key, address.get(key)?.trim() ?? ""]));
-  const { names, slugs, maps } = archive.index;
-  if (query.player) {
-    const fitting = slugs.includes(query.player) ? [names[slugs.indexOf(query.player)]] : meant(query.player, archive);
-    if (!fitting.length) return `Nobody here is called “${query.player}”.`;
+  const { names, slugs, maps, titles } = archive.index;
+  const people = ["player", "against", "with"].filter((key) => query[key]);
+  if (people.length && !query.player) return "Give the first name too, to see the games of two.";
+  for (const key of people) {
+    const words = query[key];
+    const fitting = slugs.includes(words) ? [names[slugs.indexOf(words)]] : meant(words, archive);
+    if (!fitting.length) return `Nobody here is called “${words}”.`;
     const shown = fitting.slice(0, 5).map((name) => archive.nameOf(name));
-    if (fitting[1]) return `“${query.player}” could be ${shown.join(", ")}${fitting[5] ? " or others" : ""}. Choose one.`;
-    [query.player, form.player.value] = [fitting[0], shown[0]];
+    if (fitting[1]) return `“${words}” could be ${shown.join(", ")}${fitting[5] ? " or others" : ""}. Choose one.`;
+    query[key] = fitting[0];
+    if (form.elements[key]) form.elements[key].value = shown[0];
   }
-  if (query.map) query.map = maps.find((map) => folded(map) === folded(query.map) && !maps.includes(query.map)) ?? query.map;
+  query.map &&= spelling(query.map, maps);
+  query.title &&= spelling(query.title, titles);
   const numbers = await matches(archive, query);
   const last = Math.ceil(numbers.length / PER_PAGE);
   const page = Math.max(1, Math.min(parseInt(address.get("page")) || 1, last));
   const games = await Promise.all(numbers.slice((page - 1) * PER_PAGE, page * PER_PAGE).map((number) => archive.game(number)));
   if (!games.length) return "No game matches.";
-  if (isLatest()) found.replaceChildren(table(games, query.player), last > 1 ? pager(page, last) : "");
+  if (isLatest()) found.replaceChildren(table(games, people.map((key) => query[key])), last > 1 ? pager(page, last) : "");
   return `${count(numbers.length)} ${numbers.length === 1 ? "game matches" : "games match"}${last > 1 ? `. Page ${count(page)} of ${count(last)}` : ""}.`;
 });
 
@@ -160,7 +175,7 @@ async function offerChoices() {
   const archive = await Archive.open(form.dataset.archive).catch(() => null);
   if (!archive) return form.addEventListener("focusin", offerChoices, { once: true });
   const players = archive.index.names.map((name) => archive.nameOf(name));
-  for (const [id, choices] of [["#known-players", players], ["#known-maps", archive.index.maps]]) {
+  for (const [id, choices] of [["#known-players", players], ["#known-maps", archive.index.maps], ["#known-titles", archive.index.titles]]) {
     form.querySelector(id).replaceChildren(...choices.slice(0, 10_000).map((value) => make("option", { value })));
   }
 }

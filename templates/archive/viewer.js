@@ -11,10 +11,10 @@ function resultTable({ sides, seats, timed }) {
   if (isScored) headings.push(make("th", { class: "n" }, timed ? "Time" : "Score"));
   headings.push(make("th", {}, make("span", { class: "sr" }, "Outcome")));
   const rows = sides.map((side) => {
-    const [{ place, side_name: name, forfeited, won }] = side;
+    const [{ place, side_name: name, forfeited, won, dnf }] = side;
     const outcome = forfeited ? make("span", { class: "tag loud" }, "Forfeit") : won && make("span", { class: "tag" }, "Winner");
     return make("tr", {},
-      make("td", { class: "rank" }, make("b", {}, place || "–")),
+      make("td", { class: "rank" }, dnf ? make("small", {}, "DNF") : make("b", {}, place || "–")),
       make("th", { scope: "row" },
         name && make("div", { class: "label" }, bdi(name)),
         side.map((seat) => make("div", {}, seat.link, versionTag(seat)))),
@@ -26,7 +26,7 @@ function resultTable({ sides, seats, timed }) {
 
 function draw(game, gameCount) {
   const { number } = game;
-  const title = [`Game ${count(number)}`, game.day].filter(Boolean).join(", ");
+  const title = [`Game ${count(number)}`, game.title, game.day].filter(Boolean).join(", ");
   document.title = `${title}${game.id_is_given ? ` (${game.id})` : ""} · ${site}`;
   viewer.replaceChildren(
     make("header", { class: "lede" },

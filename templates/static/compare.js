@@ -24,12 +24,15 @@ const money = (value) =>
 const named = (card) => `\u2068${find(card.standing.slug).name}\u2069`;
 
 const ELO = { Elo: (s) => (s.elo === null ? "—" : points(s.elo)) };
+const RATING = {
+  ["elo" in traits ? "Refit rating" : "Rating"]: (s) => points(s.rating),
+  "95% range": (s) => (s.low === s.high ? "fixed" : `${points(s.low)} to ${points(s.high)}`),
+};
 const ROWS = {
   Rank: (s) => s.rank ?? s.status,
   Version: (s) => s.version ?? "—",
   ...("elo" in traits && ELO),
-  ["elo" in traits ? "Refit rating" : "Rating"]: (s) => points(s.rating),
-  "95% range": (s) => (s.low === s.high ? "fixed" : `${points(s.low)} to ${points(s.high)}`),
+  ...(!("noRating" in traits) && RATING),
   Games: (s) => count(s.games),
   Wins: (s) => count(s.wins),
   ...(!("noElo" in traits) && ELO),
@@ -126,6 +129,15 @@ async function show() {
   say("verdict", verdict);
   const notes = comparable ? [fill(...cards), together(...cards), ...cards.map(absence)] : [];
   say("record", notes.filter(Boolean).join(" "));
+  document.getElementById("their-games").replaceChildren(...(comparable ? searches(...pair) : []));
+}
+
+// Links to the games that they played against each other, and on one side.
+function searches(a, b) {
+  const link = (relation, textContent) =>
+    Object.assign(document.createElement("a"), { textContent, href: `../games/?player=${a.slug}&${relation}=${b.slug}` });
+  const against = link("against", "Their games against each other");
+  return hasTeams ? [against, " · ", link("with", "Their games as partners")] : [against];
 }
 
 async function load(slug) {

@@ -26,10 +26,26 @@ for (const snippet of document.querySelectorAll("pre.address")) {
 const standings = document.querySelector("#standings");
 if (standings && document.querySelector(".find")) enhance(standings);
 
+// Small tables, whose order is not kept.
+for (const table of document.querySelectorAll(".sortable")) {
+  const [rows] = view(table.parentElement).tables;
+  let sort = "";
+  table.addEventListener("click", ({ target }) => {
+    const heading = target.closest("button")?.closest("[data-sort]");
+    if (heading) arrange(rows, (sort = nextOrder(sort, heading)), () => true);
+  });
+}
+
+// A heading sorts in its own direction first, and reverses when it is pressed again.
+function nextOrder(sort, heading) {
+  const { sort: key, first = "" } = heading.dataset;
+  return sort.replace(/^-/, "") !== key ? first + key : sort === key ? `-${key}` : key;
+}
+
 // The order and the filters are kept in the URL.
 function enhance(standings) {
   const search = document.querySelector(".find");
-  const menus = [...document.querySelectorAll(".tools select")];
+  const menus = [...document.querySelectorAll(".menu")].map(checklist);
   const status = document.querySelector("#matches");
   const query = new URLSearchParams(location.search);
   const own = view(standings);
@@ -41,25 +57,28 @@ function enhance(standings) {
   const { index } = standings.dataset;
   const fetchRows = index ? indexed(index) : own.whole && kept(() => fetched(own.whole).then(view));
   search.value = query.get("q") ?? "";
-  for (const menu of menus) {
-    menu.value = query.get(menu.name) ?? "";
-    menu.value ||= ""; // one that it does not offer
+  for (const { key, boxes } of menus) {
+    for (const box of boxes) box.checked = query.getAll(key).includes(box.value);
   }
 
-  async function update() {
+  // `pressed` is the heading that the reader has pressed, if any.
+  async function update(pressed) {
     const url = new URL(location);
-    const chosen = menus.map((menu) => [menu.name, menu.value]);
-    for (const [key, value] of [["q", search.value], ["sort", sort], ...chosen]) {
-      value ? url.searchParams.set(key, value) : url.searchParams.delete(key);
+    const chosen = menus.map((menu) => [menu.key, menu.ticked().map((box) => box.value)]);
+    for (const [key, values] of [["q", [search.value]], ["sort", [sort]], ...chosen]) {
+      url.searchParams.delete(key);
+      for (const value of values.filter(Boolean)) url.searchParams.append(key, value);
     }
+    for (const menu of menus) menu.count.textContent = menu.ticked().length ? ` · ${menu.ticked().length}` : "";
     history.replaceState(null, "", url);
     orders.value = sort.replace(/^-/, "");
     orders.value ||= "";
     const turn = ++latest;
     const words = search.value.split(" ").map(folded);
-    const fits = (text, marks) =>
+    const fits = (text, choiceIn) =>
       words.every((word) => text.includes(word)) &&
-      menus.every(({ name, value }) => !value || marks[name] === value);
+      chosen.every(([key, values]) => !values.length || values.includes(choiceIn(key)));
+    const returnToHeading = pressed && bookmark(standings, pressed);
     const isTooLong = index && isChanged() && !isFiltered();
     let loaded = own;
     if (fetchRows && isChanged() && !isTooLong) {
@@ -68,27 +87,29 @@ function enhance(standings) {
       if (turn !== latest) return;
     }
     if (!loaded) {
-      const retry = Object.assign(document.createElement("button"), { onclick: update });
+      const retry = Object.assign(document.createElement("button"), { onclick: () => update() });
       retry.append("Try again");
       status.replaceChildren("The whole board did not load, so it is not sorted or filtered.", retry);
       return;
     }
     show(loaded);
-    const matches = (row) => fits(wordsOf(row), row.dataset);
+    const matches = (row) => fits(wordsOf(row), (key) => row.getAttribute(`data-${key}`));
     const order = isTooLong ? "" : sort;
     const listed = shown.tables.reduce((sum, t) => sum + arrange(t, order, matches, isFiltered()), 0);
     const count = loaded.count ?? listed;
-    const wanted = menus.filter((menu) => menu.value).map((menu) => menu.selectedOptions[0].text);
+    const wanted = menus.map((menu) => menu.ticked().map((box) => box.parentElement.textContent).join(" or ")).filter(Boolean);
     if (search.value.trim()) wanted.unshift(`“${search.value}”`);
     status.textContent = isFiltered()
       ? `${count ? count.toLocaleString("en") : "No"} ${count === 1 ? "name matches" : "names match"} ${wanted.join(", ")}.`
       : "";
     if (listed < count) status.append(` This shows ${listed.toLocaleString("en")} of them: type more to narrow them down.`);
     if (isTooLong) status.append("This board is too long to sort here. Filter it first, or download it from the data page.");
+    returnToHeading?.();
+    revealSortedColumn(standings);
   }
 
   function isFiltered() {
-    return Boolean(search.value.trim() || menus.some((menu) => menu.value));
+    return Boolean(search.value.trim() || menus.some((menu) => menu.ticked().length));
   }
 
   function isChanged() {
@@ -97,28 +118,59 @@ function enhance(standings) {
 
   function show(next) {
     if (next === shown) return;
-    const focused = document.activeElement.closest("[data-sort]")?.dataset.sort;
     standings.style.cssText = next.style;
     standings.replaceChildren(...next.parts);
-    if (focused) standings.querySelector(`[data-sort="${CSS.escape(focused)}"] button`)?.focus();
     shown = next;
   }
 
-  function sortBy(order) {
+  function sortBy(order, pressed) {
     sort = order;
-    update();
+    update(pressed);
   }
 
   standings.addEventListener("click", ({ target }) => {
     const heading = target.closest("button")?.closest("[data-sort]");
-    if (!heading) return;
-    const { sort: key, first = "" } = heading.dataset;
-    sortBy(sort.replace(/^-/, "") !== key ? first + key : sort === key ? `-${key}` : key);
+    if (heading) sortBy(nextOrder(sort, heading), heading);
   });
   orders.addEventListener("change", () => sortBy(orders.selectedOptions[0].dataset.order));
-  for (const field of [search, ...menus]) field.addEventListener("input", update);
+  for (const field of [search, ...menus.flatMap((menu) => menu.boxes)]) field.addEventListener("input", () => update());
   search.closest(".tools")?.append(orders);
   keepPlace(standings, sort || isFiltered() ? update() : undefined);
+}
+
+// A menu of boxes to tick. It closes at a click elsewhere, or at Escape.
+function checklist(menu) {
+  const boxes = [...menu.querySelectorAll("input")];
+  addEventListener("click", ({ target }) => (menu.open &&= menu.contains(target)));
+  menu.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
+  return { key: menu.dataset.key, boxes, count: menu.querySelector("summary span"), ticked: () => boxes.filter((box) => box.checked) };
+}
+
+// Sorting may put the whole board in place of this page's part. The function that this returns
+// finds the same heading of the same table, unfolds it, and puts it back where it was on screen.
+function bookmark(standings, heading) {
+  const [{ id }, { top }] = [heading.closest("section"), heading.getBoundingClientRect()];
+  return () => {
+    const section = [...standings.querySelectorAll("section")].find((one) => one.id === id);
+    const same = section?.querySelector(`[data-sort="${CSS.escape(heading.dataset.sort)}"]`);
+    if (!same || same === heading) return;
+    section.querySelector("details")?.toggleAttribute("open", true);
+    same.querySelector("button").focus({ preventScroll: true });
+    scrollBy(0, same.closest("table").getBoundingClientRect().top - top);
+  };
+}
+
+// A wide table scrolls sideways, so the column that it is sorted by may be out of sight.
+function revealSortedColumn(standings) {
+  const heading = standings.querySelector(".scroll [aria-sort]");
+  if (!heading) return;
+  const frame = heading.closest(".scroll");
+  const [column, names, edges] = [heading, heading.parentElement.cells[0], frame].map((one) => one.getBoundingClientRect());
+  if (heading.cellIndex && (column.right > edges.right || column.left < names.right)) frame.scrollLeft += column.right - edges.right;
 }
 
 // A page's tables, with their rows in the order in which they came.
@@ -160,7 +212,7 @@ function kept(load) {
 function indexed(address) {
   const load = kept(async () => {
     const pages = await (await fetch(address)).json();
-    return pages.map((rows) => rows.map(([words, marks = {}]) => [`\n${folded(words)}\n`, marks]));
+    return pages.map((rows) => rows.map(([words, marks = {}]) => [`\n${folded(words)}\n`, (key) => marks[key]]));
   });
   return async (fits, name, isWanted) => {
     const [pages] = await Promise.all([load(), new Promise((typed) => setTimeout(typed, 150))]);

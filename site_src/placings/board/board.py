@@ -129,6 +129,12 @@ class Board(FittedBoard):
         return sides.table(forfeits(self.entries), self.settings)
 
     @cached_property
+    def unfinished(self) -> Bools:
+        """By seat, whether its whole side is marked DNF, and so has no place of its own."""
+        side, finished = self.outcomes.side, ~self.entries.column("dnf").astype(bool)
+        return (np.bincount(side, finished) == 0)[side]
+
+    @cached_property
     def seat_ratings(self) -> Floats:
         """The rating of each seat's side, with its effects; NaN in games that are not rated."""
         return self._on_all_seats(self.fit.seat_ratings if self.fit else np.zeros(0))

@@ -33,6 +33,7 @@ from placings.games.selection import explicit, select
 from placings.games.table import Games
 from placings.rating import Fit, Model, NotConverged, Unbounded
 from placings.settings import BoardSettings, Settings
+from placings.settings.types import columns_of
 from placings.support.report import Report
 from placings.support.version import __version__
 from placings.support.wording import listed, nearest, quoted
@@ -215,7 +216,7 @@ def _run(
         team_score=settings.team_score,
         resample_by=settings.resample_by,
         equal_weight=settings.equal_weight,
-        columns=["mean_score"] if "mean_score" in (settings.columns or ()) else None,
+        columns=["mean_score"] if "mean_score" in columns_of(settings) else None,
     )
     games, why = len(rated.games), _drift_reason(fit, careers, settings)
     of_games = input_hash(rated, fit)

@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
 from placings.board.board import Board
 from placings.board.comparisons import Figures, figures
-from placings.board.covariates import STATS
 from placings.board.head_to_head import Meetings, Partners
 from placings.board.history import elo_runs
 from placings.board.schema import (
@@ -22,13 +21,10 @@ from placings.board.schema import (
     Split,
     Stat,
 )
-from placings.errors import PlacingsError, Problem
+from placings.board.stats import stat_summaries
 from placings.games.names import coded_labels
-from placings.games.table import Games
 from placings.rating.forecast import POINTS, tenths
-from placings.settings import Settings
-from placings.support.arrays import Bools, Ints, distinct_rows, factorize, nulled, offsets_of
-from placings.support.wording import listed, nearest, quoted
+from placings.support.arrays import Bools, Ints, distinct_rows, nulled, offsets_of
 
 # These keep the cards' total size in proportion to the players, not to their square.
 RECENT_GAMES = 30
@@ -51,6 +47,7 @@ class Cards:
         self._won, self._forfeited = (
             np.bincount(appearance, flags) > 0 for flags in (self._winner, results.forfeited)
         )
+        self._dnf = np.bincount(appearance, ~board.unfinished[board.rated.seats]) == 0
         self._offsets = offsets_of(np.bincount(results.player[self._seat]))
 
     def __len__(self) -> int:
@@ -126,8 +123,16 @@ class Cards:
             self._forfeited[appearances],
             tenths(self.board.elo.after[seats] - self.board.elo.before[seats]),
             rated.results.sides.sizes[games],
+            self._dnf[appearances],
         )
         return list(map(Result, *(column.tolist() for column in columns)))
+
+    def dnf_places(self, name: str) -> Counter[int]:
+        """The places that a player was given for the games that it did not finish."""
+        player, results = self.board.rated.index_of[name], self.board.rated.results
+        appearances = slice(*self._offsets[player : player + 2])
+        drawn = results.draw[results.game[self._seat[appearances]]]
+        return Counter(self._place[appearances][self._dnf[appearances] & ~drawn].tolist())
 
     def games_named(self) -> Ints:
         """The games that some card lists or singles out, as indices into the board's games."""
@@ -187,52 +192,3 @@ def _peak(board: Board, name: str) -> HistoryPoint | None:
     points = board.history[name]
     changes = board.fit and board.fit.changes and len({point.rating for point in points}) > 1
     return max(points, key=lambda point: point.rating) if changes else None
-
-
-def stat_summaries(board: Board) -> dict[str, dict[str, Stat]]:
-    """By player, then by stat, the most often given first."""
-    rated = board.rated
-    found: dict[str, dict[str, Stat]] = {name: {} for name in rated.names}
-    column = board.entries.column("stats")[rated.seats]
-    has_stats = column.astype(bool)
-    if not (given := column[has_stats].tolist()):
-        return found
-    stat, names = factorize(list(chain.from_iterable(given)))
-    values = np.fromiter(chain.from_iterable(map(dict.values, given)), float, len(stat))
-    player = rated.results.player[has_stats].repeat(list(map(len, given)))
-    example, cell = distinct_rows(np.column_stack([player, stat]))
-    seats = np.bincount(cell)
-    lowest, highest = values[example], values[example]
-    np.minimum.at(lowest, cell, values)
-    np.maximum.at(highest, cell, values)
-    overall = np.bincount(stat, values) / np.bincount(stat)
-    columns = (player[example], stat[example], seats, np.bincount(cell, values) / seats)
-    order = np.argsort(-seats, kind="stable")
-    for index, code, count, mean, low, high in zip(
-        *(column[order].tolist() for column in (*columns, lowest, highest)), strict=True
-    ):
-        summary = Stat(count, _tidy(mean), low, high, _tidy(overall[code]))
-        found[rated.names[index]][names[code]] = summary
-    return found
-
-
-def check_columns(games: Games, settings: Settings) -> None:
-    """An arena with no games yet may name any stat."""
-    wanted = [name.removeprefix(STATS) for name in settings.columns or () if name.startswith(STATS)]
-    if not (wanted and len(games)):
-        return
-    known = Counter(chain.from_iterable(filter(None, games.column("stats").tolist())))
-    for name in (name for name in wanted if name not in known):
-        if near := nearest(name, known):
-            fix = f"Did you mean {quoted(STATS + near[0])}?"
-        elif known:
-            fix = f"Use one of {listed(STATS + stat for stat, _ in known.most_common())}."
-        else:
-            fix = f"Read it from a column of the games, as in `fields: {{{STATS}NAME: COLUMN}}`."
-        message = f"no game has the stat {quoted(name)}"
-        raise PlacingsError(Problem(message, field="columns", fix=fix))
-
-
-def _tidy(mean: float) -> float:
-    """Round away the noise that summing leaves in a mean's last digits."""
-    return float(f"{mean:.10g}")

@@ -85,13 +85,23 @@ def game_views(board: Board, games: Ints) -> Iterator[GameView]:
 
 
 def places_held(board: Board, game: int, name: str) -> list[int]:
-    """The place of each side that a player was on in a rated game, the best first."""
+    """The place of each side that a player was on in a rated game and that finished, best first."""
     seats = slice(board.games.offsets[game], board.games.offsets[game + 1])
-    columns = (board.games.player, board.outcomes.side, board.outcomes.place)
+    columns = (board.games.player, board.outcomes.side, board.outcomes.place, board.unfinished)
     rows = zip(*(column[seats].tolist() for column in columns), strict=True)
     names = board.games.names
-    place_of_side = {side: place for player, side, place in rows if names[player] == name}
+    place_of_side = {
+        side: place for player, side, place, dnf in rows if names[player] == name and not dnf
+    }
     return sorted(place_of_side.values())
+
+
+def unfinished_seats(board: Board, game: int) -> set[int]:
+    """The seats of that game whose side did not finish."""
+    if "dnf" not in board.games.columns:
+        return set()
+    seats = slice(board.games.offsets[game], board.games.offsets[game + 1])
+    return set(np.flatnonzero(board.unfinished[seats]).tolist())
 
 
 def versions_met(board: Board, game: int) -> dict[int, str | None]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from placings.support.times import from_timestamp
 
 _MOMENTS = 120  # equal parts of the time, in each of which one player is ahead
 _TODAYS_SHOWN, _FEWEST_SHOWN, _MOST_SHOWN = 3, 5, 7  # players
+_FEWEST_YEARS = 3
 _DAY = 86_400  # seconds
 
 
@@ -28,10 +31,20 @@ class Career(NamedTuple):
     ratings: Floats
 
 
+class Reign(NamedTuple):
+    """A player was ahead at the end of each of these years, or months."""
+
+    player: str
+    first: date
+    last: date
+
+
 class Leaders(NamedTuple):
     dates: tuple[datetime, datetime]
     shown: list[Career]
     ahead: list[str | None]  # in each of the equal parts of that time
+    by_month: bool  # whether `reigns` go by months, since the years are too few
+    reigns: list[Reign]  # the newest first
 
 
 def seconds(point: HistoryPoint) -> float:
@@ -88,7 +101,26 @@ def leaders_over_time(board: Board) -> Leaders | None:
     if not is_worth_showing or len(names) < 2 or all_are_flat:
         return None
     shown = [_thinned(careers[name], edges) for name in names]
-    return Leaders((from_timestamp(start), from_timestamp(stop)), shown, ahead)
+    dates = from_timestamp(start), from_timestamp(stop)
+    by_month = dates[1].year - dates[0].year < _FEWEST_YEARS
+    return Leaders(dates, shown, ahead, by_month, _reigns(board, careers, dates, by_month))
+
+
+def _reigns(
+    board: Board, careers: dict[str, Career], dates: tuple[datetime, datetime], by_month: bool
+) -> list[Reign]:
+    """Who was ahead at the end of each calendar year or month. The last ends with the games."""
+    unit = "M" if by_month else "Y"
+    first, last = (np.datetime64(moment.replace(tzinfo=None), unit) for moment in dates)
+    periods = np.arange(first, last + 1)
+    ends = np.minimum(_timestamps((periods + 1).astype("datetime64[s]")) - 1, dates[1].timestamp())
+    leaders = zip(_who_was_ahead(board, careers, ends), periods.tolist(), strict=True)
+    reigns = []
+    for player, run in groupby(leaders, itemgetter(0)):
+        starts = [start for _, start in run]
+        if player is not None:
+            reigns.append(Reign(player, starts[0], starts[-1]))
+    return reigns[::-1]
 
 
 def _rating_careers(board: Board) -> Iterator[Career]:
@@ -134,8 +166,8 @@ def _who_was_ahead(board: Board, careers: dict[str, Career], moments: Floats) ->
     game, player = results.game[results.first_seats], results.player[results.first_seats]
     games_of = np.split(game[np.argsort(player, kind="stable")], np.bincount(player).cumsum())
     longest_break = Period(settings.inactive_after).days() * _DAY
-    best, ahead = np.full(_MOMENTS, -np.inf), np.full(_MOMENTS, None, object)
-    contenders = np.zeros(_MOMENTS, np.int64)
+    best, ahead = np.full(len(moments), -np.inf), np.full(len(moments), None, object)
+    contenders = np.zeros(len(moments), np.int64)
     for name, line in careers.items():
         rating = np.interp(moments, line.times, line.ratings, -np.inf, -np.inf)
         played_at = times[games_of[board.rated.index_of[name]]]

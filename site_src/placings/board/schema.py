@@ -414,6 +414,7 @@ class Result(View, frozen=True):
     forfeited: bool
     elo_change: float
     sides: int
+    dnf: bool  # it did not finish, and so `place` is behind all who did
 
 
 class Forecast(View, frozen=True):

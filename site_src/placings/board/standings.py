@@ -18,6 +18,7 @@ from placings.games.table import Games
 from placings.rating import Category, Clusters, Fit
 from placings.rating.forecast import tenths
 from placings.settings import Settings
+from placings.settings.types import columns_of
 from placings.support import limits
 from placings.support.arrays import Bools, Floats, Ints, distinct_rows
 from placings.support.report import Report
@@ -53,7 +54,7 @@ def standings(
     mean_place = np.bincount(seated, rated.results.place) / np.bincount(seated)
     costs = list(_costs(games, rated, winner))
     scores: list[dict[str, Any]] = [{}] * len(rated.names)
-    if "mean_score" in (settings.columns or ()):
+    if "mean_score" in columns_of(settings):
         scores = mean_scores(games, rated, clusters)
 
     def row(player: int) -> Standing:

@@ -16,7 +16,7 @@ from placings.games.names import alias_targets, name_key
 from placings.games.table import Column, Games
 from placings.games.transcripts import WithoutSecrets
 from placings.settings import Settings
-from placings.settings.types import Scoring
+from placings.settings.types import Scoring, columns_of
 from placings.support.report import Report
 from placings.support.secrets import (
     API_KEY,
@@ -107,7 +107,7 @@ def named_fields(settings: Settings) -> set[str]:
     selected += filter(None, [*settings.ratings_by, settings.equal_weight])
     extras = [name for name in settings.fields if name.startswith(("tags.", "stats."))]
     extras += [f"tags.{name}" for name in selected]
-    extras += [name for name in settings.columns or () if name.startswith("stats.")]
+    extras += [name for name in columns_of(settings) if name.startswith(("stats.", "tags."))]
     if isinstance(settings.scoring, Scoring):
         extras += [f"stats.{name}" for name in settings.scoring.weights or ()]
     return {*settings.publish, *settings.adjust_for, *selected, *extras}

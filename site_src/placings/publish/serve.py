@@ -85,6 +85,7 @@ class Preview:
     base: str = "/"
     error: str | None = None
     warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
     build: str = field(default_factory=token_hex)
 
 
@@ -128,7 +129,7 @@ def _rebuild(open_arena: Callable[[], Arena], server: "PreviewServer") -> Rebuil
         error = cause if isinstance(cause, PlacingsError) else unexpected
         server.preview = Preview(last.files, last.base, str(error))
         return Rebuild(server.url, report, None, error)
-    server.preview = Preview(files, f"{base}/", warnings=tuple(report.warnings))
+    server.preview = Preview(files, f"{base}/", warnings=report.warnings, notes=report.notes)
     return Rebuild(server.url, report, boards[0], None)
 
 
@@ -240,7 +241,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _with_reload_script(page: bytes, preview: Preview) -> bytes:
-    """The page with the reload script, and the build's error or warnings."""
+    """The page with the reload script, and the build's error, or its warnings and notes."""
     added = ""
     if preview.error:
         shown = " This is the last good site." if preview.files else ""
@@ -248,11 +249,13 @@ def _with_reload_script(page: bytes, preview: Preview) -> bytes:
             '<div id="build-error" class="build-panel" role="alert" tabindex="0">'
             f"<b>The build failed.</b>{shown}<pre>{escape(preview.error)}</pre></div>"
         )
-    elif preview.warnings:
+    elif preview.warnings or preview.notes:
+        kinds = {"warning": preview.warnings, "note": preview.notes}
+        counts = " and ".join(counted(len(texts), kind) for kind, texts in kinds.items() if texts)
+        lines = "".join(f"<pre>{escape(text)}</pre>" for texts in kinds.values() for text in texts)
         added = (
             '<details id="build-warnings" class="build-panel" open>'
-            f"<summary><b>{counted(len(preview.warnings), 'warning')}</b></summary>"
-            f"{''.join(f'<pre>{escape(text)}</pre>' for text in preview.warnings)}</details>"
+            f"<summary><b>{counts}</b></summary>{lines}</details>"
         )
     if added:
         added = f'<link rel="stylesheet" href="{_PREVIEW_PATH}panel.css">{added}'

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,35 +40,47 @@ class Reliability:
 Table = list[Reliability | None]  # a row for each bucket of gap; None where it is empty
 
 
-def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats) -> list[Reliability | None]:
+def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats, player: Ints) -> Table:
     """A row for each bucket of the odds, as a rating gap; None where it is empty.
 
-    `by_all` are the log-odds of a fit that had every game.
+    `by_all` are the log-odds of a fit that had every game, and `player` has one of each side.
     """
     distance = np.abs(log_odds)
     bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
-    actual, by_all = (
+    actual, actual_by_all = (
         np.where(pairs.drawn | (np.abs(g) < _LEVEL), 0.5, g > 0) for g in (log_odds, by_all)
     )
-    columns: tuple[Any, ...] = pairs.game, win_chance(POINTS * distance), actual, by_all
-    buckets = (np.flatnonzero(bucket == index) for index in range(len(GAP_EDGES)))
-    return [_row(*(column[rows] for column in columns)) for rows in buckets]
+    predicted, flipped = win_chance(POINTS * distance), actual_by_all - actual
+    table: Table = []
+    for index in range(len(GAP_EDGES)):
+        rows = bucket == index
+        if rows.any():
+            shared = _shared_variance(pairs.where(rows), flipped[rows], player)
+            table.append(_row(pairs.game[rows], predicted[rows], actual[rows], shared))
+        else:
+            table.append(None)
+    return table
 
 
-def _row(game: Ints, predicted: Floats, actual: Floats, by_all: Floats) -> Reliability | None:
-    """One bucket's row. Each argument has a value for each pair, in order of game."""
+def _shared_variance(pairs: Pairs, flipped: Floats, player: Ints) -> float:
+    """What the folds add to the variance of the favourites' wins, by training on each other.
+
+    Between near-equals, holding out a player's wins makes it the underdog in those very games.
+    Such `flipped` results come together, so each player's are squared as one.
+    """
+    both_players = np.concatenate([player[pairs.above], player[pairs.below]])
+    return float(np.square(np.bincount(both_players, np.tile(flipped, 2))).sum()) / 2
+
+
+def _row(game: Ints, predicted: Floats, actual: Floats, shared_variance: float) -> Reliability:
+    """One bucket's row. Each array has a value for each pair, in order of game."""
     total, games = len(game), int(np.count_nonzero(np.diff(game, prepend=-1)))
-    if total == 0:
-        return None
     share = float(actual.sum()) / total
     # Pairs from one game rise and fall together, so the variance is taken between games.
-    between = float(np.square(np.bincount(game, actual - share)).sum()) / total**2
-    between *= games / max(games - 1, 1)
-    effective = share * (1 - share) / between if between > 1e-15 else games
+    between = float(np.square(np.bincount(game, actual - share)).sum()) * games / max(games - 1, 1)
+    variance = (between + shared_variance) / total**2
+    effective = share * (1 - share) / variance if between > 1e-9 else games
     low, high = _wilson(share, effective)
-    # Between near-equals, holding out a player's wins makes it the underdog in that very fold.
-    _, high_by_all = _wilson(float(by_all.sum()) / total, effective)
-    high = max(high, high_by_all)
     return Reliability(total, games, float(predicted.sum()) / total, share, low, high)
 
 
@@ -108,7 +120,10 @@ class Validation:
         strengths = posterior.design.strengths(self.full.optimum.parameters)
         gaps = self._pairs.gaps(strengths[posterior.tally.input_contestant])
         by_all = log_odds if self._split.is_forward else gaps
-        return reliability(self._pairs, gaps, gaps), reliability(pairs, log_odds, by_all)
+        games = posterior.tally.input
+        player = posterior.owner[games.player[games.side_offsets[:-1]]]
+        fitted = reliability(self._pairs, gaps, gaps, player)
+        return fitted, reliability(pairs, log_odds, by_all, player)
 
     @single_threaded_blas()
     def scores(self, elo_from: Callable[[Bools], Floats] | None) -> Scores | None:

@@ -18,8 +18,8 @@ from placings.support.report import Report
 from placings.support.urls import is_url
 from placings.support.wording import listed
 
-# Each fact's plain names. No other column is read, so none can be published by mistake.
-FACTS = {
+# Each fact's plain names. Only `filters` adds to them, so no column is published by mistake.
+FACTS: dict[str, tuple[str, ...]] = {
     "name": ("name", "displayname"),
     "organisation": ("organisation", "organization", "org", "company", "developer"),
     "licence": ("licence", "license"),
@@ -35,7 +35,9 @@ class Row(NamedTuple):
     facts: dict[str, Any]
 
 
-def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> Iterator[Row]:
+def fact_rows(
+    source: str, folder: Path, settings: Settings, own_facts: list[str], report: Report
+) -> Iterator[Row]:
     """`source` is a path from `folder`, with `#SHEET` if the file has several."""
     noun = settings.noun
     fix = "Give the path of a file, from the settings file's folder."
@@ -48,7 +50,8 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
     except OSError as error:
         problem = Problem(f"cannot be read ({error.strerror})", name, field="profiles", fix=fix)
         raise PlacingsError(problem) from None
-    words = [word for names in FACTS.values() for word in names]
+    wanted = FACTS | {fact: (plain(fact),) for fact in own_facts}
+    words = [word for names in wanted.values() for word in names]
     # A header is told from a title by the columns that the settings mention.
     file = File(Faults(name), Settings(ignore=[*_PLAYER, noun, *words]), report)
     tables = tables_in(unpacked(data, name), file, sheet)
@@ -60,7 +63,7 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
         player_key = keys[0] if keys else None
         found = {
             fact: key
-            for fact, names in FACTS.items()
+            for fact, names in wanted.items()
             for key in table.named(names)
             if key != player_key
         }
@@ -68,7 +71,7 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
             message = (
                 f"has no column of {'facts' if keys else 'players'}, only {listed(table.keys)}"
             )
-            fix = f"Give it a `player` column, and any of {', '.join(FACTS)}."
+            fix = f"Give it a `player` column, and any of {', '.join(wanted)}."
             raise PlacingsError(Problem(message, name, fix=fix))
         if unread := [key for key in table.keys if key not in (keys[0], *found.values())]:
             report.note(f"Not read from {name}: {listed(unread)}.")
@@ -90,5 +93,7 @@ def fact_rows(source: str, folder: Path, settings: Settings, report: Report) -> 
 
 
 def _text(cell: Any) -> Any:
-    """A spreadsheet holds the name 7 as the number 7.0."""
+    """A spreadsheet holds the name 7 as the number 7.0, and a tick as true."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
     return f"{cell:.15g}" if type(cell) in (int, float) else cell

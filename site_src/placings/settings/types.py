@@ -15,11 +15,19 @@ from placings.support import limits
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Adjustable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|stats\..+)$")]
 Splittable = Annotated[str, Meta(pattern=r"^(seat|faction|team|role|map|tags\..+)$")]
-Column = Annotated[
+ColumnName = Annotated[
     str,
     Meta(
-        pattern=r"^(games|wins|win_rate|mean_(place|score)|form|elo|cost_per_(game|win)|stats\..+)$"
+        pattern=r"^(games|wins|win_rate|mean_(place|score)|form|elo|rating|cost_per_(game|win)"
+        r"|turns|(stats|tags)\..+)$"
     ),
+]
+TAB_NAMES = ("board", "games", "compare", "strengths", "balance", "calibration", "method", "data")
+TabName = Annotated[str, Meta(pattern=f"^({'|'.join(TAB_NAMES)})$")]
+# A label, with the name of a built-in tab, a web address, or a path within the site.
+LabelledTab = Annotated[
+    dict[str, Annotated[str, Meta(pattern=r"^((https?://|mailto:)\S+|[\w.][^\s:]*)$")]],
+    Meta(min_length=1),
 ]
 Renamable = Literal["faction", "map", "role", "seat"]
 Wanted = str | list[str] | dict[Literal["not"], str | list[str]]
@@ -132,6 +140,14 @@ class HarvestSettings(Section, frozen=True):
     publish: Literal["all", "none"] | PrivatePart | list[PrivatePart] = "none"
 
 
+class ColumnSettings(Section, frozen=True):
+    """A column of the leaderboard. `format` is an example of a figure: `0.0 s`, `0%` or `$0.00`."""
+
+    name: ColumnName
+    label: Annotated[str, Meta(pattern=r"\S")] | None = None
+    format: Annotated[str, Meta(pattern=r"^\D*0(\.0{1,6})?\D*$")] | None = None
+
+
 class BoardSettings(Section, frozen=True):
     """A season or category: the games from `since` up to, not including, `until`."""
 
@@ -158,7 +174,11 @@ class Settings(Section, frozen=True):
     logo: str | None = None
     logo_dark: str | None = None
     css: str | None = None
-    columns: list[Column] | None = None
+    nav: list[TabName | LabelledTab] | None = None
+    columns: list[ColumnName | ColumnSettings] = field(
+        default_factory=lambda: ["games", "wins", "form", "cost_per_game"]
+    )
+    filters: list[Mark] = field(default_factory=lambda: ["organisation", "licence", "released"])
     profiles: str | None = None
     game_pages: Annotated[int, Meta(ge=0)] = 1000
     cards: Annotated[int, Meta(ge=1)] = 5000
@@ -220,6 +240,12 @@ class Settings(Section, frozen=True):
     elo: EloSettings = EloSettings()
 
     harvest: HarvestSettings = HarvestSettings()
+
+
+def columns_of(settings: Settings) -> dict[str, ColumnSettings]:
+    """The leaderboard's columns, by name."""
+    columns = (ColumnSettings(one) if isinstance(one, str) else one for one in settings.columns)
+    return {column.name: column for column in columns}
 
 
 def source_of(entry: str | dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from placings.errors import PlacingsError, Problem
-from placings.settings.types import MAPPING, Settings
+from placings.settings.types import MAPPING, TAB_NAMES, Settings
 from placings.settings.yaml_file import parse_yaml
 from placings.support.files import read_text
 from placings.support.wording import nearest, quoted
@@ -20,14 +20,17 @@ KeyPath = tuple[str | int, ...]
 _SETTINGS = inspect.type_info(Settings)
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _MAY_HOLD_TOKENS = ("games", "headers", "next_page", "url", "install_from", "profiles")
-_LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns")
+_LISTS_OF_WORDS = ("adjust_for", "ratings_by", "columns", "nav", "filters")
 _LEAST_ABOVE_ZERO = {"prior": 0.001, "drift": 1}
 _FIXES = {
     "scoring": "Write civ3, or weights for stats: scoring: {weights: {kills: 25}}.",
     "adjust_for": "Use seat, faction, team, role, or a number in the seats' stats, as stats.NAME.",
     "ratings_by": "Use team, role, faction, seat, map, or a tag, as tags.NAME.",
-    "columns": "Use games, wins, win_rate, mean_place, mean_score, form, elo, cost_per_game, "
-    "cost_per_win, or a number in the seats' stats, as stats.NAME.",
+    "columns": "Use games, wins, win_rate, mean_place, mean_score, form, elo, rating, "
+    "cost_per_game, cost_per_win, turns, stats.NAME or tags.NAME. To word one yourself, write "
+    "{name: stats.seconds, label: Time, format: 0.0 s}.",
+    "nav": f"List any of {', '.join(TAB_NAMES)}, and your own links: "
+    "nav: [board, games, Rules: method/rules/, Chat: https://example.org/chat].",
     "equal_weight": "Use map, or a tag, as tags.NAME.",
     "words": "Give your word for faction, map, role or seat: words: {map: scenario}.",
     "accent": 'Write a hex colour in quotes, such as "#0b6e4f".',
@@ -98,7 +101,7 @@ class _Checker:
             case str(), inspect.ListType(item_type=inner) if path[-1] in _LISTS_OF_WORDS:
                 return [self.shaped(word.strip(), inner, path) for word in value.split(",")]
             case str(), inspect.StrType(pattern=str(form)) if path[0] in _LISTS_OF_WORDS:
-                return value if re.match(form, value) else value.lower()
+                return value if re.search(form, value) else value.lower()
             case str(), inspect.ListType(item_type=inner):
                 return [self.shaped(value, inner, path)]
             case str(), inspect.LiteralType(values=words) if value.lower() in words:
@@ -124,6 +127,8 @@ class _Checker:
                 message, _, location = str(error).partition(" - at `$")
                 steps = re.findall(r"\.(\w+)|\[(\d+)\]", location)
                 path = (key, *(name or int(index) for name, index in steps))
+                if "matching regex" in message:  # the fix says in words what it would match
+                    message = "is not a value that this setting takes"
                 shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
                 self.complain(path, message + shown, _FIXES.get(key) or _choices(key))
         return converted

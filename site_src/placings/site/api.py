@@ -104,7 +104,7 @@ class SiteDocument(Struct):
     SETTINGS: ClassVar = (
         *("title", "description", "url", "noun", "simulated", "game_pages", "cards", "boards"),
         *("anchor", "prior", "scoring", "install_from", "timezone", "columns", "words"),
-        "submit_url",
+        *("submit_url", "nav", "filters"),
     )
 
     settings: dict[str, Any]

@@ -1,7 +1,8 @@
 """The files under `archive/`, from which a browser finds any game and shows its result.
 
 Shards hold runs of games, column by column. An inverted index, hashed into buckets, lists the games
-of each player, map, id and status. Games are counted from 0, in the board's order.
+of each title, map, id and status, and the sides of each player. Games are counted from 0, in the
+board's order. A side is numbered by its game times `sides_per_game`, plus its index in that game.
 `templates/archive/archive.js` reads these files.
 """
 
@@ -23,13 +24,14 @@ from placings.games.table import Column
 from placings.games.types import EXCLUSION_WORDS
 from placings.site import formats
 from placings.site.api import File
+from placings.site.facts import Facts
 from placings.support.arrays import Bools, Ints, nulled, offsets_of, spans
 from placings.support.progress import track
 
 _LINKS_PER_FILE = 64
 _SEATS_PER_SHARD = 1_000
 _ENTRIES_PER_BUCKET = 4_096
-_MAPS_OFFERED = 1_000
+_LABELS_OFFERED = 1_000
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -39,7 +41,10 @@ class Paged(NamedTuple):
 
 
 class _Facet(NamedTuple):
-    """One way to look games up, such as by player: game `game[i]` has the key `keys[key[i]]`."""
+    """One way to look games up, such as by map: game `game[i]` has the key `keys[key[i]]`.
+
+    For players, `game` has sides.
+    """
 
     keys: Sequence[str]
     key: Ints
@@ -68,7 +73,8 @@ class Archive:
         numbers[present] = np.arange(len(present))
         self._player_of_seat = numbers[games.player]
         self._days, self._scores = _local_days(board), formats.Scores(games)
-        self._side_names = side_names(board)
+        self._side_names, self._titles = side_names(board), Facts(board).titles
+        self._sides_per_game = int(board.sides.sizes.max(initial=1))
         self._is_void = board.outcomes.exclusion == EXCLUSIONS.index("void") + 1
 
     def files(self, name_of: Callable[[str], str] = str) -> Iterator[File]:
@@ -91,7 +97,9 @@ class Archive:
             "buckets": bucket_counts,
             "names": self._names,
             "slugs": list(map(name_slug, self._names)),
-            "maps": facets["map"].keys[:_MAPS_OFFERED],
+            "sides_per_game": self._sides_per_game,
+            "maps": facets["map"].keys[:_LABELS_OFFERED],
+            "titles": facets["title"].keys[:_LABELS_OFFERED],
         }
         renamed = [(name, name_of(name)) for name in self._names if name_of(name) != name]
         if renamed:
@@ -115,8 +123,8 @@ class Archive:
     def _facets(self) -> dict[str, _Facet]:
         games = self._board.games
         every_game = np.arange(len(games))
-        map_codes, maps = coded_labels(games.column("map"))
-        has_map = map_codes > 0
+        game = games.game_of_seat
+        side_in_game = self._board.outcomes.side - self._board.sides.offsets[game]
         statuses = {
             "unrated": self._board.outcomes.exclusion > 0,
             "void": self._is_void,
@@ -124,8 +132,11 @@ class Archive:
         }
         status, game_with_status = np.nonzero(np.array(list(statuses.values())))
         return {
-            "player": _Facet(self._names, self._player_of_seat, games.game_of_seat),
-            "map": _Facet(maps, map_codes[has_map] - 1, every_game[has_map]),
+            "player": _Facet(
+                self._names, self._player_of_seat, game * self._sides_per_game + side_in_game
+            ),
+            "map": _labelled(games.column("map")),
+            "title": _labelled(self._titles),
             "id": _Facet(games.column("id").tolist(), every_game, every_game),
             "status": _Facet(list(statuses), status, game_with_status),
         }
@@ -140,6 +151,7 @@ class Archive:
             "id": ids,
             "id_is_given": [int(formats.is_given_id(game_id)) for game_id in ids],
             "id_is_readable": [int(formats.is_readable_id(game_id)) for game_id in ids],
+            "title": self._titles[run].tolist(),
             "day": [day_in_words[day] for day in days],
             "seats": games.sizes[run].tolist(),
             "excluded": [reason and EXCLUSION_WORDS[reason].label for reason in reasons],
@@ -171,12 +183,18 @@ class Archive:
             "place": outcomes.place[seats].tolist(),
             "score": written(games.column("score")[seats]),
             "forfeited": outcomes.forfeited[seats].astype(int).tolist(),
+            "dnf": board.unfinished[seats].astype(int).tolist(),
             "won": (outcomes.winner[seats] & ~self._is_void[game]).astype(int).tolist(),
             "joins_side": joins_side.astype(int).tolist(),
             "side_name": self._side_names[side].tolist(),
             "side_score": written(board.sides.column("score")[side]) if joins_side.any() else [],
         }
         return _without_empty(columns)
+
+
+def _labelled(by_game: Column) -> _Facet:
+    codes, labels = coded_labels(by_game)
+    return _Facet(labels, codes[codes > 0] - 1, np.flatnonzero(codes))
 
 
 def _buckets(facet: _Facet) -> Iterator[dict[str, list[Any]]]:

@@ -1,6 +1,6 @@
 """Players' profiles and pictures: the avatar in a profile, or an emblem drawn from the name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
@@ -12,7 +12,7 @@ from markupsafe import Markup
 from placings.arena import Arena
 from placings.board.board import Board
 from placings.games.names import name_key
-from placings.profiles import FOLDER, Profile, add_facts, read_profiles
+from placings.profiles import FOLDER, Profile, add_facts, fact_field, read_profiles
 from placings.site.safe_markdown import dropped_links, web_link
 from placings.support.files import is_inside
 from placings.support.report import Report
@@ -67,6 +67,7 @@ def read_people(
     names, settings = board.games.names, arena.settings
     people = People(read_profiles(arena.data, names, settings, report) if arena.owns_folder else {})
     add_facts(people.profiles, arena.folder, names, settings, report)
+    _note_unknown_filters(settings.filters, people.profiles.values(), report)
     for name, profile in people.profiles.items():
         _note_dropped_links(name, profile, report)
         if not profile.avatar:
@@ -79,6 +80,15 @@ def read_people(
                 f"JPEG, GIF, WebP or AVIF file of up to 1 MB inside {FOLDER}/."
             )
     return people
+
+
+def _note_unknown_filters(filters: list[str], profiles: Iterable[Profile], report: Report) -> None:
+    given = {fact for profile in profiles for fact in profile.facts}
+    if unknown := [fact for fact in filters if not fact_field(fact) and fact not in given]:
+        report.note(
+            f"filters: no profile gives {listed(unknown)}. Add it to the table that `profiles` "
+            f"names, or to the front matter of the files in {FOLDER}/."
+        )
 
 
 def _note_dropped_links(name: str, profile: Profile, report: Report) -> None:

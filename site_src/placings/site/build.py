@@ -1,8 +1,10 @@
 """Every file of a site, one at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from posixpath import normpath
 from urllib.parse import urlsplit
 
 import msgspec
@@ -12,9 +14,11 @@ from placings.board.board import Board
 from placings.games.names import alias_targets, name_key
 from placings.games.transcripts import STORED_FILES
 from placings.replays.in_arena import ArenaReplays
+from placings.settings.types import TAB_NAMES
 from placings.site.api import File, SiteDocument, board_entry, figure_files, schema_files
 from placings.site.avatars import read_people
 from placings.site.feeds import feed, sitemap
+from placings.site.navigation import listed_tabs
 from placings.site.pages.analysis import analysis_pages
 from placings.site.pages.context import Pages
 from placings.site.pages.games import game_files
@@ -24,7 +28,7 @@ from placings.site.pages.players import player_files, preview_files
 from placings.site.pictures.drawings import Drawings
 from placings.site.theme import Theme
 from placings.support.report import Report
-from placings.support.wording import counted, in_words
+from placings.support.wording import counted, in_words, quoted
 
 
 def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
@@ -40,6 +44,7 @@ def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterato
         paths.add(path)
         yield path, content
     theme.links.report_broken(paths)
+    _warn_of_broken_tabs(arena, paths, report)
 
 
 def page_files(pages: Pages) -> Iterator[File]:
@@ -94,6 +99,18 @@ def _site_document(arena: Arena, main: Board, theme: Theme, replays: list[str]) 
         set_aside=theme.set_aside,
         most_cards=settings.cards if _some_lack_a_card(main) else None,
     )
+
+
+def _warn_of_broken_tabs(arena: Arena, paths: set[str], report: Report) -> None:
+    for tab in listed_tabs(arena.settings, {}):
+        path = normpath(re.split("[?#]", tab.address)[0])
+        is_elsewhere = tab.leaves_site or path.startswith("..")
+        is_built_in = path in (".", *TAB_NAMES)  # it is hidden where a board lacks the page
+        if not (is_elsewhere or is_built_in or paths & {path, f"{path}/index.html"}):
+            report.warn(
+                f"nav: {quoted(tab.address)} is not in the site. A page from content/rules.md "
+                "is at method/rules/, and an outside address starts with https://."
+            )
 
 
 def _some_lack_a_card(board: Board) -> bool:

@@ -10,6 +10,8 @@ import numpy as np
 from placings.board.board import Board
 from placings.board.schema import Standing, Version
 from placings.games.names import name_key
+from placings.games.table import Column
+from placings.settings.types import ColumnSettings, columns_of
 from placings.support.arrays import Ints
 
 # For `Facts.order_in_doubt`.
@@ -79,9 +81,17 @@ class Facts:
 
     @cached_property
     def shows_elo(self) -> bool:
-        """Whether pages show Elo: not if `columns` leaves it out, or if it would say nothing."""
-        columns = self.board.settings.columns
-        return (self.by_elo or columns is None or "elo" in columns) and not self.self_play
+        """Whether pages show Elo: if it ranks the board or is a column, and says something."""
+        return (self.by_elo or "elo" in self.columns) and not self.self_play
+
+    @cached_property
+    def shows_rating(self) -> bool:
+        """The same for the refit rating."""
+        return not self.by_elo or "rating" in self.columns
+
+    @cached_property
+    def columns(self) -> dict[str, ColumnSettings]:
+        return columns_of(self.board.settings)
 
     @cached_property
     def anchor_rating(self) -> float | None:
@@ -168,6 +178,20 @@ class Facts:
     def is_dated(self) -> bool:
         """Whether every game has a date. If not, the last ones need not be the latest."""
         return not np.isnat(self.board.games.column("finished_at")).any()
+
+    @cached_property
+    def titles(self) -> Column:
+        """By game, what was played, such as Catan: the tag `game`. None if it has no such tag."""
+        tags = self.board.games.column("tags")
+        titles = np.full(len(tags), None)
+        for game in np.flatnonzero(tags.astype(bool)).tolist():
+            if "game" in tags[game]:
+                titles[game] = str(tags[game]["game"])
+        return titles
+
+    @cached_property
+    def has_titles(self) -> bool:
+        return bool(self.titles.astype(bool).any())
 
     @cached_property
     def fields(self) -> set[str]:

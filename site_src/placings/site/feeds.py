@@ -57,7 +57,8 @@ def _with_display_names(game: Listed) -> Listed:
     sides = [
         replace(side, players=list(map(named, side.players, side.seats))) for side in game.sides
     ]
-    return replace(game, order=order, sides=sides)
+    title = f"{game.title}, {game.played}" if game.played else game.title
+    return replace(game, order=order, sides=sides, title=title)
 
 
 def _headline(game: Listed) -> str:
@@ -75,10 +76,12 @@ def _headline(game: Listed) -> str:
 def _summary(game: Listed) -> str:
     if game.sides:
         return sides_in_words(game.sides, game.side_count, game.draw, game.score, game.name_of)
-    entries = [
-        f"{finish.place}. {finish.player}" if finish.place else finish.player
-        for finish in game.order
-    ]
+    entries = []
+    for finish in game.order:
+        if finish.seat in game.unfinished:
+            entries.append(f"{finish.player} (DNF)")
+        else:
+            entries.append(f"{finish.place}. {finish.player}" if finish.place else finish.player)
     if game.seats > len(entries):
         entries.append(f"{game.seats - len(entries)} more")
     return in_words(entries)

@@ -81,6 +81,17 @@ def percent(share: float | None, digits: int = 0) -> str:
     return f"{value:.{digits}f}%"
 
 
+def like_example(value: float | None, example: str) -> str:
+    """A number in the form of an example with zeros, such as `0.0 s`, `0%` or `$0.00`."""
+    if value is None:
+        return MISSING
+    before, zeros, after = re.split(r"(0(?:\.0+)?)", example, maxsplit=1)
+    scaled = 100 * value if "%" in example else value
+    digits = f"{scaled:z,.{len(zeros.partition('.')[2])}f}"
+    sign = "−" if digits.startswith("-") else ""
+    return f"{sign}{before}{digits.removeprefix('-')}{after}"
+
+
 def money(dollars: float | None) -> str:
     """Cents, or two significant digits of a small sum, so that cheap never reads as free."""
     if dollars is None:
@@ -152,6 +163,12 @@ class Terms:
         key = attribute.partition(".")[2].replace("_", " ")
         return key or self._words.get(attribute, attribute)
 
+    def value(self, attribute: str, value: str) -> str:
+        """One of an attribute's values. A bare number says nothing, so `1` is "Seat 1"."""
+        if attribute == "size":
+            return f"Side of {value}"
+        return f"{capital(self.one(attribute))} {value}" if value.isdecimal() else value
+
     def several(self, attributes: Iterable[str], last: str = "and") -> str:
         """`seat`, `seat or side`, `side, size or role`."""
         names = list(attributes)
@@ -190,6 +207,10 @@ def day(time: datetime | str | None, zone: str | None = None) -> str:
         return MISSING
     time = local(time, zone)
     return f"{time.day} {MONTHS[time.month - 1]} {time.year}"
+
+
+def month(start: date) -> str:
+    return f"{MONTHS[start.month - 1]} {start.year}"
 
 
 def period(ends: tuple[datetime | str, datetime | str], zone: str | None = None) -> str:

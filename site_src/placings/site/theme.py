@@ -70,6 +70,7 @@ class Theme:
             percent=formats.percent,
             money=formats.money,
             day=partial(formats.day, zone=settings.timezone),
+            month=formats.month,
             period=partial(formats.period, zone=settings.timezone),
             moment=partial(formats.moment, zone=settings.timezone),
             ordinal=formats.finishing_place,

@@ -15,6 +15,7 @@ from placings.site.formats import MONTHS, local, number
 LETTER_WIDTH = 6.6  # pixels, in a chart's type
 _MOST_DATE_TICKS = 6  # as many as a phone has room for
 _NEAR = 12  # pixels; a label that is further above or below its point gets a line to it
+_CLEAR_MARGIN = 4  # pixels, by which a label with no line is nearer its own point than any other
 
 _DateTicks = list[tuple[datetime, str]]
 _Box = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
@@ -124,8 +125,9 @@ def text(x: float, y: float, words: str, kind: str, dx: int = 0, dy: int = 4) ->
     return f'<text class="{kind}" x="{x}%" y="{y}%" dx="{dx}" dy="{dy}">{escape(words)}</text>'
 
 
-def line(x1: float, y1: float, x2: float, y2: float, kind: str) -> str:
-    return f'<line class="{kind}" x1="{x1}%" y1="{y1}%" x2="{x2}%" y2="{y2}%"/>'
+def line(x1: float, y1: float, x2: float, y2: float, kind: str, tip: str = "") -> str:
+    tag = f'<line class="{kind}" x1="{x1}%" y1="{y1}%" x2="{x2}%" y2="{y2}%"'
+    return f"{tag}><title>{escape(tip)}</title></line>" if tip else f"{tag}/>"
 
 
 def dot(x: float, y: float, kind: str, tip: str = "", radius: int = 4) -> str:
@@ -169,9 +171,8 @@ class Labels:
 
     def __init__(self, spots: Iterable[Spot], width: int, height: int) -> None:
         self._width, self._height = width, height
-        self._taken: list[_Box] = [
-            (x - 5, y - 5, x + 5, y + 5) for x, y in map(self._pixels, spots)
-        ]
+        self._points = list(map(self._pixels, spots))
+        self._taken: list[_Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in self._points]
 
     def place(self, spot: Spot, words: str, kind: str = "", reach: int = _NEAR) -> str | None:
         """A label as near to the spot as there is room; None if there is none within `reach`."""
@@ -187,10 +188,22 @@ class Labels:
             right = left + length
             box = (left, y + dy - 7, right, y + dy + 7)
             fits = left >= 0 and right <= self._width + 12 and -3 <= y + dy <= self._height - 7
-            if fits and not any(_overlap(box, other) for other in self._taken):
+            if not fits or any(_overlap(box, other) for other in self._taken):
+                continue
+            if abs(dy) > _NEAR or self._is_nearest((x, y), box):
                 self._taken.append(box)
                 return _label(spot, words, kind, dx, dy)
         return None
+
+    def _is_nearest(self, point: tuple[float, float], box: _Box) -> bool:
+        """Whether a reader would take a label there for this point's, with no line to say so."""
+        left, top, right, bottom = box
+
+        def distance(x: float, y: float) -> float:
+            return math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
+
+        near = distance(*point) + _CLEAR_MARGIN
+        return all(distance(*other) > near for other in self._points if other != point)
 
     def _pixels(self, spot: Spot) -> tuple[float, float]:
         return spot.across * self._width / 100, spot.down * self._height / 100

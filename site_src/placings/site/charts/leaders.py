@@ -37,7 +37,7 @@ def leaders_chart(
     colour = {career.player: f"series-{n}" for n, career in enumerate(leaders.shown, 1)}
     reigns = list(_reigns(leaders.ahead))
     marks = [
-        line(left, 100, right, 100, f"reign {colour.get(player, 'quiet')}")
+        line(left, 100, right, 100, f"reign {colour.get(player, 'quiet')}", name_of(player, 60))
         for player, left, right in reigns
     ]
     line_ends = []

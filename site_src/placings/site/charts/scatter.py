@@ -116,7 +116,7 @@ def _named(
 ) -> tuple[list[str], Markup]:
     """The spots' labels, and a key. A spot with no room for its name gets a letter in the key."""
     names = {
-        spot: labels.place(spot, name_of(spot.player, letters), reach=40 if spot.is_strong else 12)
+        spot: labels.place(spot, name_of(spot.player, letters), reach=40 if spot.is_strong else 26)
         for spot in spots[:_MOST_NAMED]
     }
     placed, key = list(filter(None, names.values())), []

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from placings.board.board import Board
 from placings.board.cards import Cards
-from placings.board.games import lineups, versions_met
+from placings.board.games import lineups, unfinished_seats, versions_met
 from placings.board.schema import Lineup, Standing
 from placings.games.types import EXCLUSION_WORDS
 from placings.replays.in_arena import Replays
@@ -21,6 +21,7 @@ from placings.site.avatars import People
 from placings.site.facts import Facts
 from placings.site.formats import Scores, Terms, capital, is_readable_id
 from placings.site.names import IN_A_TABLE, DisplayNames, breakable, title_attribute
+from placings.site.navigation import tabs
 from placings.site.theme import Theme
 from placings.support.arrays import Ints
 from placings.support.wording import plural
@@ -33,7 +34,9 @@ REASONS = {reason: words.label for reason, words in EXCLUSION_WORDS.items()}
 class Listed(Lineup, frozen=True):
     """A game in a list, with all that is needed to write it. If it is void, nobody `won` it."""
 
-    title: str
+    title: str  # its id, or else its number
+    played: str | None  # the name of the game, such as Catan
+    unfinished: set[int]  # the seats to mark DNF
     replay: bool
     versions: dict[int, str | None]  # by seat, where two versions of one player meet
     score: Callable[[float | None], str]
@@ -55,6 +58,7 @@ class Pages:
         self.scores, self.terms = Scores(board.games), Terms(settings.words)
         self.name_of = DisplayNames(board.standing_of, people.profiles)
         self.paged = paged_games(board, settings.game_pages, replays.has)
+        self.tabs = tabs(board, self.facts, theme.navigation)
         self.path = board_path(board.name)
         self.addresses: list[str] = []  # of the pages rendered so far, from the site's root
         self.title = " · ".join(filter(None, [board.name, settings.title]))
@@ -78,6 +82,8 @@ class Pages:
             "by_elo": self.facts.by_elo,
             "term": self.terms.one,
             "terms": self.terms.several,
+            "value_name": self.terms.value,
+            "tabs": self.tabs,
             "capital": capital,
             "reasons": REASONS,
             "explanations": {
@@ -143,6 +149,8 @@ class Pages:
                 Listed(
                     **fields,
                     title=game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}",
+                    played=self.facts.titles[game.index],
+                    unfinished=unfinished_seats(self.board, game.index),
                     replay=bool(self.paged.replayed[game.index]),
                     versions=versions_met(self.board, game.index),
                     score=self.scores.writer(game.index),

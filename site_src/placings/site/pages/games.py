@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from markupsafe import Markup
 
-from placings.board.games import game_views, player_ratings
+from placings.board.games import game_views, player_ratings, unfinished_seats
 from placings.board.schema import GameView, Side
 from placings.games.types import Game
 from placings.games.usage import token_total
@@ -95,6 +95,8 @@ def _result_variables(pages: Pages, game: GameView, index: int) -> dict[str, Any
     return {
         "by_side": by_side,
         "is_draw": is_draw,
+        "played": pages.facts.titles[index],
+        "unfinished": unfinished_seats(pages.board, index),
         "subject": subject,
         "verb": lambda side, stem: Subject.of(side, sides, pages.name_of).verb(stem),
         "in_words": sides_in_words(sides[:SEATS_LISTED], len(sides), is_draw, score, pages.name_of),

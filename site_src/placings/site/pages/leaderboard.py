@@ -17,6 +17,7 @@ from placings.site.charts.ranges import RangeAxis
 from placings.site.charts.scatter import Mark, frontier, release_chart, value_chart
 from placings.site.names import DisplayNames
 from placings.site.pages.context import Pages
+from placings.site.pages.filters import Filters
 from placings.site.pages.paging import (
     INDEX_FILE,
     IndexEntry,
@@ -24,7 +25,7 @@ from placings.site.pages.paging import (
     needs_index,
     player_table_pages,
 )
-from placings.site.pages.standings import Columns, Filters
+from placings.site.pages.standings import Columns
 
 _PLAYERS_CHARTED = 20
 _LATEST_GAMES = 6

@@ -1,19 +1,18 @@
 """The method pages: Markdown from `content/`, run through Jinja and then converted."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html import unescape
 from itertools import pairwise
 from pathlib import Path
-from secrets import token_bytes
+from secrets import token_hex
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
+import pyromark
 from jinja2 import pass_context
 from jinja2.runtime import Context
-from markdown import Markdown
-from markdown.extensions.fenced_code import FencedCodeExtension
-from markdown.extensions.tables import TableExtension
-from markdown.extensions.toc import TocExtension
 from markupsafe import Markup, escape
 
 from placings.errors import PlacingsError, Problem
@@ -25,9 +24,10 @@ _READING_ORDER = (
     *("index", "sides", "refits", "change", "results", "ranges", "effects", "strengths"),
     *("elo", "costs", "harvest", "limitations", "verify"),
 )
-# Private-use characters, drawn at random so that no name can pass for a slot.
-_MARK = "".join(chr(0xE100 + byte) for byte in token_bytes(8))
-_SLOT = re.compile(f"{_MARK}(\\d+)\ue001")
+# Drawn at random, so that no name can pass for a slot.
+_MARK = f"z{token_hex(8)}z"
+_SLOT = re.compile(rf"{_MARK}(\d+)z")
+_HEADING = re.compile(r"<(h[1-6])>(.*?)</\1>", re.DOTALL)
 _TITLE = re.compile(r"<h1[^>]*>(.*?)</h1>", re.DOTALL)
 
 
@@ -40,7 +40,7 @@ class Article(NamedTuple):
 def method_pages(pages: Pages) -> Iterator[File]:
     """Each page, with links to the others. One with a tab of its own is not among those."""
     articles = list(_articles(pages))
-    with_tab = pages.theme.navigation.keys() - {"method/"}
+    with_tab = {tab.address for tab in pages.tabs} - {"method/"}
     in_sequence = [article for article in articles if article.address not in with_tab]
     next_of = dict(pairwise(in_sequence))
     for article in articles:
@@ -56,14 +56,13 @@ def method_pages(pages: Pages) -> Iterator[File]:
 def _articles(pages: Pages) -> Iterator[Article]:
     """The pages as HTML. One that comes out empty is about an unused feature, and is left out."""
     theme = pages.theme
-    tables = TableExtension(use_align_attribute=True)
-    converter = Markdown(extensions=[tables, FencedCodeExtension(), TocExtension()])
     for address, file in _files(theme).items():
         stem, name, values = file.stem, f"content/{file.name}", _HeldValues()
         environment = theme.environment.overlay(finalize=values.hold_back)
         with theme.located_errors(name):
             source = environment.get_template(name).render(pages.context(address.count("/")))
-            html = values.put_back(converter.reset().convert(source))
+            html = pyromark.html(source, options=pyromark.Options.ENABLE_TABLES)
+            html = _with_heading_ids(values.put_back(html))
             html.encode()  # half of a character fails here, where its page is known
         if theme.is_from_arena(file):
             # Other boards may lack a page that the main one has.
@@ -72,8 +71,28 @@ def _articles(pages: Pages) -> Iterator[Article]:
             heading = _TITLE.search(html)
             if not heading:
                 html = f"<h1>{escape(stem)}</h1>{html}"
-            title = unescape(re.sub("<[^>]*>", "", heading[1])) if heading else stem
+            title = _text_of(heading[1]) if heading else stem
             yield Article(address, title, Markup(html))
+
+
+def _with_heading_ids(html: str) -> str:
+    """Give each heading an id to link to: `The scale` gets `the-scale`, and a repeat adds `_1`."""
+    uses = Counter[str]()
+
+    def with_id(heading: re.Match[str]) -> str:
+        tag, inside = heading.groups()
+        words = normalize("NFKD", _text_of(inside)).encode("ascii", "ignore").decode().lower()
+        name = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", words).strip())
+        repeats = uses[name] + (not name)
+        uses[name] += 1
+        suffix = f"_{repeats}" if repeats else ""
+        return f'<{tag} id="{name}{suffix}">{inside}</{tag}>'
+
+    return _HEADING.sub(with_id, html)
+
+
+def _text_of(html: str) -> str:
+    return unescape(re.sub("<[^>]*>", "", html))
 
 
 def _files(theme: Theme) -> dict[str, Path]:
@@ -103,7 +122,7 @@ class _HeldValues:
     def hold_back(self, context: Context, value: Any) -> str:
         # What a macro or a `set` block gives has slots of its own.
         self._values.append(self.put_back(str(escape(value))))
-        return f"{_MARK}{len(self._values) - 1}\ue001"
+        return f"{_MARK}{len(self._values) - 1}z"
 
     def put_back(self, html: str) -> str:
         return _SLOT.sub(lambda slot: self._values[int(slot[1])], html)

@@ -1,5 +1,6 @@
 """Each player's card, with its JSON, badge and preview picture."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from math import ceil
@@ -65,7 +66,7 @@ def player_files(pages: Pages) -> Iterator[File]:
             elo_history=_elo_chart(pages, card),
             stats=_stats(pages, name),
             form=form(card.recent[:FORM_GAMES], facts.duels),
-            spread=_games_by_place(card, facts),
+            spread=_games_by_place(card, facts, pages.cards.dnf_places(name)),
             opponents=_opponents(card, position),
             partners=_partners(card, position),
             strengths=card_strengths(standing),
@@ -112,6 +113,8 @@ def _place_in(pages: Pages, name: str, game_id: str) -> str:
     if game.draw:
         return "Drew"
     places = places_held(pages.board, game.index, name)
+    if not places:
+        return "DNF"
     if not pages.facts.duels:
         return ordinal(places[0])
     if len(places) > 1:
@@ -152,7 +155,7 @@ def _elo_chart(pages: Pages, card: Card) -> Markup | None:
 
 def _stats(pages: Pages, name: str) -> list[tuple[str, Stat]]:
     """The player's stats. Those that the board has a column for come first."""
-    columns, stats = pages.board.settings.columns or (), pages.cards.stats[name]
+    columns, stats = pages.facts.columns, pages.cards.stats[name]
     return sorted(stats.items(), key=lambda item: STATS + item[0] not in columns)
 
 
@@ -167,15 +170,17 @@ def _partners(card: Card, position: dict[str, int]) -> list[Partner]:
     return sorted(card.partners[:_OPPONENTS_SHOWN], key=lambda row: position[row.partner])
 
 
-def _games_by_place(card: Card, facts: Facts) -> list[tuple[str, int]]:
+def _games_by_place(card: Card, facts: Facts, dnf_places: Counter[int]) -> list[tuple[str, int]]:
     """Each place with its count of games. In a large field, places are grouped."""
+    places = Counter(card.places) - dnf_places
     drawn = [("Drawn", card.draws)] if card.draws else []
+    unfinished = [("DNF", dnf_places.total())] if dnf_places else []
     if facts.duels:
-        return [("Won", card.places.get(1, 0)), *drawn, ("Lost", card.places.get(2, 0))]
+        return [("Won", places[1]), *drawn, ("Lost", places[2]), *unfinished]
     places_per_row = ceil(facts.most_sides / _PLACE_ROWS)
     rows = []
     for first in range(1, facts.most_sides + 1, places_per_row):
         last = min(first + places_per_row - 1, facts.most_sides)
         label = ordinal(first) if first == last else f"{ordinal(first)}–{ordinal(last)}"
-        rows.append((label, sum(card.places.get(place, 0) for place in range(first, last + 1))))
-    return rows + drawn
+        rows.append((label, sum(places[place] for place in range(first, last + 1))))
+    return rows + drawn + unfinished

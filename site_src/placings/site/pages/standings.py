@@ -1,27 +1,24 @@
-"""The leaderboard's table: its columns after the rating, and the menus that filter its rows."""
+"""The leaderboard's columns after the rating."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from html import escape, unescape
+from itertools import zip_longest
+from typing import Any
 
 from markupsafe import Markup
 
 from placings.board.covariates import STATS
 from placings.board.schema import Result, Standing
-from placings.games.names import name_key
-from placings.profiles import Profile
+from placings.board.stats import game_means
+from placings.settings.types import ColumnSettings
 from placings.site import formats
-from placings.site.names import IN_A_TABLE, breakable, shorten, title_attribute
 from placings.site.pages.context import Pages
 
 FORM_GAMES = 5
-_DEFAULT_COLUMNS = ("games", "wins", "form", "elo", "cost_per_game")
 _ROOM_FOR_COLUMNS = 28  # rem, in the widest layout
 _LETTER_WIDTH = 0.58  # rem
-# Each menu's key, with its name in words.
-_MENUS = {"organisation": "organisation", "licence": "licence", "released": "release year"}
-_MOST_CHOICES = 100
 
 
 @dataclass(frozen=True)
@@ -29,8 +26,9 @@ class Column:
     key: str  # as in `?sort=`
     heading: str
     texts: Sequence[str]  # safe as HTML, for each of the board's players
-    values: Sequence[float | None] = ()  # to sort by, where the texts are rounded
+    values: Sequence[float | None]  # to sort by
     highest_first: bool = True
+    margins: Sequence[float | None] = ()
 
     @cached_property
     def width(self) -> float:
@@ -39,24 +37,22 @@ class Column:
             return 7.75
         words = self.heading.split() if len(self.heading) > 8 else [self.heading]
         longest_word = min(max(map(len, words), default=0), 14)
-        longest_text = max(
-            len(text.replace("<small>", "").replace("</small>", "")) for text in self.texts
-        )
+        lines = (line for text in self.texts for line in text.split(" <small>"))
+        longest_text = max(len(unescape(line.removesuffix("</small>"))) for line in lines)
         return round(max(4, 1.4 + 0.45 * longest_word, 1 + _LETTER_WIDTH * longest_text), 1)
 
 
 class Columns:
-    """The standings' columns: those of `columns`, or the default ones, that say something here."""
+    """The standings' columns: those of `columns` that say something here."""
 
     def __init__(self, pages: Pages) -> None:
-        names = pages.board.settings.columns
-        if names is None:
-            names = list(_DEFAULT_COLUMNS)
-        columns = [_column(name, pages) for name in dict.fromkeys(names) if pages.board.players]
+        wanted = pages.facts.columns.values() if pages.board.players else ()
+        columns = [_worded(column, pages) for column in wanted]
         self.shown = [column for column in columns if column]
         self.tier = _tiers([column.key for column in self.shown])
         self.width = round(sum(column.width for column in self.shown), 1)
         self.has_stats = any(column.key.startswith(STATS) for column in self.shown)
+        self.has_game_means = any(key.startswith(("turns", "tags.")) for key in self.tier)
         self.crowded = self.width > _ROOM_FOR_COLUMNS
         self.cells = {
             standing.player: Markup("".join(self._cell(column, row) for column in self.shown))
@@ -67,7 +63,7 @@ class Columns:
         return f"{'form' if column.key == 'form' else 'n'} {self.tier[column.key]}"
 
     def _cell(self, column: Column, row: int) -> str:
-        value = column.values[row] if column.values else None
+        value = column.values[row]
         exact = "" if value is None else f' data-v="{value:.8g}"'
         return f'<td class="{self.classes(column)}"{exact}>{column.texts[row]}</td>'
 
@@ -78,11 +74,14 @@ def form(newest_first: Sequence[Result], duels: bool) -> Markup:
     for result in reversed(newest_first):
         if result.draw:
             mark = "D"
+        elif result.dnf:
+            mark = "DNF"
         elif duels:
             mark = "W" if result.won else "L"
         else:
             mark = str(result.place)
-        marks.append(f"<b>{mark}</b>" if result.won else f"<i>{mark}</i>")
+        kind = ' class="dnf"' if mark == "DNF" else ""
+        marks.append(f"<b>{mark}</b>" if result.won else f"<i{kind}>{mark}</i>")
     return Markup("".join(marks))
 
 
@@ -98,18 +97,32 @@ def _tiers(keys: list[str]) -> dict[str, str]:
     return tiers
 
 
+def _worded(wanted: ColumnSettings, pages: Pages) -> Column | None:
+    """The column, with any label and format that the settings give it."""
+    column = _column(wanted.name, pages)
+    if column and wanted.label:
+        column = replace(column, heading=wanted.label)
+    if column and wanted.format and column.key != "form":
+        write = partial(formats.like_example, example=wanted.format)
+        column = replace(column, texts=_texts(column.values, column.margins, write))
+    return column
+
+
 def _column(name: str, pages: Pages) -> Column | None:
     """The column of that name, or None if it would say nothing on this board."""
     players, facts = pages.board.players, pages.facts
+
+    def numbers(heading: str, values: list[Any], write: Callable[[Any], str]) -> Column:
+        return Column(name, heading, list(map(write, values)), values)
+
     if name == "games":
-        return Column(name, "Games", [formats.number(row.games) for row in players])
-    if name.startswith(STATS):
-        stats = [pages.cards.stats[row.player].get(name.removeprefix(STATS)) for row in players]
-        means = [stat.mean if stat else None for stat in stats]
-        heading = formats.capital(pages.terms.one(name))
-        return Column(name, heading, formats.column(means), means) if any(stats) else None
+        return numbers("Games", [row.games for row in players], formats.number)
+    if name == "turns" or name.startswith((STATS, "tags.")):
+        return _means(name, pages)
     if name == "mean_score":
         return _mean_scores(players)
+    if name == "rating":
+        return _refit_ratings(players) if facts.by_elo else None
     if name.startswith("cost"):
         if not facts.has_costs:
             return None
@@ -119,10 +132,9 @@ def _column(name: str, pages: Pages) -> Column | None:
     if facts.self_play:
         return None
     if name == "wins":
-        return Column(name, "Wins", [formats.number(row.wins) for row in players])
+        return numbers("Wins", [row.wins for row in players], formats.number)
     if name == "win_rate":
-        shares = [row.wins / row.games for row in players]
-        return Column(name, "Win rate", list(map(formats.percent, shares)), shares)
+        return numbers("Win rate", [row.wins / row.games for row in players], formats.percent)
     if name == "mean_place":
         places = [row.mean_place for row in players]
         texts = [formats.points(place, 2) for place in places]
@@ -133,8 +145,20 @@ def _column(name: str, pages: Pages) -> Column | None:
         recent = [pages.cards.recent(row.player, FORM_GAMES) for row in players]
         marks = [form(results, facts.duels) for results in recent]
         return Column(name, "Form", marks, list(map(_wins, recent)))
-    elo = [row.elo for row in players]
-    return None if facts.by_elo else Column(name, "Elo", list(map(formats.points, elo)), elo)
+    return None if facts.by_elo else numbers("Elo", [row.elo for row in players], formats.points)
+
+
+def _means(name: str, pages: Pages) -> Column | None:
+    """Each player's mean of a stat, or of a number that its games have."""
+    if name.startswith(STATS):
+        key, stats = name.removeprefix(STATS), pages.cards.stats
+        by_player = {player: found[key].mean for player, found in stats.items() if key in found}
+    else:
+        by_player = game_means(pages.board, name)
+    if not by_player:
+        return None
+    means = [by_player.get(row.player) for row in pages.board.players]
+    return Column(name, formats.capital(pages.terms.one(name)), formats.column(means), means)
 
 
 def _mean_scores(players: Sequence[Standing]) -> Column | None:
@@ -145,82 +169,32 @@ def _mean_scores(players: Sequence[Standing]) -> Column | None:
         None if row.mean_score_high is None else row.mean_score_high - (row.mean_score or 0)
         for row in players
     ]
-    texts = formats.column([*means, *margins])
-    cells = [
-        mean if margin is None else f"{mean} <small>± {shown}</small>"
-        for mean, shown, margin in zip(texts, texts[len(means) :], margins, strict=False)
-    ]
-    return Column("mean_score", "Mean score", cells, means)
+    lined_up = dict(zip([*means, *margins], formats.column([*means, *margins]), strict=True))
+    texts = _texts(means, margins, lined_up.__getitem__)
+    return Column("mean_score", "Mean score", texts, means, margins=margins)
+
+
+def _refit_ratings(players: Sequence[Standing]) -> Column:
+    texts = []
+    for row in players:
+        rating, low, high = map(formats.points, (row.rating, row.low, row.high))
+        texts.append(f"{rating} <small>{'fixed' if low == high else f'{low} to {high}'}</small>")
+    return Column("rating", "Refit rating", texts, [row.rating for row in players])
+
+
+def _texts(
+    values: Sequence[float | None],
+    margins: Sequence[float | None],
+    write: Callable[[float | None], str],
+) -> list[str]:
+    """The cells' HTML: each value, above its margin if it has one."""
+    texts = []
+    for value, margin in zip_longest(values, margins):
+        below = "" if margin is None else f" <small>± {escape(write(margin))}</small>"
+        texts.append(escape(write(value)) + below)
+    return texts
 
 
 def _wins(results: Sequence[Result]) -> float | None:
     """A draw counts as half."""
     return sum(result.won + result.draw / 2 for result in results) if results else None
-
-
-class Filters:
-    """The facts from profiles that the rows show, and the menus that pick rows by them."""
-
-    def __init__(self, pages: Pages) -> None:
-        self._facts: dict[str, dict[str, str]] = {}
-        self._bylines: dict[str, str] = {}
-        for player in pages.board.standing_of:
-            profile = pages.people.profiles.get(player) or Profile()
-            self._facts[player] = _menu_facts(profile)
-            words = filter(None, [pages.models.get(player), profile.organisation])
-            self._bylines[player] = " · ".join(words)
-        self._short_bylines = shorten(self._bylines.values(), 2 * IN_A_TABLE)
-        self._options = {menu: self._options_of(menu) for menu in _MENUS}
-        self.menus = Markup().join(self._menu(menu) for menu in _MENUS if self._options[menu])
-
-    def byline(self, player: str) -> str:
-        """A player's model and organisation."""
-        return self._bylines[player]
-
-    def byline_html(self, player: str) -> Markup:
-        """The byline as it goes under the player's name."""
-        whole = self._bylines[player]
-        if not whole:
-            return Markup()
-        shown = self._short_bylines[whole]
-        return Markup('<small class="model"{}>{}</small>').format(
-            title_attribute(shown, whole), breakable(shown)
-        )
-
-    def choices(self, player: str) -> dict[str, str]:
-        """By menu, the value that picks this player."""
-        keys = {menu: name_key(value) for menu, value in self._facts[player].items()}
-        return {menu: key for menu, key in keys.items() if key in self._options[menu]}
-
-    def row_attributes(self, player: str) -> Markup:
-        """A player's `choices`, as HTML attributes of its row."""
-        choices = self.choices(player).items()
-        return Markup().join(Markup(' data-{}="{}"').format(menu, key) for menu, key in choices)
-
-    def _options_of(self, menu: str) -> dict[str, str]:
-        """The commonest values by key, without one that every player has."""
-        values = [facts[menu] for facts in self._facts.values() if menu in facts]
-        commonest = Counter(map(name_key, values)).most_common(_MOST_CHOICES)
-        first_spelling = {name_key(value): value for value in reversed(values)}
-        keys = sorted(key for key, count in commonest if count < len(self._facts))
-        return {key: first_spelling[key] for key in keys}
-
-    def _menu(self, menu: str) -> Markup:
-        short = shorten(self._options[menu].values(), IN_A_TABLE)
-        options = Markup().join(
-            Markup('<option value="{}">{}</option>').format(key, short[value])
-            for key, value in self._options[menu].items()
-        )
-        return Markup(
-            '<select name="{0}" aria-label="Filter by {1}"><option value="">{2}</option>{3}'
-            "</select>"
-        ).format(menu, _MENUS[menu], menu.capitalize(), options)
-
-
-def _menu_facts(profile: Profile) -> dict[str, str]:
-    facts = {
-        "organisation": profile.organisation,
-        "licence": profile.licence,
-        "released": profile.released and profile.released.year,
-    }
-    return {menu: str(value) for menu, value in facts.items() if value}
