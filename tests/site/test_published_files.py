@@ -164,7 +164,7 @@ def test_a_page_has_the_four_properties_that_open_graph_requires(full):
 def test_markdown_keeps_the_readme_snippet_s_picture_whole(full):
     """A paragraph that ends inside `<picture>` closes it, and the dark source is then lost."""
     page = html.unescape((full / "share/index.html").read_text("utf-8"))
-    manual = (ROOT / "docs/sharing.md").read_text("utf-8")
+    manual = (ROOT / "docs/site.md").read_text("utf-8")
     for snippet in (
         re.search(r'(?s)<pre class="address">(<a .*?)</pre>', page)[1],
         re.search(r"(?s)```html\n(.*?)\n```", manual)[1],
