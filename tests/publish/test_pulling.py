@@ -114,7 +114,9 @@ def test_the_build_fails_clearly_and_keeps_the_old_site(arena, host, fault, said
     assert result.exit_code == 1
     assert said in result.stderr
     assert "Fix: " in result.stderr
-    assert contents(arena) == before
+    after = contents(arena)
+    assert b"Fix" in after.pop("summary.md").removeprefix(before.pop("summary.md"))
+    assert after == before
 
 
 def test_a_server_that_is_down(arena):

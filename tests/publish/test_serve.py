@@ -98,9 +98,9 @@ def test_it_survives_a_failed_rebuild(arena, files, message):
 
 def test_it_survives_a_fault_in_a_library(arena):
     faulty = (
-        "import markdown\n"
-        "def panic(*arguments): raise BaseException('panicked')\n"
-        "markdown.Markdown.convert = panic\n"
+        "import pyromark\n"
+        "def panic(*arguments, **options): raise BaseException('panicked')\n"
+        "pyromark.html = panic\n"
         "from placings.cli import main; main()"
     )
     with serving(arena, placings=[sys.executable, "-c", faulty]) as built:

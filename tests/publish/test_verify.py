@@ -206,7 +206,7 @@ def rewrite(page, pattern, new):
     [
         ("index.html", r'(?<=class="n score">)\d+'),
         ("index.html", r"(?<=<bdi>)atlas"),
-        ("boards/odd/index.html", r'(?<=class="n count">)\d+'),
+        ("boards/odd/index.html", r'\d+(?=</td><td class="n roomy")'),
         ("players/atlas/index.html", r'(?<=class="headline"><b>)\d+'),
         ("players/atlas/index.html", r"(?<=Rated )\d+"),
         ("games/g40/index.html", r"\d+(?=%</td>)"),

@@ -45,7 +45,7 @@ def documents(file):
 
 def key_paths(value, path=""):
     if isinstance(value, list):
-        return {found for item in value for found in key_paths(item, f"{path}[]")}
+        return {path}.union(*(key_paths(item, f"{path}[]") for item in value))
     if isinstance(value, dict):
         return {path}.union(*(key_paths(item, f"{path}.{key}") for key, item in value.items()))
     return {path}

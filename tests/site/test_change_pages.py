@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -72,7 +73,10 @@ def test_the_method_is_true_of_the_arena(drifting, versioned, full):
 
 
 def test_only_the_real_step_is_clear(versioned):
-    assert "Clear steps in all: 1 of 3." in Page(versioned / "players/atlas").text
+    versions = read_json(versioned / "api/players/atlas.json")["versions"]
+    ((before, after),) = [pair for pair in pairwise(versions) if pair[1]["step"]["clear"]]
+    named = f"{after['step']['points']:+.0f}, from {before['version']} to {after['version']}."
+    assert named in Page(versioned / "players/atlas").text
     assert re.search(r"is −\d+ points, which is clear", Page(versioned / "players/borealis").text)
 
 

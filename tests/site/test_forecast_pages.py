@@ -14,7 +14,7 @@ ARENAS = {
     ),
     # Without its own wins, each is the underdog.
     "dead level": (
-        [finish("a", "b"), finish("b", "c"), finish("c", "a")] * 40,
+        [finish(*pair) for pair in ("ab", "ba", "bc", "cb", "ca", "ac")] * 20,
         "does worse than a coin toss.",
     ),
     # Elo forgets, and is fooled by the last few games.

@@ -155,7 +155,7 @@ def test_a_card_has_its_partners_sides_and_roles(wolves):
     partners = text[text.index("Partners") : text.index("Head to head")]
     for name in ("fox", "hare", "wren"):
         wins, games = together[name, True], together[name, True] + together[name, False]
-        assert f"{name} {wins} of {games} {wins / games:.0%}" in partners
+        assert f"{name} {games} {wins} {wins / games:.0%}" in partners
     for value in ("wolves", "village", "seer"):
         wins, held = seats[value, True], seats[value, True] + seats[value, False]
         assert f"{value} {held} {wins} {wins / held:.0%}" in text
@@ -164,7 +164,7 @@ def test_a_card_has_its_partners_sides_and_roles(wolves):
 
 
 def test_a_player_on_both_sides_is_not_told_that_it_won(tmp_path):
-    site = build(tmp_path, [game(side("1", "a b", 1), side("2", "a c", 2))])
+    site = build(tmp_path, [game(side("1", "a b", 1), side("2", "a c", 2))], columns="elo")
     assert re.search(r"a & b beat a & c Both · Elo 0\.0", Page(site / "players/a").text)
     assert re.search(r"a & c Lost · Elo −12\.0", Page(site / "players/c").text)
 

@@ -132,7 +132,8 @@ class Board(FittedBoard):
     def unfinished(self) -> Bools:
         """By seat, whether its whole side is marked DNF, and so has no place of its own."""
         side, finished = self.outcomes.side, ~self.entries.column("dnf").astype(bool)
-        return (np.bincount(side, finished) == 0)[side]
+        unfinished: Bools = np.bincount(side, finished)[side] == 0
+        return unfinished
 
     @cached_property
     def seat_ratings(self) -> Floats:

@@ -110,8 +110,8 @@ def _reigns(
     board: Board, careers: dict[str, Career], dates: tuple[datetime, datetime], by_month: bool
 ) -> list[Reign]:
     """Who was ahead at the end of each calendar year or month. The last ends with the games."""
-    unit = "M" if by_month else "Y"
-    first, last = (np.datetime64(moment.replace(tzinfo=None), unit) for moment in dates)
+    unit = "datetime64[M]" if by_month else "datetime64[Y]"
+    first, last = np.array([moment.date() for moment in dates], unit)
     periods = np.arange(first, last + 1)
     ends = np.minimum(_timestamps((periods + 1).astype("datetime64[s]")) - 1, dates[1].timestamp())
     leaders = zip(_who_was_ahead(board, careers, ends), periods.tolist(), strict=True)

@@ -15,6 +15,7 @@ from placings.rating.resampling import FOLDS, Clusters, Split, folds, latest_blo
 from placings.rating.solvers.newton import Estimate
 from placings.support.arrays import Bools, Floats, Ints
 from placings.support.parallel import single_threaded_blas
+from placings.support.sparse import Sparse, incidence
 
 GAP_EDGES = (0, 50, 150, 300)
 # Closer than this, neither side is the higher-rated one: only rounding tells them apart.
@@ -40,13 +41,13 @@ class Reliability:
 Table = list[Reliability | None]  # a row for each bucket of gap; None where it is empty
 
 
-def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats, player: Ints) -> Table:
+def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats, members: Sparse) -> Table:
     """A row for each bucket of the odds, as a rating gap; None where it is empty.
 
-    `by_all` are the log-odds of a fit that had every game, and `player` has one of each side.
+    `by_all` are the log-odds of a fit that had every game. `members` is (players, sides).
     """
     distance = np.abs(log_odds)
-    bucket = sum(distance >= edge / POINTS for edge in GAP_EDGES[1:])
+    bucket = np.digitize(distance, np.array(GAP_EDGES[1:]) / POINTS)
     actual, actual_by_all = (
         np.where(pairs.drawn | (np.abs(g) < _LEVEL), 0.5, g > 0) for g in (log_odds, by_all)
     )
@@ -55,21 +56,22 @@ def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats, player: Ints) ->
     for index in range(len(GAP_EDGES)):
         rows = bucket == index
         if rows.any():
-            shared = _shared_variance(pairs.where(rows), flipped[rows], player)
+            shared = _shared_variance(pairs.where(rows), flipped[rows], members)
             table.append(_row(pairs.game[rows], predicted[rows], actual[rows], shared))
         else:
             table.append(None)
     return table
 
 
-def _shared_variance(pairs: Pairs, flipped: Floats, player: Ints) -> float:
+def _shared_variance(pairs: Pairs, flipped: Floats, members: Sparse) -> float:
     """What the folds add to the variance of the favourites' wins, by training on each other.
 
     Between near-equals, holding out a player's wins makes it the underdog in those very games.
     Such `flipped` results come together, so each player's are squared as one.
     """
-    both_players = np.concatenate([player[pairs.above], player[pairs.below]])
-    return float(np.square(np.bincount(both_players, np.tile(flipped, 2))).sum()) / 2
+    both_sides = np.concatenate([pairs.above, pairs.below])
+    by_side = np.bincount(both_sides, np.tile(flipped, 2), members.shape[1])
+    return float(np.square(members @ by_side).sum()) / 2
 
 
 def _row(game: Ints, predicted: Floats, actual: Floats, shared_variance: float) -> Reliability:
@@ -121,9 +123,12 @@ class Validation:
         gaps = self._pairs.gaps(strengths[posterior.tally.input_contestant])
         by_all = log_odds if self._split.is_forward else gaps
         games = posterior.tally.input
-        player = posterior.owner[games.player[games.side_offsets[:-1]]]
-        fitted = reliability(self._pairs, gaps, gaps, player)
-        return fitted, reliability(pairs, log_odds, by_all, player)
+        # Scaled so that a side's squares add up to those of one player.
+        sizes = np.diff(games.side_offsets)
+        shape, share = (posterior.players, len(sizes)), sizes[games.side] ** -0.5
+        members = incidence(posterior.owner[games.player], games.side, shape, share)
+        fitted = reliability(self._pairs, gaps, gaps, members)
+        return fitted, reliability(pairs, log_odds, by_all, members)
 
     @single_threaded_blas()
     def scores(self, elo_from: Callable[[Bools], Floats] | None) -> Scores | None:

@@ -24,6 +24,7 @@ DETAILS = {
     **dict.fromkeys(["expected", "chances"], 0.01),
     **dict.fromkeys(["ratings", "points", "gap_errors", "strength", "error"], 0.2),
     **dict.fromkeys(["before", "revision", "total", "own", "others"], 0.2),
+    **{"margin": 0.4, "p": 0.002, "chance": 0.002},
     **dict.fromkeys(["whole_ratings", "percents"], 1),
 }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from html import unescape
 from itertools import chain, islice, zip_longest
+from math import isclose
 from typing import Any
 
 import msgspec
@@ -136,6 +137,8 @@ class FileCheck:
             # Rounding may reorder games that moved a rating about equally.
             swings = file["movement"]["lifted"] + file["movement"]["lowered"]
             return difference.published in (swing["game"] for swing in swings)
+        if difference.path[:2] == ("comparisons", "games_needed") and isinstance(name, int):
+            return _is_about_as_many(difference, file["comparisons"]["p"][name : name + 1])
         exact = part in ("standing", "record", "calibration", "players")
         return not exact and difference.within(DETAILS)
 
@@ -165,6 +168,14 @@ class PublishedReplays:
             problem = Problem("its seats, objectives and series do not agree", site.name(path))
             raise Mismatch(site, [problem])
         return replay
+
+
+def _is_about_as_many(games_needed: Difference, p_values: list[float | None]) -> bool:
+    """It has two digits. It leaps to 0 as p passes 0.05, and has no bound as the gap nears zero."""
+    if any(p is not None and (p > 0.9 or abs(p - 0.05) < DETAILS["p"]) for p in p_values):
+        return True
+    counts = games_needed.published, games_needed.refit
+    return all(type(count) is int for count in counts) and isclose(*counts, rel_tol=0.1, abs_tol=1)
 
 
 def _api_files(board: Board) -> Iterator[File]:

@@ -1,4 +1,4 @@
-"""The facts from profiles that the leaderboard's rows show, and the menus that pick rows by them."""
+"""Facts from profiles that the leaderboard shows, and the menus that pick its rows by them."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -65,8 +65,10 @@ def _menu(fact: str, profiles: dict[str, Profile], models: dict[str, str]) -> Me
         value = getattr(profile, field) if field else profile.facts.get(fact)
         if field == "model":
             value = models.get(player)
+        elif field == "released":
+            value = profile.released and profile.released.year
         if value:
-            values[player] = str(value.year if field == "released" else value)
+            values[player] = str(value)
     keys = {player: name_key(value) for player, value in values.items()}
     commonest = Counter(keys.values()).most_common(_MOST_CHOICES)
     offered = sorted(key for key, count in commonest if count < len(profiles))
