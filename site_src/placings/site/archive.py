@@ -150,7 +150,7 @@ class Archive:
         columns = {
             "id": ids,
             "id_is_given": [int(formats.is_given_id(game_id)) for game_id in ids],
-            "id_is_readable": [int(formats.is_readable_id(game_id)) for game_id in ids],
+            "id_is_readable": list(map(int, map(formats.is_readable_id, ids, self._titles[run]))),
             "title": self._titles[run].tolist(),
             "day": [day_in_words[day] for day in days],
             "seats": games.sizes[run].tolist(),

@@ -147,9 +147,12 @@ def is_given_id(game_id: str) -> bool:
     return not CONTENT_ID.fullmatch(game_id)
 
 
-def is_readable_id(game_id: str) -> bool:
-    """Whether an id can stand for its game in a list: it is short, and no hash or timestamp."""
-    return bool(_READABLE_ID.fullmatch(game_id))
+def is_readable_id(game_id: str, title: str | None) -> bool:
+    """Whether an id can stand for its game in a list.
+
+    It must be short, no hash or timestamp, and no repeat of the title that stands beside it.
+    """
+    return bool(_READABLE_ID.fullmatch(game_id)) and not (title and title in game_id)
 
 
 class Terms:

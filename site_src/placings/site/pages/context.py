@@ -141,15 +141,17 @@ class Pages:
     def _listed(self, games: Ints) -> list[Listed]:
         listed = []
         for game in lineups(self.board, games, SEATS_LISTED):
-            fields = asdict(game)
+            fields, played = asdict(game), self.facts.titles[game.index]
             if game.excluded == "void":
                 fields["order"] = [replace(finish, won=False) for finish in game.order]
                 fields["sides"] = [replace(side, won=False) for side in game.sides]
             listed.append(
                 Listed(
                     **fields,
-                    title=game.id if is_readable_id(game.id) else f"Game {game.index + 1:,}",
-                    played=self.facts.titles[game.index],
+                    title=game.id
+                    if is_readable_id(game.id, played)
+                    else f"Game {game.index + 1:,}",
+                    played=played,
                     unfinished=unfinished_seats(self.board, game.index),
                     replay=bool(self.paged.replayed[game.index]),
                     versions=versions_met(self.board, game.index),

@@ -31,7 +31,9 @@ class Filters:
         }
         self._short_bylines = shorten(self._bylines.values(), 2 * IN_A_TABLE)
         menus = (_menu(fact, profiles, pages.models) for fact in pages.board.settings.filters)
-        self.menus = list({menu.key: menu for menu in menus if menu.options}.values())
+        self._menus = list({menu.key: menu for menu in menus if menu.options}.values())
+        html = pages.theme.render("parts/filters.html", {"menus": self._menus})
+        self.menus = Markup(html.decode())
 
     def byline(self, player: str) -> str:
         """A player's model and organisation."""
@@ -49,7 +51,9 @@ class Filters:
 
     def choices(self, player: str) -> dict[str, str]:
         """By menu, the value that picks this player."""
-        return {menu.key: menu.choice_of[player] for menu in self.menus if player in menu.choice_of}
+        return {
+            menu.key: menu.choice_of[player] for menu in self._menus if player in menu.choice_of
+        }
 
     def row_attributes(self, player: str) -> Markup:
         """A player's `choices`, as HTML attributes of its row."""
