@@ -10,6 +10,14 @@ def assert_accessible(page):
     assert not found, f"{page.url}: {found}"
 
 
+def tick(page, menu, value):
+    """Open a filter's menu, and tick or clear the value with that text or index."""
+    page.locator(".menu summary", has_text=menu).click()
+    options = page.locator(".menu[open] label")
+    (options.nth(value) if isinstance(value, int) else options.filter(has_text=value)).click()
+    page.keyboard.press("Escape")
+
+
 def assert_fits(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from placings.site.pages import paging
-from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone
+from tests.browser.checks import assert_fits, assert_usable_on_desktop_and_phone, tick
 from tests.site.built import AWKWARD_NAMES, build, finish, read_json, simulated
 
 TWINS = [f"a-vendor/{'very-long-' * 3}{size}-{'and-so-on-' * 3}end" for size in ("16k", "32k")]
@@ -53,7 +53,12 @@ def site(tmp_path_factory):
 def paged(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(paging, "PLAYERS_PER_PAGE", 5)
-        return build(tmp_path_factory.mktemp("paged"), simulated(300, 60), game_pages=0)
+        return build(
+            tmp_path_factory.mktemp("paged"),
+            simulated(300, 60),
+            game_pages=0,
+            columns="games, wins, form, elo",
+        )
 
 
 def players_of(site):
@@ -128,9 +133,9 @@ def test_the_filter_finds(visit, site, words, names):
 def test_filtering_by_facts_is_kept_in_the_url(visit, site):
     page = visit(site, "?licence=unheard-of")
     expect_rows(page, players_of(site))
-    page.get_by_label("Filter by organisation").select_option("acme")
+    tick(page, "Organisation", "Acme")
     expect_rows(page, named(site, "Søren", "p0"))
-    page.get_by_label("Filter by licence").select_option(label="MIT")
+    tick(page, "Licence", "MIT")
     page.reload()
     expect_rows(page, named(site, "Søren"))
     expect(page.get_by_role("status")).to_have_text("1 name matches Acme, MIT.")
@@ -213,9 +218,10 @@ def test_awkward_facts_stay_text(visit, tmp_path):
     page = visit(site, width=320)
     for index in range(len(rows)):
         page.get_by_label("Sort by").select_option(index=4 + index)
-        page.get_by_label("Filter by licence").select_option(index=1 + index)
+        tick(page, "Licence", index)
         expect(page.locator("#standings a.who:visible")).to_have_count(1)
         assert_fits(page)
+        tick(page, "Licence", index)
     for index, name in enumerate(AWKWARD_NAMES):
         page.goto(f"players/p{index}/")
         assert page.inner_text("h1") == name

@@ -31,7 +31,7 @@ def site(tmp_path_factory):
         finish("a", "b", id="1737176407082826"),
         finish("a", "b", finished_at="2026-05-04T10:00:00Z"),
     ]
-    return build(tmp_path_factory.mktemp("results"), games)
+    return build(tmp_path_factory.mktemp("results"), games, columns="elo")
 
 
 def test_with_tied_rounds_nobody_wins(visit, site):

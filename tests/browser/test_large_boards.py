@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.checks import tick
 from tests.site.built import build, finish, read_json
 from tests.site.test_large_boards import CARDS, GAMES, scale_down
 
@@ -48,7 +49,7 @@ def test_matches_are_sorted_and_the_whole_board_says_why_it_is_not(visit, site, 
     page = visit(site, "?sort=-name")
     expect(page.get_by_role("status")).to_contain_text("too long to sort")
     expect(names(page)).to_have_text([row["player"] for row in rows[:3]])
-    page.get_by_label("Filter by organisation").select_option("acme")
+    tick(page, "Organisation", "Acme")
     expect(names(page)).to_have_text(["p39", "p0"])
 
 

@@ -75,3 +75,5 @@ def test_the_preview_shows_warnings_until_they_are_mended(browser, tmp_path):
         expect(panel.locator("pre:visible")).to_have_count(2, timeout=30_000)
         fill(tmp_path, {"content/a.md": "Mended."})
         expect(panel).to_have_count(0, timeout=30_000)
+        fill(tmp_path, {"players/atlas.md": "---\navatar: missing.png\n---\n"})
+        expect(panel.locator("pre:visible")).to_contain_text("missing.png", timeout=30_000)
