@@ -66,8 +66,8 @@ function enhance(standings) {
     const url = new URL(location);
     const chosen = menus.map((menu) => [menu.key, menu.ticked().map((box) => box.value)]);
     for (const [key, values] of [["q", [search.value]], ["sort", [sort]], ...chosen]) {
-      url.searchParams.delete(key);
-      for (const value of values.filter(Boolean)) url.searchParams.append(key, value);
+      values[0] ? url.searchParams.set(key, values[0]) : url.searchParams.delete(key);
+      for (const value of values.slice(1)) url.searchParams.append(key, value);
     }
     for (const menu of menus) menu.count.textContent = menu.ticked().length ? ` · ${menu.ticked().length}` : "";
     history.replaceState(null, "", url);

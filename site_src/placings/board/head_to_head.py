@@ -7,7 +7,7 @@ from placings.board.schema import Meeting, Partner
 from placings.games.table import Column
 from placings.rating import Results
 from placings.rating.forecast import Beliefs
-from placings.support.arrays import Floats, Ints, offsets_of
+from placings.support.arrays import Floats, Ints, distinct_rows, offsets_of
 
 
 class _Pairs:
@@ -30,7 +30,8 @@ class _Pairs:
         one, other = (results.player[seat] for seat in seats)
         swap = one > other
         keys = np.minimum(one, other) * results.players + np.maximum(one, other)
-        keys, pair = np.unique(keys, return_inverse=True)
+        example, pair = distinct_rows(keys[:, None])
+        keys = keys[example]
         one, other = np.divmod(keys, max(1, results.players))
         player, self.other = np.concatenate([one, other]), np.concatenate([other, one])
         first_row = np.where(swap, len(keys), 0) + pair

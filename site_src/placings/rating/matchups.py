@@ -13,8 +13,8 @@ from scipy import sparse
 from placings.rating.forecast import POINTS, Beliefs
 from placings.rating.pairs import Pairs
 from placings.rating.results import Results
-from placings.support.arrays import Bools, Floats, Ints
-from placings.support.sparse import Sparse, incidence
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of
+from placings.support.sparse import Sparse
 
 _SPREADS = np.arange(0, 404, 4) / POINTS  # those that are tried
 _USUAL_SPREAD = 40 / POINTS  # the scale of the spread's prior, whose tail is heavy (Lomax)
@@ -40,13 +40,17 @@ class Matchups:
         pairs = Pairs.of(games)
         keys, is_first = self._keys(player[pairs.above], player[pairs.below])
         pairs, is_first = pairs.where(keys >= 0), is_first[keys >= 0]
-        self._known, pair = np.unique(keys[keys >= 0], return_inverse=True)
+        keys = keys[keys >= 0]
+        example, pair = distinct_rows(keys[:, None])
+        self._known = keys[example]
         won = np.where(pairs.drawn, 0.5, is_first)
         expected = _chance(np.where(is_first, 1, -1) * pairs.log_odds(strengths))
         shape = len(self._known), len(games)
+        starts = offsets_of(np.bincount(pairs.game, minlength=len(games)))
+        columns = pair.astype(np.int32), starts.astype(np.int32)
         # (pairs, games): meetings, wins and expected wins. Any counts of the games give totals.
         self._by_game: list[Sparse] = [
-            incidence(pair, pairs.game, shape, games.weight[pairs.game] * values)
+            sparse.csc_array((games.weight[pairs.game] * values, *columns), shape)
             for values in (np.ones(len(pair)), won, expected)
         ]
         self._met, self._won, self._expected = (matrix @ counts for matrix in self._by_game)

@@ -1,11 +1,12 @@
 """Parallel work whose results do not depend on the number of threads."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -16,6 +17,21 @@ Done = TypeVar("Done")
 
 _MOST_THREADS = 8
 _SHARED_BYTES = 1 << 30
+
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property:
+        """As from Python 3.12. In 3.11 one lock serves all instances, so threads take turns."""
+
+        def __init__(self, method):
+            self._method = method
+
+        def __get__(self, instance, owner):
+            value = vars(instance)[self._method.__name__] = self._method(instance)
+            return value
 
 
 @contextmanager

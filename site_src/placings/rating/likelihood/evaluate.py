@@ -7,28 +7,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from placings.rating.likelihood.terms import Terms, TieBatch
+from placings.rating.likelihood.terms import Memberships, Terms, TieBatch
 from placings.rating.likelihood.ties import integrate
 from placings.support.arrays import Floats, Ints
-from placings.support.sparse import Sparse, incidence
+from placings.support.sparse import Sparse, diagonal, incidence
 
 _CACHED_CELLS = 140_000
 _SAFE_SPAN = 500  # of log-strengths that one reference can serve without underflow
 
 
 class Likelihood:
-    """Holds each member's share of its set, so that no strength is ever large enough to overflow.
-
-    The methods take `coefficients`, a value for each row of the terms.
-    """
+    """The methods take `coefficients`, a value for each row of the terms."""
 
     def __init__(self, terms: Terms, log_strength: Floats) -> None:
         self.terms, self.log_strength = terms, log_strength
-        self.shares, self._member_shares, self.log_totals = shares_of(terms, log_strength)
+        self._sets: Shares | _FactoredShares
+        if np.ptp(log_strength) < _SAFE_SPAN / 2 and terms.memberships:
+            self._sets = _FactoredShares(terms.memberships, log_strength)
+            self.log_totals = self._sets.log_totals
+        else:
+            self._sets, self.log_totals = shares_of(terms, log_strength)
         self.ties = [
             (batch, integrate(log_strength[batch.members.T] - self.log_totals[batch.below]))
             for batch in terms.ties
         ]
+
+    @cached_property
+    def shares(self) -> "Shares":
+        if isinstance(self._sets, Shares):
+            return self._sets
+        return shares_of(self.terms, self.log_strength)[0]
 
     @cached_property
     def values(self) -> Floats:
@@ -39,7 +47,7 @@ class Likelihood:
     def gradient(self, coefficients: Floats) -> Floats:
         """The gradient of the log-likelihood, by each contestant's log-strength."""
         chosen, expected, sets = self._folded(coefficients)
-        gradient: Floats = chosen - expected - self.shares.back(sets)
+        gradient: Floats = chosen - expected - self._sets.back(sets)
         return gradient
 
     def term_gradients(self) -> Sparse:
@@ -59,9 +67,9 @@ class Likelihood:
         """(contestants, contestants): of minus the log-likelihood, as sparse as the terms."""
         terms, shape = self.terms, (self.terms.contestants, self.terms.contestants)
         *_, sets = self._folded(coefficients)
-        diagonal = self.shares.back(sets)
+        expected = self._sets.back(sets)
         parts: list[Sparse] = [
-            np.diag(diagonal) if terms.has_dense_hessian else sparse.diags_array(diagonal)
+            np.diag(expected) if terms.has_dense_hessian else diagonal(expected, len(expected))
         ]
         for batch, integrals in self.ties:
             second = integrals.second_derivatives() * coefficients[batch.rows, None, None]
@@ -72,24 +80,7 @@ class Likelihood:
             mixed = self.shares.back(mixed)
             rows, columns = np.repeat(member, size), np.tile(batch.members, size).ravel()
             parts.append(mixed + mixed.T - incidence(rows, columns, shape, second.ravel()))
-        return sum(parts, self._squared(-sets))
-
-    def _squared(self, per_set: Floats) -> Sparse | Floats:
-        """Sum, over the sets, `per_set` times the outer product of the set's shares.
-
-        In a small field, adding up each two members' product beats a sparse product.
-        """
-        if self.terms.dense or not self.terms.has_dense_hessian:
-            return self.shares.squared(per_set)
-        terms, shares = self.terms, self._member_shares
-        first, second, cell = terms.member_pairs
-        size = terms.contestants
-        weighted = shares * per_set[terms.set_of_member]
-        half = np.bincount(cell, weighted[first] * shares[second], size**2).reshape(size, size)
-        squared: Floats = (
-            half + half.T + np.diag(np.bincount(terms.members, weighted * shares, size))
-        )
-        return squared
+        return sum(parts, self._sets.squared(-sets))
 
     def _folded(self, coefficients: Floats) -> tuple[Floats, Floats | int, Floats]:
         slopes = ((batch, integrals.slopes) for batch, integrals in self.ties)
@@ -187,8 +178,34 @@ class Shares:
         return per_member if self.unbundle is None else self.unbundle.T @ per_member
 
 
-def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats, Floats]:
-    """The shares as a matrix, the shares as a flat list, and the log of each set's strength."""
+class _FactoredShares:
+    """The same shares, each as its member's strength over its set's total.
+
+    No share is ever formed, so each sum is one product with a fixed matrix. The totals are squared,
+    so the strengths must be within half of `_SAFE_SPAN`.
+    """
+
+    def __init__(self, sets: Memberships, log_strength: Floats) -> None:
+        largest = log_strength.max()
+        self._sets, self._strength = sets, np.exp(log_strength - largest)
+        self._totals: Floats = sets.members @ self._strength
+        self.log_totals: Floats = largest + np.log(self._totals)
+
+    def back(self, per_set: Floats) -> Floats:
+        summed: Floats = self._strength * (self._sets.members.T @ (per_set / self._totals))
+        return summed
+
+    def squared(self, per_set: Floats) -> Sparse:
+        members, pairs, first, second = self._sets
+        strength, weights = self._strength, per_set / self._totals**2
+        starts = np.searchsorted(first, np.arange(len(strength) + 1))
+        products = strength[first] * strength[second] * (pairs @ weights)
+        upper = sparse.csr_array((products, second, starts), (len(strength), len(strength)))
+        return upper + upper.T + diagonal(strength**2 * (members.T @ weights), len(strength))
+
+
+def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats]:
+    """The shares, and the log of each set's strength. No strength is large enough to overflow."""
     unbundle = None
     if terms.bundles.size:
         bundles, size = terms.bundles.shape
@@ -205,7 +222,7 @@ def shares_of(terms: Terms, log_strength: Floats) -> tuple[Shares, Floats, Float
         )
         log_strength = np.concatenate([log_strength, within.log_totals])
     sets = _softmax(log_strength, terms.members, terms.set_of_member)
-    return Shares(terms.matrix(sets.shares), unbundle), sets.shares, sets.log_totals
+    return Shares(terms.matrix(sets.shares), unbundle), sets.log_totals
 
 
 class _Softmax(NamedTuple):

@@ -37,7 +37,8 @@ DRAW_WEIGHT = 0.5
 _BUNDLE, _BUNDLED_FROM = 8, 24
 # BLAS multiplies a matrix this small or this full faster than a sparse routine does.
 _ALWAYS_DENSE, _DENSE_FROM = 5_000, 0.07
-_SMALL_FIELD, _MOST_PAIRS = 500, 3_000_000
+_SMALL_FIELD = 500
+_PAIRS_A_MEMBER = 4  # as in games of up to 13 seats
 
 
 class Chosen(NamedTuple):
@@ -228,6 +229,15 @@ class TieBatch:
         return adder(self.below, self.sets)
 
 
+class Memberships(NamedTuple):
+    """Who is in each set, as matrices of ones. Pairs sort by `first`, and then by `second`."""
+
+    members: Sparse  # (sets, contestants)
+    pairs: Sparse  # (pairs of contestants, sets)
+    first: Ints
+    second: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
     """The distinct terms. They come in rows: one for each contestant, each set and each tie."""
@@ -256,9 +266,7 @@ class Terms:
     def has_dense_hessian(self) -> bool:
         """Whether the Hessian is held as a dense array, and not as a sparse matrix."""
         pairs = np.square(np.diff(self.offsets)).sum() / 2
-        is_full = (
-            self.contestants <= _SMALL_FIELD and self.contestants**2 < 4 * pairs < 4 * _MOST_PAIRS
-        )
+        is_full = self.contestants <= _SMALL_FIELD and self.contestants**2 < 4 * pairs
         return self.dense or (bool(is_full) and len(self.bundles) == 0)
 
     @cached_property
@@ -266,10 +274,23 @@ class Terms:
         return row_of_entry(self.offsets)
 
     @cached_property
-    def member_pairs(self) -> tuple[Ints, Ints, Ints]:
-        """Every two members of a set, and their cell of the Hessian."""
-        first, second = pairs_within(self.offsets)
-        return first, second, self.members[first] * self.contestants + self.members[second]
+    def memberships(self) -> Memberships | None:
+        """None if the sets are dense, or so large that their pairs would take too much room."""
+        sizes = np.diff(self.offsets)
+        pairs = sizes * (sizes - 1) // 2
+        if self.dense or len(self.bundles) or pairs.sum() > _PAIRS_A_MEMBER * len(self.members):
+            return None
+        first, second = (self.members[entry] for entry in pairs_within(self.offsets))
+        example, cell = distinct_rows(np.column_stack([first, second]))
+        ones = np.ones(max(len(cell), len(self.members)))
+        by_cell = ones[: len(cell)], cell.astype(np.int32), offsets_of(pairs).astype(np.int32)
+        by_set = ones[: len(self.members)], *self._indices
+        return Memberships(
+            members=sparse.csr_array(by_set, (self.sets, self.contestants)),
+            pairs=sparse.csc_array(by_cell, (len(example), self.sets)),
+            first=first[example],
+            second=second[example],
+        )
 
     @cached_property
     def _cells(self) -> Ints:

@@ -1,7 +1,5 @@
 """Linear algebra for walks. A player's nodes are a chain, whose own block of H is tridiagonal."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
@@ -10,6 +8,7 @@ from placings.rating.linalg.curvature import Inverse, NotConverged, column_produ
 from placings.rating.linalg.hessian import Hessian
 from placings.rating.linalg.iterative import Iterative, loosest
 from placings.support.arrays import Floats, Ints, offsets_of, row_of_entry, spans
+from placings.support.parallel import cached_property
 from placings.support.sparse import Sparse, adder, incidence
 
 # In parameters. Chains precondition well, so iterating pays sooner than it does without them.

@@ -1,7 +1,6 @@
 """The exact inverse of a Hessian that is small enough to hold densely."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
@@ -14,6 +13,7 @@ from placings.rating.linalg.curvature import (
     row_products,
 )
 from placings.support.arrays import Floats
+from placings.support.parallel import cached_property
 from placings.support.sparse import Sparse, dense
 
 
@@ -25,9 +25,11 @@ class Cholesky:
         if len(hessian.group):
             held = hessian.best_measured
             matrix[held, held] += np.maximum(hessian.diagonal[held], 1)
-        self._factor, failure = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
-        if failure:
-            raise NotConverged
+        try:
+            # Unlike scipy's, numpy's routines let other threads run. This is in LAPACK's order.
+            self._factor = np.linalg.cholesky(matrix.T, upper=True).T
+        except np.linalg.LinAlgError:
+            raise NotConverged from None
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         solution: Floats = lapack.dpotrs(self._factor, right, lower=True)[0]
@@ -61,7 +63,5 @@ class Cholesky:
     @cached_property
     def whole(self) -> Floats:
         """The whole inverse, as an array."""
-        lower = lapack.dlauum(self._root, lower=True)[0]
-        inverse: Floats = np.add(lower, lower.T, order="C")
-        np.fill_diagonal(inverse, lower.diagonal())
+        inverse: Floats = self._root.T @ self._root
         return inverse

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from placings.rating.linalg.curvature import (
 )
 from placings.rating.linalg.iterative import Iterative, SparselyFactorised
 from placings.support.arrays import Floats
+from placings.support.parallel import cached_property
 
 ITERATE_VARIANCES_FROM = 1_500  # parameters
 # Variances cost about this much for each entry of H, where a factorisation costs its size cubed.

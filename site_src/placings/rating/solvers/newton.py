@@ -1,7 +1,6 @@
 """The point estimate: damped Newton steps on a concave log posterior."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from placings.rating.linalg.hessian import Hessian
 from placings.rating.posterior import Posterior
 from placings.rating.scale import Scale, scale_of, unbounded_players
 from placings.support.arrays import Floats, Ints
+from placings.support.parallel import cached_property
 from placings.support.sparse import Sparse
 
 MOST_STEPS = 200

@@ -140,7 +140,7 @@ class Raster:
     def png(self, colours: bytes) -> bytes:
         image, file = self.image.copy(), BytesIO()
         image.putpalette(colours)
-        image.save(file, "PNG", bits=8)
+        image.save(file, "PNG", bits=8, compress_level=3)  # the default takes 2.5 times as long
         return file.getvalue()
 
 
