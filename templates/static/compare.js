@@ -153,7 +153,7 @@ function comparison(a, b) {
   const [earlier, later] = a.position < b.position ? [a, b] : [b, a];
   const [margin, p, chance, games] = ["margin", "p", "chance", "games_needed"].map((key) => later.comparisons[key][earlier.position]);
   const gap = high.standing.rating - low.standing.rating;
-  const lead = (note) => ["lead", `Lead of ${named(high)}`, inPoints(gap), note];
+  const lead = (note) => ["lead", points(gap) === "0" ? "Gap" : `Lead of ${named(high)}`, inPoints(gap), note];
   if (p === undefined) {
     const most = 1.96 * largestError(a, b);
     const verdict = `${named(high)} is rated higher. This far down a large board, only the command placings compare has the p-value.`;

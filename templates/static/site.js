@@ -58,7 +58,7 @@ function enhance(standings) {
   const fetchRows = index ? indexed(index) : own.whole && kept(() => fetched(own.whole).then(view));
   search.value = query.get("q") ?? "";
   for (const { key, boxes } of menus) {
-    for (const box of boxes) box.checked = query.getAll(key).includes(box.value);
+    for (const box of boxes) box.checked = query.getAll(key).some((value) => value === box.value || value.toLowerCase() === box.value);
   }
 
   // `pressed` is the heading that the reader has pressed, if any.

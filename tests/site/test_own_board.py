@@ -133,3 +133,21 @@ def test_a_nested_bullet_keeps_its_list_whole(tmp_path):
     tags = [tag for tag, _ in built.elements]
     assert tags[tags.index("h1") + 1 : tags.index("h2")] == ["ol", "li", "ul", "li", "li", "li"]
     assert {"ete-again", "ete-again_1"} <= set(built.values("id"))
+
+
+def test_a_first_night_with_a_drift_verifies(tmp_path):
+    site = build(tmp_path, [finish("a", "b", finished_at="2026-01-01")], drift="auto")
+    assert run(tmp_path, "verify", site).exit_code == 0
+
+
+def test_readers_are_told_of_equal_weight(tmp_path):
+    games = [finish("a", "b", tags={"game": title}) for title in ["chess"] * 9 + ["go"]]
+    site = build(tmp_path, games, equal_weight="tags.game")
+    for address in ("", "compare", "method/ranges"):
+        assert "Each title counts the same" in Page(site / address).text
+
+
+def test_a_card_words_a_stat_as_its_column_does(tmp_path):
+    site = build(tmp_path, GAMES, columns=[{"name": "stats.kills", "label": "Aim", "format": "0%"}])
+    kills = read_json(site / "api/players/p0.json")["stats"]["kills"]["mean"]
+    assert f"Aim {kills:.0%}" in Page(site / "players/p0").text

@@ -153,6 +153,9 @@ def equally_weighted(games: Games, rated: Rated, field: str, report: Report) -> 
     results = rated.results
     codes, labels = coded_labels(seat_labels(field, games, rated)[results.offsets[:-1]])
     totals, counts = np.bincount(codes, results.weight), np.bincount(codes)
+    if not labels:
+        report.warn(f"equal_weight does nothing: no rated game has {field}.")
+        return rated
     if np.count_nonzero(totals) < 2:
         report.note(f"equal_weight does nothing yet: the rated games have one value of {field}.")
         return rated

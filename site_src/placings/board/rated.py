@@ -90,6 +90,8 @@ def rated_games(games: Games, outcomes: Outcomes) -> Rated:
 
 def run_id(of_games: str, settings: RunSettings, elo: Floats) -> str:
     """SHA-256 of the method, the input hash and the settings; and of Elo, where that ranks."""
+    # As they would be read back, so that 0 and 0.0 hash alike.
+    settings = msgspec.json.decode(msgspec.json.encode(settings), type=RunSettings)
     form: list[object] = [METHOD, of_games, msgspec.structs.replace(settings, columns=None)]
     if settings.rating == "elo":
         form.append(elo.tolist())

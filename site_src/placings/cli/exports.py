@@ -6,9 +6,11 @@ from placings.board.board import Board
 from placings.board.schema import Comparison, Standing
 from placings.cli.tables import aligned, mean_score
 from placings.cli.terminal import harmless
+from placings.site.formats import capital
 from placings.support.latex import latex
 from placings.support.wording import counted
 
+_NAMES = 1  # the index of their column
 _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 
 
@@ -18,7 +20,7 @@ def markdown_table(board: Board) -> str:
         return f"| {' | '.join(escaped)} |"
 
     heads, *rows = _cells(board)
-    rule = "".join("|:--" if head == "Player" else "|--:" for head in heads)
+    rule = "".join("|:--" if at == _NAMES else "|--:" for at in range(len(heads)))
     return "\n".join([line(heads), f"{rule}|", *map(line, rows)])
 
 
@@ -32,7 +34,7 @@ def latex_table(board: Board) -> str:
         )
 
     heads, *rows = _cells(board)
-    columns = "".join("l" if head == "Player" else "r" for head in heads)
+    columns = "".join("l" if at == _NAMES else "r" for at in range(len(heads)))
     run = board.document.run
     return "\n".join(
         [
@@ -63,6 +65,7 @@ def _cells(board: Board) -> list[list[str]]:
 
     rows = list(map(cells, board.players))
     heads = list(rows[0]) if rows else ["Rank", "Player", "Rating"]
+    heads[_NAMES] = capital(board.settings.noun)
     return [heads, *(list(row.values()) for row in rows)]
 
 

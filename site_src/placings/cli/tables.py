@@ -11,6 +11,7 @@ from placings.board.covariates import STATS
 from placings.board.schedule import Schedule, Table
 from placings.board.schema import Effect, Standing
 from placings.cli.terminal import harmless
+from placings.settings.types import columns_of
 from placings.site.formats import day, money
 from placings.support.wording import counted
 
@@ -47,6 +48,9 @@ def board_text(board: Board) -> str:
         "Cost a game": lambda row: "" if row.cost_per_game is None else money(row.cost_per_game),
         "Group": lambda row: str(row.group or ""),
     }
+
+    if board.settings.rating != "elo" and "elo" not in columns_of(board.settings):
+        del cells["Elo"]
 
     def table(rows: list[Standing], cells: dict[str, Callable[[Standing], str]]) -> str:
         columns = {head: list(map(cell, rows)) for head, cell in cells.items()}

@@ -29,6 +29,8 @@ _FIXES = {
     "columns": "Use games, wins, win_rate, mean_place, mean_score, form, elo, rating, "
     "cost_per_game, cost_per_win, turns, stats.NAME or tags.NAME. To word one yourself, write "
     "{name: stats.seconds, label: Time, format: 0.0 s}.",
+    "columns.format": "Give an example of a figure, in zeros: 0, 0.00, 0%, $0.00 or 0.0 s.",
+    "submit_url": "Write the form's whole address, starting with https://.",
     "nav": f"List any of {', '.join(TAB_NAMES)}, and your own links: "
     "nav: [board, games, Rules: method/rules/, Chat: https://example.org/chat].",
     "equal_weight": "Use map, or a tag, as tags.NAME.",
@@ -130,7 +132,8 @@ class _Checker:
                 if "matching regex" in message:  # the fix says in words what it would match
                     message = "is not a value that this setting takes"
                 shown = "" if key in _MAY_HOLD_TOKENS else f" (in {quoted(value)})"
-                self.complain(path, message + shown, _FIXES.get(key) or _choices(key))
+                fix = _FIXES.get(f"{key}.{path[-1]}") or _FIXES.get(key) or _choices(key)
+                self.complain(path, message + shown, fix)
         return converted
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from placings.games.ids import CONTENT_ID
 from placings.games.table import Games
-from placings.settings.types import Moment, Renamable
+from placings.settings.types import Moment, Settings, columns_of
 from placings.support.wording import in_words, ordinal
 
 MISSING = "—"
@@ -156,15 +156,19 @@ def is_readable_id(game_id: str, title: str | None) -> bool:
 
 
 class Terms:
-    """What pages call an attribute, such as one of `adjust_for`. `words` is the setting."""
+    """What pages call an attribute, such as one of `adjust_for`."""
 
-    def __init__(self, words: Mapping[Renamable, str]) -> None:
-        self._words = dict([("team", "side"), ("size", "side size"), *words.items()])
+    def __init__(self, settings: Settings) -> None:
+        self._words = {"team": "side", "size": "side size", "tags.game": "title"}
+        self._words.update(settings.words.items())
+        for name, column in columns_of(settings).items():
+            if column.label and "." in name:
+                self._words[name] = column.label
 
     def one(self, attribute: str) -> str:
         """`team` is "side", and `stats.word_count` is "word count"."""
         key = attribute.partition(".")[2].replace("_", " ")
-        return key or self._words.get(attribute, attribute)
+        return self._words.get(attribute) or key or attribute
 
     def value(self, attribute: str, value: str) -> str:
         """One of an attribute's values. A bare number says nothing, so `1` is "Seat 1"."""

@@ -68,6 +68,7 @@ class Theme:
             signed=formats.signed,
             moved=formats.moved,
             percent=formats.percent,
+            like_example=formats.like_example,
             money=formats.money,
             day=partial(formats.day, zone=settings.timezone),
             month=formats.month,

@@ -143,8 +143,8 @@ def from_form(settings: Settings, report: Report) -> FirstGames:
     report.note("The link opens the whole sheet, so it is a secret: set GAMES_URL to it.")
     if settings.guess:
         report.warn(
-            "The sheet cannot be read yet. Once it has a response and GAMES_URL is set to its link,"
-            " run `placings check --write` in the arena."
+            "The sheet cannot be read yet. Set GAMES_URL to its link, see that it has a response,"
+            " and run `placings check --write` in the arena. That says what else it needs."
         )
     elif settings.ignore:
         report.warn(

@@ -55,7 +55,7 @@ class Pages:
         settings = board.settings
         self.board, self.theme, self.people, self.replays = board, theme, people, replays
         self.facts, self.cards = Facts(board), Cards(board)
-        self.scores, self.terms = Scores(board.games), Terms(settings.words)
+        self.scores, self.terms = Scores(board.games), Terms(settings)
         self.name_of = DisplayNames(board.standing_of, people.profiles)
         self.paged = paged_games(board, settings.game_pages, replays.has)
         self.tabs = tabs(board, self.facts, theme.navigation)

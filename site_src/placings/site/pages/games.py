@@ -121,7 +121,7 @@ def _about(game: Game, terms: Terms) -> list[tuple[str, Any]]:
         ("Victory", game.victory),
         ("Seed", game.seed),
     ]
-    tags = [(_heading(key), value) for key, value in (game.tags or {}).items()]
+    tags = [(capital(terms.one(f"tags.{key}")), value) for key, value in (game.tags or {}).items()]
     return [(heading, value) for heading, value in fields if value] + tags
 
 
@@ -143,13 +143,9 @@ def _seat_columns(game: Game, terms: Terms, with_roles: bool) -> list[SeatColumn
     keys = list(dict.fromkeys(key for seat_stats in stats for key in seat_stats))
     for key in keys[:_MOST_STATS]:
         # "Score" is kept for the figure that games are placed by.
-        heading = "Score stat" if key.lower() == "score" else _heading(key)
+        heading = "Score stat" if key.lower() == "score" else capital(terms.one(f"stats.{key}"))
         add_numbers(heading, column([seat_stats.get(key) for seat_stats in stats]))
     tokens = [token_total(seat.usage) if seat.usage else 0 for seat in seats]
     add_numbers("Tokens", column([count or None for count in tokens]))
     add_numbers("Cost", money_column([seat.cost for seat in seats]))
     return columns
-
-
-def _heading(key: str) -> str:
-    return capital(key).replace("_", " ")
