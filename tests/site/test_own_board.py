@@ -85,7 +85,7 @@ def test_a_wrong_value_is_named_without_a_pattern(tmp_path, line):
     result = run(fill(tmp_path, {"placings.yml": line, "games.jsonl": ""}), "build")
     assert result.exit_code == 1
     assert line.partition(":")[0] in result.stderr
-    assert not set("^$|") & set(result.stderr)
+    assert not set("^|\\") & set(result.stderr)
 
 
 def test_columns_take_a_label_a_format_and_a_games_own_numbers(tmp_path):
