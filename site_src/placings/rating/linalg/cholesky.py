@@ -26,7 +26,7 @@ class Cholesky:
             held = hessian.best_measured
             matrix[held, held] += np.maximum(hessian.diagonal[held], 1)
         try:
-            # Unlike scipy's, numpy's routines let other threads run. This is in LAPACK's order.
+            # Unlike scipy's, this lets other threads run. The transposes keep LAPACK's order.
             self._factor = np.linalg.cholesky(matrix.T, upper=True).T
         except np.linalg.LinAlgError:
             raise NotConverged from None
@@ -63,5 +63,7 @@ class Cholesky:
     @cached_property
     def whole(self) -> Floats:
         """The whole inverse, as an array."""
-        inverse: Floats = self._root.T @ self._root
+        lower = lapack.dlauum(self._root, lower=True)[0]
+        inverse: Floats = np.add(lower, lower.T, order="C")
+        np.fill_diagonal(inverse, lower.diagonal())
         return inverse
