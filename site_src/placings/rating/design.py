@@ -150,7 +150,7 @@ class Design:
         half = self._transpose @ of_strengths
         if half.shape[0] * half.shape[1] < _DENSE_BELOW:
             return self._transpose @ dense(half).T + dense(self.penalty(prior))
-        return self._transpose @ half.T + self.penalty(prior)
+        return half @ self.matrix + self.penalty(prior)
 
     def information(self, of_strengths: Sparse | Floats) -> Floats:
         """The diagonal of XᵀHX."""

@@ -16,7 +16,7 @@ from placings.rating.forecast import POINTS, damping
 from placings.rating.linalg.curvature import SumOfSquares
 from placings.rating.posterior import Posterior
 from placings.rating.results import Results
-from placings.rating.solvers.newton import Estimate, estimate
+from placings.rating.solvers.newton import FOR_RANGES, FOR_THE_BOARD, Estimate, estimate
 from placings.rating.walk import USUAL_STEP, Walk
 from placings.support.arrays import Floats, Ints, distinct_ragged_rows, distinct_rows, sorted_within
 
@@ -30,8 +30,9 @@ _LEAST_PRECISION = 1e-6  # so that a player whose games have no weight still has
 _MOST_ROUNDS, _SETTLED = 30, 0.003
 _USUAL_WEIGHT = 2  # in steps known exactly, so that a few games cannot set their spread to zero
 
-# Fits a walk, given an earlier fit of the same games and parameters of that fit to start from.
-Refit = Callable[[Walk, Estimate, Floats], Estimate]
+# Fits a walk, given an earlier fit of the same games, parameters of that fit to start from, and
+# the step at which to stop.
+Refit = Callable[[Walk, Estimate, Floats, float], Estimate]
 
 
 def estimated_prior(posterior: Posterior) -> float:
@@ -84,8 +85,9 @@ def with_estimated_drift(fixed: Estimate, walk: Walk, results: Results, refit: R
     fit = fixed
     evidence, dampings, starts = [], [], []
     for drift in _DRIFTS:
-        fit = refit(replace(walk, drift=drift), fit, fit.optimum.parameters)
-        precision = fit.posterior.precisions(fit.optimum.likelihood, fit.coefficients)
+        fit = refit(replace(walk, drift=drift), fit, fit.optimum.parameters, FOR_RANGES)
+        of_penalty = fit.posterior.design.penalty(fit.prior).diagonal()
+        precision = (fit.optimum.hessian.diagonal - of_penalty)[: len(walk.owner)]
         of_draws = fit.posterior.precisions_of_draws(fit.prior)
         # The virtual draws are part of the prior, and must not count as evidence against a drift.
         occam = _log_occam(walk, precision, drift) - _log_occam(walk, of_draws, drift)
@@ -97,7 +99,7 @@ def with_estimated_drift(fixed: Estimate, walk: Walk, results: Results, refit: R
     # Laplace's method sees every gap damped, and so finds too small a drift.
     drift /= np.interp(log(drift), np.log(_DRIFTS), dampings)
     nearest = starts[np.abs(np.log(_DRIFTS / drift)).argmin()]
-    return refit(replace(walk, drift=float(f"{drift:.3g}")), fit, nearest)
+    return refit(replace(walk, drift=float(f"{drift:.3g}")), fit, nearest, FOR_THE_BOARD)
 
 
 def _root_mean_square(evidence: list[float]) -> float:
@@ -128,7 +130,7 @@ def with_likeliest_step(fit: Estimate, refit: Refit) -> Estimate:
         if abs(log(step / walk.step)) < _SETTLED:
             break
         walk = replace(walk, step=step)
-        fit = refit(walk, fit, fit.optimum.parameters)
+        fit = refit(walk, fit, fit.optimum.parameters, FOR_THE_BOARD)
     return fit
 
 

@@ -29,7 +29,7 @@ from placings.rating.posterior import Posterior
 from placings.rating.resampling import Clusters, Sandwich, sandwich
 from placings.rating.results import Results
 from placings.rating.solvers.batch import Refitter
-from placings.rating.solvers.newton import Estimate, estimate
+from placings.rating.solvers.newton import FOR_THE_BOARD, Estimate, estimate
 from placings.rating.splits import SplitRatings, split_ratings
 from placings.rating.uncertainty import (
     USUAL_REFITS,
@@ -139,16 +139,18 @@ class Model:
         walk = Walk.of(self.results, Timeline(None, self.timeline.version), self.anchor)
         return walk if len(walk.upgraded) else None
 
-    def _refit(self, walk: Walk, start: Estimate, parameters: Floats) -> Estimate:
+    def _refit(
+        self, walk: Walk, start: Estimate, parameters: Floats, last_step: float = FOR_THE_BOARD
+    ) -> Estimate:
         """Fit `walk`, starting from `parameters`, which are laid out as those of `start`."""
         before = start.posterior
         if before.walk and before.walk.node is walk.node:
-            return estimate(before.with_walk(walk), start.prior, start=parameters)
+            return estimate(before.with_walk(walk), start.prior, None, parameters, last_step)
         # Each new node starts from the one that its games had, or else from its player's last.
         earlier = start.scale.readout.matrix.indices[walk.owner]
         earlier[walk.node] = before.walk.node if before.walk else self.results.player
         parameters = np.concatenate([parameters[earlier], parameters[len(before.owner) :]])
-        return estimate(self.posterior(walk), start.prior, start=parameters)
+        return estimate(self.posterior(walk), start.prior, None, parameters, last_step)
 
 
 class Fit:

@@ -9,7 +9,7 @@ from placings.rating.linalg.hessian import Hessian
 from placings.rating.linalg.iterative import Iterative, loosest
 from placings.support.arrays import Floats, Ints, offsets_of, row_of_entry, spans
 from placings.support.parallel import cached_property
-from placings.support.sparse import Sparse, adder, incidence
+from placings.support.sparse import Sparse, adder, dense, incidence
 
 # In parameters. Chains precondition well, so iterating pays sooner than it does without them.
 ITERATE_SOLVES_FROM = 300
@@ -107,7 +107,7 @@ class Coarse:
     def _inverse(self) -> Floats:
         nodes = self._moves.shape[0]
         of_nodes = self._matrix if self._matrix.shape[0] == nodes else self._matrix[:nodes, :nodes]
-        matrix = self._sums @ (of_nodes @ self._moves.toarray())
+        matrix = dense(self._sums @ (of_nodes @ self._moves))
         # Together they may make a slide, and an era may have no games.
         return np.linalg.pinv(matrix, 1e-6, hermitian=True)
 

@@ -25,11 +25,9 @@ class Cholesky:
         if len(hessian.group):
             held = hessian.best_measured
             matrix[held, held] += np.maximum(hessian.diagonal[held], 1)
-        try:
-            # Unlike scipy's, this lets other threads run. The transposes keep LAPACK's order.
-            self._factor = np.linalg.cholesky(matrix.T, upper=True).T
-        except np.linalg.LinAlgError:
-            raise NotConverged from None
+        self._factor, failure = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
+        if failure:
+            raise NotConverged
 
     def solve(self, right: Floats, tolerance: float | None = None) -> Floats:
         solution: Floats = lapack.dpotrs(self._factor, right, lower=True)[0]
