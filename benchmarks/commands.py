@@ -18,7 +18,7 @@ from benchmarks.measuring import (
     row,
 )
 
-IMPORTS = "import numpy, scipy.sparse, scipy.linalg, jinja2, markdown"
+IMPORTS = "import numpy, scipy.sparse, scipy.linalg, jinja2"
 
 
 def read_csv(path):

@@ -1,6 +1,7 @@
 """All of `placings.rate` on real games, beside one fit by each peer that follows change.
 
-The peers run to their default convergence, at a drift that they are given. We also choose ours.
+The peers run to their default convergence, at a drift that they are given. So is ours; with
+`drift: auto` we also choose it.
 """
 
 from math import sqrt
@@ -12,9 +13,9 @@ from benchmarks.measuring import best_of, header, isolated, real_data, row
 DRIFT = 80  # points a year
 
 
-def ours(games):
+def ours(games, drift):
     placings.rate([["a", "b"]])
-    return best_of(3, lambda: placings.rate(games, drift="auto").players)[0], None
+    return best_of(3, lambda: placings.rate(games, drift=drift).players)[0], None
 
 
 def timed(system, matches):
@@ -33,18 +34,19 @@ def through_time(sides, results, days):
 
 
 def report(label, games, peers):
-    own, _ = isolated(ours, games)
-    row(label, "placings", own, "")
+    given, chosen = (isolated(ours, games, drift)[0] for drift in (DRIFT, "auto"))
+    row(label, f"placings, `drift: {DRIFT}`", given, "", "")
+    row("", "placings, `drift: auto`", chosen, "", "")
     for name, job in peers.items():
         theirs, _ = isolated(*job)
-        row("", name, theirs, f"{theirs.seconds / own.seconds:.1f}×")
+        row("", name, theirs, *(f"{theirs.seconds / own.seconds:.1f}×" for own in (given, chosen)))
 
 
 def main():
     if (data := real_data()) is None:
         print("Skipped, as PLACINGS_REAL_DATA is not set.")
         return
-    header("Games", "Tool", "Time", "Peak memory", "Ratio")
+    header("Games", "Tool", "Time", "Peak memory", "Ratio", "Ratio to `auto`")
     matches = drift.read(data, drift.SOURCES["NFL"])
     columns = zip(
         *(([[m.a], [m.b]], [m.result, 1 - m.result], m.day) for m in matches), strict=True

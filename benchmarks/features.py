@@ -14,7 +14,7 @@ ARENAS = ((400, 25), (50_000, 300))
 
 
 def serve_rebuild(folder):
-    """Seconds from adding a game until the preview has it."""
+    """Seconds from adding a game until the preview serves a front page that has it."""
     serving = [PLACINGS, "serve", "--port=0"]
     with subprocess.Popen(serving, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -33,6 +33,7 @@ def serve_rebuild(folder):
             with (folder / "games.jsonl").open("a") as games:
                 games.write('{"seats": [{"player": "p00001", "won": true}, {"player": "new"}]}\n')
             next_build(first)
+            opener.open(url).close()
             return time.perf_counter() - start
         finally:
             server.terminate()
@@ -45,14 +46,16 @@ def timings(folder, games, players):
         "`harvest`, all new": ["harvest", "engine"],
         "`check`": ["check"],
         "`rate`": ["rate"],
+        "`compare`": ["compare", "p00001", "p00002"],
         "`next`": ["next"],
         "`build`": ["build"],
         "`build` over the last site": ["build"],
         "`verify`": ["verify", "_site"],
+        "`add`": ["add", "p00001", "p00002"],
     }
     for label, words in steps.items():
         yield label, command(PLACINGS, *words, folder=folder)
-    yield "`serve`, a rebuild", f"{duration(serve_rebuild(folder))} | "
+    yield "`serve`, from a new game to the board", f"{duration(serve_rebuild(folder))} | "
 
 
 def main():

@@ -24,6 +24,10 @@ def write_games(path: Path, games, players, seats=4):
     return path
 
 
+def write_lines(path: Path, games):
+    path.write_text("".join(json.dumps(game) + "\n" for game in games))
+
+
 def write_battles(path: Path, counts: Path):
     """Chatbot Arena's published counts as a shuffled row for each battle."""
     data = json.loads(counts.read_text())

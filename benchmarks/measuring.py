@@ -12,12 +12,29 @@ from typing import NamedTuple
 PLACINGS = str(Path(sys.executable).with_name("placings"))
 
 # A child's peak counts its parent's size, so commands start from a parent that holds nothing.
+# A build forks, so the memory of all its processes together is sampled too.
 _LAUNCHER = """
-import os, subprocess, sys, time
+import os, subprocess, sys, threading, time
+from pathlib import Path
+
+def held(pid):
+    try:
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+        return own + sum(map(held, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    except (OSError, IndexError):
+        return 0
+
+def sample():
+    while True:
+        time.sleep(0.5)
+        totals.append(held(child.pid))
+
+totals = []
 start = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+threading.Thread(target=sample, daemon=True).start()
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / 1024)
+print(time.perf_counter() - start, max([usage.ru_maxrss, *totals]) / 1024)
 sys.exit(status != 0)
 """
 

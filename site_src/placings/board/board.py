@@ -100,6 +100,10 @@ class Board(FittedBoard):
         )
         return board
 
+    def adopt(self, figures: Mapping[str, Any]) -> None:
+        """Take figures that another process has worked out, by the names of their properties."""
+        vars(self).update(figures)
+
     @cached_property
     def games(self) -> Games:
         """The games as they are published: with places, exclusions and Elo stamps."""

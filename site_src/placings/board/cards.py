@@ -54,11 +54,15 @@ class Cards:
         return len(self.board.with_card)
 
     def __iter__(self) -> Iterator[Card]:
+        return self.each(slice(None))
+
+    def each(self, share: slice) -> Iterator[Card]:
+        """The cards at those positions on the board."""
         board, results = self.board, self.board.rated.results
-        standings, players = board.with_card.values(), self._players
-        if board.fit is None or not players:
+        positions, players = range(len(self))[share], self._players
+        if board.fit is None or not positions:
             return
-        compared = figures(board, np.array(players), np.array(players[:MOST_GAP_ERRORS]))
+        compared = figures(board, np.array(players[share]), np.array(players[:MOST_GAP_ERRORS]))
         factions, maps, roles = map(self._splits, ("faction", "map", "role"))
         # Labels that name clubs or line-ups are no side to have a record on.
         teams = self._splits("team") if board.fixed_sides.labels else defaultdict(list)
@@ -70,7 +74,8 @@ class Cards:
             if board.settings.rating == "elo"
             else None
         )
-        for position, (standing, player) in enumerate(zip(standings, players, strict=True)):
+        for row, position in enumerate(positions):
+            standing, player = board.players[position], players[position]
             appearances = slice(*self._offsets[player : player + 2])
             drawn = results.draw[results.game[self._seat[appearances]]]
             places = np.bincount(self._place[appearances][~drawn]).tolist()
@@ -90,7 +95,7 @@ class Cards:
                 opponents=self.meetings.most_met(player, MOST_OPPONENTS),
                 factions=factions[player],
                 maps=maps[player],
-                gap_errors=nulled(compared.error[position]),
+                gap_errors=nulled(compared.error[row]),
                 partners_met=partners.partners_met(player) if partners else 0,
                 partners=partners.most_met(player, MOST_OPPONENTS) if partners else [],
                 teams=teams[player],
@@ -98,7 +103,7 @@ class Cards:
                 versions=board.versions.get(standing.player, []),
                 peak=_peak(board, standing.player),
                 forecast=Forecast(*forecasts[player]),
-                comparisons=_with_those_ahead(compared, position),
+                comparisons=_with_those_ahead(compared, row, position),
             )
 
     @cached_property
@@ -134,13 +139,13 @@ class Cards:
         drawn = results.draw[results.game[self._seat[appearances]]]
         return Counter(self._place[appearances][self._dnf[appearances] & ~drawn].tolist())
 
-    def games_named(self) -> Ints:
-        """The games that some card lists or singles out, as indices into the board's games."""
-        rated, games = self.board.rated, self.board.games
+    def games_named(self, share: slice) -> Ints:
+        """The games that those cards list or single out, as indices into the board's games."""
+        rated, games, names = self.board.rated, self.board.games, list(self.board.with_card)[share]
         stops = np.repeat(self._offsets[1:], np.diff(self._offsets))
         recent = self._seat[stops - np.arange(len(stops)) <= RECENT_GAMES]
-        recent = recent[np.isin(rated.results.player[recent], self._players)]
-        cited = {game for movement in self.board.movements.values() for game in movement.games}
+        recent = recent[np.isin(rated.results.player[recent], self._players[share])]
+        cited = {game for name in names for game in self.board.movements[name].games}
         named = np.fromiter(map(cited.__contains__, games.column("id")), bool, len(games))
         named[rated.games[rated.results.game[recent]]] = True
         return np.flatnonzero(named)
@@ -179,9 +184,9 @@ class Cards:
         return splits
 
 
-def _with_those_ahead(compared: Figures, position: int) -> Comparisons:
+def _with_those_ahead(compared: Figures, row: int, position: int) -> Comparisons:
     """Those behind have the pair on their own cards."""
-    _, margin, p, chance, games = (nulled(figure[position, :position]) for figure in compared)
+    _, margin, p, chance, games = (nulled(figure[row, :position]) for figure in compared)
     return Comparisons(
         margin, p, chance, [None if count is None else int(count) for count in games]
     )

@@ -144,8 +144,10 @@ class Games:
             return [time and time.replace(tzinfo=UTC) for time in column.tolist()]
         if field not in NUMBER_FIELDS:
             return column.tolist()
-        values = column.astype(object)
         whole = (column == np.rint(column)) & (np.abs(column) < 2**53)
+        if whole.all():
+            return column.astype(np.int64).tolist()
+        values = column.astype(object)
         values[whole] = column[whole].astype(np.int64)
         values[np.isnan(column)] = None
         return values.tolist()

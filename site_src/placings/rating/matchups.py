@@ -13,8 +13,8 @@ from scipy import sparse
 from placings.rating.forecast import POINTS, Beliefs
 from placings.rating.pairs import Pairs
 from placings.rating.results import Results
-from placings.support.arrays import Bools, Floats, Ints, distinct_rows, offsets_of
-from placings.support.sparse import Sparse
+from placings.support.arrays import Bools, Floats, Ints, distinct_rows
+from placings.support.sparse import Sparse, incidence
 
 _SPREADS = np.arange(0, 404, 4) / POINTS  # those that are tried
 _USUAL_SPREAD = 40 / POINTS  # the scale of the spread's prior, whose tail is heavy (Lomax)
@@ -45,18 +45,20 @@ class Matchups:
         self._known = keys[example]
         won = np.where(pairs.drawn, 0.5, is_first)
         expected = _chance(np.where(is_first, 1, -1) * pairs.log_odds(strengths))
-        shape = len(self._known), len(games)
-        starts = offsets_of(np.bincount(pairs.game, minlength=len(games)))
-        columns = pair.astype(np.int32), starts.astype(np.int32)
-        # (pairs, games): meetings, wins and expected wins. Any counts of the games give totals.
-        self._by_game: list[Sparse] = [
-            sparse.csc_array((games.weight[pairs.game] * values, *columns), shape)
-            for values in (np.ones(len(pair)), won, expected)
-        ]
-        self._met, self._won, self._expected = (matrix @ counts for matrix in self._by_game)
+        weight, times = games.weight[pairs.game], counts[pairs.game]
+        quantities: tuple[Floats, ...] = weight, weight * won, weight * expected
+        self._met, self._won, self._expected = (
+            np.bincount(pair, times * values, len(self._known)).astype(float)
+            for values in quantities
+        )
         # A weight makes a game count for more or less, but not occur more or less often.
-        self._meetings = np.bincount(pair, counts[pairs.game], len(self._known))
+        self._meetings = np.bincount(pair, times, len(self._known))
         self.spread = self._likeliest_spread()
+        # (pairs, games): the same quantities, so that any counts of the games give their totals.
+        self._by_game: list[Sparse] = []
+        if self.spread:
+            shape = len(self._known), len(games)
+            self._by_game = [incidence(pair, pairs.game, shape, values) for values in quantities]
 
     def between(self, first: Ints, second: Ints) -> Floats:
         """What to add to the log-odds that each first player finishes above the second."""

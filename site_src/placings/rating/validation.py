@@ -54,23 +54,25 @@ def reliability(pairs: Pairs, log_odds: Floats, by_all: Floats, members: Sparse)
     predicted, flipped = win_chance(POINTS * distance), actual_by_all - actual
     table: Table = []
     for index in range(len(GAP_EDGES)):
-        rows = bucket == index
-        if rows.any():
-            shared = _shared_variance(pairs.where(rows), flipped[rows], members)
+        rows = np.flatnonzero(bucket == index)
+        if len(rows):
+            flips = rows[flipped[rows] != 0]
+            sides = np.concatenate([pairs.above[flips], pairs.below[flips]])
+            shared = _shared_variance(sides, np.tile(flipped[flips], 2), members)
             table.append(_row(pairs.game[rows], predicted[rows], actual[rows], shared))
         else:
             table.append(None)
     return table
 
 
-def _shared_variance(pairs: Pairs, flipped: Floats, members: Sparse) -> float:
+def _shared_variance(sides: Ints, flipped: Floats, members: Sparse) -> float:
     """What the folds add to the variance of the favourites' wins, by training on each other.
 
     Between near-equals, holding out a player's wins makes it the underdog in those very games.
-    Such `flipped` results come together, so each player's are squared as one.
+    Such `flipped` results come together, so each player's are squared as one. Each is given for
+    both of its `sides`.
     """
-    both_sides = np.concatenate([pairs.above, pairs.below])
-    by_side = np.bincount(both_sides, np.tile(flipped, 2), members.shape[1])
+    by_side = np.bincount(sides, flipped, members.shape[1])
     return float(np.square(members @ by_side).sum()) / 2
 
 

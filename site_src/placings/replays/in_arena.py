@@ -33,7 +33,7 @@ class ArenaReplays:
         self._parts = published_parts(arena.settings)
         self._transcripts: dict[str, Transcript] = _by_id(games, "transcript")
         self._viewers: dict[str, str] = _by_id(games, "replay")
-        self._faults: dict[str, str] = {}
+        self._faults = report.faulty_replays
         self._hold_back()
 
     def has(self, game_id: str) -> bool:
@@ -63,7 +63,7 @@ class ArenaReplays:
     def report_faults(self) -> None:
         """Call it once the pages are drawn, since a transcript is opened only for its page."""
         if self._faults:
-            game_id, why = next(iter(self._faults.items()))
+            game_id, why = min(self._faults.items())
             self._report.warn(
                 f"Game {quoted(game_id)}: {why}. {counted(len(self._faults), 'game')} with such a"
                 " fault kept the result, and lost only that."

@@ -172,10 +172,10 @@ class Archive:
         joins_side = np.diff(side, prepend=-1) == 0  # it is on the side of the seat before it
 
         def written(scores: Column) -> list[str | None]:
-            return [
-                None if score is None else self._scores.writer(index)(score)
-                for index, score in zip(game.tolist(), nulled(scores), strict=True)
-            ]
+            writers = map(self._scores.writer, range(start, stop))
+            of_seat = np.repeat(np.array(list(writers), object), games.sizes[start:stop]).tolist()
+            pairs = zip(of_seat, nulled(scores), strict=True)
+            return [None if score is None else write(score) for write, score in pairs]
 
         columns = {
             "player": self._player_of_seat[seats].tolist(),

@@ -1,10 +1,11 @@
 """Every file of a site, one at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from posixpath import normpath
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -21,14 +22,21 @@ from placings.site.feeds import feed, sitemap
 from placings.site.navigation import listed_tabs
 from placings.site.pages.analysis import analysis_pages
 from placings.site.pages.context import Pages
-from placings.site.pages.games import game_files
+from placings.site.pages.games import game_lists, game_pages
 from placings.site.pages.leaderboard import leaderboard_pages
 from placings.site.pages.method import method_pages
 from placings.site.pages.players import player_files, preview_files
 from placings.site.pictures.drawings import Drawings
 from placings.site.theme import Theme
+from placings.support.parallel import cores
+from placings.support.processes import merged
 from placings.support.report import Report
 from placings.support.wording import counted, in_words, quoted
+
+_PAGES_A_PROCESS = 250  # fewer would not pay for compiling the templates again
+
+# What a part of the work gives: files, figures for the board, and what it has to report.
+Output = File | dict[str, Any] | Report
 
 
 def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterator[File]:
@@ -41,35 +49,34 @@ def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterato
         )
     theme, paths = Theme(arena.settings, report, arena), set[str]()
     for path, content in _files(arena, boards, theme, report):
-        paths.add(path)
-        yield path, content
+        if path not in paths:  # each part gives the assets that it used
+            paths.add(path)
+            yield path, content
     theme.links.report_broken(paths)
     _warn_of_broken_tabs(arena, paths, report)
 
 
 def page_files(pages: Pages) -> Iterator[File]:
     """One board's pages, the JSON that goes with each, its feed and its pictures."""
-    yield from leaderboard_pages(pages)
-    yield from method_pages(pages)
-    yield from analysis_pages(pages)
-    yield from player_files(pages)
-    yield from game_files(pages)
-    yield "feed.xml", feed(pages)
-    yield from Drawings(pages.board, pages.title, pages.name_of).board_files()
+    for files in (leaderboard_pages, method_pages, analysis_pages, game_lists, _feed_and_pictures):
+        yield from files(pages)
+    yield from player_files(pages, slice(None))
+    yield from game_pages(pages, slice(None))
 
 
 def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) -> Iterator[File]:
     replays = ArenaReplays(arena, boards[0].entries, report)
     people = read_people(arena, boards[0], theme.publish, report)
+    yield from list(theme.assets.items())
     theme.set_aside += [problem.line for problem in report.set_aside]
     board_names = [board.name for board in boards]
     addresses, replayed_ids = [], set[str]()
     for board in boards:
         pages = Pages(board, board_names, theme, people, replays)
-        # The games first, so that a build which has lost some stops before any page is drawn.
-        for path, content in chain(figure_files(board), page_files(pages), preview_files(pages)):
-            yield pages.path + path, content
-        addresses += pages.addresses
+        for path, content in _board_files(pages):
+            if path.endswith(".html"):
+                addresses.append(path.removesuffix("index.html"))
+            yield path, content
         replayed_ids.update(board.games.column("id")[pages.paged.replayed])
         if board is boards[0]:
             yield "404.html", _not_found_page(pages)
@@ -82,6 +89,55 @@ def _files(arena: Arena, boards: Sequence[Board], theme: Theme, report: Report) 
     if pages.url:
         yield "sitemap.xml", sitemap(pages.url, addresses)
     yield from theme.files()
+
+
+def _board_files(pages: Pages) -> Iterator[File]:
+    """The board's files, from parts that run at the same time, in two rounds.
+
+    The second round needs the figures of the first. The games come before any other file, so that a
+    build which has lost some stops early. The method pages are drawn in this process, which checks
+    their links.
+    """
+    board = pages.board
+    first_round = [
+        _part(pages, leaderboard_pages(pages), "history"),
+        _part(pages, (), "movements", "seat_chances"),
+        _part(pages, game_lists(pages)),
+        _part(pages, chain(_feed_and_pictures(pages), preview_files(pages))),
+    ]
+    second_round = [
+        _part(pages, analysis_pages(pages)),
+        *(_part(pages, player_files(pages, share)) for share in _shares(len(pages.cards))),
+        *(_part(pages, game_pages(pages, share)) for share in _shares(len(pages.paged.slugs))),
+    ]
+    for here, forked in ((figure_files(board), first_round), (method_pages(pages), second_round)):
+        for output in merged(_part(pages, here), forked):
+            if isinstance(output, Report):
+                pages.theme.report.include(output)
+            elif isinstance(output, dict):
+                board.adopt(output)
+            else:
+                yield output
+
+
+def _part(pages: Pages, files: Iterable[File], *figures: str) -> Iterator[Output]:
+    """The files and those figures of the board, and all else that a fork must hand back."""
+    known_assets = set(pages.theme.assets)
+    for path, content in files:
+        yield pages.path + path, content
+    yield from [asset for asset in pages.theme.assets.items() if asset[0] not in known_assets]
+    yield {name: getattr(pages.board, name) for name in figures}
+    yield pages.theme.report
+
+
+def _shares(page_count: int) -> list[slice]:
+    processes = max(1, min(cores(), page_count // _PAGES_A_PROCESS))
+    return [slice(first, None, processes) for first in range(processes)]
+
+
+def _feed_and_pictures(pages: Pages) -> Iterator[File]:
+    yield "feed.xml", feed(pages)
+    yield from Drawings(pages.board, pages.title, pages.name_of).board_files()
 
 
 def _site_document(arena: Arena, main: Board, theme: Theme, replays: list[str]) -> SiteDocument:

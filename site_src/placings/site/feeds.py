@@ -24,7 +24,7 @@ def feed(pages: Pages) -> bytes:
     refit_at = pages.board.document.run.refit_at
     title = f"{pages.title} (simulated)" if pages.board.settings.simulated else pages.title
     entries = []
-    for game in map(_with_display_names, pages.recent_games[:_ENTRIES]):
+    for game in map(_with_display_names, pages.newest_games(_ENTRIES)):
         link = home + pages.game_address(game.index)
         entries.append(
             f"<entry><id>{uuid5(NAMESPACE_URL, f'{home}{pages.title}/{game.id}').urn}</id>"
@@ -42,7 +42,9 @@ def feed(pages: Pages) -> bytes:
 
 
 def sitemap(url: str, addresses: Iterable[str]) -> bytes:
-    shallowest = sorted(addresses, key=lambda address: address.count("/"))[:_SITEMAP_LIMIT]
+    shallowest = sorted(addresses, key=lambda address: (address.count("/"), address))[
+        :_SITEMAP_LIMIT
+    ]
     urls = "".join(f"<url><loc>{_text(url + address)}</loc></url>\n" for address in shallowest)
     namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
     return f'{_PROLOGUE}<urlset xmlns="{namespace}">\n{urls}</urlset>\n'.encode()

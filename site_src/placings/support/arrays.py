@@ -73,7 +73,10 @@ def scrambled(values: Ints) -> Ints:
 
 def nulled(values: NDArray[Any]) -> list[float | None]:
     """The values as a list, with None for NaN."""
-    return list(np.where(np.isnan(values), np.array(None), values).tolist())
+    found: list[float | None] = values.tolist()
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        found[index] = None
+    return found
 
 
 def factorize(values: Sequence[Label]) -> tuple[Ints, list[Label]]:

@@ -15,7 +15,7 @@ from placings.support.progress import track
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-_MOST_THREADS = 8
+_MOST_CORES = 8
 _SHARED_BYTES = 1 << 30
 
 
@@ -49,16 +49,17 @@ def in_parallel(
     `bytes_each` is about what a job holds while it runs. None keeps to one thread.
     """
     room = 1 if bytes_each is None else max(2, _SHARED_BYTES // bytes_each)
-    threads = min(len(jobs), _cores(), _MOST_THREADS, room)
+    threads = min(len(jobs), cores(), room)
     if threads < 2:
         return [work(job) for job in track(jobs, label, len(jobs))]
     with ThreadPoolExecutor(threads) as pool:
         return list(track(pool.map(work, jobs), label, len(jobs)))
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many cores to use."""
     allowed = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, _MOST_CORES)
 
 
 @cache

@@ -18,6 +18,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     unpublished: set[str] = field(default_factory=set)  # columns and fields that the site omits
     set_aside: list[Problem] = field(default_factory=list)  # by `bad_rows: skip`; they quote cells
+    faulty_replays: dict[str, str] = field(default_factory=dict)  # by game; summed up at the end
     is_guessed: bool = field(default=False, compare=False)  # some file has no saved mapping
 
     def note(self, text: str) -> None:
@@ -34,3 +35,4 @@ class Report:
         for text in other.warnings:
             self.warn(text)
         self.unpublished |= other.unpublished
+        self.faulty_replays |= other.faulty_replays

@@ -1,7 +1,7 @@
 """The log-likelihood and its derivatives around one set of log-strengths."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +32,8 @@ class Likelihood:
             for batch in terms.ties
         ]
 
-    @cached_property
     def shares(self) -> "Shares":
+        """The shares as a matrix. It is large, and so is not kept if they are factored."""
         if isinstance(self._sets, Shares):
             return self._sets
         return shares_of(self.terms, self.log_strength)[0]
@@ -52,7 +52,7 @@ class Likelihood:
 
     def term_gradients(self) -> Sparse:
         """(rows, contestants): the gradient of each term by itself."""
-        shares = self.shares.whole()
+        shares = self.shares().whole()
         blocks = [sparse.eye_array(self.terms.contestants, format="csr"), -shares]
         for batch, integrals in self.ties:
             ties, size = batch.members.shape
@@ -71,13 +71,14 @@ class Likelihood:
         parts: list[Sparse] = [
             np.diag(expected) if terms.has_dense_hessian else diagonal(expected, len(expected))
         ]
+        shares = cache(self.shares)
         for batch, integrals in self.ties:
             second = integrals.second_derivatives() * coefficients[batch.rows, None, None]
             size, by_member = batch.members.shape[1], second.sum(axis=2)
             sets = sets + np.bincount(batch.below, by_member.sum(axis=1), terms.sets)
             member, below = batch.members.ravel(), np.repeat(batch.below, size)
             mixed = incidence(below, member, (terms.sets, terms.contestants), by_member.ravel())
-            mixed = self.shares.back(mixed)
+            mixed = shares().back(mixed)
             rows, columns = np.repeat(member, size), np.tile(batch.members, size).ravel()
             parts.append(mixed + mixed.T - incidence(rows, columns, shape, second.ravel()))
         return sum(parts, self._sets.squared(-sets))

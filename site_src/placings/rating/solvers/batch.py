@@ -230,15 +230,16 @@ class _Gradients:
         parameters, likelihood, self._hessian = full.optimum
         self._optimum: Floats = parameters[:, None].astype(dtype)
         self._prior = prior
-        self._shares = likelihood.shares.converted(dtype)
-        self._present = likelihood.shares.converted(dtype, presence=True)
+        shares = likelihood.shares()
+        self._shares = shares.converted(dtype)
+        self._present = shares.converted(dtype, presence=True)
         self._ties: list[MovedTies] = []
         if not likelihood.ties:
             return
         variances = abs(self._design.matrix) @ self._hessian.looseness
         # A record that a refit makes perfect runs on until the prior holds it.
         errors = np.sqrt(variances) * (1 - log(min(1, prior)) / 2)
-        set_errors = likelihood.shares.of(errors)
+        set_errors = shares.of(errors)
         tail = -log(_last_step(full, _TIE_TOLERANCE, prior))
         for batch, integrals in likelihood.ties:
             reach = np.maximum(errors[batch.members].max(axis=1), set_errors[batch.below])

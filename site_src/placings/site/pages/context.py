@@ -26,7 +26,6 @@ from placings.site.theme import Theme
 from placings.support.arrays import Ints
 from placings.support.wording import plural
 
-GAMES_LISTED = 10_000
 SEATS_LISTED = 4
 REASONS = {reason: words.label for reason, words in EXCLUSION_WORDS.items()}
 
@@ -58,9 +57,9 @@ class Pages:
         self.scores, self.terms = Scores(board.games), Terms(settings)
         self.name_of = DisplayNames(board.standing_of, people.profiles)
         self.paged = paged_games(board, settings.game_pages, replays.has)
+        self.game_by_id: dict[str, Listed] = {}
         self.tabs = tabs(board, self.facts, theme.navigation)
         self.path = board_path(board.name)
-        self.addresses: list[str] = []  # of the pages rendered so far, from the site's root
         self.title = " · ".join(filter(None, [board.name, settings.title]))
         self.url = settings.url and settings.url.rstrip("/") + "/"
         # Without the setting, site.js puts the address that the reader sees in place of the word.
@@ -96,7 +95,6 @@ class Pages:
 
     def page(self, address: str, template: str, **variables: Any) -> File:
         """Render `template` as the page at `address`."""
-        self.addresses.append(self.path + address)
         context = {**self.context(address.count("/")), "address": address, **variables}
         path = address if address.endswith(".html") else f"{address}index.html"
         return path, self.theme.render(template, context)
@@ -113,18 +111,8 @@ class Pages:
             return f"games/{self.paged.slugs[game]}/"
         return f"game/?id={quote(self.board.games.column('id')[game], safe='')}"
 
-    @cached_property
-    def recent_games(self) -> list[Listed]:
-        """The games that the Games pages list, newest first."""
-        newest_first = np.arange(len(self.board.games))[::-1]
-        return self._listed(newest_first[: max(GAMES_LISTED, self.board.settings.game_pages)])
-
-    @cached_property
-    def game_by_id(self) -> dict[str, Listed]:
-        """Each game that the Games pages or a card lists."""
-        on_cards = self.cards.games_named()
-        older = on_cards[on_cards < len(self.board.games) - len(self.recent_games)]
-        return {game.id: game for game in self.recent_games + self._listed(older)}
+    def newest_games(self, count: int) -> list[Listed]:
+        return self.listed(np.arange(len(self.board.games))[::-1][:count])
 
     @cached_property
     def models(self) -> dict[str, str]:
@@ -138,7 +126,8 @@ class Pages:
                 models[name] = profile.model
         return {name: model for name, model in models.items() if model != name}
 
-    def _listed(self, games: Ints) -> list[Listed]:
+    def listed(self, games: Ints) -> list[Listed]:
+        """Those games as lists show them. From then on they are in `game_by_id`."""
         listed = []
         for game in lineups(self.board, games, SEATS_LISTED):
             fields, played = asdict(game), self.facts.titles[game.index]
@@ -159,6 +148,7 @@ class Pages:
                     name_of=self.name_of,
                 )
             )
+        self.game_by_id.update((game.id, game) for game in listed)
         return listed
 
     def _context(self, depth: int) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from placings.site.sides import Subject, sides_in_words
 from placings.support.progress import track
 from placings.support.wording import shortened
 
+GAMES_LISTED = 10_000
 GAMES_PER_PAGE = 100
 _MOST_STATS = 30
 _LONGEST_VERSION = 40
@@ -34,25 +35,26 @@ class SeatColumn(NamedTuple):
     is_numeric: bool
 
 
-def game_files(pages: Pages) -> Iterator[File]:
-    for page in split_into_pages(pages.recent_games, GAMES_PER_PAGE):
+def game_lists(pages: Pages) -> Iterator[File]:
+    """The Games pages, and the viewer with the archive that it and the search read."""
+    games = pages.newest_games(max(GAMES_LISTED, pages.board.settings.game_pages))
+    for page in split_into_pages(games, GAMES_PER_PAGE):
         yield pages.page(
             f"games/{page.name}",
             "games.html",
             games=page.rows,
-            listed=len(pages.recent_games),
+            listed=len(games),
             **page.variables,
         )
-    yield from _game_pages(pages)
     yield pages.page("game/", "archive/viewer.html")
     archive = Archive(pages.board, pages.paged)
     yield from archive.files(pages.name_of)
     yield from archive.link_files(pages.context(1)["who"])
 
 
-def _game_pages(pages: Pages) -> Iterator[File]:
-    """The page of each game that has one, with its JSON and its replay."""
-    board, indices = pages.board, list(pages.paged.slugs)
+def game_pages(pages: Pages, share: slice) -> Iterator[File]:
+    """For a share of the games that have a page: that page, the game's JSON and its replay."""
+    board, indices = pages.board, list(pages.paged.slugs)[share]
     ratings, offsets = player_ratings(board), board.games.offsets
     views = track(game_views(board, np.array(indices, np.int64)), "Drawing games", len(indices))
     for index, game in zip(indices, views, strict=True):

@@ -53,7 +53,7 @@ def leaderboard_pages(pages: Pages) -> Iterator[File]:
         "columns": Columns(pages),
         "filters": filters,
         "letters": _name_width(pages, filters),
-        "latest": pages.recent_games[:_LATEST_GAMES],
+        "latest": pages.newest_games(_LATEST_GAMES),
         "value": _value_plot(pages),
         "releases": _release_plot(pages),
         "leaders": leaders,

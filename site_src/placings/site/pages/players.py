@@ -26,17 +26,16 @@ from placings.site.pages.standings import FORM_GAMES, form
 from placings.site.pages.strengths import card_strengths
 from placings.site.pictures.drawings import AVATAR, Drawings, badge_svg
 from placings.site.pictures.files import thumbnail
-from placings.support.parallel import in_parallel
 from placings.support.progress import track
 from placings.support.wording import ordinal, plural, quoted
 
 PLAYERS_WITH_PREVIEWS = 500
-_PREVIEW_BYTES = 2_000_000  # of memory, while one is drawn
 _OPPONENTS_SHOWN = 15
 _PLACE_ROWS = 10
 
 
-def player_files(pages: Pages) -> Iterator[File]:
+def player_files(pages: Pages, share: slice) -> Iterator[File]:
+    """For a share of the players that have a card: that page, its JSON and its badges."""
     board, settings, facts = pages.board, pages.board.settings, pages.facts
     strip = None
     if len(facts.ranked) > 1:
@@ -44,7 +43,8 @@ def player_files(pages: Pages) -> Iterator[File]:
     badge_label = f"{pages.title} (simulated)" if settings.simulated else pages.title
     badge_colour = on_light(settings.accent)
     position = {standing.player: index for index, standing in enumerate(board.players)}
-    for card in track(pages.cards, "Drawing cards", len(pages.cards)):
+    pages.listed(pages.cards.games_named(share))
+    for card in track(pages.cards.each(share), "Drawing cards", len(pages.cards)):
         standing, name = card.standing, card.standing.player
         profile = pages.people.profiles.get(name)
         is_active = standing.status in ("ranked", "provisional")
@@ -83,9 +83,8 @@ def preview_files(pages: Pages) -> Iterator[File]:
     """The picture that a link to a card shows, for the first players on the board."""
     drawings = Drawings(pages.board, pages.title, pages.name_of)
     players = list(pages.board.with_card.values())[:PLAYERS_WITH_PREVIEWS]
-    jobs = [(standing, _avatar(pages, standing.player)) for standing in players]
-    pngs = in_parallel(lambda job: drawings.player(*job), jobs, "Drawing previews", _PREVIEW_BYTES)
-    for standing, png in zip(players, pngs, strict=True):
+    for standing in track(players, "Drawing previews"):
+        png = drawings.player(standing, _avatar(pages, standing.player))
         yield f"players/{standing.slug}/preview.png", png
 
 
