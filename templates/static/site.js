@@ -2,6 +2,7 @@
 
 import { folded } from "../parts/folded.js";
 const page = document.documentElement;
+const ROWS_AT_ONCE = 100; // of a fetched board: a phone takes seconds to lay out thousands
 
 document.querySelector(".theme")?.addEventListener("click", () => {
   const dark = page.dataset.theme
@@ -51,6 +52,7 @@ function enhance(standings) {
   const own = view(standings);
   const orders = sortMenu(standings);
   let sort = query.get("sort") ?? "";
+  let most = Number(query.get("rows")) || ROWS_AT_ONCE;
   let shown = own;
   let latest = 0;
   // A long board is paged. Sorting or filtering one page would mislead, so more is fetched.
@@ -65,7 +67,7 @@ function enhance(standings) {
   async function update(pressed) {
     const url = new URL(location);
     const chosen = menus.map((menu) => [menu.key, menu.ticked().map((box) => box.value)]);
-    for (const [key, values] of [["q", [search.value]], ["sort", [sort]], ...chosen]) {
+    for (const [key, values] of [["q", [search.value]], ["sort", [sort]], ["rows", [most > ROWS_AT_ONCE && most]], ...chosen]) {
       values[0] ? url.searchParams.set(key, values[0]) : url.searchParams.delete(key);
       for (const value of values.slice(1)) url.searchParams.append(key, value);
     }
@@ -95,7 +97,16 @@ function enhance(standings) {
     show(loaded);
     const matches = (row) => fits(wordsOf(row), (key) => row.getAttribute(`data-${key}`));
     const order = isTooLong ? "" : sort;
-    const listed = shown.tables.reduce((sum, t) => sum + arrange(t, order, matches, isFiltered()), 0);
+    const limit = shown === own ? Infinity : most;
+    let listed = 0;
+    for (const table of shown.tables) {
+      const fitting = arrange(table, order, matches, isFiltered(), limit);
+      offerMore(table.table, fitting - limit, () => {
+        most *= 2;
+        update();
+      });
+      listed += fitting;
+    }
     const count = loaded.count ?? listed;
     const wanted = menus.map((menu) => menu.ticked().map((box) => box.parentElement.textContent).join(" or ")).filter(Boolean);
     if (search.value.trim()) wanted.unshift(`“${search.value}”`);
@@ -268,30 +279,38 @@ async function keepPlace(standings, ready) {
   }
 }
 
-function arrange({ table, rows }, sort, matches, unfold) {
+// A button under a table that has more rows than it shows.
+function offerMore(table, left, onclick) {
+  let button = table.parentElement.querySelector(".more-rows");
+  if (left <= 0) return button?.remove();
+  if (!button) table.after((button = Object.assign(document.createElement("button"), { className: "more-rows" })));
+  Object.assign(button, { textContent: `Show more (${left.toLocaleString("en")} left)`, onclick });
+}
+
+// Shows up to `limit` of the rows that match, in order, and gives the number that match.
+function arrange({ table, rows }, sort, matches, unfold, limit = Infinity) {
   const sign = sort.startsWith("-") ? -1 : 1;
   const headings = [...table.querySelectorAll("[data-sort]")];
   const heading = headings.find((one) => one.dataset.sort === sort.replace(/^-/, ""));
   for (const one of headings) one.ariaSort = null;
+  const fitting = (heading ? sorted(rows, heading, sign) : rows).filter(matches);
+  table.tBodies[0].replaceChildren(...fitting.slice(0, limit));
   for (const cell of table.querySelectorAll(".chosen")) cell.classList.remove("chosen");
   if (heading) heading.ariaSort = sign < 0 ? "descending" : "ascending";
   if (heading?.matches(".roomy, .wide")) {
     for (const row of table.rows) row.cells[heading.cellIndex].classList.add("chosen");
   }
-  for (const row of rows) row.hidden = !matches(row);
-  table.tBodies[0].replaceChildren(...(heading ? sorted(rows, heading, sign) : rows));
-  const shown = rows.filter((row) => !row.hidden).length;
-  table.closest("section").hidden = !shown;
+  table.closest("section").hidden = !fitting.length;
   if (unfold) table.closest("details")?.toggleAttribute("open", true);
-  return shown;
+  return fitting.length;
 }
 
 function sorted(rows, heading, sign) {
   const key = heading.dataset.sort;
   if (key === "name") {
     const { compare } = new Intl.Collator(undefined, { numeric: true });
-    const name = (row) => row.querySelector("bdi").textContent;
-    return rows.toSorted((a, b) => sign * compare(name(a), name(b)));
+    const names = new Map(rows.map((row) => [row, row.querySelector("bdi").textContent]));
+    return rows.toSorted((a, b) => sign * compare(names.get(a), names.get(b)));
   }
   const figure = (row) => {
     const { dataset, textContent } = row.cells[heading.cellIndex];

@@ -4,9 +4,10 @@ import random
 from datetime import date, timedelta
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.checks import assert_usable_on_desktop_and_phone
-from tests.site.built import Page, build, finish, simulated
+from tests.site.built import Page, build, finish, read_json, simulated
 
 NAMES = ["ash", "elm", "oak", "yew", "fir"]
 TABLES = [random.Random(n).sample(NAMES, 4) for n in range(24)]
@@ -187,3 +188,15 @@ def test_each_label_on_the_cost_chart_is_nearest_to_its_own_point(visit, tmp_pat
     named = [pair for pair in pairs if len(pair[0]) > 1]
     assert len(named) > 5
     assert [label for label, _ in named] == [nearest for _, nearest in named]
+
+
+def test_a_long_sorted_board_shows_its_rows_in_parts(visit, tmp_path):
+    site = build(tmp_path, simulated(900, 130), game_pages=0, cards=1, bootstrap=0)
+    players = read_json(site / "api/ratings.json")["players"]
+    most_first = [str(count) for count in sorted((p["games"] for p in players), reverse=True)]
+    page = visit(site, "?sort=-games")
+    expect(page.locator("#ranked td.count")).to_have_text(most_first[:100])
+    page.click(".more-rows")
+    page.reload()
+    expect(page.locator("#ranked td.count")).to_have_text(most_first)
+    expect(page.locator(".more-rows")).to_have_count(0)

@@ -33,7 +33,7 @@ def card_that(does):
 
 def test_the_site_and_the_messages_are_those_of_one_core(tmp_path):
     games = simulated(510, 8)
-    games[3]["transcript"] = [{"by": "nobody", "did": "pass"}]
+    games[3]["replay"] = "missing.html"
     files = {
         "games.jsonl": lines(games),
         "placings.yml": "bootstrap: 0\ntranscripts: all\nurl: https://arena.invalid/",

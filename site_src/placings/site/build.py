@@ -57,7 +57,7 @@ def site_files(arena: Arena, boards: Sequence[Board], report: Report) -> Iterato
 
 
 def page_files(pages: Pages) -> Iterator[File]:
-    """One board's pages, the JSON that goes with each, its feed and its pictures."""
+    """One board's pages, the JSON that goes with each, its feed and its pictures, for `verify`."""
     for files in (leaderboard_pages, method_pages, analysis_pages, game_lists, _feed_and_pictures):
         yield from files(pages)
     yield from player_files(pages, slice(None))
