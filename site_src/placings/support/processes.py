@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from placings.errors import PlacingsError, Problem
@@ -62,9 +63,9 @@ def merged(here: Iterable[Item], forked: Sequence[Iterable[Item]]) -> Iterator[I
 
 
 def _can_fork() -> bool:
-    """Another thread may hold a lock that a fork would never see released; so may macOS itself."""
-    is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    return sys.platform == "linux" and is_alone and cores() > 1
+    """Another thread, even a library's, may hold a lock that a fork would never see released."""
+    is_alone = sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
+    return is_alone and cores() > 1 and not multiprocessing.current_process().daemon
 
 
 def _send(items: Iterable[Any], writer: Connection) -> None:
