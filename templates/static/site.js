@@ -52,7 +52,7 @@ function enhance(standings) {
   const own = view(standings);
   const orders = sortMenu(standings);
   let sort = query.get("sort") ?? "";
-  let most = Number(query.get("rows")) || ROWS_AT_ONCE;
+  let most = Math.max(parseInt(query.get("rows")) || 0, ROWS_AT_ONCE);
   let shown = own;
   let latest = 0;
   // A long board is paged. Sorting or filtering one page would mislead, so more is fetched.

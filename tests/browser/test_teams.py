@@ -64,6 +64,8 @@ def test_strengths_sorts_all_its_pages_by_a_value_and_filters(visit, tmp_path):
     names = page.locator(".values tbody tr:visible bdi")
     expect(names).to_have_count(40)
     page.get_by_role("button", name="red").click()
+    for _ in range(2):
+        page.click(".more-rows")
     expect(names).to_have_count(len(players))
     shown = [as_red[name] for name in names.all_inner_texts()]
     known = [round(rating) for rating in shown if rating]

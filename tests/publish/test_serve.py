@@ -126,3 +126,16 @@ def test_a_port_in_use_is_an_error(arena):
         result = run(arena, "serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 1
     assert "--port" in result.stderr
+
+
+def test_a_page_that_a_failing_rebuild_never_draws_is_the_last_good_one(arena):
+    slow_fault = "{% for _ in range(10**7) %}{% endfor %}{{ nope }}"
+    with serving(arena) as built:
+        url = built()
+        token = f"{url.partition('/my-arena')[0]}/__placings__/build.txt"
+        first = requests.get(token).text
+        fill(arena, {"templates/game.html": slow_fault})
+        while requests.get(token).text == first:
+            pass
+        page = requests.get(f"{url}games/g1/")
+        assert (page.status_code, "nope" in page.text) == (200, True)

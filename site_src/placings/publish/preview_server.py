@@ -52,18 +52,19 @@ _TYPES = mimetypes.MimeTypes()
 class Drawing:
     """A site's files, which can be served while the rest are still being drawn."""
 
-    def __init__(self, is_whole: bool = False) -> None:
+    def __init__(self, has_ended: bool = False) -> None:
         self.files: dict[str, bytes] = {}
-        self._is_whole, self._changed = is_whole, Condition()
+        self._has_ended, self._changed = has_ended, Condition()
 
     def fill(self, files: Iterable[File]) -> None:
-        try:
-            for path, content in files:
-                self.files[path] = as_bytes(content)
-                self._notify()
-        finally:
-            self._is_whole = True
+        for path, content in files:
+            self.files[path] = as_bytes(content)
             self._notify()
+
+    def end(self) -> None:
+        """No more files will come, whether or not the build went well."""
+        self._has_ended = True
+        self._notify()
 
     def first_of(self, *paths: str) -> str | None:
         """Wait until one of these is drawn. None if the site turns out to have none of them."""
@@ -72,7 +73,7 @@ class Drawing:
             return next((path for path in paths if path in self.files), None)
 
         with self._changed:
-            self._changed.wait_for(lambda: self._is_whole or drawn())
+            self._changed.wait_for(lambda: self._has_ended or drawn())
         return drawn()
 
     def _notify(self) -> None:
@@ -87,7 +88,7 @@ class Preview:
     An open page reloads when `build` changes.
     """
 
-    drawing: Drawing = field(default_factory=lambda: Drawing(is_whole=True))
+    drawing: Drawing = field(default_factory=lambda: Drawing(has_ended=True))
     base: str = "/"
     error: str | None = None
     warnings: Sequence[str] = ()
@@ -135,7 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_from_site(self, address: str, name: str, preview: Preview) -> None:
         path, found = unquote(address), preview.drawing.first_of(name, f"{name}/index.html")
-        if found == name:
+        if self.server.preview is not preview:  # as when the build failed while this waited
+            self._send_from_site(address, name, self.server.preview)
+        elif found == name:
             self._send_page(HTTPStatus.OK, name, preview)
         elif found:
             self._send(HTTPStatus.FOUND, name, b"", Location=f"{address}/")

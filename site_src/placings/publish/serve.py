@@ -70,14 +70,14 @@ def _rebuild(open_arena: Callable[[], Arena], server: PreviewServer) -> Rebuild:
 
     The preview is served as soon as the games are rated, so a page need not wait for later ones.
     """
-    report, last = Report(), server.preview
+    report, last, drawing = Report(), server.preview, Drawing()
     try:
         arena = open_arena()
         boards = arena.boards(arena.read_games(report), report)
         base = unquote(urlsplit(arena.settings.url or "").path).rstrip("/")
         # Some messages come only from drawing, and most often they are the same as last time.
-        early = server.preview = Preview(Drawing(), f"{base}/", None, last.warnings, last.notes)
-        early.drawing.fill(site_files(arena, boards, report))
+        early = server.preview = Preview(drawing, f"{base}/", None, last.warnings, last.notes)
+        drawing.fill(site_files(arena, boards, report))
     except KeyboardInterrupt:
         raise
     except BaseException as cause:  # a panic in a Rust library is no Exception
@@ -85,8 +85,10 @@ def _rebuild(open_arena: Callable[[], Arena], server: PreviewServer) -> Rebuild:
         error = cause if isinstance(cause, PlacingsError) else unexpected
         server.preview = Preview(last.drawing, last.base, str(error))
         return Rebuild(server.url, report, None, error)
+    finally:
+        drawing.end()
     if [*report.warnings, *report.notes] != [*last.warnings, *last.notes]:
-        server.preview = Preview(early.drawing, early.base, None, report.warnings, report.notes)
+        server.preview = Preview(drawing, early.base, None, report.warnings, report.notes)
     return Rebuild(server.url, report, boards[0], None)
 
 

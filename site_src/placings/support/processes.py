@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -40,10 +41,10 @@ def merged(here: Iterable[Item], forked: Sequence[Iterable[Item]]) -> Iterator[I
     try:
         for items in forked:
             reader, writer = context.Pipe(duplex=False)
-            with writer:
+            with writer, _interrupts_held():
                 process = context.Process(target=_send, args=(items, writer))
                 process.start()
-            processes[reader] = process
+                processes[reader] = process
         yield from here
         running: list[Any] = list(processes)
         while running:
@@ -68,9 +69,21 @@ def _can_fork() -> bool:
     return is_alone and cores() > 1 and not multiprocessing.current_process().daemon
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Python would drop a Ctrl-C that came during a fork.
+
+    The fork itself holds them for good: its parent gets the Ctrl-C too, and ends it.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _send(items: Iterable[Any], writer: Connection) -> None:
     gc.freeze()  # a collection would write to every inherited object, and so copy it
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets it too, and ends this process
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     progress.display.set(None)
     try:

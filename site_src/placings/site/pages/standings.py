@@ -64,7 +64,8 @@ class Columns:
 
     def _cell(self, column: Column, row: int) -> str:
         value = column.values[row]
-        exact = "" if value is None else f' data-v="{value:.8g}"'
+        is_as_shown = value is None or f"{value:.8g}" == column.texts[row]
+        exact = "" if is_as_shown else f' data-v="{value:.8g}"'
         return f'<td class="{self.classes(column)}"{exact}>{column.texts[row]}</td>'
 
 
